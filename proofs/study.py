@@ -57,6 +57,19 @@ class Claim:
     invariants: tuple[Hint, ...] = ()
     note: str = ""
     expect: Status | None = None
+    always: tuple[Rel, ...] = ()
+    """Further hypotheses of this claim alone, which hold at every t."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A place where the study has a second plausible reading. A verdict must hold under both."""
+
+    key: str
+    question: str
+    """Both readings, and the edit that settles which is meant."""
+    other: Study
+    """The whole study under the second reading. Its claims have the same names."""
 
 
 @dataclass(frozen=True)
@@ -82,4 +95,9 @@ class Study:
     """`[latex.symbols]`: the LaTeX to print for a name."""
     macros: Mapping[str, str] = field(default_factory=dict)
     """`[latex.macros]`: the macro name for a derived formula."""
+    always: tuple[Rel, ...] = ()
+    """What a `[problem]` study assumes at every t, such as a bound on `eta[t]`."""
+    reals: frozenset[str] = frozenset()
+    """Parameters that `real(x)` introduces, with no condition on them."""
+    doubts: tuple[Doubt, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -59,6 +59,10 @@ def _study(table: StudyTable, origin: str) -> Study:
         algorithm=_algorithm(algorithm, reader) if table.problem else None,
         recurrence=_recurrence(table.recurrence, reader) if table.recurrence else None,
         claims=tuple(_claim(claim, reader) for claim in table.claim),
+        always=(
+            *reader.relations(table.problem.always if table.problem else (), "problem.always"),
+            *reader.relations(algorithm.always, "algorithm.always"),
+        ),
     )
     check(study)
     latex = table.latex or LatexTable()
@@ -171,4 +175,5 @@ def _claim(table: ClaimTable, reader: Reader) -> Claim:
         ),
         note=table.note,
         expect=table.expect,
+        always=reader.relations(table.always, f"{key}.always"),
     )

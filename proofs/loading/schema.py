@@ -89,6 +89,7 @@ class ProblemTable(Table):
     start: Formula | None = None
     Y0: Formula | None = None
     random: dict[str, Formula] = {}
+    always: Formulas = []
 
 
 class AlgorithmTable(Table):
@@ -97,6 +98,7 @@ class AlgorithmTable(Table):
 
     step: Formula = "optimal"
     method: Annotated[str, BeforeValidator(_word)] = "sgd"
+    always: Formulas = []
 
 
 class RecurrenceTable(Table):
@@ -115,6 +117,7 @@ class ClaimTable(Table):
     name: ClaimName
     statement: Formulas
     when: Formulas = []
+    always: Formulas = []
     step: Formula | None = None
     uses: Annotated[list[ClaimName], BeforeValidator(listed)] = []
     invariant: Annotated[
@@ -148,10 +151,11 @@ class StudyTable(Table):
         if problem := self.problem:
             given = (problem.component, problem.start, problem.Y0, *problem.random.values())
             yield from (source for source in given if source is not None)
+            yield from (*problem.always, *(self.algorithm.always if self.algorithm else ()))
         if recurrence := self.recurrence:
             yield from (*recurrence.initial, *recurrence.step, *recurrence.always)
         for claim in self.claim:
-            yield from (*claim.statement, *claim.when)
+            yield from (*claim.statement, *claim.when, *claim.always)
             for hint in claim.invariant:
                 yield from (*hint.statement, *hint.when)
 
