@@ -85,8 +85,8 @@ class Op(Expr):
     """An operator or function with its arguments.
 
     Two or more: `+ * min max`. Two: `/ ^`. One: `neg sqrt log exp abs ceil floor`.
-    `a - b` is `a + neg(b)`. The functions of a `[problem]` (`norm`, `dot`, `mean`, the laws) are
-    Ops as well, until the derivation replaces them.
+    None: `pi`. `a - b` is `a + neg(b)`. The functions of a `[problem]` (`norm`, `dot`, `mean`, the
+    laws) are Ops as well, until the derivation replaces them.
     """
 
     name: str
@@ -128,6 +128,8 @@ class Rel:
 Node = TypeVar("Node", Expr, Rel)
 T = Index()
 ZERO, ONE = Num(Fraction(0)), Num(Fraction(1))
+PI = Op("pi", ())
+"""The constant π. `Sym("pi")` is a parameter like any other."""
 
 
 def lift(value: Operand) -> Expr:
@@ -191,7 +193,7 @@ def rewrite(node: Node, rule: Callable[[Expr], Expr]) -> Node:
 
 
 def substitute(node: Node, replacements: Mapping[Expr, Expr]) -> Node:
-    """Replace leaves (names, terms, the index) all at once."""
+    """Replace leaves (names, terms, the index, π) all at once."""
 
     def rule(expr: Expr) -> Expr:
         return expr if children(expr) else replacements.get(expr, expr)

@@ -57,6 +57,8 @@ def _print(expr: Expr, index: str) -> tuple[str, int]:
             return name.join(factors), PRODUCT
         case Op("^", (base, exponent)):
             return f"{_operand(base, ATOM, index)}^{_operand(exponent, ATOM, index)}", POWER
+        case Op("pi"):
+            return "π", ATOM
         case Op(name, args):
             return f"{name}({', '.join(text(arg, index) for arg in args)})", ATOM
     raise TypeError(f"not a formula: {expr!r}")

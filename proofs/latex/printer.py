@@ -93,6 +93,8 @@ class Printer:
                 return self.operand(base, ATOM) + self.superscript(exponent), POWER
             case Op("sqrt", (radicand,)):
                 return rf"\sqrt{{{self(radicand)}}}", POWER
+            case Op("pi"):
+                return r"\pi", ATOM
             case Op(name, args):
                 head, opening, closing, binding = function(name)
                 return head + bracketed(", ".join(map(self, args)), opening, closing), binding
