@@ -39,7 +39,7 @@ def filled(holder: Holder, values: Mapping[Expr, Expr]) -> Holder:
 
 def reader_of(study: Study) -> Reader:
     found: list[Expr | Rel] = []
-    everywhere(study, found.append)
+    everywhere(replace(study, doubts=()), found.append)
     derived = DERIVED_SEQUENCES if study.problem else frozenset()
     own = Vocabulary.of(*found)
     vocabulary = Vocabulary({*own.names, *abbreviations(study)}, {*own.sequences, *derived})

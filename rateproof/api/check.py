@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -16,9 +16,11 @@ from proofs.conjecture import Counterexample
 from proofs.errors import InputError
 from proofs.expr import terms
 from proofs.posing import find_claim, pose
+from proofs.readings import Reading, doubts_about, other_readings, question
 from proofs.study import Claim, Status, Study
 from proofs.text import chains, text
 from proofs.verdict import Verdict
+from rateproof.deciding import Outcome
 from rateproof.hints import earlier_claims, hints_of
 from rateproof.notebook import ReportDisplay, StudyVerdict
 from rateproof.studies import StudyLike, load
@@ -85,6 +87,7 @@ def check(
     bounds = [number for number, job in enumerate(jobs) if terms(*job.conjecture.statement)]
     if evidence and study.grid and bounds:
         jobs[bounds[0]] = replace(jobs[bounds[0]], evidence_for=("proved", "undecided"))
+    readings = [other_readings(study, claim) for claim in chosen]
     verdicts = []
     try:
         with deciding(jobs) as results:
@@ -98,7 +101,13 @@ def check(
                 if progress:
                     progress(len(verdicts), len(jobs))
     except InputError as error:
+        if doubts := doubts_about(study, chosen[min(len(verdicts), len(chosen) - 1)]):
+            raise question(study, doubts, f"As first read, {error}") from None
         raise error.at(study.origin) from None
+    verdicts = [
+        _under_every_reading(verdict, others, timeout)
+        for verdict, others in zip(verdicts, readings, strict=True)
+    ]
     _save(verdicts, paths)
     return Report(study, tuple(verdicts))
 
@@ -107,6 +116,35 @@ def _job(study: Study, claim: Claim, seconds: float, evidence_for: tuple[Status,
     conjecture = pose(study, claim)
     hints, offered = hints_of(study, claim), earlier_claims(study, claim, conjecture)
     return Job(study, conjecture, hints, offered, seconds, evidence_for)
+
+
+def _under_every_reading(
+    verdict: StudyVerdict, readings: Sequence[Reading], seconds: float
+) -> StudyVerdict:
+    """The verdict, if it holds however the study is read. Otherwise the user is asked."""
+    if verdict.verdict == "undecided":
+        asked = (f"Try: {doubt.question}" for doubt in doubts_about(verdict.study, verdict.claim))
+        return replace(verdict, reason="\n".join([verdict.reason, *asked]))
+    for reading in readings:
+        _agreeing_outcome(verdict, reading, seconds)
+    return verdict
+
+
+def _agreeing_outcome(verdict: StudyVerdict, reading: Reading, seconds: float) -> Outcome:
+    try:
+        job = _job(reading.study, find_claim(reading.study, verdict.name), seconds, ())
+        if job.conjecture == verdict.conjecture:
+            return Outcome(verdict.verdict, verdict.certificate, verdict.counterexample)
+        with deciding([job]) as results:
+            outcome, _ = next(results)
+    except InputError as error:
+        result = f"under the other, {error.message}"
+    else:
+        if outcome.verdict == verdict.verdict:
+            return outcome
+        result = f"{outcome.verdict} under the other"
+    reason = f"The claim {verdict.name} is {verdict.verdict} under one reading, and {result}."
+    raise question(verdict.study, reading.doubts, reason)
 
 
 def _certificate_paths(

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from proofs.errors import InputError
+from proofs.readings import require_one_reading
 from rateproof.api.check import LONGEST_TIMEOUT
 from rateproof.api.parameters import NumberLike, read_integer
 from rateproof.classifying.survey import Survey, survey
@@ -39,7 +40,9 @@ def classes(
         raise InputError(f"the limit is {LARGEST_DIMENSION:.0e}", key="--dim")
     if out is not None:
         folder.refuse_conflicts(Path(out), FIGURES)
-    result = survey(load(study), timeout, dimension)
+    study = load(study)
+    require_one_reading(study)
+    result = survey(study, timeout, dimension)
     return result if out is None else replace(result, files=_write(result, Path(out)))
 
 

@@ -14,6 +14,7 @@ from numerics.simulation.plan import MOST_RUNS, MOST_STEPS
 from numerics.simulation.running import open_workers
 from numerics.simulation.tuning import Budget
 from proofs.errors import InputError
+from proofs.readings import require_one_reading
 from proofs.study import Algorithm
 from rateproof.api.parameters import NumberLike, Settings, read_integer
 from rateproof.exporting import folder
@@ -57,7 +58,9 @@ def compare(
     budget = Budget(last, _count(trials, "--trials", 1, MOST_TRIALS), TUNING_RUNS)
     count, seed = _count(runs, "--runs", 2, MOST_RUNS), read_integer(seed, "--seed")
     times = tuple(sorted({round(last ** (k / TIMES_SHOWN)) for k in range(TIMES_SHOWN + 1)}))
-    stage = stage_of(load(study), Choices(values, dim, covariance, vectors))
+    study = load(study)
+    require_one_reading(study)
+    stage = stage_of(study, Choices(values, dim, covariance, vectors))
     if out is not None:
         folder.refuse_conflicts(Path(out), files.NAMES)
         Path(out).mkdir(parents=True, exist_ok=True)  # Better to fail now than after the runs.

@@ -15,7 +15,8 @@ from proofs.derivation.comparisons import Comparison, comparisons
 from proofs.derivation.narration import written_out
 from proofs.expr import Expr, Rel, Sym, expand
 from proofs.latex.notation import printer_for
-from proofs.posing import resolve
+from proofs.posing import find_claim, resolve
+from proofs.readings import require_one_reading
 from proofs.study import Study
 from proofs.symbolic import Scalar, compare, to_sympy
 from proofs.text import chains, text
@@ -88,9 +89,11 @@ class Derived(DerivationDisplay):
 def derive(study: StudyLike = DEFAULT_STUDY) -> Derived:
     """F, w*, Y0, N, W, the exact recurrence and the optimal step, from a study's definitions."""
     loaded = load(study)
+    compared = comparisons(loaded)
+    require_one_reading(loaded, *(find_claim(loaded, found.claim) for found in compared))
     found = derivation.derive(loaded)
     formulas = {name: _formula(loaded, name, value) for name, value in found.formulas.items()}
-    return Derived(loaded, found, formulas, comparisons(loaded))
+    return Derived(loaded, found, formulas, compared)
 
 
 def _formula(study: Study, name: str, value: Expr | tuple[Rel, ...]) -> Formula:

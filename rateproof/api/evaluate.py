@@ -17,6 +17,7 @@ from proofs.errors import InputError
 from proofs.expr import Rel, symbols
 from proofs.language import canonical_name
 from proofs.posing import assumptions_of, recurrence_of
+from proofs.readings import require_one_reading
 from proofs.study import Study
 from proofs.text import text
 from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
@@ -77,6 +78,7 @@ def evaluate(
     if digits > MAX_DIGITS:
         raise InputError(f"the limit is {MAX_DIGITS:,} digits", key="--digits")
     study = load(study)
+    require_one_reading(study)
     try:
         recurrence = recurrence_of(study, concrete=True)
         times, name = _times(at, recurrence.start), _sequence(recurrence, sequence)

@@ -12,6 +12,7 @@ from proofs.derivation import derive
 from proofs.errors import InputError
 from proofs.latex.notation import printer_for
 from proofs.latex.page import ARTICLE_WIDTH, Page
+from proofs.readings import require_one_reading
 from proofs.study import Status
 from proofs.verdict import Verdict
 from rateproof.api.check import check as check_claims
@@ -85,6 +86,8 @@ def export(
     verdicts: tuple[Verdict, ...] = ()
     if study.claims:
         verdicts = check_claims(study, timeout=timeout, evidence=False, progress=progress).verdicts
+    else:
+        require_one_reading(study)
     material = Material(study, derive(study), verdicts, page, *figures)
     outputs = [chosen.make(material) for chosen in formats]
     files = {name: text for output in outputs for name, text in output.files.items()}

@@ -16,6 +16,7 @@ from proofs.finding.targets import about_sequences
 from proofs.language import canonical_name
 from proofs.loading.reader import reading
 from proofs.posing import find_claim, recurrence_of
+from proofs.readings import require_one_reading
 from proofs.study import Claim, StepRule, Study
 from rateproof.deciding import decide
 from rateproof.finding import FIND_TIMEOUT
@@ -88,6 +89,7 @@ def find(
     if not 0 < timeout <= LONGEST_TIMEOUT:
         raise InputError(f"give a number of seconds up to {LONGEST_TIMEOUT:.0f}", key="--timeout")
     bench = Workbench(load(study), timeout, progress)
+    require_one_reading(bench.study, *([find_claim(bench.study, claim)] if claim else []))
     with reading("--unknown"):
         written = [unknowns] if isinstance(unknowns, str) else unknowns
         names = list(

@@ -14,6 +14,7 @@ from numerics.simulation.running import open_workers, run
 from numerics.simulation.tally import Estimate
 from numerics.values import number_text
 from proofs.errors import InputError
+from proofs.readings import require_one_reading
 from proofs.study import Algorithm
 from rateproof.api.parameters import NumberLike, Settings, read_integer
 from rateproof.simulating.arrays import Arrays
@@ -89,6 +90,7 @@ def simulate(
     """
     times, count, seed = _times(at), read_integer(runs, "--runs"), read_integer(seed, "--seed")
     loaded = with_algorithm(load(study), method, step, settings)
+    require_one_reading(loaded)
     algorithm = loaded.algorithm or Algorithm()
     stage = stage_of(loaded, Choices(values, dim, covariance, vectors))
     planned = plan(Experiment(stage.objective, optimizer_of(stage, algorithm), times, count, seed))

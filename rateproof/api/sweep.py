@@ -8,6 +8,7 @@ from concurrent.futures import Executor
 from numerics.executors import Progress
 from numerics.sweep.run import run_job
 from proofs.errors import InputError
+from proofs.readings import require_one_reading
 from rateproof.api.parameters import NumberLike, Settings, read_integer
 from rateproof.studies import StudyLike, load
 from rateproof.sweeping.axes import AxisLike, GridLike
@@ -46,6 +47,7 @@ def sweep(
     cluster = executor is not None or scheduler is not None
     try:
         chosen = choose_claim(loaded, claim)
+        require_one_reading(loaded, chosen)
         processes = None if workers is None else read_integer(workers, "--workers", 1)
         job = job_of(loaded, chosen, Options(values, grid, steps, at, digits, engine, cluster))
         outputs = Outputs(job, out, heat_map)
