@@ -89,6 +89,7 @@ OPERATIONS: Mapping[str, Callable[..., arb]] = {
     "sqrt": arb.sqrt,
     "log": lambda x: x.log() if x > FALSE else NAN,
     "exp": arb.exp,
+    "pi": lambda x: arb.pi() * x,
     "floor": arb.floor,
     "ceil": arb.ceil,
     "if": _choose,

@@ -1,6 +1,6 @@
-"""Closed forms: exact reals such as sqrt(2), log(3) or (2/3)^t, in a form that shows ties.
+"""Closed forms: exact reals such as sqrt(2), π, log(3) or (2/3)^t, in a form that shows ties.
 
-A closed form is a quotient of sums of monomials in logarithms, exponentials and symbols. Powers
+A closed form is a quotient of sums of monomials in π, logarithms, exponentials and symbols. Powers
 and roots are exponentials of logarithms, and the logarithm of a rational is split over primes.
 Only true identities are applied, so an empty numerator proves that a value is zero. The converse
 fails (nested roots are not denested); the sign of such a value is unknown, never guessed.
@@ -36,6 +36,11 @@ class Symbol:
 
 
 @dataclass(frozen=True)
+class Pi:
+    pass
+
+
+@dataclass(frozen=True)
 class Log:
     argument: Closed
 
@@ -45,7 +50,7 @@ class Exp:
     argument: Monomial
 
 
-Atom: TypeAlias = Symbol | Log | Exp
+Atom: TypeAlias = Symbol | Pi | Log | Exp
 Monomial: TypeAlias = frozenset[tuple[Atom, Fraction]]
 Polynomial: TypeAlias = frozenset[tuple[Monomial, Fraction]]
 UNIT: Monomial = frozenset()
@@ -117,6 +122,7 @@ class Closed:
         if self.denominator == ONE and len(self.numerator) == 1:
             ((monomial, coefficient),) = self.numerator
             exponents = [(atom.argument, c) for atom, c in monomial if isinstance(atom, Exp)]
+            exponents += [(_LOG_PI, c) for atom, c in monomial if isinstance(atom, Pi)]
             if len(exponents) == len(monomial):
                 return Closed(_collect(exponents)) + _log_of_rational(coefficient)
         if self.size > MAX_NESTED:
@@ -138,6 +144,10 @@ class Closed:
                 if value > 0 or value < 0:
                     return 1 if value > 0 else -1
         raise Intractable
+
+
+PI = Closed.of(Pi())
+_LOG_PI: Monomial = frozenset({(Log(PI), Fraction(1))})
 
 
 def _bits(value: Fraction) -> int:
@@ -220,7 +230,7 @@ def _log_of_rational(value: Fraction) -> Closed:
 def _evident_sign(polynomial: Polynomial) -> int:
     """The sign that all terms share, where every atom is positive; otherwise 0."""
     atoms = (atom for monomial, _ in polynomial for atom, _ in monomial)
-    if all(isinstance(a, Exp) or (isinstance(a, Symbol) and a.positive) for a in atoms):
+    if all(isinstance(a, Exp | Pi) or (isinstance(a, Symbol) and a.positive) for a in atoms):
         signs = {1 if coefficient > 0 else -1 for _, coefficient in polynomial}
         return sum(signs)
     return 0
@@ -238,6 +248,8 @@ def _power_ball(atom: Atom, exponent: arb) -> arb:
     match atom:
         case Exp(argument):
             return (exponent * _monomial_ball(argument)).exp()
+        case Pi():
+            return arb.pi() ** exponent
         case Log(argument):
             return OPERATIONS["^"](OPERATIONS["log"](argument.ball()), exponent)
     return NAN

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from flint import arb, fmpq
 
 from numerics.balls import NAN, precision, rising
-from numerics.closed import MAX_BITS, Closed, Intractable
+from numerics.closed import MAX_BITS, PI, Closed, Intractable
 
 MAX_RATIONAL_BITS = 1 << 18
 
@@ -152,6 +152,7 @@ _ON_NUMBERS: Mapping[str, Callable[..., Exact]] = {
     "sqrt": lambda x: _power(x, fmpq(1, 2)),
     "log": _log,
     "exp": lambda x: _simplest(_closed(x).exp()),
+    "pi": lambda x: _multiply(PI, x),
     "vanish": lambda _: ZERO,
     "floor": _floor,
     "ceil": lambda x: -_floor(-x),

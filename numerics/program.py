@@ -41,7 +41,7 @@ LEAVES = {Num: Needs.NOTHING, Sym: Needs.PARAMETERS, Index: Needs.INDEX, Term: N
 class Instruction:
     op: str
     """`leaf`, `if`, binary `-`, one of `TESTS`, the name of an `Op`, or `vanish`, which is zero
-    wherever its argument is defined."""
+    wherever its argument is defined. Only leaves have no arguments, so `pi` is π times its one."""
     args: tuple[int, ...]
     needs: Needs
     source: Expr | None
@@ -135,6 +135,8 @@ class Program:
 
     def _operation(self, node: Op) -> int:
         match node:
+            case Op("pi"):
+                return self.op("pi", self.number(1))
             case Op("^", (base, Num(n))) if n.denominator == 1 and 0 < abs(n) <= LONGEST_PRODUCT:
                 power = self._power(self.add(base), abs(n.numerator))
                 return power if n > 0 else self.op("/", self.number(1), power, source=node)

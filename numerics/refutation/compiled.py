@@ -28,6 +28,7 @@ RATIONAL_OPERATIONS: Mapping[str, Callable[..., Exact]] = {
     "sqrt": lambda x: _power(x, fmpq(1, 2)),
     "log": lambda x: fmpq(0) if x == fmpq(1) else Failure.UNKNOWN,
     "exp": lambda x: fmpq(1) if x == fmpq(0) else Failure.UNKNOWN,
+    "pi": lambda _: Failure.UNKNOWN,
 }
 """Exact where the value is rational. The rest is left to Arb."""
 

@@ -45,6 +45,7 @@ OPERATIONS: dict[str, Callable[..., Array]] = {
     ">": np.greater,
     "if": np.where,
     "square": np.square,
+    "pi": lambda: np.asarray(np.pi),
     # NaN stands for "undefined", and infinity only for overflow.
     "nonzero": lambda x: np.where(x == 0, np.nan, x),
 }
@@ -85,6 +86,8 @@ class Cells:
                 return self._cell("square", self(base))
             case Op("/" | "log" as name, (*rest, last)):
                 return self._cell(name, *map(self, rest), self._cell("nonzero", self(last)))
+            case Op(name, ()):
+                return self._cell(name)
             case Op(name, (only,)):
                 return self._cell(name, self(only))
             case Op(name, args):

@@ -102,6 +102,8 @@ def enclose(formula: Expr, leaves: Mapping[Expr, Range]) -> Range:
             if taken is None:
                 return enclose(then, leaves) | enclose(otherwise, leaves)
             return enclose(then if taken else otherwise, leaves)
+        case Op("pi"):
+            return Range(-_above(-arb.pi()), _above(arb.pi()))
         case Op(name, (only,)):
             return _OPERATIONS[name](enclose(only, leaves))
         case Op(name, args):

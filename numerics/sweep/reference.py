@@ -112,6 +112,7 @@ def _operations(mp: MPContext) -> Mapping[str, Callable[..., Any]]:
         "sqrt": lambda x: mp.sqrt(x) if x >= 0 else nan,
         "log": lambda x: mp.ln(x) if x > 0 else nan,
         "exp": lambda x: mp.exp(x) if mp.mag(x) < MAX_MAGNITUDE else nan,
+        "pi": lambda x: mp.pi * x,
         "floor": rounding(mp.floor),
         "ceil": rounding(mp.ceil),
         "if": lambda test, then, otherwise: then if test == 1 else otherwise if test == 0 else nan,

@@ -34,7 +34,7 @@ def lines(printer: Printer, expr: Expr, room: float, needed: int = SUM) -> list[
         return _enclosed(lines(printer, expr, room - 2.6))
     if isinstance(expr, If):
         return [_cases(printer, expr, room)]
-    if not isinstance(expr, Op):
+    if not (isinstance(expr, Op) and expr.args):
         return [whole]
     if expr.name == "+" or negated(expr) is not None:
         return _sum(printer, expr, room)

@@ -44,6 +44,7 @@ OPERATIONS: dict[str, Callable[..., Floats]] = {
     "sqrt": np.sqrt,
     "log": lambda x: np.log(np.where(x == 0, np.nan, x)),
     "exp": lambda x: _in_range(np.exp(x), False),
+    "pi": lambda: np.float64(np.pi),
     "floor": lambda x: np.floor(x + ROUNDING * abs(x)),
     "ceil": lambda x: np.ceil(x - ROUNDING * abs(x)),
 }
@@ -65,6 +66,8 @@ def measure(expr: Expr, point: Point) -> tuple[Floats, Floats]:
             taken = satisfied(condition, point)
             value, size = (np.where(taken, first, second) for first, second in branches)
             return value, size
+        case Op(name, ()):
+            value = OPERATIONS[name]()
         case Op(name, args):
             values, sizes = zip(*(measure(arg, point) for arg in args), strict=True)
             value = OPERATIONS[name](*values)

@@ -43,6 +43,7 @@ _OPERATORS: Mapping[str, Callable[..., Scalar]] = {
     "^": sympy.Pow,
     "neg": lambda operand: -operand,
     "sqrt": sympy.sqrt,
+    "pi": lambda: sympy.pi,
     **FUNCTIONS,
 }
 _RELATIONS: Mapping[Comparison, Any] = {

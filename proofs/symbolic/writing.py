@@ -11,6 +11,7 @@ import sympy
 from proofs.errors import InputError
 from proofs.expr import (
     ONE,
+    PI,
     Expr,
     If,
     Num,
@@ -47,6 +48,8 @@ class _Writer:
             return reduce(Expr.__add__, map(self.summand, _summands(value)))
         if value.is_Mul or value.is_Pow:
             return self.product(value)
+        if value is sympy.pi:
+            return PI
         if value is sympy.E:
             return call("exp", 1)
         if isinstance(value, sympy.Piecewise) and value.args[-1].cond == sympy.true:
