@@ -1,6 +1,6 @@
 """The certificate checker. It uses the standard library only, and nothing outside this folder.
 
-Read it in this order: formulas, polynomials, lemmas, scope, proof.
+Read it in this order: names, formulas, polynomials, lemmas, pi, scope, proof.
 """
 
 from .formulas import Rejected

@@ -8,15 +8,16 @@ import re
 from fractions import Fraction
 from typing import Any
 
+from .names import NAME, show_name
+
 Formula = Any
 Relation = tuple[str, Formula, Formula]
 Place = tuple[str, int]  # ("shift", k) is the index t + k, and ("fixed", k) is the index k
 
-ZERO, INDEX = Fraction(0), ("t",)
-ARITY = {"/": 2, "^": 2, "min": 2, "max": 2}
+ZERO, INDEX, PI = Fraction(0), ("t",), ("pi",)
+ARITY = {"/": 2, "^": 2, "min": 2, "max": 2, "pi": 0}
 ARITY |= dict.fromkeys(["neg", "sqrt", "log", "exp", "abs", "floor", "ceil"], 1)
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
-NAME = re.compile(r"[^\W\d]\w*|norm\(\w+\)|dot\(\w+, \w+\)")
 
 
 class Rejected(Exception):
@@ -42,7 +43,7 @@ def read_integer(data: object) -> int:
 
 def read_name(data: object) -> str:
     if not (isinstance(data, str) and NAME.fullmatch(data)):
-        raise Rejected(f"expected a name, found {data!r:.60}")
+        raise Rejected(f"expected a name, found {data!a:.60}")
     return data
 
 
@@ -108,13 +109,15 @@ def show(formula: Formula, index: str = "t", binding: int = 0) -> str:
         case Fraction():
             text, level = str(formula), 1 if formula < 0 else 4 if formula.denominator == 1 else 2
         case str():
-            text, level = formula, 4
+            text, level = show_name(formula), 4
         case ("t",):
             text, level = index, 4
+        case ("pi",):
+            text, level = "π", 4
         case ("shift", name, offset):
-            text, level = f"{name}[{index}{offset:+}]" if offset else f"{name}[{index}]", 4
+            text, level = show_name(name) + (f"[{index}{offset:+}]" if offset else f"[{index}]"), 4
         case ("fixed", name, offset):
-            text, level = f"{name}[{offset}]", 4
+            text, level = f"{show_name(name)}[{offset}]", 4
         case ("if", condition, then, otherwise):
             text = f"{show(then, index, 1)} if {show(condition, index)} else "
             text, level = text + show(otherwise, index), 0

@@ -6,7 +6,9 @@ from typing import Any
 
 from .formulas import (
     INDEX,
+    PI,
     ZERO,
+    Formula,
     Place,
     Rejected,
     Relation,
@@ -19,6 +21,8 @@ from .formulas import (
     require,
     show,
 )
+from .names import INDEX_NAME, show_name, vectors_in
+from .pi import pairs_needed
 from .scope import Scope
 
 FORMAT, VERSION = "rateproof-certificate", 1
@@ -30,6 +34,7 @@ RULE_KEYS = {
     "when": set(),
     "index": set(),
     "case": set(),
+    "pi": set(),
     "algebra": {"multiplier", "term"},
     "lemma": {"name", "premises"},
     "cases": {"on", "cases"},
@@ -53,18 +58,37 @@ class Theorem:
     hypotheses: dict[str, list[Relation]]
     statement: Statement
 
+    @property
+    def parts(self) -> list[Formula]:
+        groups = [*self.hypotheses.values(), self.statement.when, self.statement.conclusions]
+        return [part for group in groups for relation in group for part in parts(relation)]
+
+    @property
+    def parameters(self) -> set[str]:
+        return {part for part in self.parts if isinstance(part, str)} | self.integers
+
     def __str__(self) -> str:
-        every = f"{self.index} >= {self.start}"
-        once = [show(r, self.index) for key in ONCE for r in self.hypotheses[key]]
-        once += [f"{name} is an integer" for name in sorted(self.integers)]
-        each = [show(r, self.index) for key in AT_EVERY_INDEX for r in self.hypotheses[key]]
+        index = show_name(self.index)
+        every = f"{index} >= {self.start}"
+        terms = (p for p in self.parts if isinstance(p, tuple) and p[0] in ("shift", "fixed"))
+        # Every name is declared, so that none can pass for a constant, a function or the index.
+        kinds = {"real number": self.parameters, "real sequence": {term[1] for term in terms}}
+        declared = [
+            f"{', '.join(map(show_name, sorted(names)))} be any {kind}{'s' * (len(names) > 1)}"
+            for kind, names in kinds.items()
+            if names
+        ]
+        once = [show(r, index) for key in ONCE for r in self.hypotheses[key]]
+        once += [f"{show_name(name)} is an integer" for name in sorted(self.integers)]
+        each = [show(r, index) for key in AT_EVERY_INDEX for r in self.hypotheses[key]]
         blocks = {
+            "Let": declared + ["π be the constant 3.14159..."] * (PI in self.parts),
             "Suppose that": once,
             f"Suppose that, for every integer {every},": each,
             f"Take any integer {every}" + (" with" if self.statement.when else "."): [
-                show(r, self.index) for r in self.statement.when
+                show(r, index) for r in self.statement.when
             ],
-            "Then": [show(r, self.index) for r in self.statement.conclusions],
+            "Then": [show(r, index) for r in self.statement.conclusions],
         }
         shown = [
             [head, *lines] for head, lines in blocks.items() if lines or head.startswith("Take")
@@ -85,9 +109,10 @@ def check(certificate: object) -> Theorem:
 def read_theorem(data: object) -> Theorem:
     keys = {"name", "index", "start", "integers", "when", "statement", *ONCE, *AT_EVERY_INDEX}
     record = _record(data, keys)
-    require(isinstance(record["name"], str), "the theorem's name is not text")
+    name = record["name"]
+    require(isinstance(name, str) and name.isprintable(), "the theorem's name is not plain text")
     theorem = Theorem(
-        record["name"],
+        name,
         read_name(record["index"]),
         read_integer(record["start"]),
         frozenset(map(read_name, read_list(record["integers"]))),
@@ -97,8 +122,8 @@ def read_theorem(data: object) -> Theorem:
     for key in ONCE:
         moving = any(move(r, ("shift", 1)) != r for r in theorem.hypotheses[key])
         require(not moving, f"`{key}` may not depend on the index")
-    groups = [*theorem.hypotheses.values(), theorem.statement.when, theorem.statement.conclusions]
-    clash = any(theorem.index in parts(relation) for group in groups for relation in group)
+    require(INDEX_NAME.fullmatch(theorem.index), "the name of the index is not made of letters")
+    clash = any(theorem.index in (name, *vectors_in(name)) for name in theorem.parameters)
     require(not clash, "a parameter has the name of the index")
     return theorem
 
@@ -188,6 +213,8 @@ class Obligation:
                 require(allowed, "this is not the range of the index")
             case "case":
                 require(claim == case, "this is not the case at hand")
+            case "pi":
+                pairs_needed(claim)
             case "algebra":
                 scope.check_algebra(claim, fact["multiplier"], fact["term"])
             case "lemma":

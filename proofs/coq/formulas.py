@@ -11,7 +11,7 @@ from proofs.coq.indexing import LARGEST_NATURAL, NATURALS, Indexing, natural
 from proofs.expr import Expr, If, Index, Named, Num, Op, Rel, Sym, T, Term, depends_on_index, walk
 
 SUM, PRODUCT, POWER, CALL, ATOM = range(5)
-FUNCTIONS = {"min": "Rmin", "max": "Rmax", "abs": "Rabs", "log": "ln", "^": "power"}
+FUNCTIONS = {"min": "Rmin", "max": "Rmax", "abs": "Rabs", "log": "ln", "^": "power", "pi": "PI"}
 
 
 def from_checker(formula: Formula) -> Expr:
@@ -98,6 +98,8 @@ class Printer:
 
     def _operation(self, name: str, args: tuple[Expr, ...]) -> tuple[str, int]:
         match name, args:
+            case _, ():
+                return FUNCTIONS[name], ATOM
             case "+", (first, *rest):
                 return self.formula(first) + "".join(map(self._summand, rest)), SUM
             case "neg", (Num() as number,):

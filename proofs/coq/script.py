@@ -8,9 +8,10 @@ from functools import reduce
 from typing import Any
 
 from proofs.certificate import encode
-from proofs.checker.formulas import Formula, Place, move, read_relation
+from proofs.checker.formulas import PI, Formula, Place, Relation, move, read_relation
 from proofs.checker.lemmas import LEMMAS, matches
-from proofs.coq.formulas import ATOM, from_checker, relation_from_checker, whole_number
+from proofs.checker.pi import pairs_needed
+from proofs.coq.formulas import ATOM, digits, from_checker, relation_from_checker, whole_number
 from proofs.coq.library import SIDE_CONDITIONS, letters
 from proofs.coq.scope import Scope, label
 from proofs.expr import ZERO, Rel, T
@@ -128,6 +129,8 @@ class Obligation:
                 return f"restate ({indexing.type}_range in_range)"
             case "case":
                 return f"exact {case}"
+            case "pi":
+                return _bound_on_pi(read_relation(fact["claim"]))
             case "algebra":
                 return scope.algebra(claim, fact["multiplier"], fact["term"])
         return _instance(fact, scope)
@@ -159,6 +162,14 @@ def _instance(fact: Any, scope: Scope) -> str:
         else:
             arguments.append(restated(label("fact", next(premises))))
     return f"restate ({name} {' '.join(arguments)})"
+
+
+def _bound_on_pi(claim: Relation) -> str:
+    """Coq sums the very terms that the checker did, so it confirms each bound that was accepted."""
+    _, left, right = claim
+    side, bound = ("above", left) if right == PI else ("below", right)
+    fraction = f"({digits(bound.numerator)}) {digits(bound.denominator)}"
+    return f"bound_pi (Pi.{side} {pairs_needed(claim) - 1} {fraction})"
 
 
 def _index(place: Any, scope: Scope) -> str:

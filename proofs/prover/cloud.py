@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from proofs.expr import Expr, Rel
+from proofs.expr import PI, Expr, Rel
 from proofs.prover.floats import ROUNDING, Floats, measure, satisfied, violated
 from proofs.prover.ring import Poly, Ring
 from proofs.prover.sampling import TAME, Constraint, draw
 
 CLEARLY_NEGATIVE, LOOKS_ZERO = -1e-9, 1e-13
-ENOUGH = 60
+ENOUGH, LONG_BITS = 60, 20
 
 
 @dataclass
@@ -70,6 +70,9 @@ class Cloud:
     def allows(self, ring: Ring, poly: Poly, strict: bool = False) -> bool:
         """Whether the polynomial is non-negative, or positive, at every point."""
         lowest, _, vanishes = self._range(ring, poly)
+        if strict and vanishes and PI in ring.numbers:
+            # A long decimal may differ from a formula in π by less than doubles can show.
+            vanishes = all(c.height_bits() < LONG_BITS for c in poly.coeffs())
         return lowest >= CLEARLY_NEGATIVE and not (strict and vanishes)
 
     def changes_sign(self, ring: Ring, poly: Poly) -> bool:

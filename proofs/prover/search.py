@@ -11,6 +11,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from proofs.prover.facts import Known
+from proofs.prover.functions import pi
 from proofs.prover.moves import moves
 from proofs.prover.moves.move import Goal
 from proofs.prover.ring import Poly, constant_of, fraction
@@ -24,6 +25,9 @@ def prove(context: Context, poly: Poly, allowance: int, strict: bool) -> Known |
     if poly.is_constant():
         value = constant_of(poly)
         return Known.number(ring, value) if value > 0 or (value == 0 and not strict) else None
+    if pi.is_only_variable(ring, poly):
+        # Exactly, since it may take more digits than the sample points have.
+        return pi.positive(ring, poly)
     if not context.allows(poly, strict):
         return None
     rest, multiplier, zero = context.reduce(poly)

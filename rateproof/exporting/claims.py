@@ -12,9 +12,9 @@ from proofs.verdict import Verdict
 from rateproof.exporting.filenames import stems
 from rateproof.exporting.material import OPENING, Material, Section
 
-# The paper's own theorem environment is used if it has one.
+# The paper's own environments are used if it has them. Only amsthm has \qedhere.
 _THEOREM = r"""\ifdefined\theorem\else\newtheorem{theorem}{Theorem}\fi
-%(opening)s
+%(opening)s\providecommand{\qedhere}{}
 \begin{theorem}[{%(name)s}]\label{rateproof:%(stem)s}
 %(statement)s
 \end{theorem}

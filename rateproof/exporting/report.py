@@ -21,11 +21,20 @@ SECTIONS: tuple[Callable[[Material], Section], ...] = (
 )
 
 _NOTICE = "% Written by rateproof export. To change it, edit the study and export again.\n"
-_PREAMBLE = r"""\usepackage{amsmath,amssymb,amsthm,array,booktabs,pgfplots}
+# No amsthm: it clashes with every style that has a proof environment, whichever is loaded first.
+_PREAMBLE = r"""\usepackage{amsmath,array,booktabs,pgfplots}
 \pgfplotsset{compat=1.16}
+% Some math fonts bring these symbols themselves.
+\ifdefined\Bbbk\else\usepackage{amssymb}\fi
+% A proof environment, if the paper has none.
+\AtBeginDocument{\ifdefined\proof\else
+  \newenvironment{proof}[1][Proof]
+    {\trivlist\item[\hskip\labelsep\itshape#1.]\ignorespaces}
+    {\unskip\nobreak\hfill\mbox{\quad$\square$}\endtrivlist}\fi}
 """
 _REPORT = r"""\documentclass{article}
 \input{preamble}
+\usepackage{amsthm}
 \usepackage[textwidth=%(width)dpt,vmargin=1.1in,hcentering]{geometry}
 \newtheorem{theorem}{Theorem}
 %(stand_ins)s\input{macros}

@@ -1,4 +1,4 @@
-From Coq Require Import Reals Lra Lia.
+From Coq Require Import Wf_nat Wf_Z Reals Lra Lia.
 Open Scope R_scope.
 Unset Lia Cache. Unset Nra Cache. Unset Elimination Schemes.
 

@@ -195,3 +195,49 @@ Ltac same_power ::=
   | |- _ ^ _ = power _ _ => symmetry
   | |- / _ = power _ _ => symmetry
   end.
+
+(* Rational bounds on PI, by computing partial sums of the series for 2 atan (1/3) + atan (1/7). *)
+From Coq Require QArith Qreals Machin.
+Module Pi.
+Import QArith Qreals Machin.
+Local Open Scope R_scope.
+Fixpoint qpow (x : Q) (n : nat) : Q := match n with O => 1%Q | S m => (x * qpow x m)%Q end.
+Definition qatan (x : Q) (n : nat) : Q := (qpow x (2 * n + 1) * (1 # Pos.of_succ_nat (2 * n)))%Q.
+Definition qterm (n : nat) : Q := (qpow (-1 # 1) n * ((2 # 1) * qatan (1 # 3) n + qatan (1 # 7) n))%Q.
+Fixpoint qsum (n : nat) : Q := match n with O => qterm 0 | S m => Qred (qsum m + qterm n) end.
+Fact qpow_is x n : Q2R (qpow x n) = Q2R x ^ n.
+Proof. induction n; simpl; [unfold Q2R; simpl; lra | now rewrite Q2R_mult, IHn]. Qed.
+Fact qatan_is x n : Q2R (qatan x n) = Ratan_seq (Q2R x) n.
+Proof.
+  unfold qatan, Ratan_seq, Rdiv; rewrite Q2R_mult, qpow_is, INR_IZR_INZ; f_equal.
+  unfold Q2R; cbn [Qnum Qden]; rewrite Rmult_1_l; do 2 f_equal; lia.
+Qed.
+Fact qterm_is n : Q2R (qterm n) = tg_alt PI_2_3_7_tg n.
+Proof.
+  unfold qterm, tg_alt, PI_2_3_7_tg; rewrite Q2R_mult, Q2R_plus, Q2R_mult, qpow_is, !qatan_is.
+  unfold Q2R; cbn [Qnum Qden]; now rewrite Rinv_1, !Rmult_1_r, !Rmult_1_l.
+Qed.
+Fact qsum_is n : Q2R (qsum n) = sum_f_R0 (tg_alt PI_2_3_7_tg) n.
+Proof.
+  induction n; cbn [qsum sum_f_R0]; [apply qterm_is|].
+  now rewrite (Qeq_eqR _ _ (Qred_correct _)), Q2R_plus, IHn, qterm_is.
+Qed.
+Fact above n p q : (p # 4 * q ?= qsum (S (2 * n)))%Q = Lt -> IZR p / IZR (Zpos q) < PI.
+Proof.
+  intros H%Qlt_alt%Qlt_Rlt; rewrite qsum_is in H; destruct (PI_2_3_7_ineq n) as [B _].
+  unfold Q2R in H; cbn [Qnum Qden] in H; rewrite Pos2Z.inj_mul, mult_IZR in H.
+  replace (IZR p / IZR (Zpos q)) with (4 * (IZR p * / (4 * IZR (Zpos q)))); [lra|].
+  field; apply IZR_nz.
+Qed.
+Fact below n p q : (qsum (2 * n) ?= p # 4 * q)%Q = Lt -> PI < IZR p / IZR (Zpos q).
+Proof.
+  intros H%Qlt_alt%Qlt_Rlt; rewrite qsum_is in H; destruct (PI_2_3_7_ineq n) as [_ B].
+  unfold Q2R in H; cbn [Qnum Qden] in H; rewrite Pos2Z.inj_mul, mult_IZR in H.
+  replace (IZR p / IZR (Zpos q)) with (4 * (IZR p * / (4 * IZR (Zpos q)))); [lra|].
+  field; apply IZR_nz.
+Qed.
+End Pi.
+Ltac bound_pi H :=
+  lazymatch type of H with
+  | _ -> ?bound => cut bound; [clear; lra | apply H; vm_compute; reflexivity]
+  end.

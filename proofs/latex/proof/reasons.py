@@ -9,6 +9,7 @@ _HYPOTHESES = {
     "initial": "the initial condition",
     "induction": "the induction hypothesis",
     "case": "the case at hand",
+    "pi": r"the value of $\pi$",
 }
 # By the beginning of a lemma's name; the first match counts. No words: it goes without saying.
 _LEMMAS = {

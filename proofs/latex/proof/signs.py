@@ -16,7 +16,7 @@ from proofs.latex.proof.facts import Fact
 from proofs.latex.proof.products import Product, Quantity
 from proofs.latex.proof.ratios import Poly, Ratio, Ring, is_arithmetic, variables
 
-STANDING = ("assume", "index", "when", "case", "always", "known")
+STANDING = ("assume", "index", "when", "case", "always", "known", "pi")
 """The kinds of fact that a reader has in mind throughout."""
 _SIGN_LEMMAS = ("sqrt_sign", "exp_positive", "pow_positive", "pow_sign", "integer_gap")
 _DEFINITIONS = ("max_", "min_", "floor_", "ceil_", "abs_", "antisymmetry")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from proofs.expr import Op
 from proofs.prover.facts import Fact
-from proofs.prover.functions import exponential, extrema, logarithm, power, root, rounding
+from proofs.prover.functions import exponential, extrema, logarithm, pi, power, root, rounding
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context
@@ -36,4 +36,5 @@ FUNCTIONS: dict[str, Function] = {
     "^": power,
     "exp": exponential,
     "log": logarithm,
+    "pi": pi,
 }

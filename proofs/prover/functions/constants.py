@@ -1,4 +1,4 @@
-"""Rational bounds for constants such as sqrt(2), log(2) and exp(2)."""
+"""Rational bounds for constants such as sqrt(2), log(π) and exp(2)."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from proofs.expr import ONE, ZERO, Expr, Op, Rel, call, lift
+from proofs.expr import ONE, ZERO, Expr, Index, Op, Rel, Sym, Term, call, lift, walk
 from proofs.prover.facts import Fact, Sign, algebra, lemma
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ DIGITS = (5, 2)
 def nearby_rationals(context: Context, atom: Op) -> list[tuple[Fraction, Fraction]]:
     """Decimals that seem to lie below and above the atom, if it is a constant."""
     values = context.cloud.values(atom)
-    if any(context.ratio(arg).constant is None for arg in atom.args) or not len(values):
+    if not (len(values) and all(_is_number(context, arg) for arg in atom.args)):
         return []
     if not 0 < abs(value := float(values[0])) < math.inf:
         return []
@@ -28,6 +28,20 @@ def nearby_rationals(context: Context, atom: Op) -> list[tuple[Fraction, Fractio
     return [
         (math.floor(exact / u - quarter) * u, math.ceil(exact / u + quarter) * u) for u in units
     ]
+
+
+def _is_number(context: Context, expr: Expr) -> bool:
+    has_letters = any(isinstance(node, Sym | Index | Term) for node in walk(expr))
+    return not has_letters or context.ratio(expr).constant is not None
+
+
+def rational_beside(context: Context, x: Expr, *, below: bool) -> tuple[Fraction, Fact] | None:
+    """A rational r at or very near a constant x, with the fact r ≤ x, or else x ≤ r."""
+    if (r := context.ratio(x).constant) is None:
+        value = float(context.cloud.values(x)[0])
+        r = Fraction(f"{value + (-1 if below else 1) * abs(value) * 2e-7:.7e}")
+    fact = context.glance(Rel("<=", lift(r), x) if below else Rel("<=", x, lift(r)))
+    return (r, fact) if fact else None
 
 
 def bound_logarithm(x: Fraction, bound: Fraction) -> Fact | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from proofs.expr import ONE, ZERO, Op, Rel, call, depends_on_index, lift
 from proofs.prover.facts import Fact, algebra, lemma
-from proofs.prover.functions.constants import bound_logarithm, nearby_rationals
+from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
 from proofs.prover.functions.power import summands
 
 if TYPE_CHECKING:
@@ -54,17 +54,18 @@ def bound(context: Context, atom: Op) -> None:
 def _enclose(context: Context, atom: Op) -> None:
     """r ≤ exp(c) because log(r) ≤ c, and likewise from above."""
     (x,) = atom.args
-    exponent = context.ratio(x).constant
     for pair in nearby_rationals(context, atom):
         for end, is_lower in zip(pair, (True, False), strict=True):
-            if exponent is None or end <= 0 or not (fact := bound_logarithm(end, exponent)):
+            near = rational_beside(context, x, below=is_lower)
+            if not (near and end > 0 and (fact := bound_logarithm(end, near[0]))):
+                continue
+            if (fact.claim.right == lift(near[0])) != is_lower:
                 continue
             inverse = lemma("log_exp", Rel("==", call("log", atom), x))
-            same = context.require(Rel("==", x, lift(exponent)))
             signs = [algebra(Rel("<", ZERO, lift(end)), end), context.require(Rel("<", ZERO, atom))]
             sides, signs = (
                 ((lift(end), atom), signs) if is_lower else ((atom, lift(end)), signs[::-1])
             )
-            term = ("+", fact, ("scale", lift(-1 if is_lower else 1), ("+", inverse, same)))
+            term = ("+", fact, near[1], ("scale", lift(-1 if is_lower else 1), inverse))
             logarithms = algebra(Rel("<=", *(call("log", side) for side in sides)), term)
             context.learn(lemma("log_cancel_le", Rel("<=", *sides), *signs, logarithms))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq_mat, fmpz
 
-from proofs.expr import ONE, ZERO, Expr, Op, Rel, call
-from proofs.prover.facts import Fact, lemma
-from proofs.prover.functions.constants import bound_logarithm, nearby_rationals
+from proofs.expr import ONE, ZERO, Expr, Op, Rel, call, lift
+from proofs.prover.facts import Fact, algebra, lemma
+from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
 from proofs.prover.ring import Ratio
 
 if TYPE_CHECKING:
@@ -110,6 +110,24 @@ def define(context: Context, atom: Op) -> None:
     _compare(context, ONE, atom.args[0], sharp=False)
 
 
+def _enclose(context: Context, atom: Op) -> None:
+    """The logarithm of an irrational constant lies between those of rationals beside it."""
+    (x,) = atom.args
+    for pair in nearby_rationals(context, atom):
+        for end, below in zip(pair, (True, False), strict=True):
+            near = rational_beside(context, x, below=below)
+            if not (near and near[0] > 0 and (fact := bound_logarithm(near[0], end))):
+                continue
+            order = near[1].claim
+            signed = context.require(Rel("<", ZERO, order.left))
+            claim = Rel("<=", call("log", order.left), call("log", order.right))
+            monotone = lemma("log_monotone", claim, signed, near[1])
+            sides = (lift(end), atom) if below else (atom, lift(end))
+            # Only a fact on the right side of the atom can be chained with that.
+            if (fact.claim.left == lift(end)) == below:
+                context.learn(algebra(Rel("<=", *sides), ("+", fact, monotone)))
+
+
 def bound(context: Context, atom: Op) -> None:
     (x,) = atom.args
     if (value := context.ratio(x).constant) is not None:
@@ -117,6 +135,7 @@ def bound(context: Context, atom: Op) -> None:
             for fact in filter(None, (bound_logarithm(value, end) for end in pair)):
                 context.learn(fact)
         return
+    _enclose(context, atom)
     earlier = [
         other.args[0] for other in context.atoms[: context.atoms.index(atom)] if other.name == "log"
     ]
