@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 STAMP = ENVIRONMENT / "rateproof-installed"
+BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 4, 130
 
 
 def fingerprint() -> str:
@@ -35,9 +36,15 @@ def set_up() -> None:
     STAMP.write_text(fingerprint())
 
 
+def failure(message: str, status: int) -> int:
+    """Never with status 1, by which rateproof means "refuted"."""
+    print(message, file=sys.stderr)
+    return status
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("rateproof needs Python 3.11 or later")
+        return failure("rateproof needs Python 3.11 or later", INTERNAL_ERROR)
     if not arguments or arguments[0].startswith("-"):
         print(__doc__)
         return 0
@@ -45,12 +52,17 @@ def main(arguments: list[str]) -> int:
         try:
             set_up()
         except (subprocess.CalledProcessError, OSError) as error:
-            sys.exit(f"Setting up failed: {error}\nFix the cause above, then run this again.")
+            message = f"Setting up failed: {error}\nFix the cause above, then run this again."
+            return failure(message, INTERNAL_ERROR)
     name, *options = arguments
-    path = os.pathsep.join([str(PROGRAMS), os.environ.get("PATH", "")])
-    program = shutil.which(name, path=path)
+    path = os.pathsep.join([str(PROGRAMS), os.environ.get("PATH") or os.defpath])
+    # On Windows, `which` looks in the current folder first.
+    own = PROGRAMS / f"{name}.exe"
+    program = str(own) if own.is_file() else shutil.which(name, path=path)
     if program is None:
-        sys.exit(f"There is no command {name}; try: python3 run.py rateproof --help")
+        return failure(
+            f"There is no command {name}; try: python3 run.py rateproof --help", BAD_INPUT
+        )
     if name == "pytest":
         options = ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *options]
     environment = {**os.environ, "PATH": path}
@@ -60,4 +72,9 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except OSError as error:
+        sys.exit(failure(f"The command could not be started: {error}", INTERNAL_ERROR))

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-import signal
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
-from typing import TypeAlias, TypeVar
+from queue import SimpleQueue
+from typing import Any, TypeAlias, TypeVar
 
+from numerics.worker import Worker
 from proofs.errors import InputError
 
 Task = TypeVar("Task")
@@ -43,7 +51,7 @@ def open_executor(
     elif (workers := workers or local_cores()) == 1:
         yield None
     else:
-        with _local_pool(workers) as pool:
+        with _LocalPool(workers) as pool:
             yield pool
 
 
@@ -72,26 +80,32 @@ def completed(
             future.cancel()
 
 
-@contextmanager
-def _local_pool(workers: int) -> Iterator[Executor]:
-    # Unlike the standard pool, loky neither forks nor runs the user's script again.
-    from loky import ProcessPoolExecutor
+class _LocalPool(Executor):
+    """Worker processes, each waited for by a thread. Shutting down abandons the running tasks."""
 
-    earlier = set(threading.enumerate())
-    pool = ProcessPoolExecutor(
-        workers,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-        env={"OPENBLAS_NUM_THREADS": "1"},
-    )
-    try:
-        yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
-        # loky frees its semaphores on this thread, and warns of a leak if Python exits first.
-        for thread in set(threading.enumerate()) - earlier:
-            if thread.name == "QueueFeederThread":
-                thread.join(timeout=1)
+    def __init__(self, count: int) -> None:
+        self._threads = ThreadPoolExecutor(count)
+        self._workers = [Worker() for _ in range(count)]
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        return self._threads.submit(self._run, partial(fn, *args, **kwargs))
+
+    def _run(self, task: Callable[[], object]) -> Any:
+        worker = self._idle.get()
+        try:
+            worker.send(task)
+            return worker.result()
+        finally:
+            self._idle.put(worker)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.stop()
+        self._threads.shutdown(wait)
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 """Derive, prove, refute and export convergence bounds for stochastic optimization."""
 
+# `python -m rateproof` runs this while the current folder is still on the import path, so it
+# imports only what Python has loaded already.
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from proofs.errors import InputError
+TYPE_CHECKING = False
 
 __all__ = [
     "InputError",
@@ -24,6 +25,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from proofs.errors import InputError
     from rateproof.api.check import check
     from rateproof.api.classes import classes
     from rateproof.api.compare import compare
@@ -43,6 +45,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name == "InputError":
+            return import_module("proofs.errors").InputError
         verb = "evaluate" if name == "eval" else name
         module = "studies" if name == "load" else f"api.{verb}"
         return getattr(import_module(f"{__name__}.{module}"), verb)

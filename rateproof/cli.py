@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import atexit
 import gc
+import os
 import pkgutil
+import signal
+import sys
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
 from rateproof import commands
-from rateproof.terminal import reporting_bad_input
+from rateproof.local_settings import ignore_local_settings
+from rateproof.streams import prepare_streams
+from rateproof.terminal import Exit, internal_error, reporting_errors
 
 app = typer.Typer(
     help="Derive, prove, refute and export convergence bounds for stochastic optimization.",
@@ -22,7 +28,20 @@ app = typer.Typer(
 
 for found in pkgutil.iter_modules(commands.__path__):
     module = import_module(f"{commands.__name__}.{found.name}")
-    app.command(found.name)(reporting_bad_input(module.command))
+    app.command(found.name)(reporting_errors(module.command))
+
+
+def _interrupt(*_: object) -> NoReturn:
+    """The first Ctrl-C lets the command tidy up. A second one ends it at once."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
+def _unraisable(event: sys.UnraisableHookArgs) -> None:
+    """Python would drop a Ctrl-C that falls in a destructor, or in a callback from LLVM."""
+    if isinstance(event.exc_value, KeyboardInterrupt):
+        os._exit(Exit.INTERRUPTED)
+    sys.__unraisablehook__(event)
 
 
 def main() -> None:
@@ -30,4 +49,16 @@ def main() -> None:
     # import and again at exit, would take a third of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    app(prog_name="rateproof")
+    sys.set_int_max_str_digits(0)
+    sys.unraisablehook = _unraisable
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
+    try:
+        prepare_streams()
+        ignore_local_settings()
+        app(prog_name="rateproof")
+    except KeyboardInterrupt:
+        sys.exit(Exit.INTERRUPTED)
+    except Exception as error:
+        typer.echo(f"error: {internal_error(error)}", err=True)
+        sys.exit(Exit.INTERNAL_ERROR)

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
+import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from enum import IntEnum
 from functools import wraps
+from traceback import print_exception
 from typing import Annotated, NoReturn, ParamSpec
 
 import typer
@@ -33,6 +37,8 @@ class Exit(IntEnum):
     REFUTED = 1
     BAD_INPUT = 2
     UNDECIDED = 3
+    INTERNAL_ERROR = 4
+    INTERRUPTED = 130
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -45,22 +51,54 @@ def print_json(result: Mapping[str, object]) -> None:
 
 
 def refuse(error: Exception, as_json: bool, **details: object) -> NoReturn:
-    typer.echo(f"error: {error}", err=True)
+    _stop(Exit.BAD_INPUT, str(error), as_json, **details)
+
+
+def _stop(status: Exit, message: str, as_json: bool, **details: object) -> NoReturn:
+    typer.echo(f"error: {message}", err=True)
     if as_json:
-        print_json({"error": str(error), **details})
-    raise typer.Exit(Exit.BAD_INPUT) from None
+        with suppress(OSError):
+            print_json({"error": message, **details})
+    raise typer.Exit(status) from None
 
 
-def reporting_bad_input(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """Turn bad input, and files that cannot be read or written, into a message and exit 2."""
+def internal_error(error: BaseException) -> str:
+    """One line for the user. RATEPROOF_TRACEBACK=1 prints the whole traceback too."""
+    if os.environ.get("RATEPROOF_TRACEBACK"):
+        print_exception(error, file=sys.stderr)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
+    if isinstance(error, ChildProcessError):
+        return str(error)
+    summary = f"{type(error).__name__}: {error}".splitlines()[0][:200]
+    return (
+        f"rateproof itself failed ({summary}). This says nothing about the study. "
+        "For a bug report, run it again with RATEPROOF_TRACEBACK=1"
+    )
+
+
+def _follows_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C in the middle of an import or of C code can come out as another error."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """Turn whatever stops a command into a message and a status. Python's own would be 1."""
 
     @wraps(command)
     def run(*args: Arguments.args, **options: Arguments.kwargs) -> None:
+        as_json = bool(options.get("as_json"))
         try:
             command(*args, **options)
-        except BrokenPipeError:
+        except (typer.Exit, typer.BadParameter):
             raise
-        except (InputError, OSError) as error:
-            refuse(error, bool(options.get("as_json")))
+        except BaseException as error:
+            if _follows_interrupt(error):
+                _stop(Exit.INTERRUPTED, "interrupted", as_json)
+            if isinstance(error, InputError | OSError) and not isinstance(error, ChildProcessError):
+                refuse(error, as_json)
+            _stop(Exit.INTERNAL_ERROR, internal_error(error), as_json)
 
     return run

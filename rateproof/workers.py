@@ -5,15 +5,15 @@ from __future__ import annotations
 import gc
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import SimpleQueue
+from threading import Lock
 from typing import TypeVar
 
-from loky import ProcessPoolExecutor
-
 from numerics.executors import local_cores
+from numerics.worker import Worker, WorkerLost
 from proofs.conjecture import Conjecture
 from proofs.study import Hint, Status, Study
 from rateproof.deciding import Outcome, decide
@@ -54,31 +54,41 @@ def _wake() -> None:
     gc.set_threshold(200_000)
 
 
-class _Worker:
+class _Decider:
+    """A worker that is replaced when a job has used it up."""
+
     def __init__(self) -> None:
+        self._changing, self._closed = Lock(), False
         self._start()
 
     def _start(self) -> None:
-        self._pool = ProcessPoolExecutor(1, env={"OPENBLAS_NUM_THREADS": "1"})
-        self._awake = self._pool.submit(_wake)
-        self._stopped = False
+        with self._changing:
+            if self._closed:
+                raise WorkerLost
+            self._worker, self._awake, self._spent = Worker(), False, False
+            self._worker.send(_wake)
 
-    def stop(self) -> None:
-        self._stopped = True
-        self._pool.shutdown(kill_workers=True)
+    def close(self) -> None:
+        with self._changing:
+            self._closed = True
+            self._worker.stop()
 
     def _within(self, seconds: float, task: Callable[[Job], Result], job: Job) -> Result | None:
+        self._worker.send(task, job)
         try:
-            result: Result = self._pool.submit(task, job).result(timeout=seconds)
-        except (TimeoutError, BrokenExecutor):
-            self.stop()
+            result: Result = self._worker.result(seconds)
+        except (TimeoutError, MemoryError, WorkerLost):
+            self._worker.stop()
+            self._spent = True
             return None
         return result
 
     def run(self, job: Job) -> tuple[Outcome, str]:
-        if self._stopped:
+        if self._spent:
             self._start()
-        self._awake.result()
+        if not self._awake:
+            self._awake = True
+            self._worker.result()
         deadline = time.monotonic() + job.seconds
         outcome = self._within(job.seconds, _decide, job)
         if outcome is None:
@@ -93,8 +103,8 @@ class _Worker:
 @contextmanager
 def deciding(jobs: Sequence[Job]) -> Iterator[Iterator[tuple[Outcome, str]]]:
     """The outcome of each job in turn, with its evidence."""
-    workers = [_Worker() for _ in range(min(len(jobs), local_cores(), MOST_WORKERS))]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
+    workers = [_Decider() for _ in range(min(len(jobs), local_cores(), MOST_WORKERS))]
+    idle: SimpleQueue[_Decider] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
@@ -111,4 +121,4 @@ def deciding(jobs: Sequence[Job]) -> Iterator[Iterator[tuple[Outcome, str]]]:
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in workers:
-            worker.stop()
+            worker.close()

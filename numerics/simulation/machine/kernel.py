@@ -7,14 +7,15 @@ import math
 import numpy as np
 
 from numerics.simulation.machine.instructions import Code, Do, Floats, Words
-from numerics.simulation.machine.jit import compiled
+from numerics.simulation.machine.jit import cached, compiled
 from numerics.simulation.machine.random import fill_normal, fill_uniform, log_gamma
 
 BLOWN_UP = 1e50
 FINISHED = -1
 
 
-@compiled(cache=True, nogil=True)
+@cached
+@compiled(nogil=True)
 def execute(code: Code, times: int, m: Floats, state: Words, tables: Floats) -> int:
     """Run `code` so many times. Returns FINISHED, or the place of a REQUIRE that failed."""
     for _ in range(times):
