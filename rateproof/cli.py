@@ -49,7 +49,6 @@ def main() -> None:
     # import and again at exit, would take a third of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    sys.set_int_max_str_digits(0)
     sys.unraisablehook = _unraisable
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)

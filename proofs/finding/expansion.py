@@ -88,15 +88,15 @@ def expansions(
     found: list[Motion], name: str, run: Recurrence, region: Region
 ) -> Mapping[str, Expansion]:
     """The expansions of a sequence and of those before it. Of its motions, the first counts."""
-    order = in_order(found)
+    first = {motion.name: motion for motion in reversed(found)}
+    order = in_order([motion for motion in found if motion is first[motion.name]])
     if name not in order:
         return {name: _coupled(System.around(found, name, region), run)}
     needed, known = {name}, dict[str, Expansion]()
-    for motion in sorted(found, key=lambda m: order.index(m.name) if m.name in order else -1)[::-1]:
-        needed |= motion.inputs if motion.name in needed else set()
+    for each in reversed(order):
+        needed |= first[each].inputs if each in needed else set()
     for number, each in enumerate(sorted(needed, key=order.index)):
-        motion = next(motion for motion in found if motion.name == each)
-        driven = motion.driven_by({other: e.total(region) for other, e in known.items()})
+        driven = first[each].driven_by({other: e.total(region) for other, e in known.items()})
         known[each] = expand(driven, run, region, len(needed) - 1 - number)
     return known
 

@@ -47,7 +47,15 @@ TIME: Scalar = sympy.Symbol("(t)", positive=True)
 """The index, taken to be large."""
 CLEAR, NOISE = 1e-9, 1e-13
 ROUGH = ("min", "max", "abs", "ceil", "floor")
-ARBITRARY = Num(Fraction(137, 101))
+
+
+class _Arbitrary(Num):
+    def __reduce__(self) -> str:
+        """It is recognised by its identity, in whichever process."""
+        return "ARBITRARY"
+
+
+ARBITRARY = _Arbitrary(Fraction(137, 101))
 """What a constant that depends on the start is worth at the sample points."""
 
 

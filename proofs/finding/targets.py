@@ -7,13 +7,18 @@ from dataclasses import replace
 from proofs.conjecture import Conjecture
 from proofs.expr import Rel, Term, terms
 from proofs.finding.motion import Motion
+from proofs.finding.region import Unsupported
 from proofs.posing import pose
 from proofs.study import Claim, Study
 
 
-def main_sequence(study: Study, found: list[Motion]) -> str:
-    """A problem's error, the sequence of the first claim, or the one that drives no other."""
+def main_sequence(study: Study, found: list[Motion], asked: str | None = None) -> str:
+    """Unless one is asked for: a problem's error, the first claim's, or one that drives none."""
     names = list(dict.fromkeys(motion.name for motion in found))
+    if asked in names:
+        return asked
+    if asked or not names:
+        raise Unsupported(f"no step bounds the next term of {asked or 'a sequence'}")
     driving = set().union(*(motion.inputs for motion in found))
     claimed = [term.name for claim in study.claims for term in terms(*claim.statement)]
     preferred = ["Y"] * bool(study.problem) + claimed + [n for n in names if n not in driving]

@@ -41,7 +41,6 @@ def command(
     """Find a bound, a best constant, a best step size, or repairs for a refuted claim."""
     from rateproof.api.find import find
     from rateproof.progress import showing_progress
-    from rateproof.views.find import show
 
     with showing_progress("searching") as progress:
         finding = find(
@@ -53,6 +52,8 @@ def command(
             timeout=timeout,
             progress=progress,
         )
+    from rateproof.views.find import show  # It needs SymPy, which would delay the worker.
+
     for warning in finding.study.warnings:
         if not any(f"mentions {name}," in warning for name in finding.unknowns):
             typer.echo(f"warning: {warning}", err=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -22,6 +22,7 @@ from rateproof.finding.results import Asymptotics, Bounds, Offer
 from rateproof.finding.workbench import Workbench
 
 MOST_REGIMES = 4
+UNSETTLED = "the worst case of the step could not be settled"
 WORDS = {"<=": "upper", ">=": "lower"}
 
 
@@ -46,25 +47,33 @@ class BoundSearch:
         self.offers: list[Offer] = []
         self.alone: Offer | None = None
 
-    def search(self, sequence: str | None, *, confirm: bool = True) -> Bounds:
-        name = sequence or self.run.sequences[0]
+    def search(
+        self, sequence: str | None, keep: Callable[[Bounds], None], *, confirm: bool = True
+    ) -> None:
+        """`keep` gets what has been found at each advance, since the time may run out anywhere."""
+        self._sink, self.name = keep, sequence or self.run.sequences[0]
+        self._keep()
         with self.bench.task():
             try:
                 found = motions(self.run, self.region)
-            except Unsupported as obstacle:
-                return Bounds(name, (Asymptotics((), (), str(obstacle)),))
-            name = sequence or main_sequence(self.study, found)
-            with suppress(*OBSTACLES):
-                self._search(found, name, confirm)
+                self.name = main_sequence(self.study, found, sequence)
+                self._search(found, self.name, confirm)
+            except OBSTACLES as obstacle:
+                why = str(obstacle) if isinstance(obstacle, Unsupported) else UNSETTLED
+                self.shown = self.shown or [Asymptotics((), (), why)]
+        self._keep()
+
+    def _keep(self, *pending: Offer) -> None:
+        found = [*self.offers, *pending]
         taken = {claim.name for claim in self.study.claims}
-        alone = [_named(offer, set(taken)) for offer in (self.alone, *self.offers) if offer]
-        offers = tuple(_named(offer, taken) for offer in self.offers)
-        return Bounds(name, tuple(self.shown), offers, next(iter(alone), None))
+        alone = [_named(offer, set(taken)) for offer in (self.alone, *found) if offer]
+        offers = tuple(_named(offer, taken) for offer in found)
+        self._sink(Bounds(self.name, tuple(self.shown), offers, next(iter(alone), None)))
 
     def _search(self, found: list[Motion], name: str, confirm: bool) -> None:
-        """Whatever is found is kept at once, since the time may run out anywhere."""
         regimes = expansion_regimes(found, name, self.run, self.region)
         self.shown = list(map(described, regimes))
+        self._keep()
         if name in in_order(found):
             self._bound_inputs(found, name)
         else:
@@ -74,14 +83,17 @@ class BoundSearch:
             # The second side is an extra, and must not keep the user waiting.
             share = 0.3 if self.offers else 0.6 if len(sides) > 1 else 0.9
             self.offers += self._bound_side(side, share)
+            self._keep()
         if self.offers:
             self.alone = self._folded(self.offers[0])
+            self._keep()
         with self.bench.task(share=0.2, optional=True):
             for place, regime in enumerate(regimes if confirm and self.offers else []):
                 targets = [target for side in sides for target in side if target.regime is regime]
                 if not (count := confirmed_terms(self.fitter, targets, self.offers)):
                     break
                 self.shown[place] = replace(self.shown[place], confirmed=count)
+                self._keep()
 
     def _sides(
         self, found: list[Motion], name: str, regimes: list[Regime[Expansion]]
@@ -117,9 +129,12 @@ class BoundSearch:
             for energy, bound in System.around(found, name, self.region).energy_bounds(self.run):
                 case = self.bench.case(replace(base, statement=(energy,)))
                 if offer := case.offer(2) if case and not case.fails() else None:
+                    self.offers.append(offer)
+                    self._keep()
                     single = replace(base, statement=(bound,), invariants=(Hint((energy,)),))
                     case = self.bench.case(single)
-                    self.offers += filter(None, [offer, case.offer(2) if case else None])
+                    self.offers += filter(None, [case.offer(2) if case else None])
+                    self._keep()
                     return
 
     def _bound_side(self, targets: list[Target], share: float) -> list[Offer]:
@@ -128,11 +143,13 @@ class BoundSearch:
         with self.bench.task(f"{WORDS[motion.side]} bounds on {motion.name}", share):
             with self.bench.task(share=0.7):
                 offers += filter(None, [self.fitter.first_proved(targets, [()])])
+            self._keep(*offers)
             for target in [] if offers else targets:
                 own = target.regime.region.conditions
                 extra = monotone_steps(motion, self.run, target.regime.region)
                 choices = [own] * bool(own) + [(*own, condition) for condition in extra]
                 offers += filter(None, [self.fitter.first_proved([target], choices)])
+                self._keep(*offers)
             offers[:] = map(self._for_any_step, list(offers))
         return offers
 

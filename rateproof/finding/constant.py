@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -24,13 +24,28 @@ MOST_FORMULAS, BISECTIONS = 5, 6
 
 
 class ConstantSearch:
-    def __init__(self, template: Template, name: str, others: Mapping[str, Expr]) -> None:
-        """`others` holds the values of the other unknowns."""
+    def __init__(
+        self,
+        template: Template,
+        name: str,
+        others: Mapping[str, Expr],
+        keep: Callable[[Constant], None] = lambda _: None,
+    ) -> None:
+        """`others` holds the values of the other unknowns. `keep` hears of each advance."""
         self.template, self.name, self.bench = template.given(others), name, template.bench
         self.dial = Dial(lambda value: self.template.case({name: value}), template.is_whole(name))
         self.direction = 0
-        self.found = Constant()
+        self._found, self._keep = Constant(), keep
         self._closeness = Fraction(1)
+
+    @property
+    def found(self) -> Constant:
+        return self._found
+
+    @found.setter
+    def found(self, constant: Constant) -> None:
+        self._found = constant
+        self._keep(constant)
 
     def search(self) -> Constant:
         name, formula = self.name, None

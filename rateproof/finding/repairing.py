@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -29,7 +29,7 @@ from proofs.text import text
 from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
 from rateproof.finding.constant import is_number
-from rateproof.finding.results import Offer, Repairs
+from rateproof.finding.results import Bounds, Offer, Repairs
 from rateproof.finding.sharpening import Dial
 from rateproof.finding.workbench import Case, Workbench
 from rateproof.hints import hints_of
@@ -40,32 +40,40 @@ LONGEST = 80
 ANOTHER = "another bound"
 
 
-def repair(bench: Workbench, claim: Claim) -> Repairs:
+def repair(bench: Workbench, claim: Claim) -> None:
     conjecture = pose(bench.study, claim)
     outcome = decide(conjecture, hints_of(bench.study, claim), seconds=bench.seconds / 3)
+
+    def keep(offers: Iterable[Offer]) -> None:
+        taken = {other.name for other in bench.study.claims}
+        named = (offer.named(f"{claim.name}_repaired", offer.kind, taken) for offer in offers)
+        bench.keep(repairs=Repairs(outcome.verdict, outcome.counterexample, tuple(named)))
+
+    keep(())
     if outcome.verdict == "proved":
-        return Repairs("proved")
+        return
     search = _Search(bench, claim)
     for number, kind in enumerate(KINDS):
         # One repair is what counts. The further kinds get little time once there is one.
         with bench.task(kind, 0.12 if search.offers else 0.9 / min(len(KINDS) - number, 2.5)):
             search.try_kind(kind)
-    offers = search.offers or _another_bound(bench, claim)
-    taken = {other.name for other in bench.study.claims}
-    named = (offer.named(f"{claim.name}_repaired", offer.kind, taken) for offer in offers)
-    return Repairs(outcome.verdict, outcome.counterexample, tuple(named))
+        keep(search.offers)
+    if not search.offers:
+        _another_bound(bench, claim, keep)
 
 
-def _another_bound(bench: Workbench, claim: Claim) -> list[Offer]:
+def _another_bound(bench: Workbench, claim: Claim, keep: Callable[[Iterable[Offer]], None]) -> None:
     """When no small change will do: a bound from nothing, on the same side of the same sequence."""
     match claim.statement:
         case (Rel(op, Term(name, 0, False), _),) if op != "==":
+
+            def keep_first(found: Bounds) -> None:
+                same = (o for o in found.offers if o.claim.statement[0].op[0] == op[0])
+                keep(replace(offer, kind=ANOTHER) for offer in islice(same, 1))
+
             with bench.task():
                 base = replace(claim, when=(), uses=(), invariants=())
-                found = BoundSearch(bench, base).search(name, confirm=False)
-                same = (o for o in found.offers if o.claim.statement[0].op[0] == op[0])
-                return [replace(offer, kind=ANOTHER) for offer in islice(same, 1)]
-    return []
+                BoundSearch(bench, base).search(name, keep_first, confirm=False)
 
 
 class _Search:

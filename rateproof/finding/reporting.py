@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from proofs.expr import Expr, Rel
 from proofs.finding.expansion import arbitrary_constants
 from proofs.finding.writing import as_toml, statement_text, step_text
 from proofs.text import chains, text
 from rateproof.api.check import counterexample_json
-from rateproof.finding.results import Asymptotics, Bounds, Constant, Offer, Schedule
-
-if TYPE_CHECKING:
-    from rateproof.api.find import Finding
+from rateproof.finding.results import Asymptotics, Bounds, Constant, Finding, Offer, Schedule
 
 Json = dict[str, Any]
 

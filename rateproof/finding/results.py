@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Any
 
 from proofs.certificate import Certificate
 from proofs.conjecture import Counterexample
 from proofs.expr import Expr, Rel
-from proofs.study import Claim
+from proofs.study import Claim, Study
+from rateproof.terminal import Exit
 
 
 @dataclass(frozen=True)
@@ -96,3 +98,43 @@ class Repairs:
     """Of the claim as it stands."""
     counterexample: Counterexample | None = None
     offers: tuple[Offer, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Only the parts that the question asked for are present."""
+
+    study: Study = field(repr=False)
+    claim: str | None = None
+    constants: Constants | None = None
+    repairs: Repairs | None = None
+    optimal_step: OptimalStep | None = None
+    schedule: Schedule | None = None
+    bounds: Bounds | None = None
+    tried: tuple[str, ...] = ()
+    timed_out: bool = False
+
+    @property
+    def unknowns(self) -> tuple[str, ...]:
+        if self.constants:
+            return tuple(self.constants.values)
+        return (self.schedule.unknown,) if self.schedule else ()
+
+    @property
+    def offers(self) -> tuple[Offer, ...]:
+        """The proved claims, ready to be pasted."""
+        if self.constants:
+            return (self.constants.offer,) if self.constants.offer else ()
+        part = self.repairs or self.bounds
+        return part.offers if part else ()
+
+    @property
+    def status(self) -> Exit:
+        true_already = self.repairs and self.repairs.verdict == "proved"
+        best_value = self.schedule and self.schedule.value
+        return Exit.OK if self.offers or true_already or best_value else Exit.UNDECIDED
+
+    def to_json(self) -> dict[str, Any]:
+        from rateproof.finding.reporting import as_json
+
+        return as_json(self)

@@ -17,7 +17,7 @@ from proofs.finding.writing import as_pasted
 from proofs.language.names import suggestion
 from proofs.study import Claim, StepRule
 from rateproof.finding.bounding import BoundSearch, described
-from rateproof.finding.results import Asymptotics, Bounds, OptimalStep, Schedule
+from rateproof.finding.results import Asymptotics, OptimalStep, Schedule
 from rateproof.finding.template import Template
 from rateproof.finding.workbench import Workbench
 
@@ -32,10 +32,8 @@ def optimal_step(bench: Workbench, best: BestStep) -> OptimalStep:
     return OptimalStep(best.sequence, best.formula, proved)
 
 
-def best_schedule(
-    bench: Workbench, name: str, step: StepRule | None, sequence: str | None
-) -> tuple[Schedule, Bounds | None]:
-    """The value that makes the leading term least, and the bounds that hold with it."""
+def best_schedule(bench: Workbench, name: str, step: StepRule | None, sequence: str | None) -> None:
+    """Keep the value that makes the leading term least, and the bounds that hold with it."""
     study, unknown = bench.study, Sym(name)
     positive = () if name in symbols(*study.assume) else (Rel(">", unknown, ZERO),)
     family = Claim("family", (), positive, step=step)
@@ -45,13 +43,17 @@ def best_schedule(
     hiding = {e.name for e in walk(*run.relations) if isinstance(e, Named) and unknown in walk(e)}
     region = replace(region, names=region.names - hiding)
     regimes: list[Regime[Expansion]] = []
+    bench.keep(schedule=Schedule(name, ()))
     with bench.task(share=0.4):
         try:
             found = motions(run, region)
+            main = main_sequence(study, found, sequence)
         except Unsupported as obstacle:
-            return Schedule(name, (Asymptotics((), (), str(obstacle)),)), None
-        regimes = expansion_regimes(found, sequence or main_sequence(study, found), run, region, 1)
+            bench.keep(schedule=Schedule(name, (Asymptotics((), (), str(obstacle)),)))
+            return
+        regimes = expansion_regimes(found, main, run, region, 1)
     schedule = Schedule(name, tuple(map(described, regimes)))
+    bench.keep(schedule=schedule)
     with bench.task(f"values of {name} that make the leading term least"):
         for member in best_members(conjecture, regimes, unknown):
             when = (*conjecture.when, *member.regime.region.conditions)
@@ -61,17 +63,18 @@ def best_schedule(
             if bench.certificate(least, rounds=2):
                 value = as_pasted(member.value, bench.reader)
                 schedule = replace(schedule, value=value, optimality=member.optimality, when=when)
+                bench.keep(schedule=schedule)
                 break
     if schedule.value is None:
-        return schedule, None
+        return
     if name in symbols(*bench.study.assume) or step is None:
         # The study itself mentions the unknown, so a claim can only pin it with a condition.
         base = replace(family, when=(Rel("==", unknown, schedule.value),))
-        return schedule, BoundSearch(bench, base, {unknown: schedule.value}).search(
-            sequence, confirm=False
-        )
-    chosen = Template(bench, study, family).given({name: schedule.value}).claim
-    return schedule, BoundSearch(bench, replace(chosen, when=())).search(sequence, confirm=False)
+        search = BoundSearch(bench, base, {unknown: schedule.value})
+    else:
+        chosen = Template(bench, study, family).given({name: schedule.value}).claim
+        search = BoundSearch(bench, replace(chosen, when=()))
+    search.search(sequence, bench.keep_bounds, confirm=False)
 
 
 def _require_in_step(bench: Workbench, conjecture: Conjecture, name: str) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import islice, product
 
 from proofs.expr import ONE, ZERO, Expr, lift
@@ -19,32 +20,41 @@ GENEROSITY = (4, 2, 1, 100)
 MOST_STARTS = 60
 
 
-def best_constants(bench: Workbench, claim: Claim, names: list[str]) -> Constants:
+def best_constants(bench: Workbench, claim: Claim, names: list[str]) -> None:
     """An unknown that is named earlier is made sharp first."""
     template, found = Template.of(bench, claim, names), dict.fromkeys(names, Constant())
     values: dict[str, Expr] = {}
+
+    def keep(name: str, constant: Constant) -> None:
+        """Only what holds with all the values that the unknowns now have."""
+        now = values | ({name: constant.proved} if constant.proved else {})
+        if not now:
+            bench.keep(constants=Constants({name: constant}))
+        elif (result := _rechecked(template, now, found | {name: constant}, 1)).offer:
+            bench.keep(constants=result)
+
     if len(names) > 1:
         with bench.task(f"values for {', '.join(names)} together", 0.4):
             values = _common_start(template, names)
         if not values:
-            return Constants(found)
+            return
+        keep(names[0], Constant())
     for done, name in enumerate(names):
         with bench.task(share=0.95 / (len(names) - done)):
             others = {other: value for other, value in values.items() if other != name}
-            found[name] = ConstantSearch(template, name, others).search()
+            found[name] = ConstantSearch(template, name, others, partial(keep, name)).search()
         if proved := found[name].proved or values.get(name):
             values[name] = proved
-    with bench.task():
-        return _rechecked(template, values, found) if values else Constants(found)
-    return Constants(found if len(names) == 1 else dict.fromkeys(names, Constant()))
+    if values:
+        bench.keep(constants=_rechecked(template, values, found, 3))
 
 
 def _rechecked(
-    template: Template, values: dict[str, Expr], found: dict[str, Constant]
+    template: Template, values: dict[str, Expr], found: dict[str, Constant], rounds: int
 ) -> Constants:
-    """Each value is reported as proved, or as refuted, with the others at their final values."""
+    """Each value is reported as proved, or as refuted, with the others at these values."""
     case = template.case(values)
-    offer = case.offer(3) if case else None
+    offer = case.offer(rounds) if case else None
     results = {}
     for name, constant in found.items():
         nearby = constant.refuted and template.case({**values, name: constant.refuted})

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
-from numerics.executors import Progress
 from numerics.refutation import find_witness, refute
 from proofs.certificate import Certificate
 from proofs.conjecture import Conjecture, Counterexample
@@ -23,7 +23,7 @@ from proofs.prover import Proof, holds, prove
 from proofs.prover.budget import OutOfTime
 from proofs.prover.induction import Development
 from proofs.study import Claim, Hint, Study
-from rateproof.finding.results import Offer
+from rateproof.finding.results import Bounds, Finding, Offer
 from rateproof.hints import hints_of
 
 ATTEMPT = 0.1
@@ -31,12 +31,11 @@ ATTEMPT = 0.1
 
 
 class Workbench:
-    def __init__(self, study: Study, seconds: float, progress: Progress | None = None) -> None:
-        self.study, self.seconds, self.progress = study, seconds, progress
-        self.began = time.monotonic()
-        self.deadline = self.began + seconds
+    def __init__(self, finding: Finding, seconds: float, report: Callable[[Finding], None]) -> None:
+        self.finding, self._report = finding, report
+        self.study, self.seconds = finding.study, seconds
+        self.deadline = time.monotonic() + seconds
         self.timed_out = False
-        self.tried: list[str] = []
         self.tally = Counter[str]()
         self._samples: dict[Conjecture, Development] = {}
         self._counterexamples: dict[Conjecture, Counterexample | None] = {}
@@ -48,10 +47,16 @@ class Workbench:
     def reader(self) -> Reader:
         return reader_of(self.study)
 
+    def keep(self, **parts: Any) -> None:
+        """Make these parts of the finding, which stands if the search is stopped from outside."""
+        self.finding = replace(self.finding, **parts)
+        self._report(self.finding)
+
+    def keep_bounds(self, bounds: Bounds) -> None:
+        self.keep(bounds=bounds)
+
     def remaining(self) -> float:
         now = time.monotonic()
-        if self.progress:
-            self.progress(int(1000 * (now - self.began)), int(1000 * self.seconds))
         if now >= self.deadline:
             raise OutOfTime
         return self.deadline - now
@@ -74,7 +79,7 @@ class Workbench:
         counts = [f"{count} {outcome}" for outcome, count in (self.tally - before).items()]
         if what:
             outcomes = ", ".join(counts + ["out of time"] * late) or "no candidate"
-            self.tried.append(f"{what}: {outcomes}")
+            self.keep(tried=(*self.finding.tried, f"{what}: {outcomes}"))
 
     def region(self, conjecture: Conjecture) -> Region:
         return Region.of(conjecture, self.remaining, abbreviations(self.study))

@@ -15,8 +15,14 @@ from proofs.finding.expansion import arbitrary_constants
 from proofs.finding.writing import as_toml, statement_text
 from proofs.posing import find_claim
 from proofs.text import chains, text
-from rateproof.api.find import Finding
-from rateproof.finding.results import Asymptotics, Constants, OptimalStep, Repairs, Schedule
+from rateproof.finding.results import (
+    Asymptotics,
+    Constants,
+    Finding,
+    OptimalStep,
+    Repairs,
+    Schedule,
+)
 from rateproof.views.check import counterexample_lines
 
 Section = tuple[str, list[str]]
