@@ -14,7 +14,7 @@ from functools import reduce
 from operator import itemgetter, or_
 from typing import Any, TypeAlias, TypeVar
 
-from proofs.expr import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, terms
+from proofs.expr import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, fold, terms
 
 TESTS = {"<": "positive", "<=": "nonnegative", "==": "zero"}
 LONGEST_PRODUCT = 64
@@ -143,7 +143,7 @@ class Program:
             case Op("+" | "*" | "min" | "max" as name, args):
                 # Constants are combined first, so that they cost nothing per step.
                 operands = sorted(map(self.add, args), key=lambda register: self[register].needs)
-                return reduce(lambda left, right: self.op(name, left, right), operands)
+                return fold(lambda left, right: self.op(name, left, right), operands)
         return self.op(node.name, *map(self.add, node.args), source=node)
 
     def _power(self, base: int, exponent: int) -> int:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
 from numerics.program import Program
+from proofs.expr import fold
 
 ALGEBRAIC = frozenset({"+", "-", "*", "/", "neg", "sqrt"})
 
@@ -41,7 +40,7 @@ def _slope(program: Program, output: int, x: int, y: int) -> int:
             for place, arg in enumerate(args)
             if arg in slopes
         ]
-        slopes[register] = reduce(lambda a, b: program.op("+", a, b), parts)
+        slopes[register] = fold(lambda a, b: program.op("+", a, b), parts)
     return slopes.get(output, program.number(0))
 
 

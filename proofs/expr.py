@@ -8,7 +8,7 @@ All values are real. `a/b` needs b ≠ 0, `log` a positive argument and `sqrt` a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -126,6 +126,8 @@ class Rel:
 
 
 Node = TypeVar("Node", Expr, Rel)
+Item = TypeVar("Item")
+LONGEST_CHAIN = 48
 T = Index()
 ZERO, ONE = Num(Fraction(0)), Num(Fraction(1))
 PI = Op("pi", ())
@@ -138,6 +140,15 @@ def lift(value: Operand) -> Expr:
 
 def call(name: str, *args: Operand) -> Expr:
     return Op(name, tuple(lift(arg) for arg in args))
+
+
+def fold(combine: Callable[[Item, Item], Item], items: Iterable[Item]) -> Item:
+    """`reduce` for an associative operation that builds a tree. A long row is split in halves,
+    since a tree as deep as the row is long could not be walked."""
+    row = list(items)
+    if len(row) <= LONGEST_CHAIN:
+        return reduce(combine, row)
+    return combine(fold(combine, row[: len(row) // 2]), fold(combine, row[len(row) // 2 :]))
 
 
 def whole_number(expr: Expr) -> int | None:
@@ -209,7 +220,7 @@ def expand(node: Node) -> Node:
             case Named(_, body):
                 return body
             case Op("min" | "max" as name, args):
-                return reduce(lambda left, right: Op(name, (left, right)), args)
+                return fold(lambda left, right: Op(name, (left, right)), args)
         return expr
 
     return rewrite(node, rule)

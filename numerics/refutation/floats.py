@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from proofs.expr import Expr, If, Named, Num, Op, Rel, Term
+from proofs.expr import Expr, If, Named, Num, Op, Rel, Term, fold
 
 Array: TypeAlias = NDArray[Any]
 
@@ -91,7 +90,7 @@ class Cells:
             case Op(name, (only,)):
                 return self._cell(name, self(only))
             case Op(name, args):
-                return reduce(lambda a, b: self._cell(name, a, b), map(self, args))
+                return fold(lambda a, b: self._cell(name, a, b), map(self, args))
         return self._cell(node)
 
     def _cell(self, what: str | Expr, *args: Cell) -> Cell:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import reduce
 from operator import add
 
 from numerics.simulation.machine.cells import Cell, is_vector, squared_norm
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, If, Num, Op, call, walk
+from proofs.expr import ONE, ZERO, Expr, If, Num, Op, call, fold, walk
 
 
 def gradient(value: Expr, w: Cell) -> Expr:
@@ -25,7 +24,7 @@ def _pull_back(expr: Expr, weight: Expr, w: Cell) -> Expr:
     if not isinstance(expr, Op) or w not in walk(expr):
         return ZERO
     parts = (_pull_back(e, inner, w) for e, inner in _chain(expr, weight) if w in walk(e))
-    return reduce(add, parts)
+    return fold(add, parts)
 
 
 def _chain(op: Op, weight: Expr) -> list[tuple[Expr, Expr]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 
 from proofs.conjecture import Recurrence
 from proofs.derivation import moments
@@ -16,7 +16,7 @@ from proofs.derivation.places import names_in_use
 from proofs.derivation.schedules import Schedules, schedules_of
 from proofs.derivation.vectors import Vector, dot
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, Named, Num, Op, Rel, Sym, Term, expand
+from proofs.expr import ONE, ZERO, Expr, Named, Num, Op, Rel, Sym, Term, expand, fold
 from proofs.laws.conditions import fresh
 from proofs.methods import METHODS, method_of
 from proofs.study import Study
@@ -175,7 +175,7 @@ class Dynamics:
 
     def _next(self, pair: Pair) -> Expr:
         summands = [self._summand(value, moment) for moment, value in self.rows[pair].items()]
-        return reduce(Expr.__add__, summands) if summands else ZERO
+        return fold(Expr.__add__, summands) if summands else ZERO
 
     def _summand(self, value: Scalar, moment: Pair | None) -> Expr:
         return from_sympy(value * to_sympy(self._term(moment)), self.constants)

@@ -15,7 +15,21 @@ from proofs.derivation.optimal import Vertex
 from proofs.derivation.result import Step
 from proofs.derivation.vectors import Vector, multiple
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, If, Named, Op, Sym, Term, call, expand, substitute, walk
+from proofs.expr import (
+    ONE,
+    ZERO,
+    Expr,
+    If,
+    Named,
+    Op,
+    Sym,
+    Term,
+    call,
+    expand,
+    fold,
+    substitute,
+    walk,
+)
 from proofs.laws import Law
 from proofs.laws.conditions import Facts, fresh
 from proofs.laws.law import X
@@ -127,7 +141,7 @@ def _law_chains(objective: Objective) -> Iterator[Chain]:
 def _by_parts(law: Law, function: Scalar, facts: Facts) -> Expr:
     if isinstance(law, Mixture):
         parts = (weight * _by_parts(part, function, facts) for weight, part in law.present())
-        return reduce(Expr.__add__, parts)
+        return fold(Expr.__add__, parts)
     return from_sympy(simplest(law.mean_of(function, facts)))
 
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
 from proofs.derivation.sample import Sample
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, If, Rel, call
+from proofs.expr import ONE, ZERO, Expr, If, Rel, call, fold
 from proofs.laws import Law
 from proofs.laws.conditions import Facts
 from proofs.symbolic import Scalar, from_sympy, grouped, simplest, tidy
@@ -37,7 +35,7 @@ def extreme(value: Scalar, sample: Sample, facts: Facts, *, upper: bool) -> Expr
             sides = [not upper]
         ends = [_end(part.name, sample.scalars[part.name], facts, upper=side) for side in sides]
         summands.append(_outermost([e if slope == ONE else slope * e for e in ends], upper=upper))
-    return reduce(Expr.__add__, summands) if summands else ZERO
+    return fold(Expr.__add__, summands) if summands else ZERO
 
 
 def _end(name: str, law: Law, facts: Facts, *, upper: bool) -> Expr:

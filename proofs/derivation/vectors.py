@@ -15,7 +15,7 @@ from itertools import combinations
 import sympy
 
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, Num, Op, Rel, Sym, lift, symbols
+from proofs.expr import ONE, ZERO, Expr, Num, Op, Rel, Sym, fold, lift, symbols
 from proofs.symbolic import Scalar, from_sympy, simplest, symbol
 
 MAX_VECTORS = 5
@@ -60,7 +60,7 @@ class Vector:
         """The vector in the formula language."""
         pieces = [multiple(value, Sym(name)) for name, value in self.map(simplest).parts.items()]
         pieces.sort(key=lambda piece: isinstance(piece, Op) and piece.name == "neg")
-        return reduce(Expr.__add__, pieces) if pieces else ZERO
+        return fold(Expr.__add__, pieces) if pieces else ZERO
 
 
 def multiple(coefficient: Scalar, item: Expr) -> Expr:

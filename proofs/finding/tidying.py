@@ -9,7 +9,20 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
 
-from proofs.expr import ONE, ZERO, Expr, Node, Num, Op, Sym, call, lift, rewrite
+from proofs.expr import (
+    LONGEST_CHAIN,
+    ONE,
+    ZERO,
+    Expr,
+    Node,
+    Num,
+    Op,
+    Sym,
+    call,
+    fold,
+    lift,
+    rewrite,
+)
 
 
 def neat(node: Node) -> Node:
@@ -26,7 +39,7 @@ def _simplified(expr: Expr) -> Expr:
             return kept
         case Op("+", (Op("+", (kept, Num(a))), Num(b))):
             return _simplified(kept + (a + b))
-        case Op("+", (first, Op("+", rest))):
+        case Op("+", (first, Op("+", rest))) if len(rest) <= LONGEST_CHAIN:
             return reduce(lambda total, summand: _simplified(total + summand), rest, first)
         case Op("*" | "/"):
             return _one_fraction(expr)
@@ -76,4 +89,4 @@ def _one_fraction(expr: Expr) -> Expr:
 
 
 def _product(number: int, parts: list[Expr]) -> Expr:
-    return reduce(Expr.__mul__, [lift(number)] * (number != 1 or not parts) + parts)
+    return fold(Expr.__mul__, [lift(number)] * (number != 1 or not parts) + parts)

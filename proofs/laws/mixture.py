@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
-from proofs.expr import ONE, Expr, Rel
+from proofs.expr import ONE, Expr, Rel, fold
 from proofs.laws.conditions import Condition, Facts, non_negative
 from proofs.laws.law import Law, Piece
 from proofs.symbolic import Scalar, tidy, to_sympy
@@ -17,7 +16,7 @@ class Mixture(Law):
 
     def conditions(self, facts: Facts) -> tuple[Condition, ...]:
         weights = [weight for weight, _ in self.parts]
-        total = Rel("==", reduce(Expr.__add__, weights), ONE)
+        total = Rel("==", fold(Expr.__add__, weights), ONE)
         return (
             non_negative("the weights of a mixture are not negative", *weights),
             Condition("the weights of a mixture sum to 1", (total,)),

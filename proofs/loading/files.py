@@ -31,6 +31,8 @@ def read_study(path: str | os.PathLike[str]) -> Study:
 
 def study_from_text(toml: str, origin: str = "<study>") -> Study:
     _refuse_large(len(toml), origin)
+    if re.search(r"[=,\[]\s*[+-]?[0-9_]{4300}", toml):  # Reading it would take quadratic time.
+        raise InputError("a number is too long", origin)
     try:
         data = tomllib.loads(toml, parse_float=_as_written)
     except tomllib.TOMLDecodeError as error:

@@ -20,6 +20,7 @@ from proofs.expr import (
     T,
     Term,
     call,
+    fold,
 )
 from proofs.symbolic.reading import FUNCTIONS, INDEX, Scalar
 
@@ -45,7 +46,7 @@ class _Writer:
         if value.is_Symbol:
             return T if value == INDEX else self.names.get(value.name, Sym(value.name))
         if value.is_Add:
-            return reduce(Expr.__add__, map(self.summand, _summands(value)))
+            return fold(Expr.__add__, map(self.summand, _summands(value)))
         if value.is_Mul or value.is_Pow:
             return self.product(value)
         if value is sympy.pi:
@@ -107,7 +108,7 @@ def _negative(value: Scalar) -> bool:
 
 def _scaled(number: int, factors: list[Expr]) -> Expr:
     leading: list[Expr] = [] if number == 1 else [Num(Fraction(int(number)))]
-    return reduce(Expr.__mul__, leading + factors) if leading or factors else ONE
+    return fold(Expr.__mul__, leading + factors) if leading or factors else ONE
 
 
 def _signed_factors(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, Scalar]]]:

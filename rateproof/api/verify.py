@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -49,10 +50,17 @@ def _read(path: Path) -> object:
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"a certificate has at most {MOST_BYTES:,} bytes", str(path))
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(path.read_bytes(), parse_int=_integer)
     except (ValueError, RecursionError) as error:
         message = f"this is not JSON ({error}). `rateproof check --certificates DIR` writes one"
         raise InputError(message, str(path)) from None
+
+
+def _integer(digits: str) -> int:
+    """Reading takes quadratic time, and Python's own limit is lifted for the sake of results."""
+    if len(digits) > sys.int_info.default_max_str_digits:
+        raise ValueError("a number is too long")
+    return int(digits)
 
 
 def _mismatch(theorem: checker.Theorem, source: StudyLike) -> str:

@@ -16,6 +16,7 @@ from proofs.finding.writing import reader_of
 from proofs.language import canonical_name
 from proofs.loading.reader import reading
 from proofs.posing import find_claim, recurrence_of
+from proofs.readings import require_one_reading
 from proofs.study import Claim, StepRule, Study
 from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
@@ -44,6 +45,7 @@ class Question:
         step: str | Expr | None,
         sequence: str | None,
     ) -> Question:
+        require_one_reading(study, *([find_claim(study, name)] if name else []))
         reader = reader_of(study)
         with reading("--unknown"):
             symbols = (reader.vocabulary.symbol(canonical_name(each)) for each in unknowns)
