@@ -37,7 +37,7 @@ def assumptions_of(study: Study, *nodes: Rel) -> tuple[Rel, ...]:
         return study.assume
     from proofs.derivation import claims
 
-    return claims.assumptions(study, nodes)
+    return claims.existing(study, nodes)
 
 
 def recurrence_of(
@@ -60,13 +60,14 @@ def pose(study: Study, claim: Claim, *, concrete: bool = False) -> Conjecture:
         from proofs.derivation import claims
 
         return claims.pose(study, claim, concrete=concrete)
+    recurrence = recurrence_of(study, claim.step)
     return Conjecture(
         claim.name,
         claim.statement,
         claim.when,
         study.assume,
         study.integers | claim.integers,
-        recurrence_of(study, claim.step),
+        replace(recurrence, always=(*recurrence.always, *claim.always)),
         study.index,
     )
 

@@ -42,6 +42,11 @@ def require_one_reading(study: Study, *claims: Claim) -> None:
             raise question(study, doubts, "The answer depends on which is meant.")
 
 
+def without_step_doubts(study: Study) -> Study:
+    """For a command whose `--step` settles which step rule is meant."""
+    return replace(study, doubts=tuple(d for d in study.doubts if d.key != "algorithm.step"))
+
+
 def doubts_about(study: Study, claim: Claim | None) -> tuple[Doubt, ...]:
     distinct: dict[tuple[str, str], Doubt] = {}
     for doubt in _touching(study, claim.name if claim else None):

@@ -6,14 +6,15 @@ and its functions (`mean`, `norm`) are still plain; `proofs.posing` gives them t
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from proofs.conjecture import Recurrence
 from proofs.expr import Expr, Rel
 
+Holder = TypeVar("Holder")
 StepRule = Expr | Literal["optimal", "any"]
 Status = Literal["proved", "refuted", "undecided"]
 
@@ -59,6 +60,8 @@ class Claim:
     expect: Status | None = None
     always: tuple[Rel, ...] = ()
     """Further hypotheses of this claim alone, which hold at every t."""
+    pointwise: bool = False
+    """Whether the claim has the key `always`, so that its `when` is surely about one t."""
 
 
 @dataclass(frozen=True)
@@ -101,3 +104,19 @@ class Study:
     """Parameters that `real(x)` introduces, with no condition on them."""
     doubts: tuple[Doubt, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+def everywhere(holder: Holder, change: Callable[[Any], Any]) -> Holder:
+    """A study, a claim or a conjecture with each of its formulas and relations changed."""
+    item: Any = holder
+    if isinstance(item, Expr | Rel):
+        item = change(item)
+    elif is_dataclass(item) and not isinstance(item, type):
+        parts = {f.name: everywhere(getattr(item, f.name), change) for f in fields(item)}
+        item = replace(item, **parts)
+    elif isinstance(item, tuple):
+        item = tuple(everywhere(part, change) for part in item)
+    elif isinstance(item, Mapping):
+        item = {key: everywhere(part, change) for key, part in item.items()}
+    changed: Holder = item
+    return changed

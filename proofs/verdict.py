@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from proofs.certificate import Certificate
 from proofs.conjecture import Conjecture, Counterexample
-from proofs.study import Claim, Status
+from proofs.study import Claim, Status, StepRule
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Verdict:
     """For an undecided claim: what is open, where it seems to fail, and what to try."""
     evidence: str = ""
     """For an undecided claim: what a numerical check saw."""
+    step: StepRule | None = field(default=None, kw_only=True)
+    """The step rule that the verdict is about, if it is about one."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError('a verdict has three values: compare `.verdict` with "proved" or "refuted"')

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from proofs.expr import Expr, Rel, Sym
-from proofs.study import Study
+from proofs.step_rules import in_words
+from proofs.study import StepRule, Study
 from proofs.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -52,6 +53,11 @@ class StudyVerdict(Verdict, Plottable):
     study: Study = field(repr=False, kw_only=True)
 
     @property
+    def always(self) -> tuple[Rel, ...]:
+        """What the problem and the claim assume at every t."""
+        return (*self.study.always, *self.claim.always)
+
+    @property
     def sympy(self) -> Any:
         """The claim as a SymPy relation, or a tuple of them, with abbreviations written out."""
         from rateproof.api.derive import plain_relation
@@ -87,18 +93,15 @@ class ReportDisplay(Plottable):
         return self.verdicts
 
     def _repr_markdown_(self) -> str:
-        page = _page(self.study)
+        page, stepped = _page(self.study), any(v.step for v in self.verdicts)
         rows = [
-            f"| {page.words(v.name)} | {v.verdict} | ${_statement(page, v)}$ |".replace(
-                r"\|", r"\Vert "
-            )
+            [page.words(v.name), v.verdict, f"${_statement(page, v)}{_provisos(page, v)}$"]
+            + [f"${_rule(page, v.step)}$" if v.step else ""] * stepped
             for v in self.verdicts
         ]
-        return _titled(
-            page,
-            self.study,
-            "\n".join(["| claim | verdict | statement |", "| --- | --- | --- |", *rows]),
-        )
+        header = ["claim", "verdict", "statement"] + ["step"] * stepped
+        lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+        return _titled(page, self.study, "\n".join(lines).replace(r"\|", r"\Vert "))
 
     def _repr_latex_(self) -> str:
         return _aligned([_claim_row(verdict) for verdict in self.verdicts])
@@ -122,7 +125,10 @@ class DerivationDisplay(Plottable):
         page, relations = _page(self.study), list[Rel]()
         for name, value in self.derivation.formulas.items():
             relations += [Rel("==", Sym(name), value)] if isinstance(value, Expr) else value
-        return _aligned([f"& {page.line(relation)}" for relation in telling(page, relations)])
+        rows = [f"& {page.line(relation)}" for relation in telling(page, relations)]
+        if self.study.algorithm:
+            rows.append(rf"& \text{{step: }} {_rule(page, self.study.algorithm.step)}")
+        return _aligned(rows)
 
 
 def _page(study: Study) -> Page:
@@ -142,8 +148,27 @@ def _statement(page: Page, verdict: Verdict) -> str:
     return r", \quad ".join(map(page.line, chains(verdict.conjecture.statement)))
 
 
+def _provisos(page: Page, verdict: StudyVerdict) -> str:
+    from proofs.latex.page import chains
+
+    return "".join(
+        rf" \quad \text{{{word} }} " + r",\ ".join(map(page.line, chains(relations)))
+        for word, relations in (("when", verdict.conjecture.when), ("always", verdict.always))
+        if relations
+    )
+
+
+def _rule(page: Page, rule: StepRule) -> str:
+    if isinstance(rule, str):
+        return rf"\text{{{in_words(rule)}}}"
+    return page.printer(rule)
+
+
 def _claim_row(verdict: StudyVerdict) -> str:
-    return rf"& \text{{{verdict.verdict}:}} && {_statement(_page(verdict.study), verdict)}"
+    page = _page(verdict.study)
+    step = rf" \quad \text{{step: }} {_rule(page, verdict.step)}" if verdict.step else ""
+    claimed = _statement(page, verdict) + _provisos(page, verdict)
+    return rf"& \text{{{verdict.verdict}:}} && {claimed}{step}"
 
 
 def _aligned(rows: list[str]) -> str:

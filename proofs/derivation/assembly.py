@@ -21,6 +21,8 @@ from proofs.study import Algorithm, Study
 from proofs.symbolic import from_sympy, simplest
 from proofs.text import text
 
+_ONE_STEP = "It is optimal for one step: over several, another schedule can end lower."
+
 
 @per_study
 def derive(study: Study) -> Derivation:
@@ -43,7 +45,7 @@ def _stated(study: Study, recurrence: Recurrence) -> Derivation:
     found, name = stated_optimum(study, recurrence), free_sequence(recurrence)
     if found is None or name is None:
         return Derivation(formulas, notes=notes)
-    note = f"It is a minimum, since {text(found.leading, study.index)} is positive."
+    note = f"{_ONE_STEP} It is a minimum, since {text(found.leading, study.index)} is positive."
     if recurrence.always:
         note += " It takes no account of the limits that `always` may set on the step."
     step = narration.optimal_step(found, recurrence.step[0].ascending().right, Term(name), note)
@@ -92,13 +94,15 @@ def _with_method(problem: Derivation, dynamics: Dynamics) -> Derivation:
     optimum = narration.optimal_step(
         dynamics.optimal, Term("Y", 1), Term("eta"), _why_minimum(dynamics)
     )
+    if study.always:
+        notes.append("The optimal step takes no account of the limits that `always` sets.")
     steps = (*problem.steps, *narration.method_steps(dynamics), optimum)
     conditions = problem.conditions + dynamics.schedules.conditions
     return Derivation(formulas, steps, conditions, tuple(notes))
 
 
 def _why_minimum(dynamics: Dynamics) -> str:
-    reason = "The coefficient of the square is a mean squared gradient"
+    reason = f"{_ONE_STEP} The coefficient of the square is a mean squared gradient"
     if dynamics.strictly_convex:
         return f"{reason}, and positive since N is. So this step is the one minimum."
     return (

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import combinations
 
 from proofs.conjecture import Conjecture, Recurrence
+from proofs.derivation.dimension import dimension_conditions, is_open
 from proofs.derivation.dynamics import Dynamics, dynamics_of
 from proofs.derivation.objective import objective_of
-from proofs.derivation.oracle import dimension_in, first_errors, for_step_rule, is_random
+from proofs.derivation.oracle import DIMENSION, dimension_in, first_errors, for_step_rule, is_random
 from proofs.derivation.places import blaming, refuse_derived
 from proofs.derivation.stepping import OPTIMAL, optimal_run, stepped
-from proofs.derivation.vectors import gram_conditions, gram_determinant, pair_of
+from proofs.derivation.vectors import gram_conditions
 from proofs.errors import InputError
 from proofs.expr import (
     ONE,
@@ -24,13 +24,13 @@ from proofs.expr import (
     at,
     depends_on_index,
     substitute,
-    symbols,
     terms,
 )
 from proofs.laws.conditions import Facts
 from proofs.loading.schema import claim_key
 from proofs.methods import method_of
-from proofs.study import Algorithm, Claim, StepRule, Study
+from proofs.step_rules import rule_of
+from proofs.study import Claim, StepRule, Study
 from proofs.symbolic import Scalar, factored, from_sympy, to_sympy
 from proofs.text import text
 
@@ -53,13 +53,26 @@ def assumptions(study: Study, nodes: tuple[Rel, ...]) -> tuple[Rel, ...]:
     return tuple(dict.fromkeys((*assume, *gram_conditions(*assume, *nodes))))
 
 
+def existing(study: Study, nodes: tuple[Rel, ...]) -> tuple[Rel, ...]:
+    """`assumptions`, and that the vectors fit into the dimension that `assume` allows."""
+    assume = assumptions(study, nodes)
+    return assume + dimension_conditions(objective_of(study).facts_about(), (*assume, *nodes))
+
+
 def recurrence_of(study: Study, step: StepRule | None, *, concrete: bool) -> Recurrence:
     dynamics = dynamics_of(study)
     with blaming(study, "algorithm.step"):
         rule = _rule(study, step, dynamics.objective.facts_about(), concrete=concrete)
         if isinstance(rule, Expr) and is_random(rule, dynamics.objective):
             raise _no_recurrence()
-        return stepped(dynamics, rule)
+    always = _always(study, dynamics.objective.facts_about(), study.always, "problem.always")
+    with blaming(study, "algorithm.step"):
+        return replace(stepped(dynamics, rule, *always), always=always)
+
+
+def _always(study: Study, facts: Facts, relations: tuple[Rel, ...], key: str) -> tuple[Rel, ...]:
+    with blaming(study, key):
+        return tuple(map(objective_of(study).lowering(facts, *relations).relation, relations))
 
 
 def pose(study: Study, claim: Claim, *, concrete: bool) -> Conjecture:
@@ -75,29 +88,38 @@ def pose(study: Study, claim: Claim, *, concrete: bool) -> Conjecture:
     facts = facts.given(*(relation for relation in when if not depends_on_index(relation)))
     with blaming(study, f"{key}.statement"):
         statement = tuple(map(replace(lowering, facts=facts).relation, claim.statement))
-    conjecture = Conjecture(claim.name, statement, when, integers=integers, index=study.index)
-    if terms(*statement, *when):
+    always = _always(study, facts, study.always, "problem.always")
+    always += _always(study, facts, claim.always, f"{key}.always")
+    conjecture = Conjecture(
+        claim.name, statement, when, (), integers, Recurrence(always=always), study.index
+    )
+    if terms(*statement, *when, *always):
         dynamics = dynamics_of(study)
         hinted = (relation for hint in claim.invariants for relation in hint.statement + hint.when)
         with blaming(study, "algorithm.step" if claim.step is None else f"{key}.step"):
             rule = _rule(study, claim.step, facts, concrete=concrete)
         with blaming(study, key):
             if isinstance(rule, Expr) and is_random(rule, objective):
+                if terms(*always):
+                    raise _no_recurrence()
                 conjecture = _unrolled(conjecture, dynamics, rule, dimension)
                 facts.given(*gram_conditions(rule)).require_defined(rule)
             else:
-                recurrence = stepped(dynamics, rule, *statement, *when, *hinted)
-                conjecture = replace(conjecture, recurrence=recurrence)
+                recurrence = stepped(dynamics, rule, *statement, *when, *always, *hinted)
+                conjecture = replace(conjecture, recurrence=replace(recurrence, always=always))
     nodes = (*conjecture.statement, *conjecture.when, *conjecture.recurrence.relations)
     assume = assumptions(study, nodes)
-    return replace(conjecture, assume=assume + _dependence((*assume, *nodes), dimension))
+    return replace(
+        conjecture,
+        assume=assume + dimension_conditions(facts, (*assume, *nodes)),
+        integers=integers | {DIMENSION} if is_open(facts, nodes) else integers,
+    )
 
 
 def _rule(study: Study, step: StepRule | None, facts: Facts, *, concrete: bool) -> StepRule:
-    own = (study.algorithm or Algorithm()).step
-    rule = own if step is None or (concrete and step == "any") else step
+    rule = rule_of(study, Claim("", (), step=step), concrete=concrete) or "optimal"
     if isinstance(rule, str):
-        return "optimal" if concrete else rule
+        return rule
     return for_step_rule(objective_of(study).lowering(facts, rule)).formula(rule)
 
 
@@ -137,12 +159,3 @@ def _iterated(run: Recurrence, term: Term) -> Scalar:
         for relation in (at(equality, t) for equality in (size, *updates)):
             values[to_sympy(relation.left)] = factored(to_sympy(relation.right).xreplace(values))
     return values[to_sympy(term)]
-
-
-def _dependence(nodes: tuple[Rel, ...], dimension: int | None) -> tuple[Rel, ...]:
-    """In dimension d, any d + 1 vectors are linearly dependent."""
-    if dimension is None:
-        return ()
-    pairs = (pair for pair in map(pair_of, symbols(*nodes)) if pair and pair[0] != pair[1])
-    groups = combinations(sorted({name for pair in pairs for name in pair}), dimension + 1)
-    return tuple(Rel("==", gram_determinant(group), ZERO) for group in groups)

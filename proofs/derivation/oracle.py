@@ -47,7 +47,8 @@ def dimension_in(hypotheses: tuple[Rel, ...]) -> int | None:
             match [*sides - {Sym(DIMENSION)}]:
                 case [Num(value)] if value.denominator == 1 and value >= 1:
                     return int(value)
-            raise InputError(f"`{DIMENSION}` has to equal a whole number, at least 1")
+                case [other] if not symbols(other):
+                    raise InputError(f"`{DIMENSION}` has to equal a whole number, at least 1")
     return None
 
 

@@ -41,12 +41,12 @@ def refuse_derived(names: Iterable[str], *, allowed: Iterable[str] = ()) -> None
 
 def names_in_use(study: Study) -> set[str]:
     """Every parameter and abbreviation, so that a name of our own can avoid them."""
-    nodes: list[object] = [*study.assume, *study.defines.values()]
+    nodes: list[object] = [*study.assume, *study.always, *study.defines.values()]
     if study.problem and study.algorithm:
         problem, algorithm = study.problem, study.algorithm
         nodes += [problem.component, problem.start, problem.initial_error, *problem.random.values()]
         nodes += [algorithm.step, *algorithm.settings.values()]
     for claim in study.claims:
-        nodes += [*claim.statement, *claim.when, claim.step]
+        nodes += [*claim.statement, *claim.when, *claim.always, claim.step]
     found = walk(*(node for node in nodes if isinstance(node, Expr | Rel)))
     return {*study.defines, *(node.name for node in found if isinstance(node, Sym | Named))}

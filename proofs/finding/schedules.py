@@ -20,7 +20,7 @@ from proofs.finding.regimes import Regime
 from proofs.finding.region import plain
 from proofs.finding.solving import isolate
 from proofs.finding.tightness import OBSTACLES
-from proofs.posing import recurrence_of
+from proofs.posing import assumptions_of, recurrence_of
 from proofs.prover import holds
 from proofs.prover.hypotheses import normal
 from proofs.study import StepRule, Study
@@ -39,28 +39,23 @@ class BestStep:
 def best_step(study: Study) -> BestStep | None:
     """The step size that minimises the next term, within the limits that `always` sets."""
     if study.recurrence is None:
-        formula = derive(study).formulas.get("eta_optimal")
-        if not isinstance(formula, Expr):
+        optimum = derive(study).formulas.get("eta_optimal")
+        if not isinstance(optimum, Expr):
             return None
-        step = next(r for r in recurrence_of(study, "any").step if r.left == Term("Y", 1))
-        return _described("eta", formula, "optimal", step.right)
-    name, vertex = free_sequence(study.recurrence), stated_optimum(study, study.recurrence)
-    if name is None or vertex is None:
-        return None
-    formula, always = vertex.step, study.recurrence.always
+        name, run = "eta", recurrence_of(study, "any")
+        update = next(r for r in run.step if r.left == Term("Y", 1)).right
+    else:
+        free, vertex = free_sequence(study.recurrence), stated_optimum(study, study.recurrence)
+        if free is None or vertex is None:
+            return None
+        name, run, optimum = free, study.recurrence, vertex.step
+        update = run.step[0].ascending().right
+    formula, assume = optimum, assumptions_of(study, *run.relations)
     for side, clip in zip(SIDES, ("min", "max"), strict=True):
-        for limit in limits(always, Term(name), side):
-            within = Conjecture(
-                name,
-                (Rel(side, formula, limit),),
-                (),
-                study.assume,
-                study.integers,
-                study.recurrence,
-            )
+        for limit in limits(run.always, Term(name), side):
+            within = Conjecture(name, (Rel(side, formula, limit),), (), assume, study.integers, run)
             formula = formula if holds(within) else call(clip, formula, limit)
-    rule: StepRule = "optimal" if formula == vertex.step else formula
-    return _described(name, formula, rule, study.recurrence.step[0].ascending().right)
+    return _described(name, formula, "optimal" if formula == optimum else formula, update)
 
 
 def _described(name: str, formula: Expr, rule: StepRule, update: Expr) -> BestStep:

@@ -3,34 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass, replace
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeVar
 
 from proofs.expr import Expr, If, Rel, Term, substitute, terms
 from proofs.language import Vocabulary
 from proofs.loading.reader import Reader
 from proofs.loading.survey import DERIVED_NAMES, DERIVED_SEQUENCES
-from proofs.study import Claim, Hint, Study
+from proofs.step_rules import as_written
+from proofs.study import Claim, Hint, Study, everywhere
 from proofs.text import chains, text
 
 Holder = TypeVar("Holder")
-
-
-def everywhere(holder: Holder, change: Callable[[Any], Any]) -> Holder:
-    """A study, a claim or a conjecture with each of its formulas and relations changed."""
-    item: Any = holder
-    if isinstance(item, Expr | Rel):
-        item = change(item)
-    elif is_dataclass(item) and not isinstance(item, type):
-        parts = {f.name: everywhere(getattr(item, f.name), change) for f in fields(item)}
-        item = replace(item, **parts)
-    elif isinstance(item, tuple):
-        item = tuple(everywhere(part, change) for part in item)
-    elif isinstance(item, Mapping):
-        item = {key: everywhere(part, change) for key, part in item.items()}
-    changed: Holder = item
-    return changed
 
 
 def filled(holder: Holder, values: Mapping[Expr, Expr]) -> Holder:
@@ -78,9 +63,10 @@ def as_toml(claim: Claim, index: str) -> str:
     when = [*chains(claim.when, index), *(f"integer({name})" for name in sorted(claim.integers))]
     entries = {
         "name": _quoted(claim.name),
-        "step": claim.step and _quoted(step_text(claim, index)),
+        "step": claim.step and _quoted(as_written(claim.step, index)),
         "statement": _quoted(statement_text(claim, index)),
         "when": when and _quoted(when),
+        "always": (claim.always or claim.pointwise) and _quoted(chains(claim.always, index)),
         "uses": claim.uses and _quoted(claim.uses),
         "invariant": claim.invariants
         and f"[{', '.join(_inline(hint, index) for hint in claim.invariants)}]",
@@ -92,10 +78,6 @@ def as_toml(claim: Claim, index: str) -> str:
 
 def statement_text(claim: Claim | Hint, index: str) -> str:
     return " and ".join(chains(claim.statement, index))
-
-
-def step_text(claim: Claim, index: str) -> str | None:
-    return text(claim.step, index) if isinstance(claim.step, Expr) else claim.step
 
 
 def _inline(hint: Hint, index: str) -> str:

@@ -6,8 +6,9 @@ from proofs.derivation import Derivation
 from proofs.expr import Expr, Named, Rel, Sym, Term, walk
 from proofs.latex.page import Chain, Page, chains, paragraphs
 from proofs.latex.prose import prose
-from proofs.latex.theorem import assumptions, definitions, sequences
+from proofs.latex.theorem import abbreviations, assumptions, definitions, rule_sentence, sequences
 from proofs.posing import assumptions_of
+from proofs.step_rules import rule_of
 from proofs.study import Problem, Study
 
 
@@ -38,7 +39,7 @@ def _setting(page: Page, study: Study) -> str:
     assumed = assumptions_of(study)
     opening = assumptions(page, assumed, study.integers)
     if study.problem is not None:
-        return opening + _problem(page, study.problem, assumed)
+        return opening + _problem(page, study.problem, assumed) + _steps(page, study)
     if study.recurrence is None:
         return opening
     defined = definitions(page, (*assumed, *study.recurrence.relations))
@@ -56,6 +57,18 @@ def _problem(page: Page, problem: Problem, assumed: tuple[Rel, ...]) -> str:
     if problem.start is not None:
         first = page.math(Term("w", 0, fixed=True))
         text += f"The first point {first} is a fresh sample of{page.phrase([problem.start], '.')}"
+    return text
+
+
+def _steps(page: Page, study: Study) -> str:
+    rule = rule_of(study) or "optimal"
+    if isinstance(rule, str):
+        text = rule_sentence(rule)
+    else:
+        text = f"The step sizes are{page.phrase([Rel('==', Term('eta'), rule)], '.')}"
+        text += definitions(page, [rule], abbreviations(assumptions_of(study)))
+    if study.always:
+        text += f"At every step,{page.phrase(chains(study.always), '.')}"
     return text
 
 

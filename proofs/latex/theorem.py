@@ -31,6 +31,13 @@ def statement(page: Page, conjecture: Conjecture, derived: Sequence[Named] = ())
     return paragraphs(hypotheses + opening + page.display(chains(conjecture.statement), "."))
 
 
+def rule_sentence(rule: str) -> str:
+    """What the step rule "optimal" or "any" means. A formula speaks for itself."""
+    if rule == "any":
+        return "The step sizes are any deterministic sequence. "
+    return "Each step size is the optimal one for that one step. "
+
+
 def for_all(page: Page, start: int, when: Sequence[Rel], end: str) -> str:
     """`for all t ≥ 3 with ...`. A numeric lower bound among the conditions replaces `start`."""
     others = []

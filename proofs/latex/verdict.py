@@ -10,7 +10,7 @@ from proofs.expr import Expr, Named, Num, Rel, Sym, T, Term, lift
 from proofs.latex.page import Chain, Page, listed, paragraphs
 from proofs.latex.proof import proof_text
 from proofs.latex.prose import formula, prose
-from proofs.latex.theorem import abbreviations, definitions, statement
+from proofs.latex.theorem import abbreviations, definitions, rule_sentence, statement
 from proofs.verdict import Verdict
 
 TITLES = {
@@ -24,14 +24,14 @@ _CHECKED = {"exact": "exact arithmetic", "arb": "ball arithmetic"}
 
 
 def claimed(page: Page, verdict: Verdict) -> str:
-    conjecture, step = verdict.conjecture, verdict.claim.step
+    conjecture, step = verdict.conjecture, verdict.step
     text = statement(page, conjecture, _derived(verdict))
     if isinstance(step, Expr) and not conjecture.recurrence.sequences:
         # A step that sees the iterate leaves no recurrence in which the reader could find it.
         rule = Rel("==", Term("eta"), step)
         own = definitions(page, [rule], abbreviations(conjecture.statement))
         return paragraphs(f"Take the steps{page.phrase([rule], '.')}{own}{text}")
-    return text
+    return paragraphs(rule_sentence(step) + text) if isinstance(step, str) else text
 
 
 def argument(page: Page, verdict: Verdict) -> str:

@@ -12,7 +12,10 @@ from proofs.expr import Expr, Num, symbols
 from proofs.language import parse_number
 from proofs.language.limits import MAX_CHARACTERS, check_size
 from proofs.language.names import suggestion
-from proofs.loading.checks import check, places
+from proofs.loading.checks import check
+from proofs.loading.declarations import listing_laws
+from proofs.loading.doubts import with_omissions
+from proofs.loading.places import places
 from proofs.loading.reader import Reader, reading
 from proofs.loading.schema import (
     AlgorithmTable,
@@ -68,7 +71,7 @@ def _study(table: StudyTable, origin: str) -> Study:
     latex = table.latex or LatexTable()
     values = _by_parameter(table.values, "values", study)
     return replace(
-        study,
+        with_omissions(study, table),
         values={name: _value(value, f"values.{name}") for name, value in values.items()},
         grid=_by_parameter(table.grid, "grid", study),
         symbols=by_name(latex.symbols, "latex.symbols", reader.vocabulary.names),
@@ -126,11 +129,15 @@ def _problem(table: ProblemTable, reader: Reader) -> Problem:
             "give exactly one of start (a random vector to sample) and Y0 (the initial error)",
             key="problem",
         )
-    laws = reader.knowing(laws=True)
+
+    def law(source: Source, name: str) -> Expr:
+        with listing_laws(source):
+            return reader.knowing(laws=True).formula(source, f"problem.random.{name}")
+
     return Problem(
         component=reader.formula(table.component, "problem.component"),
         random={
-            name: laws.formula(source, f"problem.random.{name}")
+            name: law(source, name)
             for name, source in by_name(table.random, "problem.random").items()
         },
         start=optional(table.start, "start"),
@@ -176,4 +183,5 @@ def _claim(table: ClaimTable, reader: Reader) -> Claim:
         note=table.note,
         expect=table.expect,
         always=reader.relations(table.always, f"{key}.always"),
+        pointwise="always" in table.model_fields_set,
     )

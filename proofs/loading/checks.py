@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from proofs.errors import InputError
 from proofs.expr import Expr, Op, Rel, depends_on_index, symbols, terms, walk
 from proofs.language.limits import MAX_INDEX
 from proofs.language.names import suggestion
+from proofs.loading.declarations import check_declarations
+from proofs.loading.places import claim_places, model_places, nodes_of, places
 from proofs.loading.schema import claim_key
 from proofs.loading.survey import DERIVED_SEQUENCES
-from proofs.study import Claim, Study
+from proofs.study import Study
 from proofs.text import text
 
 _PROBLEM_FUNCTIONS = ("norm", "dot", "mean", "sup", "inf")
 _FILE_NAME = re.compile(r"\w(?:[\w .,+()'-]{0,58}[\w)'])?")
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-
-Place = tuple[str, tuple[Expr | Rel, ...]]
 
 
 def check(study: Study) -> None:
@@ -28,6 +27,7 @@ def check(study: Study) -> None:
         _check_recurrence(study)
         for key, nodes in places(study):
             _check_without_problem(study, key, nodes)
+    check_declarations(study)
     _check_stray_terms(study)
     start = study.recurrence.start if study.recurrence else 0
     for key, nodes in places(study):
@@ -36,42 +36,6 @@ def check(study: Study) -> None:
                 fix = "shift the indices" if study.problem else f"set start = {term.offset}"
                 message = f"{text(term)} comes before the first index, {start}; {fix}"
                 raise InputError(f"{message}, or begin with {term.name}[{start}]", key=key)
-
-
-def places(study: Study) -> Iterator[Place]:
-    """All formulas of the study, under their keys."""
-    yield from ((f"define.{name}", (body,)) for name, body in study.defines.items())
-    yield "assume", study.assume
-    yield from model_places(study)
-    for claim in study.claims:
-        yield from claim_places(claim)
-
-
-def model_places(study: Study) -> Iterator[Place]:
-    if recurrence := study.recurrence:
-        yield "recurrence.initial", recurrence.initial
-        yield "recurrence.step", recurrence.step
-        yield "recurrence.always", recurrence.always
-    if problem := study.problem:
-        yield "problem.component", (problem.component,)
-        yield "problem.start", _formulas(problem.start)
-        yield "problem.Y0", _formulas(problem.initial_error)
-        yield from ((f"problem.random.{name}", (law,)) for name, law in problem.random.items())
-    if algorithm := study.algorithm:
-        yield "algorithm.step", _formulas(algorithm.step)
-        yield from ((f"algorithm.{key}", (value,)) for key, value in algorithm.settings.items())
-
-
-def claim_places(claim: Claim) -> Iterator[Place]:
-    key = claim_key(claim.name)
-    yield f"{key}.statement", claim.statement
-    yield f"{key}.when", claim.when
-    yield f"{key}.step", _formulas(claim.step)
-    yield from ((f"{key}.invariant", hint.statement + hint.when) for hint in claim.invariants)
-
-
-def _formulas(value: object) -> tuple[Expr, ...]:
-    return (value,) if isinstance(value, Expr) else ()
 
 
 def _check_claims(study: Study) -> None:
@@ -100,7 +64,7 @@ def _check_assumptions(study: Study) -> None:
     for relation in study.assume:
         shown = text(relation, study.index)
         if depends_on_index(relation):
-            fix = "the claim's `when`" if study.problem else "recurrence.always or a claim's `when`"
+            fix = f"{'problem' if study.problem else 'recurrence'}.always or a claim's `when`"
             message = f"{shown} depends on {study.index}, so it belongs in {fix}"
         elif terms(relation):
             fix = "the claim's `when`" if study.problem else "recurrence.initial"
@@ -138,10 +102,11 @@ def _check_stray_terms(study: Study) -> None:
     sequences = study.recurrence.sequences if study.recurrence else ()
     model = [node for _, nodes in model_places(study) for node in nodes]
     for claim in study.claims:
-        own = symbols(*study.assume, *model, *claim.when, *_formulas(claim.step))
+        others = (p for p in claim_places(claim) if not p[0].endswith((".statement", ".invariant")))
+        own = symbols(*study.assume, *model, *nodes_of(others))
         for name in symbols(*claim.statement):
             base, place = re.findall(r"^(.+?)(?:_(\d+))?$", name)[0]
-            stray = name not in {*own, *study.integers, *claim.integers}
+            stray = name not in {*own, *study.reals, *study.integers, *claim.integers}
             if stray and base in (DERIVED_SEQUENCES if study.problem else sequences):
                 raise InputError(
                     f"{base} is a sequence; write {base}[{place or study.index}], or mention "

@@ -24,6 +24,7 @@ from proofs.errors import InputError
 from proofs.expr import Expr, Num, Rel
 from proofs.language.escapes import refuse_swallowed_commands
 from proofs.language.names import suggestion
+from proofs.loading.headers import check_headers, home_of, move_to
 from proofs.study import Status
 
 Source = str | Expr | Rel
@@ -176,6 +177,7 @@ _NEEDED = {
 
 
 def validate(data: Mapping[str, object]) -> StudyTable:
+    check_headers(data)
     try:
         return StudyTable.model_validate(data)
     except ValidationError as failure:
@@ -183,14 +185,14 @@ def validate(data: Mapping[str, object]) -> StudyTable:
         error = min(failure.errors(), key=lambda found: found["type"] != "extra_forbidden")
     place = error["loc"]
     if error["type"] == "extra_forbidden":
-        message = _unknown_key(place)
+        message = _unknown_key(place, data)
     else:
         said = error["msg"].removeprefix("Value error, ").replace("Input should be", "write")
         message = _NEEDED.get(error["type"], said)
     raise InputError(message, key=key_name(place, data))
 
 
-def _unknown_key(place: Sequence[int | str]) -> str:
+def _unknown_key(place: Sequence[int | str], data: Mapping[str, object]) -> str:
     table: type[Table] = StudyTable
     for part in place[:-1]:
         if isinstance(part, str):
@@ -198,6 +200,8 @@ def _unknown_key(place: Sequence[int | str]) -> str:
     key = str(place[-1])
     if table is not StudyTable and key in StudyTable.model_fields:
         return f"unknown key here; move {key} to the top of the file, above the first [table]"
+    if home := home_of(key, data):
+        return f"unknown key here; {move_to(key, home)}"
     known = table.model_fields
     return f"unknown key{suggestion(key, known)}; the keys here are {', '.join(known)}"
 

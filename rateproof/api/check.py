@@ -17,6 +17,8 @@ from proofs.errors import InputError
 from proofs.expr import terms
 from proofs.posing import find_claim, pose
 from proofs.readings import Reading, doubts_about, other_readings, question
+from proofs.step_rules import as_written, claim_rule
+from proofs.strays import earlier_steps, refuse_strays
 from proofs.study import Claim, Status, Study
 from proofs.text import chains, text
 from proofs.verdict import Verdict
@@ -93,10 +95,9 @@ def check(
         with deciding(jobs) as results:
             for claim, job, (outcome, seen) in zip(chosen, jobs, results, strict=True):
                 found = outcome.certificate, outcome.counterexample, outcome.reason, seen
+                head, step = (claim.name, outcome.verdict), claim_rule(study, claim)
                 verdicts.append(
-                    StudyVerdict(
-                        claim.name, outcome.verdict, job.conjecture, claim, *found, study=study
-                    )
+                    StudyVerdict(*head, job.conjecture, claim, *found, step=step, study=study)
                 )
                 if progress:
                     progress(len(verdicts), len(jobs))
@@ -125,8 +126,19 @@ def _under_every_reading(
     if verdict.verdict == "undecided":
         asked = (f"Try: {doubt.question}" for doubt in doubts_about(verdict.study, verdict.claim))
         return replace(verdict, reason="\n".join([verdict.reason, *asked]))
+    study, claim, found = verdict.study, verdict.claim, verdict.counterexample
     for reading in readings:
         _agreeing_outcome(verdict, reading, seconds)
+    if found is None:
+        return verdict
+    refuse_strays(study, claim, verdict.conjecture)
+    if doubt := earlier_steps(study, claim, found):
+        # A counterexample whose steps all keep to the bound serves both readings.
+        outcome = _agreeing_outcome(verdict, Reading((doubt,), doubt.other), seconds)
+        for reading in readings:
+            if both := earlier_steps(reading.study, find_claim(reading.study, claim.name), found):
+                _agreeing_outcome(verdict, Reading((*reading.doubts, both), both.other), seconds)
+        return replace(verdict, counterexample=outcome.counterexample)
     return verdict
 
 
@@ -168,13 +180,15 @@ def _save(verdicts: Iterable[Verdict], paths: dict[str, Path]) -> None:
             paths[verdict.name].write_text(json.dumps(verdict.certificate) + "\n", encoding="utf-8")
 
 
-def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+def _verdict_json(verdict: StudyVerdict) -> dict[str, Any]:
     index, claim = verdict.conjecture.index, verdict.claim
     entry: dict[str, Any] = {
         "name": verdict.name,
         "verdict": verdict.verdict,
         "statement": " and ".join(chains(claim.statement, index)),
         "when": chains(claim.when, index),
+        "always": chains(verdict.always, index),
+        "step": as_written(verdict.step, index),
         "expect": claim.expect,
     }
     if verdict.counterexample:

@@ -17,6 +17,7 @@ from proofs.expr import Expr, Rel, Sym, expand
 from proofs.latex.notation import printer_for
 from proofs.posing import find_claim, resolve
 from proofs.readings import require_one_reading
+from proofs.step_rules import as_written, rule_of
 from proofs.study import Study
 from proofs.symbolic import Scalar, compare, to_sympy
 from proofs.text import chains, text
@@ -55,6 +56,8 @@ class Derived(DerivationDisplay):
         index = self.study.index
         return {
             "study": self.study.origin,
+            "step": as_written(rule_of(self.study), index),
+            "always": chains(self.study.always, index),
             "formulas": {
                 name: {"text": formula.text, "latex": formula.latex}
                 for name, formula in self.formulas.items()

@@ -13,6 +13,7 @@ from proofs.errors import InputError
 from proofs.latex.notation import printer_for
 from proofs.latex.page import ARTICLE_WIDTH, Page
 from proofs.readings import require_one_reading
+from proofs.step_rules import as_written
 from proofs.study import Status
 from proofs.verdict import Verdict
 from rateproof.api.check import check as check_claims
@@ -39,6 +40,8 @@ class Exported:
     """What could not be exported, and why."""
     verdicts: Mapping[str, Status]
     warnings: tuple[str, ...]
+    steps: Mapping[str, str | None]
+    """The step rule of each claim."""
 
     @property
     def stale(self) -> tuple[str, ...]:
@@ -54,7 +57,10 @@ class Exported:
             "removed": [] if self.checked else list(self.changes.obsolete),
             "kept": list(self.changes.abandoned),
             "omitted": dict(self.omitted),
-            "claims": [{"name": name, "verdict": status} for name, status in self.verdicts.items()],
+            "claims": [
+                {"name": name, "verdict": status, "step": self.steps[name]}
+                for name, status in self.verdicts.items()
+            ],
             "warnings": list(self.warnings),
         }
 
@@ -100,4 +106,5 @@ def export(
         {what: why for output in outputs for what, why in output.omitted.items()},
         {verdict.name: verdict.verdict for verdict in verdicts},
         study.warnings,
+        {verdict.name: as_written(verdict.step, study.index) for verdict in verdicts},
     )

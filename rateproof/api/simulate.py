@@ -14,8 +14,8 @@ from numerics.simulation.running import open_workers, run
 from numerics.simulation.tally import Estimate
 from numerics.values import number_text
 from proofs.errors import InputError
-from proofs.readings import require_one_reading
-from proofs.study import Algorithm
+from proofs.readings import require_one_reading, without_step_doubts
+from proofs.study import Algorithm, Study
 from rateproof.api.parameters import NumberLike, Settings, read_integer
 from rateproof.simulating.arrays import Arrays
 from rateproof.simulating.optimizers import optimizer_of
@@ -89,9 +89,17 @@ def simulate(
     and not on the executor or the number of workers.
     """
     times, count, seed = _times(at), read_integer(runs, "--runs"), read_integer(seed, "--seed")
-    loaded = with_algorithm(load(study), method, step, settings)
-    require_one_reading(loaded)
+    study = load(study)
+    require_one_reading(study if step is None else without_step_doubts(study))
+    loaded = with_algorithm(study, method, step, settings)
     algorithm = loaded.algorithm or Algorithm()
+    if loaded.always and algorithm.step == "any":
+        raise InputError(
+            "the study allows any steps that keep to `always`, which the optimal ones need not. "
+            "Give a formula",
+            loaded.origin,
+            "--step",
+        )
     stage = stage_of(loaded, Choices(values, dim, covariance, vectors))
     planned = plan(Experiment(stage.objective, optimizer_of(stage, algorithm), times, count, seed))
     with open_workers(executor, scheduler, workers) as pool:
@@ -105,7 +113,7 @@ def simulate(
         count,
         seed,
         estimates,
-        (*loaded.warnings, *_notes(planned, algorithm), *cautions(planned.experiment, estimates)),
+        (*loaded.warnings, *_notes(planned, loaded), *cautions(planned.experiment, estimates)),
     )
 
 
@@ -117,8 +125,10 @@ def _times(at: Iterable[NumberLike] | NumberLike) -> tuple[int, ...]:
     return times
 
 
-def _notes(planned: Plan, algorithm: Algorithm) -> Iterable[str]:
-    if algorithm.step == "any":
+def _notes(planned: Plan, study: Study) -> Iterable[str]:
+    if study.always:
+        yield "The steps ran as given. `always` is a hypothesis of the claims, and limits no run."
+    if study.algorithm and study.algorithm.step == "any":
         yield "The study allows any steps, so the optimal ones ran. --step chooses others."
     if planned.cohorts:
         yield (

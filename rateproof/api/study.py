@@ -30,6 +30,7 @@ class ProblemKeys(TypedDict, total=False):
     start: Formula
     Y0: Formula
     random: ByName
+    always: Formulas
 
 
 class RecurrenceKeys(TypedDict, total=False):
@@ -46,6 +47,7 @@ class HintKeys(TypedDict, total=False):
 
 class ClaimKeys(HintKeys, total=False):
     name: Required[str]
+    always: Formulas
     step: Formula
     uses: str | Sequence[str]
     invariant: Formula | Sequence[Formula | HintKeys]
@@ -65,7 +67,7 @@ class StudyKeys(TypedDict, total=False):
     assume: Formulas
     define: ByName
     problem: ProblemKeys
-    algorithm: Mapping[str, Formula]
+    algorithm: Mapping[str, Formulas]
     recurrence: RecurrenceKeys
     claim: ClaimKeys | Sequence[ClaimKeys]
     values: ByName

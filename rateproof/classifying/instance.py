@@ -61,7 +61,7 @@ def instance(study: Study, membership: Membership, found: Landscape, seconds: fl
     )
     meanings: dict[Expr, Expr] = {Sym("mu"): mu, Sym("W"): Sym("N") / (2 * mu * Sym("Y0"))}
     floor = Rel(">=", Y, substitute(found.bounds["sharp"].formula, meanings))
-    plain = replace(study, algorithm=Algorithm("any"), claims=())
+    plain = replace(study, algorithm=Algorithm("any"), claims=(), always=())
     lower = Ledger(seconds).verdict(plain, Claim("sharp on this problem", (floor,), when))
     ceiling = found.bounds["improved"].rates[Rate(F_ESM, A_SGD)]
     upper: Status = "proved" if ceiling.status == "proved" else "undecided"

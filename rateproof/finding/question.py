@@ -15,8 +15,10 @@ from proofs.finding.targets import about_sequences
 from proofs.finding.writing import reader_of
 from proofs.language import canonical_name
 from proofs.loading.reader import reading
-from proofs.posing import find_claim, recurrence_of
-from proofs.readings import require_one_reading
+from proofs.posing import find_claim, pose, recurrence_of
+from proofs.readings import require_one_reading, without_step_doubts
+from proofs.step_rules import claim_rule, rule_of
+from proofs.strays import refuse_earlier_steps, refuse_strays
 from proofs.study import Claim, StepRule, Study
 from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
@@ -45,6 +47,7 @@ class Question:
         step: str | Expr | None,
         sequence: str | None,
     ) -> Question:
+        study = study if step is None else without_step_doubts(study)
         require_one_reading(study, *([find_claim(study, name)] if name else []))
         reader = reader_of(study)
         with reading("--unknown"):
@@ -72,11 +75,18 @@ class Question:
 
     def unanswered(self) -> Finding:
         if self.claim is None:
-            return Finding(self.study)
+            return Finding(self.study, step=self.rule or rule_of(self.study))
+        found = Finding(self.study, self.claim.name, step=claim_rule(self.study, self.claim))
         if self.unknowns:
-            constants = Constants(dict.fromkeys(self.unknowns, Constant()))
-            return Finding(self.study, self.claim.name, constants=constants)
-        return Finding(self.study, self.claim.name, repairs=Repairs("undecided"))
+            return replace(found, constants=Constants(dict.fromkeys(self.unknowns, Constant())))
+        return replace(found, repairs=Repairs("undecided"))
+
+    def refuse_slips(self, found: Finding) -> None:
+        """A value of an unknown is refuted only by what may refute a claim."""
+        for constant in found.constants.values.values() if found.constants else ():
+            if self.claim and constant.counterexample:
+                refuse_strays(self.study, self.claim, pose(self.study, self.claim), self.unknowns)
+                refuse_earlier_steps(self.study, self.claim, constant.counterexample)
 
     def answer(self, seconds: float, report: Callable[[Finding], None]) -> Finding:
         """`report` hears of each advance, since the process may be stopped at any point."""
@@ -120,6 +130,7 @@ class Question:
             bench.keep(optimal_step=optimal_step(bench, best))
             if study.recurrence or own != "optimal":
                 rule = best.rule
+                bench.keep(step=rule)
         BoundSearch(bench, Claim("", (), step=rule)).search(sequence, bench.keep_bounds)
 
 

@@ -22,9 +22,10 @@ from proofs.finding.repairs import (
 )
 from proofs.finding.tidying import neat
 from proofs.finding.tightness import OBSTACLES, Tightness
-from proofs.finding.writing import everywhere, filled
+from proofs.finding.writing import filled
 from proofs.posing import pose
-from proofs.study import Claim
+from proofs.strays import refuse_earlier_steps, refuse_strays
+from proofs.study import Claim, everywhere
 from proofs.text import text
 from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
@@ -43,6 +44,9 @@ ANOTHER = "another bound"
 def repair(bench: Workbench, claim: Claim) -> None:
     conjecture = pose(bench.study, claim)
     outcome = decide(conjecture, hints_of(bench.study, claim), seconds=bench.seconds / 3)
+    if outcome.counterexample:
+        refuse_strays(bench.study, claim, conjecture)
+        refuse_earlier_steps(bench.study, claim, outcome.counterexample)
 
     def keep(offers: Iterable[Offer]) -> None:
         taken = {other.name for other in bench.study.claims}

@@ -6,7 +6,8 @@ from typing import Any
 
 from proofs.expr import Expr, Rel
 from proofs.finding.expansion import arbitrary_constants
-from proofs.finding.writing import as_toml, statement_text, step_text
+from proofs.finding.writing import as_toml, statement_text
+from proofs.step_rules import as_written
 from proofs.text import chains, text
 from rateproof.api.check import counterexample_json
 from rateproof.finding.results import Asymptotics, Bounds, Constant, Finding, Offer, Schedule
@@ -34,6 +35,7 @@ def as_json(finding: Finding) -> Json:
     if schedule := finding.schedule:
         parts["unknowns"] = {schedule.unknown: writer.constant(Constant(schedule.value))}
         parts["schedule"] = writer.schedule(schedule)
+    parts["step_rule"] = as_written(finding.step, writer.index)
     return result | parts | {"tried": list(finding.tried), "timed_out": finding.timed_out}
 
 
@@ -51,7 +53,8 @@ class _Writer:
         return ({"kind": offer.kind} if offer.kind else {}) | {
             "statement": statement_text(claim, index),
             "when": chains(claim.when, index),
-            "step": step_text(claim, index),
+            "always": chains(claim.always, index),
+            "step": as_written(claim.step, index),
             "invariant": [
                 {"statement": statement_text(hint, index), "when": chains(hint.when, index)}
                 for hint in claim.invariants

@@ -10,7 +10,7 @@ from typing import Any
 from proofs.certificate import Certificate
 from proofs.conjecture import Counterexample
 from proofs.expr import Expr, Rel
-from proofs.study import Claim, Study
+from proofs.study import Claim, StepRule, Study
 from rateproof.terminal import Exit
 
 
@@ -113,6 +113,8 @@ class Finding:
     bounds: Bounds | None = None
     tried: tuple[str, ...] = ()
     timed_out: bool = False
+    step: StepRule | None = None
+    """The step rule that the search ran under."""
 
     @property
     def unknowns(self) -> tuple[str, ...]:

@@ -15,9 +15,10 @@ from proofs.errors import InputError
 from proofs.expr import Expr, Rel, T, call, symbols, terms
 from proofs.loading import study_from_text
 from proofs.posing import pose, resolve
+from proofs.step_rules import in_words, rule_of
 from proofs.study import Algorithm, Claim, Study
 from proofs.symbolic import from_sympy
-from proofs.text import text
+from proofs.text import chains, text
 from proofs.verdict import Verdict
 from rateproof.api.check import check
 from rateproof.simulating.reporting import algorithm_text, described
@@ -71,6 +72,8 @@ def _is_floor(relation: Rel) -> bool:
 def _lower_bound(stage: Stage, claim: Claim, floor: Expr, times: Sequence[int]) -> Bound:
     study = stage.study
     when = pose(study, claim).when
+    if (study.always or claim.always) and rule_of(study, claim) != "any":
+        raise InputError("its `always` may rule out these parameters")
     if terms(*when):
         raise InputError("its `when` is about the run itself")
     if missing := [n for n in symbols(resolve(study, floor), *when) if n not in stage.space.values]:
@@ -87,7 +90,9 @@ def _subject(study: Study, claim: Claim) -> str:
     own = study.algorithm or Algorithm()
     algorithm = replace(own, step=claim.step or own.step)
     step, settings = described(study, algorithm)
-    steps = "deterministic steps" if algorithm.step == "any" else f"step {step}"
+    steps = "deterministic steps" if algorithm.step == "any" else f"step {in_words(step)}"
+    if always := chains((*study.always, *claim.always), study.index):
+        steps += f" that keep to {', '.join(always)}"
     return f"{'SGD' if own.method == 'sgd' else own.method} with {algorithm_text(steps, settings)}"
 
 

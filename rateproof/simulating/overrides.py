@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from proofs.errors import InputError
 from proofs.language import Vocabulary
-from proofs.loading.checks import places
+from proofs.loading.places import places
 from proofs.loading.reader import Reader
 from proofs.loading.survey import DERIVED_NAMES, DERIVED_SEQUENCES
 from proofs.methods import METHODS, method_of

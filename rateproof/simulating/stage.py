@@ -22,7 +22,7 @@ from proofs.derivation.setting import ORACLE_VECTORS, Setting, setting_of
 from proofs.errors import InputError
 from proofs.expr import ZERO, Expr, Op, Rel, Sym, children, symbols
 from proofs.laws.density import INFINITY, VARIABLE
-from proofs.loading.checks import places
+from proofs.loading.places import places
 from proofs.methods import settings_of
 from proofs.study import Algorithm, Study
 from proofs.symbolic import from_sympy

@@ -12,11 +12,12 @@ from rich.text import Text
 
 from proofs.conjecture import Counterexample
 from proofs.expr import Rel
+from proofs.step_rules import as_written, in_words
 from proofs.study import Status
-from proofs.text import chains, text
+from proofs.text import chains
 from proofs.verdict import Verdict
 from rateproof.api.check import Report
-from rateproof.views.derive import summary
+from rateproof.views.derive import algorithm_lines, summary
 
 COLOURS: dict[Status, str] = {"proved": "green", "refuted": "red", "undecided": "yellow"}
 SHORT_RULE = 20
@@ -29,6 +30,7 @@ def screen(report: Report) -> RenderableType:
     parts: list[RenderableType] = [Text(study.title or study.origin, style="bold")]
     if assumed := _conditions(study.assume, study.integers, study.index):
         parts.append(Text(f"for {assumed}", style="dim"))
+    parts += [Text(line, style="dim") for line in algorithm_lines(study)]
     if study.problem or study.recurrence:
         parts.append(Padding(summary(study), (1, 0, 0, 2), expand=False))
     table = Table.grid(padding=(0, 2))
@@ -60,9 +62,10 @@ def _lines(verdict: Verdict, in_full: bool) -> Iterator[Text]:
     statement = Text(" and ".join(chains(claim.statement, index)))
     if when := _conditions(claim.when, claim.integers, index):
         statement.append(f" when {when}", style="dim")
-    if claim.step is not None:
-        rule = claim.step if isinstance(claim.step, str) else text(claim.step, index)
-        shown = rule if in_full or len(rule) <= SHORT_RULE else "of its own"
+    if claim.always:
+        statement.append(f"; always {', '.join(chains(claim.always, index))}", style="dim")
+    if rule := as_written(claim.step, index):
+        shown = in_words(rule) if in_full else rule if len(rule) <= SHORT_RULE else "of its own"
         statement.append(f"; step {shown}", style="dim")
     yield statement
     if found := verdict.counterexample:

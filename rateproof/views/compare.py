@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from proofs.methods import METHODS
+from proofs.step_rules import in_words
 from rateproof.simulating.comparison import Comparison
 from rateproof.simulating.contest import Curve
 from rateproof.simulating.reporting import algorithm_text, rule_text
@@ -45,7 +46,7 @@ def _methods(result: Comparison) -> Table:
             if curve.kind == "exact"
             else error + "\ndiverged" * bool(last.diverged),
             f"{gain:#.3g} ± {spread:.1g}" if spread else f"{gain:.3g}",
-            algorithm_text(curve.step, _unusual(curve)),
+            algorithm_text(in_words(curve.step), _unusual(curve)),
         )
     return table
 

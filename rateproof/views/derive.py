@@ -13,6 +13,7 @@ from proofs.derivation import Derivation, Step, derive
 from proofs.derivation.comparisons import Comparison, comparisons
 from proofs.expr import Expr, Named, Rel, Sym, Term, expand, walk
 from proofs.latex.notation import printer_for
+from proofs.step_rules import as_written, in_words
 from proofs.study import Study
 from proofs.text import chains, text
 from rateproof.api.derive import Derived
@@ -36,6 +37,15 @@ def summary(study: Study) -> RenderableType:
     return table
 
 
+def algorithm_lines(study: Study) -> Iterator[str]:
+    """The method and its step rule, for a `[problem]`, and what it assumes of every step."""
+    if study.algorithm and (rule := as_written(study.algorithm.step, study.index)):
+        own = ", unless a claim has its own" * any(c.step is not None for c in study.claims)
+        yield f"{study.algorithm.method}, step: {in_words(rule)}{own}"
+    if study.always:
+        yield f"always {', '.join(chains(study.always, study.index))}"
+
+
 def full(result: Derived) -> RenderableType:
     """The steps of the derivation, what it has checked, and its results."""
     study, derivation = result.study, result.derivation
@@ -51,7 +61,8 @@ def full(result: Derived) -> RenderableType:
         sections.append(_section("Assumptions and classes", standing(result.membership)))
     results = [summary(study)] if derivation.formulas else []
     sections.append(_section("Results", *results, *map(Text, derivation.notes)))
-    return Group(Text(study.title or study.origin, style="bold"), *sections)
+    algorithm = (Text(line, style="dim") for line in algorithm_lines(study))
+    return Group(Text(study.title or study.origin, style="bold"), *algorithm, *sections)
 
 
 def as_latex(result: Derived) -> str:
@@ -65,7 +76,8 @@ def as_latex(result: Derived) -> str:
         else:
             label = latex(_STEP_LABELS.get(name, Sym(name)))
             lines.append(f"  {label} &= {result.formulas[name].latex}")
-    return "\n".join([r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"])
+    remarks = [f"  % {line}" for line in algorithm_lines(result.study)]
+    return "\n".join([r"\begin{align*}", *remarks, " \\\\\n".join(lines), r"\end{align*}"])
 
 
 def _worth_showing(derivation: Derivation) -> Iterator[tuple[str, Expr | Rel]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from proofs.step_rules import in_words
 from rateproof.api.export import Exported
 
 
@@ -23,6 +24,8 @@ def summary(result: Exported) -> str:
         for name in changes.abandoned
     ]
     lines += [f"not exported: {what}: {why}" for what, why in result.omitted.items()]
+    rules = dict.fromkeys(filter(None, result.steps.values()))
+    lines += [f"steps: {'; '.join(map(in_words, rules))}"] if rules else []
     counts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(result.verdicts.values()).items())
     files = f"{len(result.files)} file{'s' * (len(result.files) != 1)}"
     return "\n".join(

@@ -14,6 +14,7 @@ from proofs.expr import Expr
 from proofs.finding.expansion import arbitrary_constants
 from proofs.finding.writing import as_toml, statement_text
 from proofs.posing import find_claim
+from proofs.step_rules import as_written, in_words
 from proofs.text import chains, text
 from rateproof.finding.results import (
     Asymptotics,
@@ -31,6 +32,10 @@ Section = tuple[str, list[str]]
 def show(finding: Finding, console: Console) -> None:
     study = finding.study
     console.print(Text(study.title or study.origin, style="bold"))
+    if rule := as_written(finding.step, study.index):
+        console.print(Text(f"step: {in_words(rule)}", style="dim"))
+    if study.always:
+        console.print(Text(f"always {', '.join(chains(study.always, study.index))}", style="dim"))
     for title, lines in _sections(finding):
         console.print(Text(f"\n{title}", style="bold"))
         for line in lines:
@@ -49,6 +54,7 @@ def _sections(finding: Finding) -> Iterator[Section]:
     if finding.claim:
         claim = find_claim(finding.study, finding.claim)
         when = f" when {', '.join(chains(claim.when, index))}" if claim.when else ""
+        when += f"; always {', '.join(chains(claim.always, index))}" if claim.always else ""
         verdict = list(_verdict(finding.repairs, index)) if finding.repairs else []
         yield f"The claim {claim.name}", [statement_text(claim, index) + when, *verdict]
     if finding.constants:
@@ -96,7 +102,11 @@ def _constants(constants: Constants, index: str) -> Iterator[Section]:
 def _optimal(step: OptimalStep, index: str) -> list[str]:
     status = "Proved" if step.proved else "Derived, but not proved"
     rule = f"{step.sequence}[{index}] = {text(step.formula, index)}"
-    return [rule, f"{status}: no other step size makes the next term smaller."]
+    return [
+        rule,
+        f"{status}: no other step size makes the next term smaller.",
+        "It is optimal for one step: over several, another schedule can end lower.",
+    ]
 
 
 def _schedule(schedule: Schedule, index: str) -> Iterator[Section]:

@@ -9,6 +9,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from proofs.step_rules import in_words
 from rateproof.api.simulate import Simulation
 from rateproof.simulating.reporting import algorithm_text, place_text
 
@@ -41,7 +42,7 @@ def render(result: Simulation) -> RenderableType:
         table.add_row(*row)
     return Group(
         heading(result),
-        Text(f"{result.method}, step {algorithm_text(result.step, result.settings)}"),
+        Text(f"{result.method}, step {algorithm_text(in_words(result.step), result.settings)}"),
         table,
         *(Text(note, style="yellow") for note in result.notes),
     )

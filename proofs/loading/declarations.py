@@ -1,0 +1,179 @@
+"""All that a study declares is used. What is not was meant for something, and is missing there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from proofs.errors import InputError
+from proofs.expr import Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
+from proofs.language.names import suggestion
+from proofs.loading.headers import is_setting
+from proofs.loading.places import model_places, nodes_of, places
+from proofs.loading.survey import DERIVED_NAMES
+from proofs.methods import METHODS, method_of
+from proofs.step_rules import free_sequences
+from proofs.study import Algorithm, Problem, Study
+from proofs.text import text
+
+LAWS = {
+    "uniform": "a, b",
+    "exponential": "mean",
+    "gamma": "shape, scale",
+    "beta": "a, b",
+    "normal": "mean, variance",
+    "density": "formula in x, a, b",
+    "mixture": "p1, law1, ...",
+    "gaussian": "mean vector, trace",
+}
+STEP_NAMES = ("eta", "lr", "learning_rate", "step", "stepsize", "step_size")
+USUAL_STEP_NAMES = ("gamma", "alpha", "h", "tau")
+"""Papers use these for other things as well."""
+
+_THE_LAWS = "The laws are " + ", ".join(f"{law}({takes})" for law, takes in LAWS.items())
+
+
+@contextmanager
+def listing_laws(source: object) -> Iterator[None]:
+    """Add the list of laws to the error for a formula that begins with none of them."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(source, str) or any(f"{law}(" in source for law in LAWS):
+            raise
+        raise InputError(f"{error.message}\n{_THE_LAWS}", error.file, error.key) from None
+
+
+def names_in(nodes: Iterable[Expr | Rel]) -> set[str]:
+    """The parameters and the abbreviations."""
+    return {node.name for node in walk(*nodes) if isinstance(node, Sym | Named)}
+
+
+def stem(name: str, study: Study) -> str:
+    """`eta` for `eta_t`."""
+    return name.removesuffix(f"_{study.index}")
+
+
+def check_declarations(study: Study) -> None:
+    if study.problem is None:
+        _check_recurrence_steps(study)
+        return
+    algorithm = study.algorithm or Algorithm()
+    _check_laws(study.problem)
+    _check_random_variables(study, study.problem)
+    if algorithm.method in METHODS:  # `simulate --method` can replace an unknown one.
+        method_of(study)
+    _check_step_sizes(study, algorithm)
+    _check_settings(study, algorithm)
+
+
+def _check_laws(problem: Problem) -> None:
+    for name, written in problem.random.items():
+        law = expand(written)
+        if isinstance(law, Op) and law.name in LAWS:
+            continue
+        if any(isinstance(node, Op) and node.name in LAWS for node in walk(law)):
+            slip = "a law stands alone; do the arithmetic in `component`"
+        elif isinstance(law, Op) and law.name == "exp":
+            slip = f"{text(law)} is a number; the exponential law is exponential(mean)"
+        elif isinstance(law, Op) and law.name.isalpha() and law.name not in _FUNCTIONS:
+            slip = f"unknown law {law.name}{suggestion(law.name, LAWS)}"
+        elif isinstance(law, Sym) and law.name.lower() in LAWS:
+            slip = f"write {law.name.lower()}({LAWS[law.name.lower()]})"
+        else:
+            slip = f"{text(written)} is a constant, not a law; an abbreviation goes under [define]"
+        raise InputError(f"{slip}. {_THE_LAWS}", key=f"problem.random.{name}")
+
+
+_FUNCTIONS = ("neg", "sqrt", "log", "abs", "ceil", "floor", "min", "max", "norm", "dot", "mean")
+
+
+def _check_random_variables(study: Study, problem: Problem) -> None:
+    sampled = symbols(problem.component)
+    elsewhere = symbols(*nodes_of(p for p in places(study) if p[0] != "problem.component"))
+    known = {*problem.random, *elsewhere, *DERIVED_NAMES, *study.reals}
+    used = symbols(*nodes_of(p for p in places(study) if not p[0].startswith("problem.random")))
+    for name in (name for name in problem.random if name not in sampled):
+        copies = [c for c in sampled if re.fullmatch(rf"{name}_[a-z]", c)]
+        copies += [c for c in sampled if c not in known and suggestion(c, [name])]
+        if copies := [copy for copy in copies if copy not in {*problem.random, *study.reals}]:
+            slip = f"the component has the constant {copies[0]} and not {name}; write {name} there"
+            slip += f", or add real({copies[0]}) to `assume` if the two differ"
+        elif name not in used:
+            slip = f"nothing uses the random variable {name}; put it in `component`, or remove it"
+        else:
+            continue
+        raise InputError(slip, key=f"problem.random.{name}")
+
+
+def _declared(study: Study) -> dict[str, str]:
+    """Each abbreviation and parameter, with the key that brings it in."""
+    keys = {name: f"define.{name}" for name in study.defines}
+    for key, nodes in places(study):
+        for name in symbols(*nodes) if not key.endswith(".statement") else ():
+            keys.setdefault(name, key)
+    return keys
+
+
+def step_names(study: Study) -> set[str]:
+    """The names that the model, a claim's own step or a comparison with `eta[t]` makes use of."""
+    own = [claim.step for claim in study.claims if isinstance(claim.step, Expr)]
+    relations = (node for node in nodes_of(places(study)) if isinstance(node, Rel))
+    beside = [r for r in relations if any(t.name.startswith("eta") for t in terms(r))]
+    return names_in([*nodes_of(model_places(study)), *own, *beside])
+
+
+def _check_step_sizes(study: Study, algorithm: Algorithm) -> None:
+    used, index = step_names(study), study.index
+    rules = [algorithm.step, *(claim.step for claim in study.claims)]
+    written = [expand(rule) for rule in rules if isinstance(rule, Expr)]
+    for name, key in _declared(study).items():
+        if key == "assume" and name != stem(name, study) and name not in study.reals:
+            raise InputError(
+                f"{name} would be one constant. To bound the step at every {index}, set "
+                f'step = "any" and write eta[{index}] under `always`; give a constant a name '
+                f"without _{index}",
+                key=key,
+            )
+        if stem(name, study) not in STEP_NAMES or name in used:
+            continue
+        if name in study.defines and expand(study.defines[name]) in written:
+            continue
+        rule = algorithm.step if isinstance(algorithm.step, str) else text(algorithm.step, index)
+        fix = f'set step = "{name}" under [algorithm]'
+        if name not in study.defines:
+            fix += f', or step = "any" with a bound on eta[{index}] under `always`'
+        message = f'the algorithm ignores {name}, since its step is "{rule}"'
+        raise InputError(f"{message}; {fix}. If {name} is no step size, rename it", key=key)
+
+
+def _check_settings(study: Study, algorithm: Algorithm) -> None:
+    """A setting that was named, but never handed to the method."""
+    takes = METHODS[algorithm.method].settings if algorithm.method in METHODS else {}
+    used = step_names(study)
+    in_claims = names_in(nodes_of(p for p in places(study) if p[0].startswith("claim")))
+    for name, key in _declared(study).items():
+        setting = "momentum" if stem(name, study) == "beta" and "momentum" in takes else name
+        if name in used or setting in algorithm.settings or not is_setting(setting):
+            continue
+        shared = setting in ("momentum", "batch", "average")
+        if shared or (setting in takes and name not in in_claims):
+            raise InputError(
+                f'the algorithm ignores {name}; set {setting} = "{name}" under [algorithm], or '
+                f"rename {name} if it is no setting",
+                key=key,
+            )
+
+
+def _check_recurrence_steps(study: Study) -> None:
+    free = free_sequences(study.recurrence) if study.recurrence else ()
+    used = names_in(nodes_of(p for p in places(study) if not p[0].startswith("define.")))
+    for name in study.defines.keys() - used:
+        if name in ("step", "start"):
+            message = f"nothing uses {name}; is the [recurrence] header missing above it?"
+        elif free and stem(name, study) in STEP_NAMES:
+            message = f"the step ignores {name} and leaves {free[0]} free; give both one name"
+        else:
+            continue
+        raise InputError(message, key=f"define.{name}")
