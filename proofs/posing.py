@@ -72,6 +72,14 @@ def pose(study: Study, claim: Claim, *, concrete: bool = False) -> Conjecture:
     )
 
 
+def require_every_covariance(study: Study, claim: Claim) -> None:
+    """Refuse a proof that holds only for covariances that the study does not state."""
+    if study.problem is not None and not study.problem.isotropic:
+        from proofs.derivation import claims
+
+        claims.require_every_covariance(study, claim)
+
+
 def _with_step(study: Study, recurrence: Recurrence, step: StepRule | None) -> Recurrence:
     """In a `[recurrence]`, a step rule fixes the one sequence that is left free."""
     if step is None or step == "any":

@@ -121,8 +121,8 @@ def _formulas(study: Study, found: Iterable[Place]) -> Iterator[Formula]:
     for key, nodes in kept:
         groups: list[list[Expr | Rel]] = []
         for previous, node in zip((None, *nodes), nodes, strict=False):
-            linked = isinstance(previous, Rel) and isinstance(node, Rel)
-            if not (linked and children(previous)[1] is children(node)[0]):
+            pair = [r for r in (previous, node) if isinstance(r, Rel)]
+            if len(pair) < 2 or len(chains(pair)) > 1:
                 groups.append([])
             groups[-1].append(node)
         yield from ((key, list(_leaves(group))) for group in groups)

@@ -27,6 +27,8 @@ class Problem:
     start: Expr | None = None
     initial_error: Expr | None = None
     """The key `Y0`. Exactly one of it and `start` is given."""
+    isotropic: bool = False
+    """Whether the study states that each covariance is a multiple of the identity."""
 
 
 @dataclass(frozen=True)

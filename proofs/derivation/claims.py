@@ -24,6 +24,7 @@ from proofs.expr import (
     at,
     depends_on_index,
     substitute,
+    symbols,
     terms,
 )
 from proofs.laws.conditions import Facts
@@ -75,7 +76,7 @@ def _always(study: Study, facts: Facts, relations: tuple[Rel, ...], key: str) ->
         return tuple(map(objective_of(study).lowering(facts, *relations).relation, relations))
 
 
-def pose(study: Study, claim: Claim, *, concrete: bool) -> Conjecture:
+def pose(study: Study, claim: Claim, *, concrete: bool, isotropic: bool = True) -> Conjecture:
     method_of(study)
     objective, key = objective_of(study), claim_key(claim.name)
     integers = study.integers | claim.integers
@@ -85,6 +86,7 @@ def pose(study: Study, claim: Claim, *, concrete: bool) -> Conjecture:
         refuse_derived(claim.integers)
         when = tuple(map(lowering.relation, claim.when))
         dimension = dimension_in((*facts.assume, *when))
+        dimension = dimension if isotropic or dimension == 1 else None
     facts = facts.given(*(relation for relation in when if not depends_on_index(relation)))
     with blaming(study, f"{key}.statement"):
         statement = tuple(map(replace(lowering, facts=facts).relation, claim.statement))
@@ -114,6 +116,21 @@ def pose(study: Study, claim: Claim, *, concrete: bool) -> Conjecture:
         assume=assume + dimension_conditions(facts, (*assume, *nodes)),
         integers=integers | {DIMENSION} if is_open(facts, nodes) else integers,
     )
+
+
+def require_every_covariance(study: Study, claim: Claim) -> None:
+    if DIMENSION not in symbols(*study.assume, *claim.when):
+        return
+    try:
+        pose(study, claim, concrete=False, isotropic=False)
+    except InputError:
+        raise InputError(
+            "it is proved if each Σ is a multiple of the identity, but the errors under its step "
+            'depend on more than Tr Σ. Add covariance = "isotropic" under [problem] if that is '
+            "meant, or try other covariances with `rateproof simulate --covariance`",
+            study.origin,
+            claim_key(claim.name),
+        ) from None
 
 
 def _rule(study: Study, step: StepRule | None, facts: Facts, *, concrete: bool) -> StepRule:

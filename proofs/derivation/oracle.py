@@ -117,7 +117,7 @@ def _mean(value: Scalar, sample: Sample) -> Scalar:
     except NeedsCovariance:
         raise InputError(
             f"the moments under this step depend on the whole covariance: add `{DIMENSION} == 1` "
-            "(or another number) to `when`, which also makes each Σ a multiple of the identity"
+            'to `when`, or another number there and covariance = "isotropic" under [problem]'
         ) from None
 
 

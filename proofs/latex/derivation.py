@@ -54,6 +54,7 @@ def _problem(page: Page, problem: Problem, assumed: tuple[Rel, ...]) -> str:
     if not laws:
         return text + page.display([component], ".")
     text += f"{page.display([component], ',')}where{page.display(laws, '.')}"
+    text += "Each covariance is a multiple of the identity. " * problem.isotropic
     if problem.start is not None:
         first = page.math(Term("w", 0, fixed=True))
         text += f"The first point {first} is a fresh sample of{page.phrase([problem.start], '.')}"

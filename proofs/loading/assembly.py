@@ -142,6 +142,7 @@ def _problem(table: ProblemTable, reader: Reader) -> Problem:
         },
         start=optional(table.start, "start"),
         initial_error=optional(table.Y0, "Y0"),
+        isotropic=table.covariance is not None,
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
+from proofs.expr import ZERO, Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
 from proofs.language.names import suggestion
 from proofs.loading.headers import is_setting
 from proofs.loading.places import model_places, nodes_of, places
@@ -62,6 +62,7 @@ def check_declarations(study: Study) -> None:
     algorithm = study.algorithm or Algorithm()
     _check_laws(study.problem)
     _check_random_variables(study, study.problem)
+    _check_scalar_laws(study.problem)
     if algorithm.method in METHODS:  # `simulate --method` can replace an unknown one.
         method_of(study)
     _check_step_sizes(study, algorithm)
@@ -105,6 +106,23 @@ def _check_random_variables(study: Study, problem: Problem) -> None:
         else:
             continue
         raise InputError(slip, key=f"problem.random.{name}")
+
+
+def _check_scalar_laws(problem: Problem) -> None:
+    """In `norm(w - xi)`, xi is a vector, so `normal` was the wrong law."""
+    calls = (n for n in walk(problem.component) if isinstance(n, Op) and n.name in ("norm", "dot"))
+    pending = [argument for node in calls for argument in node.args]
+    while pending:
+        match expand(pending.pop()):
+            case Op("+" | "neg", parts):
+                pending += parts
+            case Sym(name) if isinstance(law := expand(problem.random.get(name, ZERO)), Op):
+                if law.name != "gaussian":
+                    raise InputError(
+                        f"{law.name} is the law of a scalar, and the component takes {name} as a "
+                        f"vector; write gaussian({LAWS['gaussian']}), or multiply it by one",
+                        key=f"problem.random.{name}",
+                    )
 
 
 def _declared(study: Study) -> dict[str, str]:

@@ -10,7 +10,7 @@ from proofs.methods import METHODS
 _TOP = "the top of the file, above the first [table]"
 _HOMES = {
     **dict.fromkeys(("title", "source", "index", "assume"), _TOP),
-    **dict.fromkeys(("component", "Y0"), "[problem]"),
+    **dict.fromkeys(("component", "Y0", "covariance"), "[problem]"),
     **dict.fromkeys(("method", "momentum", "batch", "average"), "[algorithm]"),
     **dict.fromkeys(("name", "statement", "when", "uses", "invariant", "expect"), "[[claim]]"),
     "initial": "[recurrence]",

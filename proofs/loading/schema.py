@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
     AfterValidator,
@@ -90,6 +90,7 @@ class ProblemTable(Table):
     start: Formula | None = None
     Y0: Formula | None = None
     random: dict[str, Formula] = {}
+    covariance: Annotated[Literal["isotropic"] | None, BeforeValidator(_word)] = None
     always: Formulas = []
 
 

@@ -15,7 +15,7 @@ from proofs.checker import FORMAT
 from proofs.conjecture import Counterexample
 from proofs.errors import InputError
 from proofs.expr import terms
-from proofs.posing import find_claim, pose
+from proofs.posing import find_claim, pose, require_every_covariance
 from proofs.readings import Reading, doubts_about, other_readings, question
 from proofs.step_rules import as_written, claim_rule
 from proofs.strays import earlier_steps, refuse_strays
@@ -95,9 +95,16 @@ def check(
         with deciding(jobs) as results:
             for claim, job, (outcome, seen) in zip(chosen, jobs, results, strict=True):
                 found = outcome.certificate, outcome.counterexample, outcome.reason, seen
-                head, step = (claim.name, outcome.verdict), claim_rule(study, claim)
                 verdicts.append(
-                    StudyVerdict(*head, job.conjecture, claim, *found, step=step, study=study)
+                    StudyVerdict(
+                        claim.name,
+                        outcome.verdict,
+                        job.conjecture,
+                        claim,
+                        *found,
+                        step=claim_rule(study, claim),
+                        study=study,
+                    )
                 )
                 if progress:
                     progress(len(verdicts), len(jobs))
@@ -130,6 +137,7 @@ def _under_every_reading(
     for reading in readings:
         _agreeing_outcome(verdict, reading, seconds)
     if found is None:
+        require_every_covariance(study, claim)
         return verdict
     refuse_strays(study, claim, verdict.conjecture)
     if doubt := earlier_steps(study, claim, found):

@@ -30,6 +30,7 @@ class ProblemKeys(TypedDict, total=False):
     start: Formula
     Y0: Formula
     random: ByName
+    covariance: str
     always: Formulas
 
 

@@ -11,13 +11,13 @@ from proofs.conjecture import Conjecture
 from proofs.errors import InputError
 from proofs.expr import Expr, Named, Num, Op, Rel, Sym, T, rewrite, symbols, walk
 from proofs.finding.tidying import neat
-from proofs.finding.writing import as_pasted, everywhere, filled
+from proofs.finding.writing import as_pasted, filled
 from proofs.language.names import suggestion
 from proofs.posing import pose
 from proofs.prover import holds
 from proofs.prover.floats import OPERATIONS
 from proofs.prover.sampling import leaves_of
-from proofs.study import Claim, Study
+from proofs.study import Claim, Study, everywhere
 from rateproof.finding.workbench import Case, Workbench
 
 

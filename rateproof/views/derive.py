@@ -11,8 +11,9 @@ from rich.text import Text
 
 from proofs.derivation import Derivation, Step, derive
 from proofs.derivation.comparisons import Comparison, comparisons
-from proofs.expr import Expr, Named, Rel, Sym, Term, expand, walk
+from proofs.expr import ONE, Expr, Named, Rel, Sym, Term, expand, walk
 from proofs.latex.notation import printer_for
+from proofs.methods import settings_of
 from proofs.step_rules import as_written, in_words
 from proofs.study import Study
 from proofs.text import chains, text
@@ -41,7 +42,12 @@ def algorithm_lines(study: Study) -> Iterator[str]:
     """The method and its step rule, for a `[problem]`, and what it assumes of every step."""
     if study.algorithm and (rule := as_written(study.algorithm.step, study.index)):
         own = ", unless a claim has its own" * any(c.step is not None for c in study.claims)
-        yield f"{study.algorithm.method}, step: {in_words(rule)}{own}"
+        settings = (
+            f"{n} {text(e, study.index)}"
+            for n, e in settings_of(study).items()
+            if (n, e) != ("batch", ONE)
+        )
+        yield f"{', '.join([study.algorithm.method, *settings])}; step: {in_words(rule)}{own}"
     if study.always:
         yield f"always {', '.join(chains(study.always, study.index))}"
 

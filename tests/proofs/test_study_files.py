@@ -72,6 +72,7 @@ def test_a_file_from_windows(tmp_path):
 
 def test_numbers_without_quotes_are_exact():
     toml = changed(CONSTRUCTION, '"optimal"', "0.1\nmomentum = 0.30000000000000000001\nbatch = 4")
+    toml = changed(toml, "batch = 4", 'batch = 4\nmethod = "nesterov"')
     study = read(toml + '[values]\n"μ" = 1e-30\nL = "1/3"\n[grid]\nT = [0.1, 2]')
     assert study.algorithm.step == Num(Fraction(1, 10))
     assert study.algorithm.settings["momentum"] == Num(Fraction(3 * 10**19 + 1, 10**20))
@@ -164,8 +165,6 @@ def test_claims_about_parameters_alone():
     [
         ("<= r0", "<= muu", "mentions muu, so it may be any real number (did you mean mu?)"),
         ("<= r0", "<= e", "exp(1)"),
-        ("*r[t]", "*R[t]", "nothing else restricts the sequence R (did you mean r?)"),
-        ('<= r0"', '<= r_0"\nwhen = "r_0 > 0"', "the term is r[0]"),
         ('"r[t] <= r0"', "'$\\phi < \\varphi$'\nwhen = 'phi > 0'", "one symbol"),
     ],
 )

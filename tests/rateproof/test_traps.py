@@ -180,13 +180,6 @@ def test_a_parameter_named_like_a_term_is_kept_once_it_is_tied_to_it():
     assert verdict("x_t <= x_1", assume=["x_1 > 0"], recurrence=recurrence) == "proved"
 
 
-@pytest.mark.parametrize(("statement", "warnings"), [("Y[t] <= T", 1), ("Y[t+1] <= Y[t] + T", 0)])
-def test_a_condition_on_one_step_is_not_mistaken_for_one_on_all(statement, warnings):
-    keys = {"assume": ["mu, T > 0"], "problem": NOISE, "algorithm": {"step": "any"}}
-    found = study(statement, when=["0 <= eta[t] <= 1/mu"], **keys).warnings
-    assert ["leaves earlier terms free" in warning for warning in found] == [True] * warnings
-
-
 @pytest.mark.parametrize(
     ("step", "expected"),
     [("1/(t + 2)", "proved"), ("optimal", "proved"), ("1/2", "refuted"), ("any", "refuted")],

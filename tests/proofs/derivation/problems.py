@@ -3,6 +3,7 @@
 import json
 import math
 import operator
+import re
 from fractions import Fraction
 
 from proofs.expr import If, Index, Named, Num, Op, Rel, Sym, Term
@@ -34,10 +35,13 @@ def problem(
     claim=None,
     **algorithm,
 ):
+    uses = json.dumps([component, None if initial_error else start, define, claim, algorithm])
+    usual = {"s": "exponential(mu)", "xi": "gaussian(m, T)"}
+    laws = {name: law for name, law in usual.items() if re.search(rf"\b{name}\b", uses)}
     tables = {
         "[problem]": {"component": component}
         | ({"Y0": initial_error} if initial_error else {"start": start}),
-        "[problem.random]": {"s": "exponential(mu)", "xi": "gaussian(m, T)"} | (random or {}),
+        "[problem.random]": laws | (random or {}),
         "[algorithm]": {"step": "any"} | algorithm,
         "[define]": define or {},
         **({"[[claim]]": {"name": "claim"} | claim} if claim else {}),
