@@ -25,10 +25,10 @@ def rule_of(study: Study, claim: Claim | None = None, *, concrete: bool = False)
     return next(rule for rule in rules if rule is not None and not (concrete and rule == "any"))
 
 
-def claim_rule(study: Study, claim: Claim) -> StepRule | None:
+def claim_rule(study: Study, claim: Claim, *, concrete: bool = False) -> StepRule | None:
     """The rule that a verdict rests on. A claim about the problem itself has none."""
     about_run = terms(*claim.statement, *claim.when, *claim.always, *study.always)
-    return rule_of(study, claim) if about_run else None
+    return rule_of(study, claim, concrete=concrete) if about_run else None
 
 
 def as_written(rule: StepRule | None, index: str) -> str | None:

@@ -18,6 +18,7 @@ from proofs.expr import Rel, symbols
 from proofs.language import canonical_name
 from proofs.posing import assumptions_of, recurrence_of
 from proofs.readings import require_one_reading
+from proofs.step_rules import as_written, rule_of
 from proofs.study import Study
 from proofs.text import text
 from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
@@ -39,12 +40,15 @@ class Evaluation:
     digits: int
     values: tuple[Value, ...]
     notes: tuple[str, ...]
+    step: str | None = None
+    """The step rule that was used, for a `[problem]`."""
 
     def to_json(self) -> dict[str, object]:
         return {
             "study": self.study,
             "sequence": self.sequence,
             "parameters": {name: str(value) for name, value in self.parameters.items()},
+            "step": self.step,
             "digits": self.digits,
             "values": [
                 {
@@ -96,7 +100,10 @@ def evaluate(
     except InputError as error:
         raise error.at(study.origin) from None
     notes = (*study.warnings, *iteration.notes, *_notes(study, name, terms))
-    return Evaluation(study.origin, name, study.index, parameters, digits, tuple(terms), notes)
+    step = as_written(rule_of(study, concrete=True), study.index)
+    return Evaluation(
+        study.origin, name, study.index, parameters, digits, tuple(terms), notes, step
+    )
 
 
 def _times(at: AxisLike | None, start: int) -> Sequence[int]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from numerics.sweep.job import DEFAULT_DIGITS, Job
 from numerics.sweep.summary import Summary, margin_rank
 from proofs.expr import depends_on_index
+from proofs.step_rules import as_written, claim_rule
 from proofs.study import Claim, Study
 from proofs.text import chains, text
 from rateproof.sweeping.request import step_rule
@@ -43,6 +44,8 @@ def report(
         study=study.origin,
         claim=claim.name,
         statement=tuple(chains(claim.statement, job.index)),
+        step=as_written(claim_rule(study, claim, concrete=True), job.index),
+        always=tuple(chains((*study.always, *claim.always), job.index)),
         index=job.index,
         indices=_indices(job) if indexed else "",
         engine=job.engine,

@@ -49,6 +49,10 @@ class Sweep:
     study: str
     claim: str
     statement: tuple[str, ...]
+    step: str | None
+    """The step rule that was used, if the claim is about one."""
+    always: tuple[str, ...]
+    """What the problem and the claim assume at every t."""
     index: str
     indices: str
     """The t that were covered, in words."""

@@ -10,6 +10,7 @@ from rich.text import Text
 from numerics.evaluation import Value
 from numerics.executors import Progress
 from numerics.values import values_text
+from proofs.step_rules import in_words
 from rateproof.api.evaluate import Evaluation
 from rateproof.terminal import console
 
@@ -25,6 +26,7 @@ def render(result: Evaluation) -> Text:
     how = [method for method in methods if method != "Arb"]
     lines = [
         Text(f"{result.study}{where}", style="bold"),
+        *([Text(f"step: {in_words(result.step)}", style="dim")] if result.step else []),
         *(
             Text(f"  {label:<{width}} {_value(term)}")
             for label, term in zip(labels, result.values, strict=True)

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from numerics.values import values_text
+from proofs.step_rules import in_words
 from rateproof.sweeping.result import Finding, Place, Sweep
 
 ARITHMETICS = {
@@ -29,6 +30,8 @@ def render(result: Sweep) -> RenderableType:
     return Group(
         Text(f"Sweep of {result.claim} in {result.study}", style="bold"),
         *(Text(f"  {line}") for line in result.statement),
+        *(Text(f"  always {line}", style="dim") for line in result.always),
+        *([Text(f"  step: {in_words(result.step)}", style="dim")] if result.step else []),
         Text(),
         table,
         Text(),

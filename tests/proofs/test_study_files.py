@@ -125,9 +125,10 @@ def test_latex_in_a_problem():
 
 
 def test_a_law_in_latex():
-    toml = changed(CONSTRUCTION, '"gaussian(m, T)"', r"'$\mathrm{density}(e^{-x}, 0, \infty)$'")
+    law = r"xi = 'gaussian(m, T)'" + "\n" + r"z = '$\mathrm{density}(e^{-x}, 0, \infty)$'"
+    toml = changed(changed(CONSTRUCTION, 'xi = "gaussian(m, T)"', law), '"s*norm', '"z*s*norm')
     study = read(toml)
-    assert text(study.problem.random["xi"]) == "density(exp(-x), 0, inf)"
+    assert text(study.problem.random["z"]) == "density(exp(-x), 0, inf)"
     assert study.warnings == ()
 
 

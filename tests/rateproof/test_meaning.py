@@ -47,7 +47,7 @@ def test_a_verdict_that_holds_under_both_starts_stands():
     ("statement", "recurrence", "edit"),
     [
         ("r[t] <= 1", HALVING | {"initial": "r[2] <= 1"}, "start = 2 or start = 0"),
-        ("r[t+1] <= r[t]", HALVING | {"step": "r[t+1] <= (1 - 1/t)*r[t]"}, "start = 1"),
+        ("r[t] <= 1/t", HALVING | {"always": "r[t] <= 1/(t + 1)"}, "undefined at t = 0"),
         ("r[t] <= r_0", HALVING, r"r\[0\] == r_0"),
     ],
 )
@@ -194,7 +194,7 @@ def test_always_bounds_every_step(keys):
     assert verdict.verdict == "proved"
     assert rateproof.verify(verdict.certificate, sgd(**keys)).accepted
     assert "differ in always" in rateproof.verify(verdict.certificate, sgd(algorithm=ANY)).reason
-    assert r"\eta_t \le \frac{1}{\mu}" in verdict._repr_markdown_()
+    assert r"0 \le \eta_t \le " in verdict._repr_markdown_().partition("Proof")[0]
 
 
 def test_always_without_a_sequence():

@@ -7,6 +7,8 @@ from mpmath import exp, inf, mpf
 from proofs.derivation import derive
 from proofs.errors import InputError
 from proofs.language import parse_formula
+from proofs.laws import LAWS
+from proofs.loading import declarations
 from proofs.posing import resolve
 from tests.proofs.derivation.problems import problem, value
 
@@ -31,7 +33,8 @@ DENSITIES = {
 
 
 def meaning(formula, law, assume=ASSUME):
-    return resolve(problem(assume=assume, random={"r": law}), parse_formula(formula))
+    study = problem(assume=assume, random={"r": law}, define={"first": "mean(r)"})
+    return resolve(study, parse_formula(formula))
 
 
 def quadrature(law, function):
@@ -132,5 +135,9 @@ def test_what_has_no_value_is_refused(formula, law, message):
 )
 def test_an_ill_formed_law_is_refused(law, message):
     with pytest.raises(InputError, match=message) as caught:
-        derive(problem(random={"r": law}))
+        derive(problem(random={"r": law}, define={"first": "mean(r)"}))
     assert (caught.value.file, caught.value.key) == ("test.toml", "problem.random.r")
+
+
+def test_messages_list_every_law():
+    assert declarations.LAWS.keys() == {*LAWS, "mixture", "gaussian"}

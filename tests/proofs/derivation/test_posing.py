@@ -125,7 +125,7 @@ def test_assumptions_may_speak_of_vectors_and_moments():
         ({"component": "(s - 1)*norm(w)^2"}, "problem.component", "could not be proved"),
         ({"component": "k/k*norm(w)^2"}, "problem.component", "may be undefined"),
         ({"component": "(w - xi)^2"}, "problem.component", "is a vector"),
-        ({"component": "norm(w - s)^2"}, "problem.component", "vector is needed"),
+        ({"component": "norm(w - s)^2"}, "problem.random.s", "law of a scalar"),
         ({"component": "N*norm(w)^2"}, "problem.component", "rename yours"),
         ({"start": "s"}, "problem.start", "vector is needed"),
         ({"initial_error": "-T"}, "problem.Y0", "is false"),
