@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,9 +17,12 @@ settings.load_profile("seeded")
 
 def installed(program, package):
     """The program's path. Without it a test is skipped, except in CI, which must run them all."""
-    path = shutil.which(program)
-    if path is None:
-        reason = f"{program} is not installed (Debian package {package})"
+    return required(shutil.which(program), program, package)
+
+
+def required(path, name, package):
+    if not path:
+        reason = f"{name} is not installed (Debian package {package})"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return path
 
@@ -26,6 +30,16 @@ def installed(program, package):
 @pytest.fixture(scope="session")
 def pdflatex():
     return installed("pdflatex", "texlive-latex-base")
+
+
+@pytest.fixture(scope="session")
+def publishers(pdflatex):
+    """The classes of journals, with what they load."""
+    installed("pdftotext", "poppler-utils")
+    needed = {"jmlr.cls": "publishers", "placeins.sty": "latex-extra", "algorithm2e.sty": "science"}
+    for name, package in needed.items():
+        path = subprocess.run(["kpsewhich", name], capture_output=True).stdout
+        required(path, name, f"texlive-{package}")
 
 
 @pytest.fixture(scope="session")

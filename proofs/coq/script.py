@@ -20,13 +20,6 @@ ABSURD = Rel("<", ZERO, ZERO)
 IN_RANGE = "ltac:(lia)"
 
 
-def all_facts(lemmas: Iterable[Any]) -> Iterator[dict[str, Any]]:
-    pending = [fact for lemma in lemmas for b in (*lemma["bases"], lemma["step"]) for fact in b]
-    while pending:
-        yield (fact := pending.pop())
-        pending += [inner for block in fact.get("cases", ()) for inner in block]
-
-
 def restated(proof: str) -> str:
     return f"ltac:(restate {proof})"
 

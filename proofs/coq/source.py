@@ -8,14 +8,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from proofs import checker
-from proofs.certificate import Certificate, decode_relation, decode_theorem, encode_theorem
+from proofs.certificate import (
+    Certificate,
+    all_facts,
+    decode_relation,
+    decode_theorem,
+    encode_theorem,
+)
 from proofs.conjecture import Conjecture
 from proofs.coq.formulas import Printer
 from proofs.coq.indexing import NotExportable, indexing_of
 from proofs.coq.library import needed_by
 from proofs.coq.names import identifier, name_all
 from proofs.coq.scope import Scope, label, term_formulas
-from proofs.coq.script import IN_RANGE, all_facts, conclude, conjunct, prove_lemma, restated
+from proofs.coq.script import IN_RANGE, conclude, conjunct, prove_lemma, restated
 from proofs.coq.statement import Statement
 from proofs.expr import Expr, Rel, Sym, T, Term
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Context
 from typing import Any
 
-from proofs.certificate import Certificate, decode_relation
+from proofs.certificate import Certificate, all_facts, decode_relation
 from proofs.conjecture import Conjecture
 from proofs.expr import (
+    PI,
     Comparison,
     Expr,
     Index,
@@ -36,6 +38,7 @@ from proofs.latex.proof.restoring import Restorer, moved
 from proofs.latex.theorem import abbreviations, definitions, for_all
 
 _LONGEST_UNNAMED = 24
+_MOST_DIGITS = 200  # The prover bounds π by shorter decimals than this.
 _LETTERS_FOR_BOUNDS, _LETTERS_FOR_PARTS = "BRUVQHZ", "xyzuvpq"
 
 
@@ -50,7 +53,18 @@ def proof_text(
     for number, lemma in enumerate(lemmas):
         outline, text = outline.lemma(number, lemma, len(lemmas))
         parts.append(text)
-    return paragraphs(*"\n\n".join(parts).split("\n\n"))
+    return paragraphs(*(_bounds_on_pi(page, lemmas) + "\n\n".join(parts)).split("\n\n"))
+
+
+def _bounds_on_pi(page: Page, lemmas: Sequence[Any]) -> str:
+    """The tightest that the proof uses. From then on they count among the assumptions."""
+    used = [decode_relation(f["claim"]).ascending() for f in all_facts(lemmas) if f["rule"] == "pi"]
+    below = sorted(r.left.value for r in used if isinstance(r.left, Num))[-1:]
+    above = sorted(r.right.value for r in used if isinstance(r.right, Num))[:1]
+    exact = Context(prec=_MOST_DIGITS)
+    low, high = ([f"{exact.divide(*x.as_integer_ratio()):f}" for x in xs] for xs in (below, above))
+    chain = " < ".join([*low, page.printer(PI), *high])
+    return f"Recall that ${chain}$. " if used else ""
 
 
 @dataclass(frozen=True)

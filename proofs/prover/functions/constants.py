@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # The search tries the latest bound first: the short pair keeps most proofs readable.
 DIGITS = (5, 2)
+DIGITS_IF_IRRATIONAL = (5, 3, 2)  # Five are often beyond the bounds on logarithms.
 
 
 def nearby_rationals(context: Context, atom: Op) -> list[tuple[Fraction, Fraction]]:
@@ -23,7 +24,9 @@ def nearby_rationals(context: Context, atom: Op) -> list[tuple[Fraction, Fractio
         return []
     if not 0 < abs(value := float(values[0])) < math.inf:
         return []
-    units = [Fraction(10) ** (math.floor(math.log10(abs(value))) - digits) for digits in DIGITS]
+    rational = all(context.ratio(arg).constant is not None for arg in atom.args)
+    lead = math.floor(math.log10(abs(value)))
+    units = [Fraction(10) ** (lead - n) for n in (DIGITS if rational else DIGITS_IF_IRRATIONAL)]
     quarter, exact = Fraction(1, 4), Fraction(value)
     return [
         (math.floor(exact / u - quarter) * u, math.ceil(exact / u + quarter) * u) for u in units

@@ -12,12 +12,11 @@ from pathlib import Path
 import pytest
 
 from benchmarks.coq import objection
-from proofs.certificate import encode_theorem
+from proofs.certificate import all_facts, encode_theorem
 from proofs.checker.proof import RULE_KEYS
 from proofs.coq import NotExportable, coq_source
 from proofs.coq.library import paragraphs
 from proofs.coq.names import identifier
-from proofs.coq.script import all_facts
 from proofs.loading import study_from_text
 from proofs.posing import find_claim, pose
 from proofs.prover import prove
@@ -89,7 +88,7 @@ def test_each_kind_of_study_compiles(name, coqc):
 def test_the_studies_compiled_here_use_every_rule():
     certificates = [proved("sgd-lower-bound", "theorem")[0], *(proved(n)[0] for n in STUDIES)]
     used = {fact["rule"] for c in certificates for fact in all_facts(c["lemmas"])}
-    assert used == set(RULE_KEYS)
+    assert used == set(RULE_KEYS) - {"pi"}  # test_pi.py compiles that one.
 
 
 def test_the_theorem_is_stated_as_the_user_stated_it():
