@@ -1,62 +1,55 @@
-"""From a parse tree to conditions: chains, `a, b > 0`, `q ∈ (0, 1]` and `integer(K)`."""
+"""From a parse tree to conditions: chains, `a, b > 0`, `q ∈ (0, 1]`, `integer(K)` and `real(x)`."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
-
-from lark import Tree
 
 from proofs.expr import ZERO, Expr, Op, Rel, Sym, T
 from proofs.language.formulas import Branch, FormulaBuilder, branches, pieces
 from proofs.language.tokens import INFINITY, ambiguous
 from proofs.text import text as show
 
+_NO_COMPARISON = "this is not a comparison; add <, <=, ==, >= or >"
+
 
 @dataclass(frozen=True)
 class Conditions:
     relations: tuple[Rel, ...] = ()
     integers: frozenset[str] = frozenset()
-    after_comma: tuple[Rel, ...] = ()
-    """The relations that follow a comma, where a paper may mean "for all" and not "and"."""
+    reals: frozenset[str] = frozenset()
+    """Parameters that are introduced with no condition on them."""
+    natural: bool = False
+    """Whether the index is said to be in ℕ, which begins at 0 or at 1."""
 
     def __add__(self, other: Conditions) -> Conditions:
         return Conditions(
             self.relations + other.relations,
             self.integers | other.integers,
-            self.after_comma + other.after_comma,
+            self.reals | other.reals,
+            self.natural or other.natural,
         )
 
 
-def build_conditions(builder: FormulaBuilder, tree: Branch) -> Conditions:
-    result = Conditions()
-    listed: list[Expr] = []
-    items = branches(tree)
-    for item in items:
-        first, *rest = branches(item)
-        if item.data == "chain" and not rest:
-            if first.data == "call" and pieces(first)[0].value == "integer":
-                for subject in builder.parts(branches(first)[0]):
-                    result += _integer(builder, subject, item)
-            elif first.data in ("name", "term") and item is not items[-1]:
-                listed.append(builder.build(first))
-            else:
-                raise builder.error("this is not a comparison; add <, <=, ==, >= or >", item)
-            continue
-        if listed and (first.data not in ("name", "term") or result.relations):
-            raise builder.error("write each condition as a separate entry of the list", item)
-        for subject in (*listed, builder.build(first)):
-            result += _condition(builder, item, subject)
-        listed = []
-    if listed:
-        raise builder.error("this is not a comparison; add <, <=, ==, >= or >", tree)
-    # The tree keeps each `and` and drops each comma.
-    for left, right in pairwise(tree.children):
-        if isinstance(left, Tree) and isinstance(right, Tree) and pieces(left) and pieces(right):
-            _refuse_shared_bounds(builder, left, right)
-            following = _condition(builder, right, builder.build(branches(right)[0]))
-            result += Conditions(after_comma=following.relations)
-    return result
+def build_conditions(builder: FormulaBuilder, tree: Branch, *, binding: bool) -> Conditions:
+    """One condition, on one subject or a list. After ∀, which is `binding`, a name is enough."""
+    *listed, item = branches(tree)
+    first, *rest = branches(item)
+    names = [branches(entry)[0] for entry in listed]
+    if any(name.data not in ("name", "term") for name in names):
+        raise builder.error(_NO_COMPARISON, tree)
+    if item.data == "chain" and not rest:
+        mark = pieces(first)[0].value if first.data == "call" else ""
+        if mark in ("integer", "real") and not listed:
+            subjects = builder.parts(branches(first)[0])
+            return sum((_marked(builder, mark, one, item) for one in subjects), Conditions())
+        if not binding or first.data != "name":
+            raise builder.error(_NO_COMPARISON, item)
+        subjects = [subject for subject in map(builder.build, (*names, first)) if subject != T]
+        return sum((_marked(builder, "real", one, item) for one in subjects), Conditions())
+    if listed and first.data not in ("name", "term"):
+        raise builder.error("write each condition as a separate entry of the list", item)
+    subjects = [builder.build(name) for name in (*names, first)]
+    return sum((_condition(builder, item, subject) for subject in subjects), Conditions())
 
 
 def _condition(builder: FormulaBuilder, item: Branch, subject: Expr) -> Conditions:
@@ -84,12 +77,17 @@ def _only_says_finite(relation: Rel) -> bool:
 def _membership(builder: FormulaBuilder, item: Branch, subject: Expr) -> Conditions:
     letter, restriction = pieces(item)[0].value[0], pieces(item)[0].value[1:]
     name = show(subject, builder.index)
+    if subject == T and letter + restriction in ("ℕ", "ℤ+"):
+        return Conditions(natural=True)
     if letter + restriction in ("ℕ", "ℝ+", "ℤ+"):
         raise builder.error(ambiguous(f"{name} >= 0", f"{name} > 0") + _also(letter, name), item)
-    result = Conditions() if letter == "ℝ" else _integer(builder, subject, item)
+    if letter == "ℝ" and subject != T and not isinstance(subject, Sym):
+        result = Conditions()
+    else:
+        result = _marked(builder, "real" if letter == "ℝ" else "integer", subject, item)
     if restriction in ("0", "≥0"):
         return result + Conditions((Rel(">=", subject, ZERO),))
-    if restriction in ("+", "++", ">0"):
+    if restriction in ("+", "++", ">0") or letter + restriction == "ℕstar":
         return result + Conditions((Rel(">", subject, ZERO),))
     if restriction:
         raise builder.error(f"unknown set; write a comparison such as {name} > 0", item)
@@ -100,19 +98,14 @@ def _also(letter: str, name: str) -> str:
     return "" if letter == "ℝ" else f", with integer({name})"
 
 
-def _integer(builder: FormulaBuilder, subject: Expr, item: Branch) -> Conditions:
+def _marked(builder: FormulaBuilder, mark: str, subject: Expr, item: Branch) -> Conditions:
+    if subject == T and mark == "real":
+        message = f"{builder.index} is the index, a whole number; give a real variable another "
+        raise builder.error(message + 'letter, or set another index, as in index = "n"', item)
     if subject == T:
         return Conditions()
     if not isinstance(subject, Sym):
-        raise builder.error("only a parameter can be marked as an integer, as in integer(K)", item)
-    return Conditions(integers=frozenset({subject.name}))
-
-
-def _refuse_shared_bounds(builder: FormulaBuilder, left: Branch, right: Branch) -> None:
-    """In `0 < a, b < 1` both bounds may be meant for both names."""
-    chains = left.data == right.data == "chain"
-    if chains and branches(left)[-1].data == branches(right)[0].data == "name":
-        a, b = builder.relations(left)[-1], builder.relations(right)[0]
-        if a.op[0] == b.op[0] != "=":
-            apart = f"{show(a, builder.index)} and {show(b, builder.index)}"
-            raise builder.error(ambiguous(apart, "both bounds on both names"), right)
+        example = "an integer, as in integer(K)" if mark == "integer" else "real, as in real(x)"
+        raise builder.error(f"only a parameter can be marked as {example}", item)
+    names = frozenset({subject.name})
+    return Conditions(integers=names) if mark == "integer" else Conditions(reals=names)

@@ -9,7 +9,7 @@ from typing import TypeAlias, cast
 from lark import Token, Tree
 
 from proofs.errors import InputError
-from proofs.expr import ONE, Comparison, Expr, If, Num, Op, Rel, Sym, T, call, whole_number
+from proofs.expr import ONE, Comparison, Expr, If, Num, Op, Rel, Sym, T, Term, call, whole_number
 from proofs.language.limits import check_size
 from proofs.language.tokens import CLOSING, EULER, FUNCTIONS, Piece, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary, fixed_term, moving_term, unsupported_index
@@ -136,6 +136,8 @@ class FormulaBuilder:
         (left, _), (base, exponent) = branches(tree), self.parts(tree)
         if left.data == "name" and base == EULER:
             return call("exp", exponent)
+        if left.data == "name" and (symbol := self.superscripted(base, exponent, tree)):
+            return symbol
         if self.latex and left.data == "call":
             name, bracket = (found.value for found in pieces(left)[:2])
             if name in ("log", "ln") or (name, bracket) == ("mean", "("):
@@ -143,6 +145,39 @@ class FormulaBuilder:
                 inside = self.function(name, [argument**exponent], tree)
                 raise self.ambiguity(base**exponent, inside, tree)
         return base**exponent
+
+    def superscripted(self, base: Expr, exponent: Expr, tree: Branch) -> Expr | None:
+        """The term or parameter, if the superscript is taken for an index and not for a power."""
+        brackets, script = "", branches(tree)[1]
+        while script.data == "group":
+            brackets += pieces(script)[0].value
+            (script,) = branches(script)
+        place, written = _place(exponent), show(exponent, self.index).replace(" ", "")
+        labels = place is not None or script.data == "name"
+        if brackets.startswith("{(") and labels and isinstance(base, Sym | Term):
+            power = f"the power {show(base**exponent, self.index)}"
+            raise self.error(ambiguous(power, "a term or a label, with a subscript"), tree)
+        if place is None or not isinstance(base, Sym):
+            return None
+        (moving, offset), known = place, self.vocabulary
+        sequence = known.sequence(base.name)
+        varies = sequence in known.sequences
+        doubtful = varies or base.name in known.raised
+        idle = offset in (0, 1) or "(" in brackets
+        if not ((doubtful and (moving or idle)) or place == (False, 0)):
+            return None
+        indexed = varies or known.raised.get(base.name, False)
+        other = f"{sequence}[{written}]" if indexed else f"{base.name}_{offset}"
+        raised = f"{sequence}[{self.index}]" if varies else f"({base.name})"
+        if not known.readings.takes_second(
+            f"superscript {'term' if varies else 'index' if indexed else 'label'}",
+            f"{base.name}^{written} can be a power or {other}; write {raised}^({written}) for "
+            f"the power, or {other}",
+        ):
+            return None
+        if not indexed:
+            return known.symbol(other)
+        return moving_term(sequence, offset, self.index) if moving else fixed_term(sequence, offset)
 
     def fraction(self, tree: Branch) -> Expr:
         return Op("/", tuple(self.parts(tree)))
@@ -187,8 +222,8 @@ class FormulaBuilder:
         if count is not None and count != len(arguments):
             wanted = "one argument" if count == 1 else "two arguments"
             raise self.error(f"{name} takes {wanted}, not {len(arguments)}", tree)
-        if name == "integer":
-            raise self.error("integer(K) stands alone, as one entry of `assume` or `when`", tree)
+        if name in ("integer", "real"):
+            raise self.error(f"{name}(K) stands alone, as one entry of `assume` or `when`", tree)
         if name in ("log2", "log10"):
             return call("log", *arguments) / call("log", int(name[3:]))
         return call("log" if name == "ln" else name, *arguments)

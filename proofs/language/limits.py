@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from proofs.errors import InputError
-from proofs.expr import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, children
+from proofs.expr import PI, Expr, If, Index, Named, Num, Op, Rel, Sym, Term, children
 
 MAX_CHARACTERS = 20_000
 MAX_DEPTH = 100
@@ -95,6 +95,8 @@ def _refuse_growth(degree: float | Fraction, digits: float | Fraction) -> None:
 def _size(node: Expr | Rel, parts: Sequence[Size]) -> Size:
     if isinstance(node, Num):
         return Size(digits=_digits(node.value), value=node.value)
+    if node == PI:
+        return Size(digits=1, value=Fraction(22, 7))
     if isinstance(node, Sym | Term | Index):
         return Size(degree=1, value=1 + Fraction(1 + zlib.crc32(repr(node).encode()) % 32, 127))
     name = node.name if isinstance(node, Op) else ""

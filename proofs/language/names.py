@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 from proofs.errors import InputError
@@ -15,7 +15,46 @@ _LETTERS = (
 )
 _LOWER = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _LETTERS.split(), strict=True))
 GREEK = {**_LOWER, **{c.upper(): name.capitalize() for c, name in _LOWER.items()}, "ℓ": "ell"}
-VARIANTS = {f"var{name}": name for name in ("epsilon", "theta", "phi", "rho", "kappa")}
+SHAPES = {
+    "epsilon": ("ϵ", "ε"),
+    "theta": ("θ", "ϑ"),
+    "phi": ("ϕ", "φ"),
+    "rho": ("ρ", "ϱ"),
+    "kappa": ("κ", "ϰ"),
+}
+"""The letters with two shapes: that of `\\epsilon`, then that of `\\varepsilon`."""
+GREEK |= {shape: name for name, shapes in SHAPES.items() for shape in shapes}
+VARIANTS = {f"var{name}": name for name in SHAPES}
+STYLES = {
+    **dict.fromkeys(("mathbf", "boldsymbol", "bm", "pmb"), "bf"),
+    **{f"math{style}": style for style in ("cal", "scr", "frak", "bb", "sf", "tt")},
+}
+"""Fonts that make a new symbol, and the ending that each gives its name."""
+_UNICODE_STYLES = {
+    "SCRIPT": "cal",
+    "FRAKTUR": "frak",
+    "BLACK-LETTER": "frak",
+    "DOUBLE-STRUCK": "bb",
+    "BOLD": "bf",
+    "SANS-SERIF": "sf",
+    "MONOSPACE": "tt",
+}
+
+
+def _styled_letters() -> dict[str, str]:
+    letters = {}
+    for glyph in map(chr, (*range(0x2102, 0x2135), *range(0x1D400, 0x1D7CC))):
+        words, letter = unicodedata.name(glyph, "").split(), unicodedata.normalize("NFKC", glyph)
+        styles = [style for word, style in _UNICODE_STYLES.items() if word in words]
+        name = GREEK.get(letter, letter)
+        if styles and name.isascii() and name.isalpha() and glyph not in "ℓℯℕℤℝ":
+            letters[glyph] = "_".join((name, *styles))
+    return letters
+
+
+LETTERS = {**GREEK, **_styled_letters()}
+"""The characters that are a whole name, such as μ and ℒ."""
+COMBINING = {"\u0302": "_hat", "\u0303": "_tilde", "\u0304": "_bar", "\u0305": "_bar"}
 ACCENTS = {
     "hat": "hat",
     "widehat": "hat",
@@ -24,12 +63,16 @@ ACCENTS = {
     "tilde": "tilde",
     "widetilde": "tilde",
 }
-FONTS = ("mathrm", "mathit", "mathsf", "operatorname", "text", "textrm", "textit", "textnormal")
+FONTS = ("mathrm", "mathit", "operatorname", "text", "textrm", "textit", "textnormal")
 IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 
 _SAME = {
     **dict.fromkeys("−–‐‑", "-"),
-    **dict.fromkeys("·⋅∙×∗", "*"),
+    **dict.fromkeys("·⋅∙×", "*"),
+    **dict.fromkeys("∗⋆", "∗"),
+    **dict.fromkeys("\u2000\u2001\u2002\u2003\u3000", "  "),
+    **dict.fromkeys("…⋯", "…"),
+    **dict(zip("𝜖𝜗𝜘𝜙𝜚ⅇ", "ϵϑϰϕϱℯ", strict=True)),
     **dict.fromkeys("⁄∕÷", "/"),
     **dict.fromkeys("⩽≦", "≤"),
     **dict.fromkeys("⩾≧", "≥"),
@@ -38,7 +81,7 @@ _SAME = {
     "∆": "Δ",
     "∣": "|",
     "∥": "‖",
-    **{c: c for c in "ℓℕℤℝ"},
+    **{c: c for c in (*LETTERS, *"ℯℕℤℝ")},
 }
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 
@@ -58,25 +101,24 @@ def normalize(text: str) -> str:
     return "".join(pieces) + ("}" if script else "")
 
 
-def spell(word: str) -> str:
-    """The word with its Greek letters written out."""
-    parts = "".join(GREEK.get(c, c) for c in word).split("_")
-    return "_".join(VARIANTS.get(part, part) for part in parts)
+def spell(word: str, shapes: Mapping[str, str] | None = None) -> str:
+    """The word with its letters written out. `shapes` names those that a study tells apart."""
+    own = shapes or {}
+    letters = (own.get(c) or LETTERS.get(c) or COMBINING.get(c, c) for c in word)
+    return "_".join(own.get(p) or VARIANTS.get(p, p) for p in "".join(letters).split("_"))
 
 
-def canonical_name(text: str) -> str:
+def canonical_name(text: str, shapes: Mapping[str, str] | None = None) -> str:
     """The name that `μ₀`, `\\mu_0` or `\\hat U` stands for: `mu_0`, `mu_0`, `U_hat`."""
     name = normalize(text).strip().strip("$").strip()
     if scalar := re.fullmatch(r"(norm|dot)\(([^()]*)\)", name):
         return f"{scalar[1]}({', '.join(map(canonical_name, scalar[2].split(',')))})"
     name = re.sub(rf"\\(?:{'|'.join(FONTS)})\b", "", name)
-    name = re.sub(
-        rf"\\({'|'.join(ACCENTS)})\b[\s{{]*(\\[A-Za-z]+|\w)",
-        lambda found: f"{found[2]}_{ACCENTS[found[1]]}",
-        name,
-    )
-    name = re.sub(r"[\^_]\{?(\*|\\star|\\ast)", "_star", name).replace("'", "_prime")
-    name = spell(re.sub(r"[\\{}]", "", name))
+    for marks in (STYLES, ACCENTS):
+        for command, mark in marks.items():
+            name = re.sub(rf"\\{command}\b[\s{{]*(\\[A-Za-z]+|\w+)", rf"\1_{mark}", name)
+    name = re.sub(r"[\^_]\{?(\*|\\star|\\ast)|[\^_]?\{?∗", "_star", name).replace("'", "_prime")
+    name = spell(re.sub(r"[\\{}]", "", name), shapes)
     if not IDENTIFIER.fullmatch(name):
         raise InputError(f"{text[:40]!r} is not a name; use letters, digits and _, as in mu or L_0")
     return name

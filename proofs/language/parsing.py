@@ -4,45 +4,108 @@ from __future__ import annotations
 
 import math
 import re
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 
 from lark import Lark, Token, UnexpectedToken
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Num, Op, Rel, Sym, substitute, walk
+from proofs.expr import Expr, Num, Op, Rel, Sym, substitute, terms, walk
+from proofs.language.clauses import Clause, clauses
 from proofs.language.conditions import Conditions, build_conditions
+from proofs.language.equation_numbers import without_numbers
 from proofs.language.escapes import refuse_swallowed_commands
 from proofs.language.formulas import Branch, FormulaBuilder, branches
 from proofs.language.formulas import pieces as pieces_of
+from proofs.language.functions import refuse_functions
 from proofs.language.limits import MAX_CHARACTERS, MAX_DEPTH, TOO_DEEP, check_size
 from proofs.language.names import normalize
 from proofs.language.plain import PlainScanner
 from proofs.language.tex import TexScanner
-from proofs.language.tex_input import Stream
 from proofs.language.tokens import INFINITY, Piece, error_at
 from proofs.language.vocabulary import Vocabulary
+from proofs.language.words import NOT_READ, Role
 
 _EMPTY = Vocabulary()
-_DELIMITERS = {"$$": "$$", "$": "$", "\\(": "\\)", "\\[": "\\]"}
+_NO_PLACE = "a condition on the formula cannot be read here; state it in the study"
+
+
+@dataclass(frozen=True)
+class Qualifier:
+    """A condition that stands beside a formula, and the kind of word that introduces it."""
+
+    role: Role
+    conditions: Conditions
+    bound: frozenset[str] = frozenset()
+    """The parameters that `for all` ranges over."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    main: Conditions = field(default_factory=Conditions)
+    qualifiers: tuple[Qualifier, ...] = ()
+
+    @property
+    def conjunction(self) -> Conditions:
+        return sum((qualifier.conditions for qualifier in self.qualifiers), self.main)
 
 
 def parse_formula(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY) -> Expr:
     """A formula such as `2/(mu*t)` or `$\\frac{2}{\\mu t}$`."""
-    builder, tree = _parse(text, "formula", index, vocabulary)
-    formula = builder.build(branches(tree)[0])
-    if vocabulary.laws:
-        formula = substitute(formula, {INFINITY: Sym("inf")})
-    _check(formula)
+    formula, qualifiers = parse_qualified_formula(text, index, vocabulary)
+    if qualifiers:
+        raise InputError(_NO_PLACE)
     return formula
 
 
+def parse_qualified_formula(
+    text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY
+) -> tuple[Expr, tuple[Qualifier, ...]]:
+    """A formula and what follows it, as in `1/(mu*t) for t >= 1`."""
+    builder, (first, *rest) = _read(text, index, vocabulary)
+    if rest and first.role is None and _is_decimal_comma(builder.source, rest[0].pieces[0]):
+        message = "syntax error at ',': decimals take a point, as in 0.5"
+        raise error_at(builder.source, message, rest[0].pieces[0].position - 1)
+    if first.role:
+        raise error_at(builder.source, "the formula must come first", first.pieces[0].position)
+    for clause in (clause for clause in rest if clause.role == "if"):
+        raise error_at(builder.source, "this `if` has no `else`", clause.pieces[0].position)
+    formula = builder.build(branches(_parse(builder.source, first.pieces, "formula"))[0])
+    if vocabulary.laws:
+        formula = substitute(formula, {INFINITY: Sym("inf")})
+    _check(formula)
+    return formula, tuple(_qualifier(builder, clause) for clause in rest)
+
+
+def parse_sentence(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY) -> Sentence:
+    """Relations, and the conditions that stand round them."""
+    builder, found = _read(text, index, vocabulary)
+    main: Conditions | None = None
+    qualifiers: list[Qualifier] = []
+    for clause in found:
+        qualifier = _qualifier(builder, clause)
+        relations = qualifier.conditions.relations
+        of_terms = any(not term.fixed for term in terms(*relations))
+        if clause.role in ("all", "for", "if") and of_terms and clause.separator not in ("", "and"):
+            message = "this can be a further condition or a further statement; write `and` for a "
+            message += "condition, or put a statement in a list entry of its own"
+            raise error_at(builder.source, message, clause.pieces[0].position)
+        continues = clause.separator == "and" and not qualifiers
+        new_line = clause.separator == "\\\\" and not _mentions_index(clause, index)
+        if clause.role is None and (main is None or terms(*relations) or continues or new_line):
+            main = (main or Conditions()) + qualifier.conditions
+        else:
+            qualifiers.append(qualifier)
+    return Sentence(main or Conditions(), tuple(qualifiers))
+
+
 def parse_conditions(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY) -> Conditions:
-    """Relations, among which `integer(K)` may stand."""
-    conditions = build_conditions(*_parse(text, "conditions", index, vocabulary))
-    for relation in conditions.relations:
-        _check(relation)
-    return conditions
+    """Relations that all hold, among which `integer(K)` and `real(x)` may stand."""
+    sentence = parse_sentence(text, index, vocabulary)
+    if any(qualifier.role != "beside" for qualifier in sentence.qualifiers):
+        raise InputError(_NO_PLACE)
+    return sentence.conjunction
 
 
 def parse_relations(
@@ -83,6 +146,71 @@ def _rational(expr: Expr) -> Fraction:
     raise TypeError("not rational")
 
 
+def is_latex(text: str) -> bool:
+    """Whether the text is LaTeX, perhaps with words round it as in `For $t > 0$, $x > 0$`."""
+    return bool(re.match(r"[A-Za-z ]*\$|\s*(?:\([\w.]+\)\s+)?(?:\$|\\[(\[])", text.lstrip()))
+
+
+def cut(text: str, index: str, vocabulary: Vocabulary) -> tuple[str, list[Clause]]:
+    """The text without its typography, and the tokens of each of its clauses."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"the formula is past the limit of {MAX_CHARACTERS:,} characters; "
+            "name its parts under [define]"
+        )
+    refuse_swallowed_commands(text)
+    source = normalize(text).strip()
+    latex = is_latex(source)
+    bare = without_numbers(source, vocabulary, latex=latex)
+    pieces = (TexScanner if latex else PlainScanner)(bare, index, vocabulary).read()
+    return source, clauses(source, pieces, vocabulary.readings)
+
+
+def _read(text: str, index: str, vocabulary: Vocabulary) -> tuple[FormulaBuilder, list[Clause]]:
+    source, found = cut(text, index, vocabulary)
+    if not found:
+        raise InputError("the formula is empty")
+    for clause in found:
+        for piece in clause.pieces:
+            if piece.wordlike and isinstance(piece.meaning, Sym):
+                _refuse_word(source, piece, piece.meaning.name, vocabulary)
+        refuse_functions(source, clause.pieces, index, vocabulary)
+    return FormulaBuilder(source, index, vocabulary, latex=is_latex(source)), found
+
+
+def _refuse_word(source: str, piece: Piece, name: str, vocabulary: Vocabulary) -> None:
+    if name in vocabulary.words:
+        message = f"{NOT_READ}. If {name} is a parameter, put real({name}) or a bound in `assume`"
+        raise error_at(source, message, piece.position)
+
+
+def _qualifier(builder: FormulaBuilder, clause: Clause) -> Qualifier:
+    binding = clause.role == "all"
+    tree = _parse(builder.source, clause.pieces, "conditions")
+    conditions = build_conditions(builder, tree, binding=binding)
+    for relation in conditions.relations:
+        _check(relation)
+    bound = _subjects(conditions) if binding and clause.separator != "and" else frozenset()
+    if clause.whole:
+        conditions = replace(conditions, integers=conditions.integers | bound)
+    return Qualifier(clause.role or "beside", conditions, bound)
+
+
+def _subjects(conditions: Conditions) -> frozenset[str]:
+    """What `for all` speaks of: the x of `x > a`, `0 < x` and `a < x < b`."""
+    subjects = [rel.left for rel in conditions.relations]
+    if len(subjects) > 1 and conditions.relations[0].right == subjects[1]:
+        subjects = subjects[1:]
+    elif len(subjects) == 1 and isinstance(subjects[0], Num):
+        subjects = [conditions.relations[0].right]
+    named = {subject.name for subject in subjects if isinstance(subject, Sym)}
+    return conditions.integers | conditions.reals | named
+
+
+def _mentions_index(clause: Clause, index: str) -> bool:
+    return any(piece.kind == "NAME" and piece.value == index for piece in clause.pieces)
+
+
 def _check(node: Expr | Rel) -> None:
     check_size(node)
     if INFINITY in walk(node):
@@ -95,19 +223,7 @@ def _parser() -> Lark:
     return Lark.open("grammar.lark", __file__, parser="lalr", lexer="basic", start=starts)
 
 
-def _parse(
-    text: str, start: str, index: str, vocabulary: Vocabulary
-) -> tuple[FormulaBuilder, Branch]:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(
-            f"the formula is past the limit of {MAX_CHARACTERS:,} characters; "
-            "name its parts under [define]"
-        )
-    refuse_swallowed_commands(text)
-    source = normalize(text).strip()
-    pieces = scan(source, index, vocabulary)
-    if not pieces:
-        raise InputError("the formula is empty")
+def _parse(source: str, pieces: list[Piece], start: str) -> Branch:
     parser = _parser().parse_interactive(start=start)
     try:
         for piece in pieces:
@@ -116,29 +232,15 @@ def _parse(
     except UnexpectedToken as error:
         kinds = [piece.kind for piece in pieces]
         if kinds.count("_IF") > kinds.count("_ELSE"):
-            message = "this `if` has no `else`; a condition on a claim goes under `when`"
+            message = "this `if` has no `else`"
             raise error_at(source, message, pieces[kinds.index("_IF")].position) from None
         raise _syntax_error(source, error.token, start) from None
     _refuse_deep(tree)
-    return FormulaBuilder(source, index, vocabulary, latex=is_latex(source)), tree
+    return tree
 
 
-def is_latex(text: str) -> bool:
-    return text.lstrip().startswith(tuple(_DELIMITERS))
-
-
-def scan(source: str, index: str, vocabulary: Vocabulary) -> list[Piece]:
-    if not is_latex(source):
-        return PlainScanner(source, index, vocabulary).scan()
-    opening = next(filter(source.startswith, _DELIMITERS))
-    closing, body = _DELIMITERS[opening], source[len(opening) :].rstrip(".,; ")
-    if not body.endswith(closing):
-        raise error_at(
-            source, f"LaTeX must end with {closing}, round the whole formula", len(source)
-        )
-    scanner = TexScanner(source, index, vocabulary)
-    scanner.scan(Stream.of(source, len(opening), len(opening) + len(body) - len(closing)))
-    return scanner.finish()
+def _is_decimal_comma(source: str, following: Piece) -> bool:
+    return bool(re.fullmatch(r"\d,\d", source[max(following.position - 2, 0) :][:3]))
 
 
 def _syntax_error(source: str, token: Token, start: str) -> InputError:
@@ -146,9 +248,12 @@ def _syntax_error(source: str, token: Token, start: str) -> InputError:
         message = "syntax error: the formula ends too early; complete it"
         return error_at(source, message, len(source.rstrip("$")))
     piece: Piece = token.value
+    decimal = _is_decimal_comma(source, piece._replace(position=piece.position + 1))
     advice = {
         "COMPARE": "a formula is needed here, not a comparison" if start == "formula" else "",
-        "_COMMA": "decimals take a point, as in 0.5",
+        "_COMMA": "decimals take a point, as in 0.5" if decimal else "one formula is needed here",
+        "DOTS": "dots are read only in a range such as t = 1, 2, …; state a sum as a sequence",
+        "WORD": "a condition goes after the whole formula",
     }.get(piece.kind) or "something is missing before it, or it should go"
     return error_at(source, f"syntax error at {piece.value!r}: {advice}", piece.position)
 

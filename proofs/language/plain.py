@@ -6,17 +6,34 @@ import re
 
 from proofs.errors import InputError
 from proofs.expr import Expr, Num, Sym, T
+from proofs.language.functions import NO_ORDERS, is_order
 from proofs.language.limits import NUMBER, read_number
-from proofs.language.names import GREEK, spell, suggestion
-from proofs.language.tokens import FENCES, FUNCTIONS, KEYWORDS, Piece, Scanner, ambiguous
+from proofs.language.names import COMBINING, LETTERS, suggestion
+from proofs.language.tokens import (
+    EULER,
+    FENCES,
+    FUNCTIONS,
+    KEYWORDS,
+    Piece,
+    Scanner,
+    Space,
+    ambiguous,
+    width,
+)
 from proofs.language.vocabulary import Vocabulary
+from proofs.language.words import phrase_at
 
-_GREEK = f"[{''.join(GREEK)}]"
+_LETTER = f"[{''.join(LETTERS)}]"
 TOKEN = re.compile(
-    rf"(?P<number>{NUMBER})"
-    rf"|(?P<word>(?:{_GREEK}[0-9]*|[A-Za-z][A-Za-z0-9]*)(?:_+(?:[A-Za-z0-9]+|{_GREEK}))*'*)"
+    r"(?P<dots>\.\.\.|\. \. \.|\* ?\* ?\*)"
+    rf"|(?P<number>{NUMBER})"
+    rf"|(?P<word>(?:(?:{_LETTER}|[A-Za-z](?=[{''.join(COMBINING)}]))[{''.join(COMBINING)}]?[0-9]*"
+    rf"|[A-Za-z][A-Za-z0-9]*)(?:_+(?:[A-Za-z0-9]+|{_LETTER}))*'*)"
+    r"(?P<star>[_^](?:[*∗](?!\*)|\{[*∗]\})|\s?∗(?=\s*(?:[-+*/^<>=≤≥,;)\]}|‖∈]|_\{|\.?$))"
+    r"|\*(?=\s*(?:[/^<>=≤≥,;)\]}∈]|$)))?"
     r"(?:_\{(?P<subscript>[^{}]*)\})?"
-    r"|\*\*|[<>=!]=|\S"
+    r"|(?P<set>[ℕℤℝ])(?:[_^](?:\{(?P<braced>[^{}]*)\}|(?P<bare>[0+*]))|(?P<sign>\+\+?|[≥>]0|0))?"
+    r"|\*\*|[<>=!:]=|=>|\S"
 )
 
 
@@ -24,30 +41,70 @@ class PlainScanner(Scanner):
     def __init__(self, text: str, index: str, vocabulary: Vocabulary) -> None:
         super().__init__(text)
         self.index, self.vocabulary = index, vocabulary
-        self.after_greek = False
+        self.after_letter = False
 
-    def scan(self) -> list[Piece]:
-        for found in TOKEN.finditer(self.text):
+    def read(self) -> list[Piece]:
+        end = 0
+        while found := TOKEN.search(self.text, end):
             token, position = found[0], found.start()
-            if token in KEYWORDS:
-                self.emit(KEYWORDS[token], token, position)
+            self.space = width(self.text[end:position], latex=False)
+            end = found.end()
+            if token in KEYWORDS or token == "If":
+                self.emit(KEYWORDS[token.lower()], token.lower(), position)
+            elif found["word"] and (phrase := self.phrase_at(position)):
+                self.phrase(phrase)
+                end = phrase.end()
+            elif found["dots"]:
+                self.symbol("…", position)
             elif found["number"]:
                 self.require_operator(token, position)
                 self.emit("NUMBER", token, position, Num(read_number(token)))
             elif found["word"]:
                 self.require_operator(token, position)
                 self.word(found)
-            elif token == "√":
-                self.root(position)
-            elif token in ("\\", "$"):
-                message = "LaTeX needs a $ at each end of the whole formula, as in '$\\mu > 0$'"
-                raise self.error(message, position)
+            elif found["set"]:
+                restriction = found["braced"] or found["bare"] or found["sign"] or ""
+                self.emit("SET", found["set"] + restriction.replace("*", "star"), position)
             else:
-                if token == "(":
-                    self.require_operator(token, position)
-                self.symbol(token, position)
-            self.after_greek = token[0] in GREEK
+                self.sign(token, position)
+            self.after_letter = token[0] in LETTERS or token[1:2] in COMBINING
         return self.finish()
+
+    def phrase_at(self, position: int) -> re.Match[str] | None:
+        """A lone `all` or `any` is a name, unless a factor follows it."""
+        found = phrase_at(self.text, position, len(self.text))
+        if found and found["all"] in ("all", "any", "each", "every"):
+            return found if re.match(r"\s+\w", self.text[found.end() :]) else None
+        return found
+
+    def sign(self, token: str, position: int) -> None:
+        if token == "√":
+            bracketed = self.text[position + 1 :].lstrip().startswith("(")
+            self.emit("FUNCTION" if bracketed else "OPERATOR", "sqrt", position)
+        elif token in ("\\", "$"):
+            message = "LaTeX needs a $ at each end of the whole formula, as in '$\\mu > 0$'"
+            raise self.error(message, position)
+        elif token == "Õ":
+            raise self.error(NO_ORDERS, position)
+        elif token == "ℯ":
+            self.emit("NAME", "e", position, EULER)
+        else:
+            if token == "(":
+                self.require_operator(token, position)
+            elif token in "*∗":
+                self.refuse_star(token, position)
+            self.symbol(token, position)
+
+    def refuse_star(self, token: str, position: int) -> None:
+        """A star that touches a name may belong to it."""
+        last = self.pieces[-1] if self.pieces else None
+        if last is None or last.kind != "NAME" or self.space:
+            return
+        name = self.vocabulary.spell(last.value)
+        after = self.text[position + 1 : position + 4]
+        apart = re.match(r"\s+[-+]\s" if token == "*" else r"\s", after)
+        if apart or (token == "∗" and f"{name}_star" in self.vocabulary.names):
+            raise self.error(ambiguous(f"{name}_star", f"a product, {name}*…"), position)
 
     def require_operator(self, token: str, position: int) -> None:
         """Only a Greek letter, which is a whole name, may stand beside a factor without `*`."""
@@ -55,28 +112,43 @@ class PlainScanner(Scanner):
             return
         last = self.pieces[-1]
         touching = self.text[position - 1].isalpha() and token[0].isalpha()
-        if touching and self.after_greek != (token[0] in GREEK):
+        if touching and self.after_letter != (token[0] in LETTERS):
             # A PDF drops subscripts to the line, so ηt may well have been η_t.
-            left, right = spell(last.value), spell(token)
+            left, right = self.vocabulary.spell(last.value), self.vocabulary.spell(token)
             joined = f"{left}[{right}]" if right == self.index else f"{left}_{right}"
             raise self.error(ambiguous(f"{left}*{right}", joined), position)
         if token == "or":
             raise self.error("`or` is not supported; make one claim for each case", position)
-        if not (self.after_greek or token[0] in GREEK or last.value == "}"):
+        self.wordlike = token.isascii() and token.isalpha() and len(token) > 1
+        if self.after_letter or token[0] in LETTERS or last.value == "}":
+            # Nothing but a gap can stand between a name and a later number.
+            self.loose = self.space == Space.WIDE and token[0].isdigit()
+        elif self.space:
+            self.loose = True
+        else:
             raise self.error(f"an operator is missing before {token}; a product needs *", position)
 
     def word(self, found: re.Match[str]) -> None:
         word, position = found["word"], found.start()
-        name = spell(word.replace("'", "_prime"))
-        following = self.text[found.end() :].lstrip()[:1]
+        name = self.vocabulary.spell(word.replace("'", "_prime"))
+        name = name if word.isascii() else self.vocabulary.unstyled(name)
+        if star := found["star"]:
+            name = self.starred(name, star, position)
+        rest = self.text[found.end() :]
+        following = rest.lstrip()[:1]
+        aside = re.match(r"\s+\((?![^()]*\belse\b)[^()]*[<>=≤≥∈∀]", rest)
         if found["subscript"] is not None:
-            subscript = spell("".join(found["subscript"].split()))
+            subscript = self.vocabulary.spell("".join(found["subscript"].split()))
             meaning = self.vocabulary.subscripted(name, subscript, self.index)
             self.emit("NAME", word, position, meaning)
+        elif word == "𝔼":
+            self.emit("FUNCTION", "mean", position)
         elif following == "[" or (following == "{" and name in ("min", "max")):
-            kind = "FUNCTION" if name in FUNCTIONS else "SEQUENCE"
-            self.emit(kind, self.vocabulary.sequence(name), position)
-        elif following == "(" and word.isascii():
+            if name in FUNCTIONS and name != "real":
+                self.emit("FUNCTION", name, position)
+            else:
+                self.emit("SEQUENCE", self.vocabulary.sequence(name), position)
+        elif following == "(" and word.isascii() and not aside:
             if name not in FUNCTIONS and not self.vocabulary.laws:
                 raise self.unknown_function(name, position)
             self.emit("FUNCTION", name, position)
@@ -85,21 +157,29 @@ class PlainScanner(Scanner):
         else:
             self.emit("NAME", word, position, self.meaning(word, name))
 
+    def starred(self, name: str, star: str, position: int) -> str:
+        raised = self.vocabulary.raised_star(name)
+        if star[0] in "_^":
+            return raised if star[0] == "^" else f"{name}_star"
+        if raised != f"{name}_star":
+            raise self.error(ambiguous(f"{name}_*", f"{name}^*"), position)
+        return raised
+
     def meaning(self, word: str, name: str) -> Expr:
         base, _, subscript = name.rpartition("_")
         if name == self.index:
             return T
         if subscript == self.index:
             return self.vocabulary.subscripted(base, subscript, self.index)
+        if constant := self.vocabulary.constant(name, spelled=word.isascii()):
+            return constant
         if word == name and name not in self.vocabulary.aliases:
             return Sym(name)
         return self.vocabulary.symbol(name)
 
-    def root(self, position: int) -> None:
-        bracketed = self.text[position + 1 :].lstrip().startswith("(")
-        self.emit("FUNCTION" if bracketed else "OPERATOR", "sqrt", position)
-
     def unknown_function(self, name: str, position: int) -> InputError:
+        if is_order(name):
+            return self.error(NO_ORDERS, position)
         return self.error(
             f"unknown function {name}{suggestion(name, FUNCTIONS)}. A product is {name}*(...) "
             f"and a term of a sequence is {name}[...]",

@@ -13,26 +13,31 @@ from proofs.language.tex_symbols import (
     DECORATIONS,
     LETTER_COMMANDS,
     WORD_COMMANDS,
+    Symbol,
     flatten,
     is_letter,
     read_base,
     read_scripts,
     starts_symbol,
 )
-from proofs.language.tokens import EULER, FUNCTIONS, KEYWORDS, Scanner, ambiguous
+from proofs.language.tokens import EULER, FUNCTIONS, KEYWORDS, Piece, Scanner, Space, ambiguous
 from proofs.language.vocabulary import Vocabulary
+from proofs.language.words import NOT_READ, phrase_at
 
 _NUMBER = re.compile(r"[0-9]{1,3}(?:(?:\{,\}|\\,)[0-9]{3})+(?![0-9])|[0-9]*\.?[0-9]+")
 _SETS = {"N": "ℕ", "Z": "ℤ", "R": "ℝ"}
-_CASE_WORDS = {"if": "", "for": "", "when": "", "otherwise": "_OTHERWISE", "else": "_OTHERWISE"}
-_STRUCTURE = (r"\frac", r"\sqrt", r"\mathbb", r"\mathcal")
+_DELIMITERS = {"$$": "$$", "$": "$", "\\(": "\\)", "\\[": "\\]"}
+_IN_PROSE = re.compile(
+    r"(?P<space>(?:[\s~]|\\[ ,;:]|\\q?quad)+)|(?P<math>\$\$?|\\[(\[])"
+    r"|(?P<word>[A-Za-z]{2,}|[A-Za-z]\.[A-Za-z])"
+    r"|(?:[^A-Za-z$\\]|[A-Za-z](?!\.?[A-Za-z]))+|."
+)
+_TEXT_FONTS = (r"\text", r"\textrm", r"\textit", r"\textnormal", r"\mbox")
+_STRUCTURE = (r"\frac", r"\sqrt")
 _ADVICE = {
     **dict.fromkeys((r"\sum", r"\prod"), "state it as a sequence with a step of its own"),
-    **dict.fromkeys(
-        (r"\forall", r"\dots", r"\ldots"),
-        "a relation holds at every index already, and further conditions go under `when`",
-    ),
     **dict.fromkeys((r"\lesssim", r"\approx", r"\sim"), "state the constant, with \\le or ="),
+    r"\nabla": "give the gradient's norm a name, such as g_t",
 }
 
 
@@ -41,16 +46,76 @@ class TexScanner(Scanner):
         super().__init__(text)
         self.index, self.vocabulary = index, vocabulary
         self.depth = self.cases = 0
+        self.line_start = -1
+
+    def read(self) -> list[Piece]:
+        self.prose(0, len(self.text), outermost=True)
+        return self.finish()
+
+    def prose(self, start: int, end: int, *, outermost: bool = False) -> None:
+        """Running text, with formulas between dollars."""
+        while found := _IN_PROSE.match(self.text, start, end):
+            start = found.end()
+            if found["space"]:
+                self.space = max(self.space, Space.WIDE if outermost else Space.NORMAL)
+            elif found["math"]:
+                closing = _DELIMITERS[found[0]]
+                stop = self.closing(closing, start, end)
+                self.scan(Stream.of(self.text, start, stop))
+                start = stop + len(closing)
+            elif found["word"] or found[0] == "\\":
+                start = self.connective(found.start(), end)
+                if start == found.start():
+                    advice = f"{NOT_READ}; leave this one out, or put its formula between dollars"
+                    raise self.error(advice, start)
+            elif not (self.cases and found[0].strip() in ".,"):
+                self.scan(Stream.of(self.text, found.start(), start))
+                self.space = Space.WIDE if found[0].endswith(" ") else self.space
+
+    def closing(self, delimiter: str, start: int, end: int) -> int:
+        """Where the formula ends. Dollars inside `\\text{}` belong to that."""
+        depth, first = 0, None
+        for found in re.compile(r"\$\$?|\\.|[{}]", re.DOTALL).finditer(self.text, start, end):
+            depth += (found[0] == "{") - (found[0] == "}")
+            if found[0].startswith(delimiter):
+                if depth <= 0:
+                    return found.start()
+                first = found.start()
+        if first is None:
+            raise self.error(f"LaTeX must end with {delimiter}, round the whole formula", end)
+        return first
+
+    def connective(self, start: int, end: int) -> int:
+        """Read a word such as `and` or `for all` if one starts here, and say where it ends."""
+        word = re.compile("[A-Za-z]*").match(self.text, start, end)
+        assert word
+        phrase = phrase_at(self.text, start, end)
+        if self.cases and word[0].lower() in ("otherwise", "else"):
+            self.emit("_OTHERWISE", word[0], start)
+        elif self.cases and phrase:
+            return phrase.end() if phrase.lastgroup in ("if", "for", "all") else start
+        elif phrase:
+            self.phrase(phrase)
+            return phrase.end()
+        elif word[0] in KEYWORDS:
+            self.emit(KEYWORDS[word[0]], word[0], start)
+        else:
+            return start
+        return word.end()
 
     def scan(self, stream: Stream) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise InputError(TOO_DEEP)
         while atom := stream.peek():
+            continued = len(self.pieces) == self.line_start
+            self.space = Space.NONE if continued else max(self.space, stream.space)
             if found := _NUMBER.match(self.text, stream.position, stream.end):
                 self.number(found[0], stream)
             elif atom == "{":
                 self.braces(stream)
+            elif atom == r"\mathbb" or (atom == r"\mathcal" and self.vocabulary.laws):
+                self.alphabet(stream)
             elif starts_symbol(atom):
                 self.word(stream)
             else:
@@ -68,18 +133,27 @@ class TexScanner(Scanner):
     def exponent(self, script: Stream, rest: Stream) -> None:
         if rest.peek() == "^":
             raise rest.error("double superscript; write x^{a^b} or (x^a)^b")
+        if re.fullmatch(r"\(?\\(?:text\w*|mathrm|rm)\{?[A-Za-z]{2,}\}?\)?", script.written):
+            label = ambiguous("a power", "a label, which goes in the subscript")
+            raise self.error(f"{label}; for a power, use \\mathit", script.position)
         self.emit("_POWER", "^", script.position)
         self.bracketed(script)
 
     def braces(self, stream: Stream) -> None:
         """Bare braces do not show on the page, so they do not group."""
         position, inside = stream.position, stream.until("{", "}")
-        if inside.peek() in (r"\rm", r"\it"):
-            self.named(flatten(inside), position, stream)
+        if inside.peek() in (r"\rm", r"\it", r"\bf"):
+            first = inside.atoms[-1 if len(inside.atoms) == 1 else 1].position
+            if self.is_prose(first, inside.end, r"\rm"):
+                self.prose(first, inside.end)
+            else:
+                self.named(self.flatten(inside), position, stream)
         elif (halves := inside.split(r"\over")) is not None:
             self.fraction(*halves, position)
         elif stream.peek() in ("_", "'") and starts_symbol(inside.peek()):
-            self.named(flatten(inside), position, stream)
+            self.named(self.flatten(inside), position, stream)
+        elif inside.written == ",":
+            raise stream.error("decimals take a point, as in 0.5")
         else:
             level, first = len(self.open), len(self.pieces)
             self.scan(inside)
@@ -98,12 +172,13 @@ class TexScanner(Scanner):
         position = stream.position
         if re.match(r"[eE][+-]?[0-9]", self.text[position + len(written) : stream.end]):
             raise stream.error("in LaTeX, write a power of ten as 3 \\cdot 10^{-4}")
-        if self.after_operand and (
+        meet = self.after_operand and (
             self.text[position - 1].isdigit() or self.pieces[-1].kind == "NUMBER"
-        ):
+        )
+        self.loose = meet
+        if meet and self.space < Space.NORMAL:
             raise stream.error("two numerals meet here; write t^{12} with braces, or add \\cdot")
-        while stream.peek() and stream.position < position + len(written):
-            stream.take()
+        stream.skip_to(position + len(written))
         self.emit("NUMBER", written, position, Num(read_number(re.sub(r"[{,}\\]", "", written))))
 
     def command(self, atom: Atom, stream: Stream) -> None:
@@ -112,8 +187,12 @@ class TexScanner(Scanner):
             self.fraction(stream.argument(), stream.argument(), position)
         elif text == r"\sqrt":
             self.root(stream, position)
-        elif text in (r"\mathbb", r"\mathcal"):
-            self.alphabet(text, flatten(stream.argument()), stream, position)
+        elif text == "ℯ":
+            self.emit("NAME", "e", position, EULER)
+        elif text == "*" and self.is_star(position, stream):
+            raise self.error(ambiguous("a star on the name, ^*", "a product, \\cdot"), position)
+        elif text in ".;" and self.cases:
+            self.symbol(",", position)
         elif text in _SETS.values():
             self.number_set(text, stream, position)
         elif text == r"\nabla" and stream.peek() in ("f", "F"):
@@ -127,7 +206,7 @@ class TexScanner(Scanner):
         elif text in ("|", "‖") and atom.opens:
             self.fence(text, position)
         elif text == "_" and self.after_operand and self.pieces[-1].value == "‖":
-            if flatten(stream.argument()) != "2":
+            if self.flatten(stream.argument()) != "2":
                 raise self.error("only the Euclidean norm is supported", position)
         elif text.lstrip("\\") in FUNCTIONS:
             self.function(text.lstrip("\\"), stream, position)
@@ -142,6 +221,14 @@ class TexScanner(Scanner):
             raise self.error(f"stray {text}; one pair of $ goes round the whole formula", position)
         else:
             self.symbol(text, position)
+
+    def is_star(self, position: int, stream: Stream) -> bool:
+        starlike = self.text.startswith(("*", "∗", r"\ast", r"\star"), position)
+        after_name = bool(self.pieces) and self.pieces[-1].kind == "NAME"
+        return starlike and after_name and stream.peek() in ("+", "-")
+
+    def flatten(self, stream: Stream) -> str:
+        return flatten(stream, self.vocabulary)
 
     def fraction(self, top: Stream, bottom: Stream, position: int) -> None:
         self.emit("FRACTION", "\\frac", position)
@@ -166,28 +253,34 @@ class TexScanner(Scanner):
             self.emit("_END_CASES", text, position)
         elif self.cases and stream.peek() != r"\end{cases}":
             self.emit("_COLUMN" if text == "&" else "_ROW", text, position)
-        elif text == "\\\\" and self.after_operand and stream.starts_relation():
+        elif text == "&":
+            self.space = Space.WIDE
+        elif self.after_operand and stream.starts_relation():
             self.emit("AND", text, position)
+        else:
+            self.line_start = len(self.pieces)
 
-    def alphabet(self, font: str, letter: str, stream: Stream, position: int) -> None:
+    def alphabet(self, stream: Stream) -> None:
+        """A letter in a font that also holds the expectation, the sets of numbers or the laws."""
+        position, cursor = stream.position, stream.cursor
+        font, letter = stream.take().text, self.flatten(stream.argument())
         if font == r"\mathbb" and letter == "E":
             self.function("mean", stream, position)
         elif font == r"\mathbb" and letter in _SETS:
             self.number_set(_SETS[letter], stream, position)
-        elif font == r"\mathcal" and letter in ("N", "U") and self.vocabulary.laws:
+        elif font == r"\mathcal" and letter in ("N", "U"):
             self.emit("FUNCTION", "normal" if letter == "N" else "uniform", position)
-        elif font == r"\mathcal":
-            self.named(f"{letter}_cal", position, stream)
         else:
-            raise self.error(f"{font}{{{letter}}} is not supported; use a plain letter", position)
+            stream.cursor = cursor
+            self.word(stream)
 
     def number_set(self, letter: str, stream: Stream, position: int) -> None:
         restricted = stream.accept("_") or stream.accept("^")
-        self.emit("SET", letter + (flatten(stream.argument()) if restricted else ""), position)
+        self.emit("SET", letter + (self.flatten(stream.argument()) if restricted else ""), position)
 
     def function(self, name: str, stream: Stream, position: int) -> None:
         if stream.accept("_"):
-            base = flatten(stream.argument())
+            base = self.flatten(stream.argument())
             if name != "log" or base not in ("2", "10", "e"):
                 raise self.error(f"a subscript on {name} is not supported", position)
             name += base.strip("e")
@@ -205,20 +298,51 @@ class TexScanner(Scanner):
         if braced:
             self.bracketed(stream.argument())
 
+    def is_prose(self, start: int, end: int, font: str) -> bool:
+        """Whether what a font command holds is a part of the sentence, rather than one name."""
+        inside = self.text[start:end]
+        bare = re.sub(r"^(?:[\s~]|\\[ ,;:])+", "", inside)
+        first = re.match("[A-Za-z]*", bare)
+        keyword = first and first[0].lower() in (*KEYWORDS, "otherwise")
+        if keyword or phrase_at(bare, 0, len(bare)):
+            return True
+        if font in _TEXT_FONTS:
+            return not re.fullmatch(r"[\w\\{}]+", inside)
+        return bool(re.search(r"(?<!\\)\b[A-Za-z]+(?: |\\[ ,;]|~|\.)+[A-Za-z]", inside))
+
+    def words(self, stream: Stream) -> bool:
+        """Read words of the sentence, if they start here."""
+        font, start, cursor = stream.peek(), stream.position, stream.cursor
+        if font in WORD_COMMANDS and stream.peek(1) == "{":
+            stream.take()
+            opening, end = stream.position + 1, stream.until("{", "}").end
+            if self.is_prose(opening, end, font):
+                self.prose(opening, end)
+                return True
+            stream.cursor = cursor
+        elif is_letter(font) and not self.text[start - 1].isalpha():
+            run = re.compile("[A-Za-z]*").match(self.text, start, stream.end)
+            product = run and set(run[0]) <= (self.vocabulary.letters or set())
+            if not product and (end := self.connective(start, stream.end)) > start:
+                stream.skip_to(end)
+                return True
+        return False
+
     def word(self, stream: Stream) -> None:
+        if self.words(stream):
+            return
         position, first = stream.position, stream.peek()
         name = self.letters(stream) if is_letter(first) else None
         if name is None:
-            name = read_base(stream)
+            name = read_base(stream, self.vocabulary)
         spelled_out = len(name) > 1 and (first in WORD_COMMANDS or first.isalpha())
-        if spelled_out and self.cases and name in _CASE_WORDS:
-            if kind := _CASE_WORDS[name]:
-                self.emit(kind, name, position)
-        elif spelled_out and name in KEYWORDS:
-            self.emit(KEYWORDS[name], name, position)
+        if first == "𝔼":
+            self.function("mean", stream, position)
         elif spelled_out and name in FUNCTIONS:
             self.function(name, stream, position)
         elif first == r"\operatorname" or (spelled_out and first in WORD_COMMANDS):
+            apart = self.after_operand and self.space > Space.THIN
+            self.wordlike = first in _TEXT_FONTS or apart
             self.spelled_word(name, stream, position)
         elif name == "e" and first in WORD_COMMANDS and stream.peek() != "_":
             self.emit("NAME", name, position, EULER)
@@ -249,23 +373,27 @@ class TexScanner(Scanner):
             raise stream.error(
                 ambiguous(f"{word[0]}_{{{word[1:]}}}", f"{word[0]} \\cdot {word[1:]}")
             )
+        alone, inner = self.vocabulary.letters, self.text[position - 1].isalpha()
+        english = re.fullmatch("(?=.*[aeiou])[A-Za-z][a-z]{2,}", word) and not inner
+        if english and alone is not None and not set(word) <= alone:
+            readings = ambiguous(" ".join(word), f"the name \\mathrm{{{word}}}")
+            raise stream.error(f"{readings}. If it is a word: {NOT_READ}")
         return None
 
     def named(self, base: str, position: int, stream: Stream) -> None:
-        if "_" + self.index in base or not IDENTIFIER.fullmatch(base):
-            # The subscript stood inside an accent or a font, as in \bar{x_t}.
-            head, _, subscript = base.rpartition("_")
-            if subscript == self.index or not IDENTIFIER.fullmatch(base):
-                self.emit("NAME", base, position, self.meaning(head, subscript, position))
-                return
-        symbol = read_scripts(stream, base)
+        symbol = Symbol(base)
+        # The subscript may stand inside an accent or a font, as in \bar{x_t}.
+        head, _, subscript = base.rpartition("_")
+        numbered = subscript.isdigit() and self.is_sequence(head)
+        if head and (subscript == self.index or numbered or not IDENTIFIER.fullmatch(base)):
+            symbol = Symbol(head, subscript)
+        symbol = read_scripts(stream, symbol, self.index, self.vocabulary)
+        self.wordlike = self.wordlike and symbol.subscript is None
         if symbol.subscript is None and stream.peek() == "[" and self.is_sequence(symbol.base):
             self.emit("SEQUENCE", self.vocabulary.sequence(symbol.base), position)
             return
         self.emit("NAME", base, position, self.meaning(symbol.base, symbol.subscript, position))
         if symbol.exponent:
-            if re.fullmatch(rf"\({self.index}([+-]\d+)?\)", symbol.exponent.written):
-                raise self.error(ambiguous("a power", "a term, with a subscript"), position)
             self.exponent(symbol.exponent, stream)
 
     def is_sequence(self, name: str) -> bool:
@@ -278,6 +406,4 @@ class TexScanner(Scanner):
             return self.vocabulary.subscripted(base, subscript, self.index)
         if base == self.index:
             return T
-        if base == "e" and base not in self.vocabulary.names:
-            return EULER
-        return self.vocabulary.symbol(base)
+        return self.vocabulary.constant(base) or self.vocabulary.symbol(base)

@@ -8,19 +8,20 @@ from typing import NamedTuple
 
 from proofs.errors import InputError
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP
-from proofs.language.tokens import error_at
+from proofs.language.tokens import Space, error_at, width
 
 _LAYOUT = re.compile(
     r"\s+|~|\\[,;:!> \n]|\{\}"
-    r"|\\(?:label|tag|hspace|phantom)\*?\{[^{}]*\}"
-    r"|\\(?:begin|end)\{(?:aligned|align\*?|equation\*?|split|gathered|multline\*?)\}"
+    r"|\\(?:label|tag|hspace|phantom)\*?\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"|\\l?eqno\s*(?:\{[^{}]*\}|\([^()]*\)|[\d.]+)"
+    r"|\\(?:begin|end)\{(?:aligned|align\*?|equation\*?|split|gather(?:ed|\*)?|eqnarray\*?|multline\*?)\}"
     r"|\\(?:left|right)\s*\."
-    r"|\\(?:q?quad|(?:display|text|script)style|(?:no)?limits|nonumber|notag|allowbreak"
+    r"|\\(?:q?quad|hfill|(?:display|text|script)style|(?:no)?limits|nonumber|notag|allowbreak"
     r"|(?:thin|med|thick|en)space|[bB]igg?m?|middle)(?![A-Za-z])"
 )
 _ATOM = re.compile(
     r"(?:\\(?P<side>left|right|[bB]igg?[lr])(?![A-Za-z])\s*)?"
-    r"(?P<atom>\\(?:begin|end)\{\w+\*?\}|\\[A-Za-z]+|\\\\(?:\[\d[^]]{0,9}\])?|\\.|[<>=!]=|.)",
+    r"(?P<atom>\\(?:begin|end)\{\w+\*?\}|\\[A-Za-z]+|\\\\(?:\[\d[^]]{0,9}\])?|\\.|[<>=!:]=|\.\.\.|.)",
     re.DOTALL,
 )
 _SYNONYMS = {
@@ -29,7 +30,14 @@ _SYNONYMS = {
     "<": r"\lt",
     ">": r"\gt",
     "≠": r"\ne \neq",
-    "*": r"\cdot \times \ast \star \cdotp",
+    "*": r"\cdot \times \ast \star \cdotp ∗",
+    ":=": r"\coloneqq \triangleq \eqqcolon",
+    ":": r"\colon",
+    "…": r"\dots \ldots \cdots \dotsc \dotsb ...",
+    "∀": r"\forall",
+    "∃": r"\exists",
+    "⇒": r"\implies \Rightarrow \Longrightarrow",
+    "∧": r"\land \wedge",
     "/": r"\div \slash",
     "∈": r"\in",
     "∞": r"\infty",
@@ -60,6 +68,7 @@ class Atom(NamedTuple):
     position: int
     opens: bool = False
     """Whether this bar is marked as a left one."""
+    space: Space = Space.NONE
 
 
 class Stream:
@@ -69,6 +78,7 @@ class Stream:
     @classmethod
     def of(cls, source: str, start: int, end: int) -> Stream:
         atoms: list[Atom] = []
+        last = start
         while start < end:
             if found := _LAYOUT.match(source, start, end):
                 start = found.end()
@@ -76,13 +86,11 @@ class Stream:
                 atom = "\\\\" if found["atom"].startswith("\\\\") else found["atom"]
                 side = found["side"] or ""
                 opens = side == "left" or side.endswith("l") or atom in (r"\lvert", r"\lVert")
-                atoms.append(Atom(_STANDARD.get(atom, atom), found.start("atom"), opens))
-                start = found.end()
+                space = width(source[last:start], latex=True)
+                atoms.append(Atom(_STANDARD.get(atom, atom), found.start("atom"), opens, space))
+                last = start = found.end()
         if max(accumulate((a.text == "{") - (a.text == "}") for a in atoms), default=0) > MAX_DEPTH:
             raise InputError(TOO_DEEP)
-        # A displayed formula ends with its sentence's punctuation.
-        if atoms and atoms[-1].text in (".", ",", ";"):
-            atoms.pop()
         return cls(source, atoms, end)
 
     @property
@@ -96,6 +104,14 @@ class Stream:
     def peek(self, ahead: int = 0) -> str:
         place = self.cursor + ahead
         return self.atoms[place].text if place < len(self.atoms) else ""
+
+    @property
+    def space(self) -> Space:
+        return self.atoms[self.cursor].space if self.peek() else Space.NONE
+
+    def skip_to(self, position: int) -> None:
+        while self.peek() and self.position < position:
+            self.cursor += 1
 
     def take(self) -> Atom:
         if not self.peek():
@@ -148,7 +164,7 @@ class Stream:
         """Whether the line from here is a relation of its own, and continues nothing."""
         rest = (atom.text for atom in self.atoms[self.cursor :] if atom.text != "&")
         line = "".join(takewhile(lambda text: text != "\\\\", rest))
-        return bool(re.match(r"[^-+*/<≤=≥>].*[<≤=≥>]", line))
+        return bool(re.match(r"[^-+*/<≤=≥>∀].*[<≤=≥>]", line))
 
     def error(self, message: str) -> InputError:
         return error_at(self.source, message, self.position)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
-from proofs.language.names import ACCENTS, FONTS, GREEK, VARIANTS, spell
+from proofs.language.names import ACCENTS, FONTS, GREEK, LETTERS, STYLES, VARIANTS
 from proofs.language.tex_input import Stream
+from proofs.language.vocabulary import Vocabulary
 
-LETTER_COMMANDS = tuple(f"\\{name}" for name in (*GREEK.values(), *VARIANTS))
+LETTER_COMMANDS = tuple(f"\\{name}" for name in dict.fromkeys((*GREEK.values(), *VARIANTS)))
 WORD_COMMANDS = tuple(f"\\{name}" for name in (*FONTS, "mbox"))
-_BOLD = (r"\mathbf", r"\boldsymbol", r"\bm")
+_FONTS = {f"\\{command}": mark for command, mark in STYLES.items()}
 _MARKS = {f"\\{command}": mark for command, mark in ACCENTS.items()}
-DECORATIONS = (*WORD_COMMANDS, *_BOLD, *_MARKS)
+DECORATIONS = (*WORD_COMMANDS, *_FONTS, *_MARKS)
 _SWITCHES = (r"\rm", r"\it", r"\bf", r"\sf")
 
 
@@ -28,50 +28,56 @@ def starts_symbol(atom: str) -> bool:
 
 
 def is_letter(atom: str) -> bool:
-    return len(atom) == 1 and (atom in GREEK or (atom.isascii() and atom.isalpha()))
+    return len(atom) == 1 and (atom in LETTERS or (atom.isascii() and atom.isalpha()))
 
 
-def read_base(stream: Stream) -> str:
-    """`\\mu`, `\\mathrm{gap}` or `\\hat U` as a name. Bold does not make a new symbol."""
-    if stream.peek() not in DECORATIONS:
-        return spell(stream.take().text.lstrip("\\"))
-    inside = stream.argument(DECORATIONS)
-    if re.search(r"(?<!\\)\b[A-Za-z]+ +[A-Za-z]", stream.source[inside.position : inside.end]):
-        raise inside.error("words cannot be read; state conditions under `when` or `assume`")
-    return flatten(inside).rstrip(".,")
+def read_base(stream: Stream, known: Vocabulary) -> str:
+    """`\\mu`, `\\mathrm{gap}` or `\\hat U` as a name."""
+    return flatten(stream.argument(DECORATIONS), known)
 
 
-def flatten(stream: Stream) -> str:
-    """The text of a name or a subscript, without fonts and braces."""
-    word = marks = ""
+def flatten(stream: Stream, known: Vocabulary) -> str:
+    """The text of a name or a subscript. Fonts and accents follow the letter: `x_bf_hat`."""
+    word = fonts = marks = ""
+    script = None
     while stream.peek():
         atom = stream.take().text
         if atom in _MARKS:
             marks = f"_{_MARKS[atom]}{marks}"
+        elif atom in _FONTS or atom == r"\bf":
+            fonts += f"_{_FONTS.get(atom, 'bf')}"
+        elif atom in ("_", r"\_") and script is None:
+            script = len(word)
+            word += "_"
         elif atom not in ("{", "}", *DECORATIONS, *_SWITCHES):
-            word += spell({"*": "star", "∞": "inf"}.get(atom, atom).lstrip("\\"))
-    base, underscore, subscript = word.partition("_")
-    return base + marks + underscore + subscript
+            word += known.spell({"*": "star", "∞": "inf"}.get(atom, atom).lstrip("\\"))
+    base, subscript = word[:script], word[len(word[:script]) :]
+    if len(base) > 1 and base not in LETTERS.values() and "_" not in base:
+        fonts = ""  # \mathsf{gap} is the word
+    return known.unstyled(base + fonts + marks) + subscript
 
 
-def read_scripts(stream: Stream, base: str) -> Symbol:
+def read_scripts(stream: Stream, symbol: Symbol, index: str, known: Vocabulary) -> Symbol:
     """Primes, stars and scripts, in whichever order they were written."""
-    symbol, suffix = Symbol(base), ""
+    raised = ""
     while True:
         if stream.accept("'"):
             symbol.base += "_prime"
         elif symbol.subscript is None and stream.accept("_"):
-            symbol.subscript = flatten(stream.argument(DECORATIONS))
+            symbol.subscript = flatten(stream.argument(DECORATIONS), known)
         elif symbol.exponent is None and stream.accept("^"):
             script = stream.argument((*DECORATIONS, r"\sqrt"))
             if script.written in ("*", "'"):
-                suffix += "_star" if script.written == "*" else "_prime"
+                raised += script.written
             else:
                 symbol.exponent = script
         else:
             break
-    symbol.base += suffix
+    for mark in raised:
+        symbol.base = known.raised_star(symbol.base) if mark == "*" else f"{symbol.base}_prime"
     if symbol.subscript and "," in symbol.subscript:
-        label, _, symbol.subscript = symbol.subscript.rpartition(",")
-        symbol.base += "_" + label.replace(",", "_")
+        # The index may come first, as in x_{t,i}.
+        labels = symbol.subscript.split(",")
+        labels.sort(key=lambda label: label.partition("+")[0].partition("-")[0] == index)
+        symbol.base, symbol.subscript = "_".join((symbol.base, *labels[:-1])), labels[-1]
     return symbol

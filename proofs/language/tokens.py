@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from enum import IntEnum
 from typing import NamedTuple
 
 from proofs.errors import InputError
 from proofs.expr import Expr, Sym, call
+from proofs.language.words import SIGNS
 
 FUNCTIONS = {
     **dict.fromkeys(("sqrt", "log", "ln", "log2", "log10", "exp", "abs", "ceil", "floor"), 1),
@@ -14,6 +17,7 @@ FUNCTIONS = {
     "min": None,
     "max": None,
     "integer": 1,
+    "real": 1,
 }
 """How many arguments each takes; None for two or more."""
 
@@ -28,16 +32,41 @@ SYMBOLS = {
     "=": ("COMPARE", "=="),
     "≤": ("COMPARE", "<="),
     "≥": ("COMPARE", ">="),
+    **dict.fromkeys((":=", "≔", "≜"), ("COMPARE", "==")),
+    **{sign: ("WORD", role) for sign, role in {**SIGNS, "=>": "then"}.items()},
+    **{mark: ("_COMMA", mark) for mark in ",;:."},
+    "…": ("DOTS", "…"),
+    "∧": ("AND", "and"),
     "*": ("TIMES", "*"),
+    "∗": ("TIMES", "*"),
     "/": ("OVER", "/"),
     "^": ("_POWER", "^"),
     "**": ("_POWER", "^"),
-    ",": ("_COMMA", ","),
     "∈": ("_IN", "in"),
 }
 FENCES = {"|": "abs", "‖": "norm", "⌈": "ceil", "⌊": "floor", "⟨": "dot"}
 CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⌈": "⌉", "⌊": "⌋", "⟨": "⟩"}
 OPERAND_ENDS = ("NUMBER", "NAME", "CLOSE", "_END_CASES")
+
+
+class Space(IntEnum):
+    """How much room stands before a token. Spaces in LaTeX source do not show, so they are THIN."""
+
+    NONE = 0
+    THIN = 1
+    NORMAL = 2
+    WIDE = 3
+
+
+def width(spacing: str, *, latex: bool) -> Space:
+    if not spacing:
+        return Space.NONE
+    if not latex:
+        return Space.NORMAL if spacing == " " else Space.WIDE
+    normal = len(re.findall(r"~|\\[;:> \n]|\\(?:med|thick|en)space", spacing))
+    if normal > 1 or spacing.count("\\,") > 2 or re.search(r"quad|hspace|hfill|&", spacing):
+        return Space.WIDE
+    return Space.NORMAL if normal else Space.THIN
 
 
 class Piece(NamedTuple):
@@ -48,6 +77,11 @@ class Piece(NamedTuple):
     position: int
     meaning: Expr | None = None
     """What a NAME or a NUMBER stands for."""
+    space: Space = Space.NONE
+    loose: bool = False
+    """Whether it follows an operand that it cannot multiply, so that it must start a clause."""
+    wordlike: bool = False
+    """Whether it stands or looks like a word of the sentence, though it may be a name."""
 
 
 class Scanner:
@@ -57,13 +91,16 @@ class Scanner:
         self.text = text
         self.pieces: list[Piece] = []
         self.open: list[Piece] = []
+        # What is known of the next token.
+        self.space, self.loose, self.wordlike = Space.NONE, False, False
 
     @property
     def after_operand(self) -> bool:
         return bool(self.pieces) and self.pieces[-1].kind in OPERAND_ENDS
 
     def emit(self, kind: str, value: str, position: int, meaning: Expr | None = None) -> None:
-        piece = Piece(kind, value, position, meaning)
+        piece = Piece(kind, value, position, meaning, self.space, self.loose, self.wordlike)
+        self.space, self.loose, self.wordlike = Space.NONE, False, False
         self.pieces.append(piece)
         if kind == "OPEN":
             self.open.append(piece)
@@ -72,9 +109,19 @@ class Scanner:
                 raise self.error(f"this {value} closes nothing", position)
             self.open.pop()
 
+    def phrase(self, found: re.Match[str]) -> None:
+        noun = " integers" if "integer" in found[0] else ""
+        if found[0].lower() == "if":
+            self.emit("_IF", "if", found.start())
+        else:
+            self.emit("WORD", f"{found.lastgroup}{noun}", found.start())
+
     def symbol(self, symbol: str, position: int) -> None:
         """An operator or a bracket. A bar closes the bar before it if an operand has just ended."""
         closes = self.after_operand and bool(self.open) and self.open[-1].value == symbol
+        inside = bool(self.open) and symbol in ";:." and self.open[-1].value != "("
+        if inside or (symbol == "." and self.text[position + 1 : position + 2].isalnum()):
+            raise self.error(f"{symbol!r} cannot stand here", position)
         if symbol in SYMBOLS:
             self.emit(*SYMBOLS[symbol], position)
         elif symbol in FENCES and not (closes and symbol in "|‖"):

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Named, Rel, Sym, Term, walk
+from proofs.expr import PI, Expr, Named, Rel, Sym, Term, walk
 from proofs.language.limits import MAX_INDEX, MAX_OFFSET
-from proofs.language.names import GREEK
+from proofs.language.names import GREEK, LETTERS, SHAPES, spell
+from proofs.language.readings import Readings
+from proofs.language.tokens import EULER
 
 _SHORT_FORMS = {"lambda": "lam", "epsilon": "eps"}
 
@@ -27,6 +30,19 @@ class Vocabulary:
     """Parameters like `a0` that are stated to equal a[0], so that both readings agree."""
     laws: bool = False
     """Whether `uniform(0, L)` is a law, rather than an unknown function."""
+    constants: Set[str] = frozenset()
+    """Which of `e` and `pi` are the constants in plain text too."""
+    functions: Set[str] = frozenset()
+    """Names that only ever stand before a bracket."""
+    raised: Mapping[str, bool] = field(default_factory=dict)
+    """Names that only occur with a superscript like an index, and whether one of those has t."""
+    words: Set[str] = frozenset()
+    """What only ever stands or looks like a word of a sentence."""
+    letters: Set[str] | None = None
+    """The letters that somewhere stand alone; None outside a study."""
+    plain_fonts: Set[str] = frozenset()
+    """Names like `x_bf` whose font tells them from nothing, since the study has no other x."""
+    readings: Readings = field(default_factory=Readings, compare=False)
 
     @classmethod
     def of(cls, *nodes: Expr | Rel) -> Vocabulary:
@@ -36,6 +52,38 @@ class Vocabulary:
             frozenset(node.name for node in found if isinstance(node, Sym | Named)),
             frozenset(node.name for node in found if isinstance(node, Term)),
         )
+
+    @cached_property
+    def shapes(self) -> dict[str, str]:
+        """The names of the shapes that this study tells apart, such as `epsilon_var`."""
+        known = {"_".join(name.split("_")[:2]) for name in (*self.names, *self.sequences)}
+        shapes: dict[str, str] = {}
+        for letter, (_, glyph) in SHAPES.items():
+            if f"{letter}_var" in known:
+                shapes |= dict.fromkeys((glyph, f"var{letter}"), f"{letter}_var")
+        for glyph, name in LETTERS.items():
+            if f"script {name}" in self.readings.second:
+                shapes[glyph] = name.replace("_cal", "_scr")
+        return shapes
+
+    def spell(self, word: str) -> str:
+        return spell(word, self.shapes)
+
+    def unstyled(self, name: str) -> str:
+        letter, _, rest = name.partition("_")
+        font, underscore, rest = rest.partition("_")
+        return letter + underscore + rest if f"{letter}_{font}" in self.plain_fonts else name
+
+    def raised_star(self, base: str) -> str:
+        """`L^*` is `L_star`, unless the study has `L_*` too."""
+        letter = base.partition("_")[0]
+        apart = any(re.match(rf"{letter}_(.*_)?ast$", n) for n in (*self.names, *self.sequences))
+        return f"{base}_ast" if apart else f"{base}_star"
+
+    def constant(self, name: str, *, spelled: bool = False) -> Expr | None:
+        """π or Euler's number, unless the study has made the letter a parameter."""
+        meant = name in self.constants if spelled else name not in self.names
+        return {"pi": PI, "e": EULER}.get(name) if meant and name not in self.aliases else None
 
     def symbol(self, name: str) -> Sym:
         return Sym(self.aliases.get(name) or _match(name, self.names) or name)
@@ -65,6 +113,8 @@ class Vocabulary:
                     f'"{sequence}[{subscript}] == {known}" in recurrence.initial'
                 )
             return fixed_term(sequence, int(subscript))
+        if not known and subscript.endswith(f"_{index}"):
+            raise unsupported_index(sequence, subscript, index)
         label = re.fullmatch(r"\w+", subscript) and not re.fullmatch(rf"\d+{index}", subscript)
         if known or (label and not (is_sequence and len(subscript) == 1)):
             return self.symbol(name)

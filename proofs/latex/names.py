@@ -17,17 +17,43 @@ GREEK = dict(
     )
 )
 LETTERS = frozenset({*GREEK.values(), "varepsilon", "varphi", "varrho", "varsigma"})
+# The letters that each font has without a further package, and that mean nothing else in it.
+_FONT_LETTERS = {
+    **dict.fromkeys(("bf", "sf", "tt", "frak"), "[A-Za-z]"),
+    "cal": "[A-Z]",
+    "bb": "(?![ENRZ])[A-Z]",
+}
+_DECORATED = re.compile(
+    rf"([A-Za-z]+)(_var)?(?:_({'|'.join(_FONT_LETTERS)}))?(?:_(hat|bar|tilde))?"
+    r"(?:_(star|ast|prime))?(?:_([A-Za-z]+|\d+))?"
+)
 
 
 def typeset(name: str) -> str:
     """Digits at the end, or a word after an underscore, become a subscript or an accent."""
-    if match := re.fullmatch(r"([A-Za-z]+)_(hat|bar|tilde)", name):
-        return rf"\{match[2]}{{{_word(match[1])}}}"
-    if match := re.fullmatch(r"([A-Za-z]+)_(star|prime)", name):
-        return _word(match[1]) + ("_*" if match[2] == "star" else "'")
+    if (match := _DECORATED.fullmatch(name)) and (symbol := _decorated(match)):
+        return symbol
     if match := re.fullmatch(r"([A-Za-z]+)(?:(\d+)|_([A-Za-z]+|\d+))", name):
         return subscripted(_word(match[1]), match[2] or _word(match[3]))
     return _word(name)
+
+
+def _decorated(match: re.Match[str]) -> str | None:
+    """A letter in its second shape or a font, with an accent, a star or a prime, and a label."""
+    letter, shape, font, accent, mark, label = match.groups()
+    symbol = _word(letter)
+    if shape and f"var{letter}" not in LETTERS:
+        return None
+    symbol = f"\\var{letter}" if shape else symbol
+    if font == "bf" and letter in LETTERS:
+        symbol = rf"\boldsymbol{{{symbol}}}"
+    elif font and re.fullmatch(_FONT_LETTERS[font], letter):
+        symbol = rf"\math{font}{{{symbol}}}"
+    elif font or not (shape or accent or mark):
+        return None
+    symbol = rf"\{accent}{{{symbol}}}" if accent else symbol
+    symbol += {"star": "_*", "ast": "^*", "prime": "'"}.get(mark, "")
+    return subscripted(symbol, label if label.isdigit() else _word(label)) if label else symbol
 
 
 def upright(name: str) -> str:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 
 from proofs.conjecture import Recurrence
 from proofs.errors import InputError
@@ -12,60 +14,82 @@ from proofs.expr import Expr, Num, symbols
 from proofs.language import parse_number
 from proofs.language.limits import MAX_CHARACTERS, check_size
 from proofs.language.names import suggestion
+from proofs.language.readings import Question, Readings
 from proofs.loading.checks import check
+from proofs.loading.claims import ClaimReader
 from proofs.loading.declarations import listing_laws
 from proofs.loading.doubts import with_omissions
+from proofs.loading.hypotheses import Hypotheses, from_start, implied_start
 from proofs.loading.places import places
-from proofs.loading.reader import Reader, reading
+from proofs.loading.reader import Reader, names_in, reading
 from proofs.loading.schema import (
     AlgorithmTable,
-    ClaimTable,
     LatexTable,
     ProblemTable,
     RecurrenceTable,
     Source,
     StudyTable,
-    claim_key,
     validate,
 )
-from proofs.loading.scope import Value, by_name, initial_relations, reader_for
+from proofs.loading.scope import Value, by_name, reader_for
+from proofs.loading.survey import DERIVED_NAMES, DERIVED_SEQUENCES
 from proofs.loading.suspicions import suspicions
-from proofs.study import Algorithm, Claim, Hint, Problem, Study
+from proofs.study import Algorithm, Doubt, Problem, Study
 from proofs.text import text
 
 MAX_FORMULAS = 1000
 MAX_STUDY_CHARACTERS = 100_000
+MAX_QUESTIONS = 12
 
 
 def study_from_data(data: Mapping[str, object], origin: str) -> Study:
     """The study with these keys, which are those of a study file."""
     try:
-        return _study(validate(data), origin)
+        return _with_second_readings(validate(data), origin)
     except InputError as error:
         raise error.at(origin) from None
 
 
-def _study(table: StudyTable, origin: str) -> Study:
+def _with_second_readings(table: StudyTable, origin: str) -> Study:
+    """The study, with a doubt for each second reading of its text that is a study too."""
     _check_outline(table)
-    reader = reader_for(table)
-    assume = reader.conditions(table.assume, "assume")
-    algorithm = table.algorithm or AlgorithmTable()
-    study = Study(
-        origin=origin,
-        title=table.title,
-        source=table.source,
-        index=reader.index,
-        assume=assume.relations,
-        integers=assume.integers,
-        defines=reader.defines,
-        problem=_problem(table.problem, reader) if table.problem else None,
-        algorithm=_algorithm(algorithm, reader) if table.problem else None,
-        recurrence=_recurrence(table.recurrence, reader) if table.recurrence else None,
-        claims=tuple(_claim(claim, reader) for claim in table.claim),
-        always=(
-            *reader.relations(table.problem.always if table.problem else (), "problem.always"),
-            *reader.relations(algorithm.always, "algorithm.always"),
-        ),
+    questions: dict[str, Question] = {}
+    try:
+        study = _study(table, origin, Readings(questions=questions))
+    except InputError:
+        # The other reading may be the one meant, and then its question says more.
+        for doubt in _doubts(table, origin, questions):
+            raise InputError(f"ambiguous: {doubt.question}", key=doubt.key) from None
+        raise
+    if len(questions) > MAX_QUESTIONS:
+        key, question = next(iter(questions.values()))
+        raise InputError(f"ambiguous: {question}", key=key)
+    return replace(study, doubts=(*_doubts(table, origin, questions), *study.doubts))
+
+
+def _doubts(table: StudyTable, origin: str, questions: Mapping[str, Question]) -> Iterator[Doubt]:
+    for topic, (key, question) in islice(questions.items(), MAX_QUESTIONS):
+        with suppress(InputError):
+            other = _study(table, origin, Readings(frozenset({topic})))
+            yield Doubt(key, question, replace(other, doubts=()))
+
+
+def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
+    reader = reader_for(table, readings)
+    study = _model(table, origin, reader)
+    start = study.recurrence.start if study.recurrence else 0
+    if table.recurrence and start != table.recurrence.start:
+        # The range of the step says where it starts, as well as the key would.
+        stated = table.recurrence.model_copy(update={"start": start})
+        table = table.model_copy(update={"recurrence": stated})
+    taken = names_in(*(node for _, nodes in places(study) for node in nodes), *study.always)
+    taken |= {*study.integers, *study.reals, *table.values, *table.grid}
+    taken |= {*DERIVED_NAMES, *DERIVED_SEQUENCES} if table.problem else set()
+    claims = [ClaimReader(reader, start, taken).claim(claim) for claim in table.claim]
+    study = replace(
+        study,
+        claims=tuple(claim for claim, _ in claims),
+        reals=study.reals.union(*(reals for _, reals in claims)),
     )
     check(study)
     latex = table.latex or LatexTable()
@@ -77,6 +101,44 @@ def _study(table: StudyTable, origin: str) -> Study:
         symbols=by_name(latex.symbols, "latex.symbols", reader.vocabulary.names),
         macros=latex.macros,
         warnings=suspicions(study, table.formulas()),
+    )
+
+
+def _model(table: StudyTable, origin: str, reader: Reader) -> Study:
+    """The study without its claims."""
+    beside, index = Hypotheses(reader), reader.index
+    beside.assume(table.assume)
+    algorithm, given = table.algorithm or AlgorithmTable(), table.recurrence or RecurrenceTable()
+    problem = _problem(table.problem, reader) if table.problem else None
+    method = _algorithm(algorithm, reader) if table.problem else None
+    initial = beside.first_terms(given.initial, "recurrence.initial")
+    steps = beside.ranged(given.step, "recurrence.step")
+    always = [
+        *beside.ranged(given.always, "recurrence.always"),
+        *beside.ranged(table.problem.always if table.problem else (), "problem.always"),
+        *beside.ranged(algorithm.always, "algorithm.always"),
+        *beside.beside_formulas(),
+        *beside.always,
+    ]
+    initial += beside.initial
+    implied = None if "start" in given.model_fields_set else implied_start(steps, initial)
+    start = given.start if implied is None else implied
+    recurrence = Recurrence(
+        start, tuple(initial), from_start(steps, start, index), from_start(always, start, index)
+    )
+    return Study(
+        origin=origin,
+        title=table.title,
+        source=table.source,
+        index=index,
+        assume=beside.parameters.relations + (() if table.recurrence else recurrence.initial),
+        integers=beside.parameters.integers,
+        reals=beside.parameters.reals,
+        defines=reader.defines,
+        problem=problem,
+        algorithm=method,
+        recurrence=recurrence if table.recurrence else None,
+        always=() if table.recurrence else recurrence.always,
     )
 
 
@@ -152,37 +214,4 @@ def _algorithm(table: AlgorithmTable, reader: Reader) -> Algorithm:
         step=reader.step_rule(table.step, "algorithm.step"),
         method=table.method,
         settings={key: reader.formula(v, f"algorithm.{key}") for key, v in settings.items()},
-    )
-
-
-def _recurrence(table: RecurrenceTable, reader: Reader) -> Recurrence:
-    return Recurrence(
-        start=table.start,
-        initial=initial_relations(table, reader),
-        step=reader.relations(table.step, "recurrence.step"),
-        always=reader.relations(table.always, "recurrence.always"),
-    )
-
-
-def _claim(table: ClaimTable, reader: Reader) -> Claim:
-    key = claim_key(table.name)
-    when = reader.conditions(table.when, f"{key}.when")
-    return Claim(
-        name=table.name,
-        statement=reader.relations(table.statement, f"{key}.statement"),
-        when=when.relations,
-        integers=when.integers,
-        step=None if table.step is None else reader.step_rule(table.step, f"{key}.step"),
-        uses=tuple(table.uses),
-        invariants=tuple(
-            Hint(
-                reader.relations(hint.statement, f"{key}.invariant"),
-                reader.relations(hint.when, f"{key}.invariant"),
-            )
-            for hint in table.invariant
-        ),
-        note=table.note,
-        expect=table.expect,
-        always=reader.relations(table.always, f"{key}.always"),
-        pointwise="always" in table.model_fields_set,
     )

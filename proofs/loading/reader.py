@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from proofs.expr import (
     Term,
     at,
     depends_on_index,
+    expand,
     rewrite,
     shift,
     symbols,
@@ -26,10 +27,10 @@ from proofs.expr import (
 from proofs.language import Vocabulary, parse_conditions, parse_formula
 from proofs.language.conditions import Conditions
 from proofs.language.limits import check_size
+from proofs.language.parsing import Qualifier, Sentence, parse_qualified_formula, parse_sentence
 from proofs.loading.schema import Source
 from proofs.loading.survey import numbered_names
 from proofs.study import StepRule
-from proofs.text import text
 
 
 @contextmanager
@@ -40,12 +41,28 @@ def reading(key: str) -> Iterator[None]:
         raise error.at(key=key) from None
 
 
+def names_in(*nodes: Expr | Rel) -> set[str]:
+    """The parameters and the sequences."""
+    return {*symbols(*nodes), *(term.name for term in terms(*nodes))}
+
+
+def _repeats_definition(relation: Rel) -> bool:
+    if relation.op != "==" or not isinstance(relation.left, Named):
+        return False
+    if expand(relation.left) != expand(relation.right):
+        name = relation.left.name
+        raise InputError(f"{name} is defined in another way elsewhere; keep one, or rename it")
+    return True
+
+
 @dataclass(frozen=True)
 class Reader:
     index: str
     vocabulary: Vocabulary
     derived_sequences: frozenset[str] = frozenset()
     defines: Mapping[str, Expr] = field(default_factory=dict)
+    asides: list[tuple[str, tuple[Qualifier, ...]]] | None = None
+    """Collects the conditions beside formulas, by key. Without it, they are refused."""
 
     def knowing(self, **changes: Any) -> Reader:
         return replace(self, vocabulary=replace(self.vocabulary, **changes))
@@ -54,7 +71,7 @@ class Reader:
         """The reader that also knows this abbreviation."""
         key = f"define.{name}"
         body = self.formula(source, key)
-        used = {*symbols(body), *(t.name for t in terms(body))} - self.derived_sequences
+        used = names_in(body) - self.derived_sequences
         if name in used:
             raise InputError(f"{name} is defined by itself; use a [recurrence] for that", key=key)
         if early := sorted(used & later):
@@ -68,41 +85,83 @@ class Reader:
             aliases={**self.vocabulary.aliases, **numbered_names(base, walk(body))},
         )
 
+    def definitions(
+        self, sources: Iterable[tuple[str, Source]], taken: Set[str]
+    ) -> dict[str, Expr]:
+        """What `where c = 2L` defines in these formulas, unless the name is taken."""
+        found: dict[str, Expr] = {}
+        for key, source in sources:
+            for qualifier in self._qualifiers(source, key):
+                for rel in qualifier.conditions.relations if qualifier.role == "where" else ():
+                    name = getattr(rel.left, "name", "")
+                    defines = rel.op == "==" and rel.left in (Sym(name), Term(name))
+                    if defines and name not in {*taken, *self.defines, *names_in(rel.right)}:
+                        found.setdefault(name, rel.right)
+        return found
+
+    def with_definitions(self, sources: Iterable[tuple[str, Source]], taken: Set[str]) -> Reader:
+        reader, pending = self, self.definitions(sources, taken)
+        while ready := [name for name, body in pending.items() if not names_in(body) & {*pending}]:
+            reader = reader.defining(ready[0], pending.pop(ready[0]), frozenset())
+        return reader
+
+    def _qualifiers(self, source: Source, key: str) -> tuple[Qualifier, ...]:
+        """Errors wait for the real reading."""
+        self.vocabulary.readings.key = key
+        if isinstance(source, str) and ("where" in source.lower() or "with" in source.lower()):
+            for parse in (parse_sentence, parse_qualified_formula):
+                with suppress(InputError):
+                    found = parse(source, self.index, self.vocabulary)
+                    return found.qualifiers if isinstance(found, Sentence) else found[1]
+        return ()
+
     def formula(self, source: Source, key: str) -> Expr:
+        self.vocabulary.readings.key = key
         with reading(key):
             if isinstance(source, Rel):
                 raise InputError("a formula is needed here, not a comparison")
-            if isinstance(source, str):
+            if isinstance(source, str) and self.asides is not None:
+                source, qualifiers = parse_qualified_formula(source, self.index, self.vocabulary)
+                if qualifiers:
+                    self.asides.append((key, qualifiers))
+            elif isinstance(source, str):
                 source = parse_formula(source, self.index, self.vocabulary)
             return self.abbreviate(source)
 
-    def conditions(self, sources: Iterable[Source], key: str) -> Conditions:
-        found = Conditions()
+    def sentences(self, sources: Iterable[Source], key: str) -> list[Sentence]:
+        self.vocabulary.readings.key = key
+        found = []
         with reading(key):
             for source in sources:
                 if isinstance(source, Expr):
                     raise InputError('a comparison is needed here, such as "mu > 0"')
                 if isinstance(source, str):
-                    found += parse_conditions(source, self.index, self.vocabulary)
+                    found.append(parse_sentence(source, self.index, self.vocabulary))
                 else:
-                    found += Conditions((source,))
-            if defined := found.integers & self.defines.keys():
-                raise InputError(f"{min(defined)} is an abbreviation; integer() marks a parameter")
-            return replace(found, relations=tuple(map(self.abbreviate, found.relations)))
+                    found.append(Sentence(Conditions((source,))))
+            return [self.abbreviated(sentence) for sentence in found]
 
-    def relations(self, sources: Iterable[Source], key: str) -> tuple[Rel, ...]:
-        found = self.conditions(sources, key)
-        if found.integers:
-            raise InputError("integer(...) belongs in `assume`, or in a claim's `when`", key=key)
-        for relation in found.after_comma:
-            if not terms(relation):
-                raise InputError(
-                    f"{text(relation, self.index)} after the comma can be a condition or a further "
-                    "statement; put a condition under `when`, `assume` or recurrence.start, and a "
-                    "statement in a list entry of its own",
-                    key=key,
-                )
-        return found.relations
+    def abbreviated(self, sentence: Sentence) -> Sentence:
+        qualifiers = []
+        for qualifier in sentence.qualifiers:
+            conditions = self._abbreviated(qualifier.conditions)
+            if qualifier.role == "where":
+                kept = tuple(rel for rel in conditions.relations if not _repeats_definition(rel))
+                conditions = replace(conditions, relations=kept)
+            qualifiers.append(replace(qualifier, conditions=conditions))
+        return Sentence(self._abbreviated(sentence.main), tuple(qualifiers))
+
+    def _abbreviated(self, found: Conditions) -> Conditions:
+        if defined := (found.integers | found.reals) & self.defines.keys():
+            mark = "integer" if defined & found.integers else "real"
+            raise InputError(f"{min(defined)} is an abbreviation; {mark}() marks a parameter")
+        return replace(found, relations=tuple(map(self.abbreviate, found.relations)))
+
+    def relations(self, sources: Iterable[str], key: str) -> tuple[Rel, ...]:
+        """Relations with nothing round them."""
+        with reading(key):
+            found = [parse_conditions(source, self.index, self.vocabulary) for source in sources]
+            return self._abbreviated(sum(found, Conditions())).relations
 
     def step_rule(self, source: Source, key: str) -> StepRule:
         word = source.strip().lower() if isinstance(source, str) else None

@@ -1,52 +1,65 @@
-"""A first look at all formulas of a study, to settle what `a_0`, `L_t` and `e` mean in it."""
+"""A first look at all formulas of a study, to settle what `a_0`, `f(x)` and `e` mean in it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Num, Rel, Sym, Term, walk
-from proofs.language import Vocabulary, canonical_name, parse_conditions
+from proofs.expr import Expr, Rel, Sym, Term, walk
+from proofs.language import Vocabulary, canonical_name
 from proofs.language.limits import MAX_CHARACTERS
-from proofs.language.names import normalize
-from proofs.language.parsing import is_latex, scan
-from proofs.language.tokens import EULER, Piece
+from proofs.language.names import STYLES, normalize
+from proofs.language.parsing import cut, is_latex
+from proofs.language.readings import Readings
+from proofs.language.tokens import Piece
+from proofs.loading.constants import with_constants
+from proofs.loading.lookalikes import ask_about_scripts, second_forms
 from proofs.loading.schema import Source, StudyTable
+from proofs.loading.usage import keyed_formulas, with_usage
 
 DERIVED_NAMES = frozenset({"N", "W", "Y0", "F", "w", "w_star"})
 DERIVED_SEQUENCES = frozenset({"Y", "eta", "Y_optimal"})
 
 
-def survey(table: StudyTable, index: str, declared: Iterable[str]) -> Vocabulary:
+def survey(
+    table: StudyTable, index: str, declared: Iterable[str], readings: Readings
+) -> Vocabulary:
     """Plain text spells names out, so it is read first; LaTeX is then read in its light."""
     sources = list(table.formulas())
     plain = [source for source in sources if not _is_latex(source)]
-    names = {*declared, *(DERIVED_NAMES if table.problem else ())}
-    names |= _constants_like_terms(table.assume, index)
-    empty = Vocabulary(frozenset(names), laws=True)
+    ask_about_scripts(keyed_formulas(table), readings)
+    own = {*declared, *(DERIVED_NAMES if table.problem else ())}
+    names = own | _constants_like_terms(table.assume, index) | second_forms(table)
+    empty = Vocabulary(frozenset(names), laws=True, readings=Readings(readings.second))
+    empty = replace(empty, plain_fonts=_plain_fonts(table, index, empty, own))
     names |= {leaf.name for leaf in _leaves(plain, index, empty) if isinstance(leaf, Sym)}
+    names |= _kept_apart(_leaves(filter(_is_latex, sources), index, empty), names)
     plain_sequences = _sequences(plain, index, empty)
-    spelled = Vocabulary(
-        frozenset(names),
-        frozenset(plain_sequences),
-        _printed_symbols(table, names | plain_sequences | {index}),
-        laws=True,
+    spelled = replace(
+        empty,
+        names=frozenset(names),
+        sequences=frozenset(plain_sequences),
+        aliases=_printed_symbols(table, names | plain_sequences | {index}),
     )
     sequences = _sequences(sources, index, spelled) - set(declared)
     words = {leaf.name for leaf in _leaves(sources, index, spelled) if isinstance(leaf, Sym)}
     names |= {word for word in words if "_" not in word}
-    if any(_bounds_e(source, index, spelled) for source in table.assume):
-        names.add("e")
     aliases = dict(spelled.aliases)
     if table.problem:
         sequences |= DERIVED_SEQUENCES
         rules = [*table.assume, *table.define.values(), *table.step_rules()]
         constants = _leaves(rules, index, replace(spelled, sequences=frozenset()))
         aliases |= numbered_names("eta", constants) | {"Y_0": "Y0"}
-    return Vocabulary(frozenset(names), frozenset(sequences), aliases)
+    known = replace(
+        empty, names=frozenset(names), sequences=frozenset(sequences), aliases=aliases, laws=False
+    )
+    own |= {known.symbol(name).name for name in _names([*table.values, *table.grid])}
+    known = with_constants(known, table, index, own, readings)
+    return replace(with_usage(known, table, index, own), readings=readings)
 
 
 def numbered_names(base: str, nodes: Iterable[Expr | Rel]) -> dict[str, str]:
@@ -71,6 +84,12 @@ def _is_latex(source: Source) -> bool:
     return isinstance(source, str) and is_latex(source)
 
 
+def _names(written: Iterable[str]) -> Iterator[str]:
+    for key in written:
+        with suppress(InputError):
+            yield canonical_name(key)
+
+
 def _leaves(sources: Iterable[Source], index: str, known: Vocabulary) -> Iterator[Expr | Rel]:
     """The names and terms that occur. Errors wait for the real reading, which knows the key."""
     for source in sources:
@@ -78,7 +97,7 @@ def _leaves(sources: Iterable[Source], index: str, known: Vocabulary) -> Iterato
             yield from walk(source)
         elif len(source) <= MAX_CHARACTERS:
             with suppress(InputError):
-                for piece in scan(normalize(source).strip(), index, known):
+                for piece in (p for clause in cut(source, index, known)[1] for p in clause.pieces):
                     if piece.kind == "SEQUENCE":
                         yield Term(piece.value)
                     elif piece.meaning and (_is_latex(source) or _is_spelled(piece, source)):
@@ -87,7 +106,10 @@ def _leaves(sources: Iterable[Source], index: str, known: Vocabulary) -> Iterato
 
 def _is_spelled(piece: Piece, source: str) -> bool:
     """Whether a plain name was typed in full, unlike `λ` or `a₀`, which may mean `lam` or a[0]."""
-    return not isinstance(piece.meaning, Sym) or piece.meaning.name in source
+    if not isinstance(piece.meaning, Sym):
+        return True
+    name = piece.meaning.name
+    return name in source or (name == piece.value and name in normalize(source))
 
 
 def _sequences(sources: Iterable[Source], index: str, known: Vocabulary) -> set[str]:
@@ -100,15 +122,28 @@ def _constants_like_terms(assume: Iterable[Source], index: str) -> set[str]:
     return set(re.findall(rf"\b[A-Za-z]\w*_{index}\b", " ".join(plain), re.ASCII))
 
 
-def _bounds_e(source: Source, index: str, known: Vocabulary) -> bool:
-    """Nobody assumes `e > 0` of Euler's number."""
-    if isinstance(source, str) and is_latex(source):
-        with suppress(InputError):
-            return any(
-                EULER in (rel.left, rel.right) and Num in (type(rel.left), type(rel.right))
-                for rel in parse_conditions(source, index, known).relations
-            )
-    return False
+def _kept_apart(leaves: Iterable[Expr | Rel], names: Set[str]) -> set[str]:
+    """`a_{12}` and `a_{1,2}` are two symbols, although either alone may be the study's `a12`."""
+    spellings = defaultdict(set)
+    for leaf in leaves:
+        if isinstance(leaf, Sym) and "_" in leaf.name:
+            spellings[Vocabulary(names).symbol(leaf.name)].add(leaf.name)
+    return {name for group in spellings.values() if len(group) > 1 for name in group}
+
+
+def _plain_fonts(table: StudyTable, index: str, known: Vocabulary, own: Set[str]) -> set[str]:
+    """Bold makes a new symbol only beside the plain letter. In a [problem], vectors may be bold
+    in LaTeX and plain where they are declared."""
+    sources = [s for s in table.formulas() if not table.problem or _is_latex(s)]
+    leaves = _leaves(sources, index, known)
+    names = {leaf.name for leaf in leaves if isinstance(leaf, Sym | Term)} | {index}
+    fonts = defaultdict(set)
+    for name in names if table.problem else names | own:
+        letter, font, *_ = (*name.split("_"), "")
+        fonts[letter].add(font if font in STYLES.values() else "")
+    only = {f"{letter}_{min(found)}" for letter, found in fonts.items() if len(found) == 1}
+    only |= {"w_bf"} if table.problem else set()
+    return {name for name in only - own if name.endswith(("_bf", "_sf", "_tt"))}
 
 
 def _printed_symbols(table: StudyTable, taken: set[str]) -> Mapping[str, str]:

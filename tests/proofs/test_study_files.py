@@ -166,7 +166,6 @@ def test_claims_about_parameters_alone():
     [
         ("<= r0", "<= muu", "mentions muu, so it may be any real number (did you mean mu?)"),
         ("<= r0", "<= e", "exp(1)"),
-        ('"r[t] <= r0"', "'$\\phi < \\varphi$'\nwhen = 'phi > 0'", "one symbol"),
     ],
 )
 def test_warnings(old, new, warning):
@@ -206,8 +205,6 @@ RATE = 'claim "rate"'
         ("r[t] <= r0", "r <= r0", f"{RATE}.statement", "write r[t]"),
         ("r[t] <= r0", "mean(r[t]) <= r0", f"{RATE}.statement", "needs a [problem]"),
         ("r[t] <= r0", "integer(L)", f"{RATE}.statement", "belongs in `assume`"),
-        ("r[t] <= r0", "r[t] <= r0, t >= 1", f"{RATE}.statement", "after the comma"),
-        ("r[t] <= r0", "r[t] <= r0 if t >= 1", f"{RATE}.statement", "under `when`"),
         ("r0 >= 0", "eta > 0", "assume", "recurrence.always"),
         ("r0 >= 0", "r[0] > 0", "assume", "recurrence.initial"),
         ("r0 >= 0", "integer(eta)", "assume", "abbreviation"),

@@ -1,0 +1,367 @@
+"""Cuts a line of tokens into its formula and what surrounds it: `…, for all t ≥ 1, where c = 2`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import cast
+
+from proofs.errors import InputError
+from proofs.expr import ONE, ZERO, Num, T
+from proofs.language.readings import Readings
+from proofs.language.tokens import OPERAND_ENDS, Piece, Space, ambiguous, error_at
+from proofs.language.words import Role
+
+_RELATING = ("COMPARE", "_IN")
+_OPERAND_STARTS = (
+    *("NUMBER", "NAME", "SEQUENCE", "FUNCTION", "RAISED", "OPERATOR", "FRACTION", "ROOT"),
+    *("OPEN", "_CASES"),
+)
+
+
+@dataclass
+class Clause:
+    """One condition or formula, with the word that governs it, if any."""
+
+    pieces: list[Piece]
+    role: Role | None = None
+    separator: str = ""
+    """What parts it from the clause before: a comma, `and`, a gap, or nothing after a word."""
+    whole: bool = False
+    """Whether the words say that its names are integers."""
+
+
+@dataclass
+class _Unit:
+    """A token, or a bracket with all that it holds."""
+
+    pieces: list[Piece] = field(default_factory=list)
+
+    @property
+    def kind(self) -> str:
+        return self.pieces[0].kind
+
+    @property
+    def first(self) -> Piece:
+        return self.pieces[0]
+
+
+def clauses(source: str, pieces: list[Piece], readings: Readings) -> list[Clause]:
+    found = list(_Cutter(source, readings).cut(pieces, None))
+    for clause in found:
+        for piece in clause.pieces[1:]:
+            if piece.loose:
+                message = f"an operator is missing before {piece.value}; a product needs *"
+                raise error_at(source, message, piece.position)
+    return _with_lists(source, _with_main(found))
+
+
+class _Cutter:
+    def __init__(self, source: str, readings: Readings) -> None:
+        self.source, self.readings = source, readings
+
+    def error(self, message: str, piece: Piece) -> InputError:
+        return error_at(self.source, message, piece.position)
+
+    def cut(self, pieces: list[Piece], role: Role | None) -> Iterator[Clause]:
+        units = self.with_ranges(_with_bare_ifs(self.units(pieces)))
+        run: list[_Unit] = []
+        separator, whole, dangling = "", False, None
+        for place, unit in enumerate(units):
+            aside = self.is_aside(units, place)
+            if unit.kind not in ("WORD", "_COMMA", "AND") or _joins_a_test(run, unit):
+                dangling = None
+                if not aside:
+                    run.append(unit)
+                    continue
+            if run:
+                listed = unit.kind == "_COMMA" and place + 1 < len(units)
+                yield from self.side_by_side(run, Clause([], role, separator, whole), listed=listed)
+                run, separator = [], ""
+            if aside:
+                inner = "for" if len(units) > 1 else role
+                yield from self.cut(unit.pieces[1:-1], inner)
+            elif unit.kind == "WORD":
+                word, _, noun = unit.first.value.partition(" ")
+                if word == "some":
+                    message = "a claim is about all values, never some; name the value or a bound"
+                    raise self.error(message, unit.first)
+                role, separator, whole, dangling = cast("Role", word), "", bool(noun), unit.first
+            elif unit.first.value == ":" and role:
+                role = "then"
+            elif unit.kind == "AND" or not separator:
+                separator = unit.first.value
+        if dangling:
+            raise self.error("syntax error: the formula ends too early; complete it", dangling)
+        if run:
+            yield from self.side_by_side(run, Clause([], role, separator, whole), listed=False)
+
+    def units(self, pieces: list[Piece]) -> list[_Unit]:
+        units: list[_Unit] = []
+        depth = 0
+        for piece in pieces:
+            if depth == 0:
+                units.append(_Unit())
+            units[-1].pieces.append(piece)
+            depth += (piece.kind in ("OPEN", "_CASES")) - (piece.kind in ("CLOSE", "_END_CASES"))
+        return units
+
+    def is_aside(self, units: list[_Unit], place: int) -> bool:
+        """Whether this is a bracket that stands apart and holds a condition, as in `(t ≥ 0)`."""
+        unit, neighbours = units[place], units[max(place - 1, 0) : place + 2]
+        if (unit.kind, unit.first.value, unit.pieces[-1].value) != ("OPEN", "(", ")"):
+            return False
+        inside = {inner.kind for inner in self.units(unit.pieces[1:-1])}
+        if "_ELSE" in inside or not inside & {*_RELATING, "WORD"}:
+            return False
+        if place and unit.first.space == Space.NONE and neighbours[0].kind == "NUMBER":
+            return False  # 1(t ≥ 1) is an indicator
+        return not any(
+            other.kind in ("SIGN", "TIMES", "OVER", "_POWER", "FUNCTION", "_IF", "_ELSE")
+            for other in neighbours
+        )
+
+    def side_by_side(self, run: list[_Unit], like: Clause, *, listed: bool) -> Iterator[Clause]:
+        """The clauses of a run without punctuation. It is `listed` if a comma follows it."""
+        while run:
+            end = self.boundary(run, like.role, listed=listed)
+            yield replace(like, pieces=[piece for unit in run[:end] for piece in unit.pieces])
+            run, like = run[end:], replace(like, separator="gap")
+
+    def boundary(self, run: list[_Unit], role: Role | None, *, listed: bool) -> int:
+        """Where the first of several conditions ends, when only spacing parts them."""
+        kinds = [unit.kind for unit in run]
+        if role == "all" and kinds[0] == "NAME" and len(run) > 2 and _is_gap(run, 1):
+            return 1
+        relations = [place for place, kind in enumerate(kinds) if kind in _RELATING]
+        wide = [p for p in range(1, len(run)) if _space(run[p]) == Space.WIDE and _is_gap(run, p)]
+        if len(relations) == 1 and relations[0] - 1 in wide and run[wide[-1]].first.meaning == T:
+            return relations[0] - 1  # a formula, and then the range of its index
+        if "_ELSE" in kinds:
+            relations = [p for p in relations if _is_outside_tests(kinds, p)]
+        for left, right in pairwise([*relations, len(run)]):
+            gaps = [place for place in range(left + 2, right) if _is_gap(run, place)]
+            if not gaps:
+                continue
+            gap = max(gaps, key=lambda place: (_space(run[place]), run[place].first.loose))
+            if right == len(run):
+                if _space(run[gap]) == Space.WIDE and _stands_alone(run[gap:], listed=listed):
+                    return gap
+            elif self.parts_conditions(run, left, gap, right, gaps):
+                return gap
+        return len(run)
+
+    def parts_conditions(
+        self, run: list[_Unit], left: int, gap: int, right: int, gaps: list[int]
+    ) -> bool:
+        piece, space = run[gap].first, _space(run[gap])
+        signs = {run[left].first.value[0], run[right].first.value[0]}
+        if (piece.loose or space == Space.WIDE) and piece.kind != "SIGN":
+            return True
+        # No chain turns round, and nobody multiplies by a written 0 or 1.
+        unit_factor = gap == left + 2 and run[left + 1].first.meaning in (ZERO, ONE)
+        no_chain = signs == {"<", ">"} or "i" in signs or unit_factor
+        alone = sum(_space(run[place]) == space for place in gaps) == 1
+        if no_chain and alone and (space > Space.THIN or unit_factor):
+            return True
+        question = ambiguous("one chain", "two conditions side by side")
+        if no_chain:
+            raise self.error(f"{question}, with \\cdot or * or with a comma", piece)
+        return space > Space.THIN and self.readings.takes_second(
+            "side by side",
+            f"in {self.source[:80]}, the space before {piece.value} can join two factors or part "
+            "two conditions; write \\cdot or * for a product, or a comma",
+        )
+
+    def with_ranges(self, units: list[_Unit]) -> list[_Unit]:
+        """`t = 1, 2, …, T` and `t ∈ {1, …, T}` become `1 ≤ t ≤ T and t ∈ ℤ`."""
+        result: list[_Unit] = []
+        place = 0
+        while place < len(units):
+            found = self.enumeration(units[place:]) if units[place].kind == "NAME" else None
+            result += found[0] if found else [units[place]]
+            place += found[1] if found else 1
+        return result
+
+    def enumeration(self, units: list[_Unit]) -> tuple[list[_Unit], int] | None:
+        """The range that starts at this name, and how many units it replaces."""
+        if len(units) < 3 or units[1].first.value not in ("==", "in"):
+            return None
+        name, sign, listed = units[0], units[1].first, units[2].pieces
+        index = name.first.meaning == T
+        if sign.kind == "_IN":
+            inside = self.units(listed[1:-1])
+            entries, used = _entries(inside), 3
+            if listed[0].value == "[" and len(entries) == 1 and index:
+                one = _Unit([Piece("NUMBER", "1", sign.position, ONE)])
+                entries = [[one], [_Unit([sign._replace(kind="DOTS")])], inside]
+            elif listed[0].value != "{":
+                return None
+        else:
+            entries = _listed(_entries(units[2:]))
+            used = 1 + sum(len(entry) + 1 for entry in entries)
+        dots = [n for n, entry in enumerate(entries) if entry and entry[0].kind == "DOTS"]
+        if not dots and not (index and len(entries) > 1 and _consecutive(entries)):
+            return None
+        head = entries[: dots[0]] if dots else entries
+        tail = entries[dots[0] + 1 :] if dots else entries[-1:]
+        if not head or not all(entries) or not _consecutive(head) or len(tail) > 1:
+            raise self.error("only a range in steps of 1 is read, as in 1, 2, …, T", sign)
+
+        def token(kind: str, value: str) -> _Unit:
+            return _Unit([Piece(kind, value, sign.position)])
+
+        subject = _Unit([name.first._replace(space=Space.NONE, loose=False)])
+        low = [_Unit([head[0][0].first._replace(space=name.first.space, loose=name.first.loose)])]
+        low[0].pieces += head[0][0].pieces[1:]
+        rewritten = [*low, *head[0][1:], token("COMPARE", "<="), subject]
+        if tail:
+            rewritten += [token("COMPARE", "<="), *tail[0]]
+        if index:
+            return rewritten, used
+        whole = [token("AND", "and"), subject, token("_IN", "in"), token("SET", "ℤ")]
+        return rewritten + whole, used
+
+
+def _space(unit: _Unit) -> Space:
+    return unit.first.space
+
+
+def _is_gap(run: list[_Unit], place: int) -> bool:
+    """Whether spacing stands here, between two things that are complete."""
+    piece, before = run[place].first, run[place - 1]
+    if piece.space == Space.NONE or before.pieces[-1].kind not in (*OPERAND_ENDS, "SET"):
+        return False
+    if before.kind == "OPEN" and place > 1 and run[place - 2].kind in ("FRACTION", "ROOT"):
+        return False
+    if piece.kind == "SIGN":
+        touches = place + 1 < len(run) and _space(run[place + 1]) == Space.NONE
+        return piece.value == "-" and piece.space == Space.WIDE and touches
+    return piece.kind in _OPERAND_STARTS
+
+
+def _stands_alone(run: list[_Unit], *, listed: bool) -> bool:
+    """Whether this is the `b` of `b, c > 0`, or `integer(K)`."""
+    name = listed and len(run) == 1 and run[0].kind == "NAME"
+    return name or run[0].first.value in ("integer", "real")
+
+
+def _is_outside_tests(kinds: list[str], place: int) -> bool:
+    return kinds[:place].count("_IF") == kinds[:place].count("_ELSE")
+
+
+def _joins_a_test(run: list[_Unit], unit: _Unit) -> bool:
+    kinds = [other.kind for other in run]
+    return unit.kind == "AND" and not _is_outside_tests(kinds, len(kinds))
+
+
+def _with_bare_ifs(units: list[_Unit]) -> list[_Unit]:
+    """An `if` that no `else` follows is a condition on the whole formula."""
+    result, waiting = list(units), 0
+    for place in reversed(range(len(units))):
+        waiting += units[place].kind == "_ELSE"
+        if units[place].kind == "_IF" and waiting:
+            waiting -= 1
+        elif units[place].kind == "_IF":
+            result[place] = _Unit([units[place].first._replace(kind="WORD", value="if")])
+    return result
+
+
+def _entries(units: list[_Unit]) -> list[list[_Unit]]:
+    entries: list[list[_Unit]] = [[]]
+    for unit in units:
+        if (unit.kind, unit.first.value) == ("_COMMA", ","):
+            entries.append([])
+        else:
+            entries[-1].append(unit)
+    return entries
+
+
+def _listed(entries: list[list[_Unit]]) -> list[list[_Unit]]:
+    """The entries of a list without braces, which ends where another clause starts."""
+    listed = []
+    for entry in entries:
+        ends = [
+            place
+            for place, unit in enumerate(entry)
+            if unit.kind in ("WORD", "AND", "_COMMA")
+            or (place and _space(unit) == Space.WIDE and unit.kind != "SIGN")
+        ]
+        own = entry[: ends[0]] if ends else entry
+        if not own or any(unit.kind in _RELATING for unit in own):
+            break
+        listed.append(own)
+        if ends:
+            break
+    return listed
+
+
+def _consecutive(entries: list[list[_Unit]]) -> bool:
+    """Whether these are 3, 4, 5 or K, K + 1."""
+    written = ["".join(p.value for unit in entry for p in unit.pieces) for entry in entries]
+    first = entries[0][0].first.meaning if entries[0] else None
+    if isinstance(first, Num) and len(entries[0]) == 1:
+        return written == [str(int(first.value) + n) for n in range(len(written))]
+    return written[1:] == [f"{written[0]}+{n}" for n in range(1, len(written))]
+
+
+def _with_main(found: list[Clause]) -> list[Clause]:
+    """Find the formula itself in `∀ t ≥ 1, …`, `if …, then …` and `… ⇒ …`."""
+    roles = [clause.role for clause in found]
+    if "then" in roles:
+        for clause in found[: roles.index("then")]:
+            clause.role = clause.role or "if"
+        for clause in found:
+            clause.role = None if clause.role == "then" else clause.role
+    elif found and None not in roles:
+        # The formula is the last clause of the opening words, unless those are all there is.
+        last = max(n for n in range(len(found)) if n == 0 or found[n].separator not in ("", "and"))
+        names = last and all(len(c.pieces) == 1 for c in found[:last]) and len(found) == last + 1
+        bounded = names and found[0].role == "all" and found[last].pieces[1:2]
+        if last and not (bounded and found[last].pieces[1].kind == "_IN"):
+            role = found[last].role
+            for clause in found[last:]:
+                if clause.role != role:
+                    break
+                clause.role, clause.separator, clause.whole = None, "", False
+    return found
+
+
+def _with_lists(source: str, found: list[Clause]) -> list[Clause]:
+    """Join `a, b > 0` again, and refuse `0 < a, b < 1`."""
+    joined: list[Clause] = []
+    for clause in found:
+        before = joined[-1] if joined else None
+        if before and clause.separator == "," and before.role == clause.role:
+            if _is_list(before.pieces) and not _leaves_index_alone(source, before, clause):
+                before.pieces += [Piece("_COMMA", ",", clause.pieces[0].position), *clause.pieces]
+                continue
+            _refuse_shared_bounds(source, before.pieces, clause.pieces)
+        joined.append(clause)
+    return joined
+
+
+def _is_list(pieces: list[Piece]) -> bool:
+    relates = any(piece.kind in _RELATING for piece in pieces)
+    return not relates and pieces[0].kind in ("NAME", "SEQUENCE")
+
+
+def _leaves_index_alone(source: str, before: Clause, clause: Clause) -> bool:
+    if before.role != "all" or [piece.meaning for piece in before.pieces] != [T]:
+        return False
+    first = clause.pieces[0]
+    if first.kind == "NAME" and first.space < Space.WIDE and len(clause.pieces) > 1:
+        message = ambiguous("a condition on both names", f"one on {first.value} alone")
+        raise error_at(source, f"{message}, with `and`", first.position)
+    return True
+
+
+def _refuse_shared_bounds(source: str, left: list[Piece], right: list[Piece]) -> None:
+    """In `0 < a, b < 1` both bounds may be meant for both names."""
+    if [piece.kind for piece in (*left[-2:], *right[:2])] != ["COMPARE", "NAME", "NAME", "COMPARE"]:
+        return
+    (first, a), (b, second) = left[-2:], right[:2]
+    if first.value[0] == second.value[0] != "=" and b.meaning != T and b.space < Space.WIDE:
+        apart = f"… {first.value} {a.value} and {b.value} {second.value} …"
+        raise error_at(source, ambiguous(apart, "both bounds on both names"), b.position)

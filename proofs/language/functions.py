@@ -1,0 +1,93 @@
+"""A name before a bracket: the product `\\mu(t+1)`, or a function `f(x)` that nothing declares."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from proofs.expr import Index, Sym, Term
+from proofs.language.tokens import Piece, ambiguous, error_at
+from proofs.language.vocabulary import Vocabulary
+
+_ORDERS = ("O", "o", "Theta", "Omega")
+_USUAL_FUNCTIONS = ("g", "h", "F", "phi", "psi", "Phi", "Psi", "ell")
+NO_ORDERS = (
+    "a claim needs its constant, so O(...) and its kin cannot be checked; state the bound, as in "
+    "C/t, or let `rateproof find` look for the rate and its constant"
+)
+
+
+def is_order(name: str) -> bool:
+    """Whether this is O, Θ, Ω or o, in any font and with any accent."""
+    return name.partition("_")[0] in _ORDERS
+
+
+def bracket_after(pieces: Sequence[Piece], place: int) -> int | None:
+    """Where a bracket opens right after this name."""
+    following = pieces[place + 1] if place + 1 < len(pieces) else None
+    return place + 1 if following and following.kind == "OPEN" else None
+
+
+def past_bracket(pieces: Sequence[Piece], opening: int) -> int:
+    depth = 0
+    for place in range(opening, len(pieces)):
+        depth += (pieces[place].kind == "OPEN") - (pieces[place].kind == "CLOSE")
+        if depth == 0:
+            return place + 1
+    return len(pieces)
+
+
+def refuse_functions(source: str, pieces: list[Piece], index: str, known: Vocabulary) -> None:
+    for place, piece in enumerate(pieces):
+        if piece.kind != "NAME" or isinstance(piece.meaning, Index):
+            continue
+        opening = bracket_after(pieces, place)
+        kinds = [other.kind for other in pieces[place + 1 : place + 3]]
+        if kinds == ["_POWER", "OPEN"]:  # σ²(x)
+            opening = bracket_after(pieces, past_bracket(pieces, place + 2) - 1)
+        if opening and (message := _objection(piece, pieces, opening, index, known)):
+            raise error_at(source, message, piece.position)
+
+
+def _objection(
+    head: Piece, pieces: list[Piece], opening: int, index: str, known: Vocabulary
+) -> str | None:
+    name = head.meaning.name if isinstance(head.meaning, Sym | Term) else head.value
+    end = past_bracket(pieces, opening)
+    inside = pieces[opening + 1 : end - 1]
+    outermost = _outermost(inside)
+    if is_order(name) and (name in known.functions or name not in known.names):
+        return NO_ORDERS
+    if [piece.meaning for piece in inside] == [Index()]:
+        return ambiguous(f"{name}[{index}]", f"{name}*({index})")
+    as_function = (
+        f"{name}(...) is a function that the study cannot declare; name its value instead, as "
+        f"a parameter or a sequence such as r[{index}]"
+    )
+    if "_COMMA" in outermost:
+        return as_function
+    if name in known.functions and name not in known.sequences:
+        return (
+            f"{as_function}. If {name} is a factor, write {name} \\cdot (...), and put "
+            f"real({name}) or a bound in `assume`"
+        )
+    # A product needs its bracket only round a sum, or under a power.
+    needed = "SIGN" in outermost or "_POWER" in (piece.kind for piece in pieces[end : end + 1])
+    letter = name.removeprefix("grad_").partition("_")[0]
+    lone = len(inside) == 1 or (outermost == ["SEQUENCE", "OPEN"])
+    usual = letter in _USUAL_FUNCTIONS
+    if letter == "f" or (lone and not needed) or (usual and (lone or not needed)):
+        return (
+            f"ambiguous: {name}(...) can be a function or a product. Write {name} \\cdot (...) "
+            f"for a product; name a function's value instead, as in r[{index}]"
+        )
+    return None
+
+
+def _outermost(pieces: Sequence[Piece]) -> list[str]:
+    """The kinds of the tokens that no bracket holds; a bracket counts as its opening."""
+    kinds, depth = [], 0
+    for piece in pieces:
+        if depth == 0:
+            kinds.append(piece.kind)
+        depth += (piece.kind in ("OPEN", "_CASES")) - (piece.kind in ("CLOSE", "_END_CASES"))
+    return kinds

@@ -1,0 +1,28 @@
+"""Which way to read what has two plausible readings, and a record of each such place."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Question(NamedTuple):
+    key: str
+    text: str
+    """Both readings, and the edit that settles it."""
+
+
+@dataclass
+class Readings:
+    second: Set[str] = frozenset()
+    """The topics that are read the second way."""
+    questions: dict[str, Question] | None = None
+    """The first question met on each topic; None when nobody will try a second reading."""
+    key: str = ""
+    """The key that is being read."""
+
+    def takes_second(self, topic: str, question: str) -> bool:
+        if self.questions is not None:
+            self.questions.setdefault(topic, Question(self.key, question))
+        return topic in self.second
