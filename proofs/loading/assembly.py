@@ -76,9 +76,9 @@ def _doubts(table: StudyTable, origin: str, questions: Mapping[str, Question]) -
 
 def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
     reader = reader_for(table, readings)
-    study = _model(table, origin, reader)
+    study, implied = _model(table, origin, reader)
     start = study.recurrence.start if study.recurrence else 0
-    if table.recurrence and start != table.recurrence.start:
+    if table.recurrence and implied:
         # The range of the step says where it starts, as well as the key would.
         stated = table.recurrence.model_copy(update={"start": start})
         table = table.model_copy(update={"recurrence": stated})
@@ -100,12 +100,12 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
         grid=_by_parameter(table.grid, "grid", study),
         symbols=by_name(latex.symbols, "latex.symbols", reader.vocabulary.names),
         macros=latex.macros,
-        warnings=suspicions(study, table.formulas()),
+        warnings=suspicions(study),
     )
 
 
-def _model(table: StudyTable, origin: str, reader: Reader) -> Study:
-    """The study without its claims."""
+def _model(table: StudyTable, origin: str, reader: Reader) -> tuple[Study, bool]:
+    """The study without its claims, and whether the ranges of its steps gave the start."""
     beside, index = Hypotheses(reader), reader.index
     beside.assume(table.assume)
     algorithm, given = table.algorithm or AlgorithmTable(), table.recurrence or RecurrenceTable()
@@ -126,7 +126,7 @@ def _model(table: StudyTable, origin: str, reader: Reader) -> Study:
     recurrence = Recurrence(
         start, tuple(initial), from_start(steps, start, index), from_start(always, start, index)
     )
-    return Study(
+    study = Study(
         origin=origin,
         title=table.title,
         source=table.source,
@@ -140,6 +140,7 @@ def _model(table: StudyTable, origin: str, reader: Reader) -> Study:
         recurrence=recurrence if table.recurrence else None,
         always=() if table.recurrence else recurrence.always,
     )
+    return study, implied is not None
 
 
 def _check_outline(table: StudyTable) -> None:

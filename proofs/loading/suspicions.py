@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from proofs.expr import Expr, Op, Rel, Sym, children, symbols, walk
-from proofs.language.names import VARIANTS, suggestion
+from proofs.language.names import suggestion
 from proofs.loading.places import Place, claim_places, model_places, nodes_of, places
-from proofs.loading.schema import Source
 from proofs.loading.survey import DERIVED_NAMES
 from proofs.study import Study
 
@@ -17,8 +15,8 @@ _RESERVED = {"f", "grad_f", "grad_F", "dimension", "inf", "M0"}
 _NOT_CONSTANTS = {"e": "; Euler's number is exp(1)", "pi": "; π is not built in"}
 
 
-def suspicions(study: Study, sources: Iterable[Source]) -> tuple[str, ...]:
-    return (*_unmentioned(study), *_variant_letters(sources))
+def suspicions(study: Study) -> tuple[str, ...]:
+    return tuple(_unmentioned(study))
 
 
 def _unmentioned(study: Study) -> Iterator[str]:
@@ -76,10 +74,3 @@ def _free_names(nodes: Iterable[Expr | Rel]) -> Iterator[str]:
                 yield from (name for name in _free_names(args) if name != "x")
             case _:
                 yield from _free_names(children(node))
-
-
-def _variant_letters(sources: Iterable[Source]) -> Iterator[str]:
-    commands = set(re.findall(r"\\([a-z]+)", " ".join(s for s in sources if isinstance(s, str))))
-    for variant, letter in VARIANTS.items():
-        if {variant, letter} <= commands:
-            yield f"\\{variant} and \\{letter} are read as one symbol; rename one if they differ"
