@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Named, Rel, Sym, Term, walk
+from proofs.expr import PI, Expr, Named, Rel, Sym, Term, walk
 from proofs.language.names import suggestion
 from proofs.latex.names import GREEK, upright
 from proofs.latex.printer import Printer
@@ -55,6 +55,9 @@ def _told_apart(study: Study, printer: Printer, nodes: list[Expr | Rel]) -> dict
         printer(node): f"the sequence {node.name}" for node in nodes if isinstance(node, Term)
     }
     names = {n.name: n for n in nodes if isinstance(n, Sym | Named) and n.name.isidentifier()}
+    # A derivation may bring in the constant, as a moment of a law.
+    if PI in nodes or (study.problem and "pi" in names and "pi" not in study.symbols):
+        taken[printer(PI)] = "the constant π"
     renamed = {}
     for name in sorted(names, key=lambda name: (name not in study.symbols, name)):
         symbol = printer(names[name])

@@ -58,9 +58,10 @@ def positive(ring: Ring, poly: Poly) -> Known | None:
             rest, remainder = divmod(rest, u.poly)
             coefficients.append(constant_of(remainder))
         first, *others = coefficients
-        if first + sum(max(c, 0) * width**k for k, c in enumerate(others, 1)) <= 0:
+        reaches = [c * width**k for k, c in enumerate(others, 1)]
+        if first + sum(reach for reach in reaches if reach > 0) <= 0:
             return None
-        if (least := first + sum(min(c, 0) * width**k for k, c in enumerate(others, 1))) >= 0:
+        if (least := first + sum(reach for reach in reaches if reach < 0)) >= 0:
             room = Known(ring.constant(width) - u.poly, "<", upper)
             parts = [Known.number(ring, least)]
             for k, c in enumerate(others, 1):

@@ -179,7 +179,7 @@ def test_a_name_becomes_one_identifier(name, expected):
 
 def test_the_name_of_a_claim_stays_a_name():
     certificate, conjecture = proved("rounding")
-    renamed = replace(conjecture, name="up : True. Admitted.\n(*")
+    renamed = replace(conjecture, name="up : True. Admitted. (*")
     source = coq_source({**certificate, "theorem": encode_theorem(renamed)})
     assert source == re.sub(
         r"(Theorem|Assumptions) up\b", r"\1 up_True_Admitted", coq_source(certificate)
