@@ -8,10 +8,13 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from proofs.errors import InputError
+from proofs.expr import symbols
 from proofs.language import canonical_name
 from proofs.language.tokens import FUNCTIONS
+from proofs.loading.places import places
 from proofs.loading.reader import reading
 from proofs.loading.schema import key_name, listed
+from proofs.study import Study
 from proofs.symbolic import Scalar, from_sympy
 from proofs.text import text
 
@@ -51,6 +54,20 @@ def without_sympy(data: Mapping[str, object]) -> dict[str, object]:
     parameters = [s for s in met if canonical_name(s.name) not in map(canonical_name, others)]
     assumed = sorted({condition for symbol in parameters for condition in _assumptions(symbol)})
     return {**converted, "assume": [*listed(converted.get("assume", [])), *assumed]}
+
+
+def refuse_hidden_pi(data: Mapping[str, object], study: Study) -> None:
+    """`sympy.pi` is written π, which a study with a name `pi` of its own reads as that name."""
+    if _has_pi(data) and (
+        "pi" in study.defines or any("pi" in symbols(*nodes) for _, nodes in places(study))
+    ):
+        raise InputError("the study has both sympy.pi and a name pi; rename the latter")
+
+
+def _has_pi(value: object) -> bool:
+    if isinstance(value, Mapping | list | tuple):
+        return any(map(_has_pi, value.values() if isinstance(value, Mapping) else value))
+    return isinstance(value, sympy.Basic) and bool(value.has(sympy.pi))
 
 
 def _labels(value: Scalar) -> set[Scalar]:
@@ -113,4 +130,6 @@ def _assumptions(symbol: Scalar) -> list[str]:
             "declare only its sign, or that it is an integer"
         )
     signs = [form.format(name) for fact, form in _SIGNS.items() if getattr(symbol, f"is_{fact}")]
-    return signs[:1] + [f"integer({name})"] * bool(symbol.is_integer)
+    stated = signs[:1] + [f"integer({name})"] * bool(symbol.is_integer)
+    # A symbol is never a constant, whatever it is called.
+    return stated or [f"real({name})"] * (name in ("e", "pi"))

@@ -84,9 +84,11 @@ def study(**keys: Unpack[StudyKeys]) -> Study:
     # Whoever holds a SymPy expression has imported SymPy; nobody else should wait for it.
     if "sympy" not in sys.modules:
         return study_from_data(keys, ORIGIN)
-    from proofs.loading.sympy_input import without_sympy
+    from proofs.loading.sympy_input import refuse_hidden_pi, without_sympy
 
     try:
-        return study_from_data(without_sympy(keys), ORIGIN)
+        built = study_from_data(without_sympy(keys), ORIGIN)
+        refuse_hidden_pi(keys, built)
     except InputError as error:
         raise error.at(ORIGIN) from None
+    return built
