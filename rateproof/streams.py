@@ -42,7 +42,6 @@ class _Outlet(io.FileIO):
 
 
 def prepare_streams() -> None:
-    codecs.register_error(SPELLED_OUT, _spell_out)
     # A closed descriptor would be given to the next file that is opened.
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
@@ -74,7 +73,7 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
     if spelled[0].isalpha():
         before, after = text[start - 1 : start], text[start + 1 : start + 2]
         apart = before.isalnum() and not _spelling(before)[0].isalpha()
-        spelled = " " * apart + spelled + " " * after.isalnum()
+        spelled = " " * apart + spelled + " " * (after.isalpha() or after.isdecimal())
     return spelled, start + 1
 
 
@@ -85,3 +84,6 @@ def _spelling(character: str) -> str:
         return letter[2].lower() if letter[1] == "SMALL" else letter[2].capitalize()
     code = ord(character)
     return SPELLINGS.get(character) or (f"\\u{code:04x}" if code < 2**16 else f"\\U{code:08x}")
+
+
+codecs.register_error(SPELLED_OUT, _spell_out)

@@ -256,3 +256,36 @@ def test_the_screen_keeps_a_claim_on_one_line(run, verdict):
     study = HALVING.replace("b >", f"{long} >").replace("+ b", f"+ {long}")
     shown = run(study).stdout
     assert verdict(study + shown[shown.index("[[claim]]") :]) == "proved"
+
+
+def test_a_sequence_with_two_steps_is_bounded_by_the_one_that_can_be_followed(find, verdict):
+    study = """
+    [recurrence]
+    step = ["f[t+1] <= d[t] - d[t+1]", "f[t+1] <= f[t]"]
+    always = ["d[t] >= 0", "f[t] >= 0"]
+    """
+    found = find(study)
+    assert found["statement"] == "f[t] <= f[0]"
+    assert verdict(study + found["toml"]) == "proved"
+
+
+def test_a_running_sum_of_a_free_sequence_is_said_to_have_no_worst_case(find):
+    study = """
+    assume = ["gamma > 0", "c >= 0"]
+    [recurrence]
+    initial = ["S[0] == 0"]
+    step = ["r[t+1] <= r[t] - gamma*s[t] + c*gamma^2", "S[t+1] == S[t] + s[t]"]
+    always = ["r[t] >= 0", "s[t] >= 0"]
+    """
+    found = find(study, "--sequence", "S", status=3)
+    assert "free sequence" in found["expansion"][0]["obstacle"]
+
+
+def test_a_step_with_no_linear_part_is_expanded(run):
+    result = run('[recurrence]\nstep = ["x[t+1] >= x[t]^2"]', "--json")
+    assert json.loads(result.stdout)["expansion"]
+
+
+def test_a_constant_of_the_start_is_named_as_such(find):
+    study = '[recurrence]\nstep = ["x[t+1] == x[t]*(t + 1)/(t + 3)"]\ninitial = ["x[0] == 1"]'
+    assert find(study)["expansion"][0]["constants"] == ["C"]

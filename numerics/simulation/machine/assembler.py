@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from numerics.simulation.machine.cells import Cell, Kind, is_constant, is_vector
 from numerics.simulation.machine.instructions import Do, Floats
 from numerics.simulation.machine.program import Program, Section
 from numerics.simulation.numbers import nearest_double
-from proofs.expr import ONE, ZERO, Expr, If, Num, Op, Rel, call, lift
+from proofs.expr import ONE, ZERO, Expr, If, Num, Op, Rel, call, fold, lift
 
 OPERATIONS = {
     "+": Do.ADD,
@@ -166,8 +167,8 @@ class Assembler:
 def _simpler(op: Op) -> Expr | None:
     """The same value in terms of the machine's own operations, where those are not used yet."""
     match op.name, op.args:
-        case name, (*first, last) if len(first) > 1:
-            return Op(name, (Op(name, tuple(first)), last))
+        case name, args if len(args) > 2:
+            return fold(partial(call, name), args)
         case "dot", _:
             # One side is the zero vector, written as the number 0.
             return ZERO

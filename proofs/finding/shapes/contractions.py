@@ -51,9 +51,9 @@ def logistic(setting: Setting, slack: int) -> Iterator[Guess]:
     if slack > 1 or not _is_contraction(setting) or motion.implicit or setting.level != 0:
         return
     x, free = region.scalar(motion.now), setting.expansion.free
-    first, rate = setting.firsts[start][0], free.rate if free else 0
+    first, rate = setting.firsts[start][0], free.rate if free else sympy.S.Zero
     for other in zeros(region.scalar(motion.update) - x, x):
-        for growth in [1 / rate] * (rate != 0) + [2 - rate]:
+        for growth in [1 / rate, 2 - rate] if rate != 0 else [2 - rate]:
             rising = region.formula(other - first) * region.formula(growth) ** (T - start)
             bound = region.formula(other * first) / (region.formula(first) + rising)
             yield setting.guess(bound, start)
