@@ -240,7 +240,7 @@ def test_an_undecided_claim_says_what_is_open():
 def test_a_claim_about_a_step_that_sees_the_gradient_states_that_step():
     study = load("sgd-lower-bound")
     claim = find_claim(study, "oracle")
-    verdict = Verdict(claim.name, "undecided", pose(study, claim), claim)
+    verdict = Verdict(claim.name, "undecided", pose(study, claim), claim, step=claim.step)
     [text] = claims(material(study, (verdict,))).files.values()
     assert r"\lVert \nabla F \rVert^2" in text.partition("Suppose")[0]
 
