@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from proofs.conjecture import Recurrence
 from proofs.errors import InputError
 from proofs.expr import ZERO, Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
 from proofs.language.names import suggestion
@@ -175,8 +176,8 @@ def _check_settings(study: Study, algorithm: Algorithm) -> None:
         setting = "momentum" if stem(name, study) == "beta" and "momentum" in takes else name
         if name in used or setting in algorithm.settings or not is_setting(setting):
             continue
-        shared = setting in ("momentum", "batch", "average")
-        if shared or (setting in takes and name not in in_claims):
+        unused = setting in (*takes, "average") and name not in in_claims
+        if unused or setting in ("momentum", "batch"):
             raise InputError(
                 f'the algorithm ignores {name}; set {setting} = "{name}" under [algorithm], or '
                 f"rename {name} if it is no setting",
@@ -185,13 +186,19 @@ def _check_settings(study: Study, algorithm: Algorithm) -> None:
 
 
 def _check_recurrence_steps(study: Study) -> None:
-    free = free_sequences(study.recurrence) if study.recurrence else ()
-    used = names_in(nodes_of(p for p in places(study) if not p[0].startswith("define.")))
-    for name in study.defines.keys() - used:
-        if name in ("step", "start"):
-            message = f"nothing uses {name}; is the [recurrence] header missing above it?"
-        elif free and stem(name, study) in STEP_NAMES:
-            message = f"the step ignores {name} and leaves {free[0]} free; give both one name"
-        else:
+    """A name that was meant for a sequence, and leaves it free."""
+    recurrence, index = study.recurrence or Recurrence(), study.index
+    free, in_model = free_sequences(recurrence), names_in(recurrence.relations)
+    claimed = names_in(nodes_of(p for p in places(study) if p[0].startswith("claim")))
+    for name, key in _declared(study).items():
+        if name in in_model or name in study.reals:
             continue
-        raise InputError(message, key=f"define.{name}")
+        if key == "assume" and name in recurrence.sequences and name not in claimed:
+            raise InputError(
+                f"{name} is a constant here, and nothing ties it to the sequence {name}[{index}]; "
+                f"write {name}[{index}] under recurrence.always, or {name} in the step",
+                key=key,
+            )
+        if free and stem(name, study) in STEP_NAMES and name not in claimed:
+            message = f"the step ignores {name} and leaves {free[0]}[{index}] free"
+            raise InputError(f"{message}; give both one name, or remove {name}", key=key)

@@ -130,7 +130,9 @@ def _is_placed(name: str, sequence: str, study: Study, recurrence: Recurrence) -
 def _constants_like_terms(study: Study) -> Iterator[Doubt]:
     for name in symbols(*study.assume):
         base, index = stem(name, study), study.index
-        if base == name or name in study.reals:
+        recurrence = study.recurrence or Recurrence()
+        namesake = name in recurrence.sequences and not _is_placed(name, name, study, recurrence)
+        if not (namesake or base != name) or name in study.reals:
             continue
         other = _with_sequence(study, name, base)
         recurrence = other.recurrence or Recurrence()
@@ -138,7 +140,7 @@ def _constants_like_terms(study: Study) -> Iterator[Doubt]:
         yield Doubt(
             "assume",
             f"{name} can be one constant or a sequence; for a sequence write {base}[{index}], with "
-            f"its conditions under recurrence.always, and give a constant a name without _{index}",
+            f"its conditions under recurrence.always, and give a constant a name of its own",
             replace(
                 other,
                 assume=tuple(relation for relation in other.assume if relation not in moved),

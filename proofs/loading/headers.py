@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from proofs.errors import InputError
@@ -35,16 +36,24 @@ def move_to(key: str, home: str) -> str:
 
 def check_headers(data: Mapping[str, object]) -> None:
     """The tables whose keys are the user's own names would take a stray key without a murmur."""
-    for path in ("problem.random", "algorithm", "latex.symbols", "latex.macros"):
+    for path in ("define", "problem.random", "values", "grid", "latex.symbols", "latex.macros"):
         for key in _table(data, path):
-            home = home_of(key, data)
-            own = path == "algorithm" and (home == "[algorithm]" or key == "always")
-            name = path.startswith("latex") and key not in ("assume", "statement", "step", "when")
-            if home and not own and not name and key not in _table(data, "define"):
+            derived = key in ("Y0", "initial", "always") and path.startswith("latex")
+            if (home := home_of(key, data)) and not derived and not _is_a_name(key, data):
                 raise InputError(move_to(key, home), key=f"{path}.{key}")
-    for key in _table(data, "define"):
-        if key in ("assume", "component", "method", "statement", "when", "initial", "always"):
-            raise InputError(move_to(key, home_of(key, data) or _TOP), key=f"define.{key}")
+    for key in _table(data, "algorithm"):
+        if (home := home_of(key, data)) and home != "[algorithm]" and key not in ("always", "step"):
+            raise InputError(move_to(key, home), key=f"algorithm.{key}")
+
+
+def _is_a_name(word: str, data: object) -> bool:
+    """Whether some formula uses the word."""
+    if isinstance(data, Mapping):
+        prose = ("title", "source", "note", "name", "uses", "latex")
+        data = [value for key, value in data.items() if key not in prose]
+    if isinstance(data, list | tuple):
+        return any(_is_a_name(word, part) for part in data)
+    return bool(re.search(rf"\b{word}\b", data if isinstance(data, str) else repr(data)))
 
 
 def is_setting(name: str) -> bool:

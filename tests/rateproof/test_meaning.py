@@ -94,6 +94,15 @@ def test_a_bound_on_eta_t_is_not_proved_for_constant_steps_alone():
         checked(study("x[2] == x[1]^2", assume="0 < h_t < 1", recurrence=recurrence))
 
 
+def test_a_constant_does_not_bound_the_sequence_of_its_name():
+    with pytest.raises(InputError, match=r"nothing ties it to the sequence h\[t\]"):
+        study("x[t] <= 1", assume="0 < h < 1", recurrence=DAMPED)
+    with pytest.raises(InputError, match="one constant or a sequence"):
+        checked(study("x[t+1] <= (1 - h)*x[t]", assume="0 < h < 1", recurrence=DAMPED))
+    with pytest.raises(InputError, match=r"ignores eta and leaves h\[t\] free"):
+        study("x[t] <= 1", assume="0 < eta < 1", recurrence=DAMPED)
+
+
 @pytest.mark.parametrize(
     "verb", ["evaluate", "sweep", "find", "derive", "simulate", "compare", "classes"]
 )
@@ -164,7 +173,9 @@ def with_law(law):
         ({"algorithm": {"momentum": "1/2"}}, "algorithm.momentum", "sgd has no setting"),
         ({"define": {"lr": "1/mu"}, "algorithm": ANY}, "define.lr", 'step = "lr"'),
         ({"define": {"eta_t": "1/(t + 1)"}}, "define.eta_t", "ignores eta_t"),
-        ({"define": {"batch": 4}}, "define.batch", "ignores batch"),
+        ({"define": {"batch": 4}}, "define.batch", r"under \[algorithm\]"),
+        ({"assume": ["batch >= 1"]}, "assume", "ignores batch"),
+        ({"values": {"step": "1/2"}}, "values.step", r"under \[algorithm\]"),
         ({"assume": ["0 < eta <= 1/mu"]}, "assume", "ignores eta"),
         ({"assume": ["0 < eta_t <= 1/mu"], "algorithm": ANY}, "assume", "always"),
         (
