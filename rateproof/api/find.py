@@ -57,8 +57,7 @@ def find(
         margin = min(MARGIN_SHARE * timeout, MOST_MARGIN_SECONDS)
         worker.send_reporting(question.answer, timeout - margin)
         found = _within(timeout, worker, question.unanswered(), progress)
-    question.refuse_slips(found)
-    return replace(found, study=question.study)
+    return replace(question.without_slips(found), study=question.study)
 
 
 def _wake() -> None:

@@ -81,12 +81,23 @@ class Question:
             return replace(found, constants=Constants(dict.fromkeys(self.unknowns, Constant())))
         return replace(found, repairs=Repairs("undecided"))
 
-    def refuse_slips(self, found: Finding) -> None:
-        """A value of an unknown is refuted only by what may refute a claim."""
-        for constant in found.constants.values.values() if found.constants else ():
-            if self.claim and constant.counterexample:
-                refuse_strays(self.study, self.claim, pose(self.study, self.claim), self.unknowns)
-                refuse_earlier_steps(self.study, self.claim, constant.counterexample)
+    def without_slips(self, found: Finding) -> Finding:
+        """A value of an unknown is refuted only by what may refute a claim. Proofs stand."""
+        if self.claim is None or found.constants is None:
+            return found
+        values = dict(found.constants.values)
+        for name, constant in values.items():
+            try:
+                if constant.counterexample:
+                    posed = pose(self.study, self.claim)
+                    refuse_strays(self.study, self.claim, posed, self.unknowns)
+                    refuse_earlier_steps(self.study, self.claim, constant.counterexample)
+            except InputError as slip:
+                if constant.proved is None:
+                    raise
+                note = f"A better value may hold: {slip.message}"
+                values[name] = replace(constant, refuted=None, counterexample=None, note=note)
+        return replace(found, constants=replace(found.constants, values=values))
 
     def answer(self, seconds: float, report: Callable[[Finding], None]) -> Finding:
         """`report` hears of each advance, since the process may be stopped at any point."""

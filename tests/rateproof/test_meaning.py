@@ -271,3 +271,9 @@ def test_a_proof_for_isotropic_noise_needs_the_study_to_say_so():
         checked(sgd("Y[1] >= 0", claim, assume=["mu == 1"]))
     stated = sgd("Y[1] >= 0", claim, {"covariance": "isotropic"}, ["mu == 1"])
     assert checked(stated).verdict == "proved"
+
+
+def test_a_best_constant_is_proved_for_every_value_of_a_stray_name():
+    best = rateproof.find(study("x^2 - 2*x >= K"), "c", "K").to_json()["unknowns"]["K"]
+    assert (best["proved"], best["refuted"]) == ("-1", None)
+    assert "real(x)" in best["note"]
