@@ -38,7 +38,9 @@ class Facts:
         """Whether the relations were proved, for every t ≥ 0. False means only "not proved"."""
         assumed = {expand(relation).ascending() for relation in self.assume}
         goals = tuple(goal for goal in relations if expand(goal).ascending() not in assumed)
-        index = fresh("t", symbols(*goals, *when, *self.assume))  # t may be a parameter.
+        # t may be a parameter or a vector, and an index is made of letters.
+        names = " ".join(symbols(*goals, *when, *self.assume))
+        index = "t" * (names.count("t") + 1)
         conjecture = Conjecture("condition", goals, when, self.assume, self.integers, index=index)
         return not goals or holds(conjecture, seconds=SECONDS)
 
