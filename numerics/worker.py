@@ -6,6 +6,7 @@ path, cannot be started from another pool's worker, and outlive a parent that is
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import subprocess
@@ -145,6 +146,8 @@ def _read(stream: IO[bytes]) -> bytes | None:
 def serve() -> None:
     """The worker's side."""
     sys.set_int_max_str_digits(0)
+    # Imports and searches keep most of what they build, so scans for cycles would free little.
+    gc.set_threshold(200_000)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 

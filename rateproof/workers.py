@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -50,8 +49,6 @@ def _evidence(job: Job) -> str:
 
 def _wake() -> None:
     """Unpickling this makes a worker import the prover, before any claim's clock starts."""
-    # A search keeps most of what it builds, so frequent scans for cycles would free little.
-    gc.set_threshold(200_000)
 
 
 class _Decider:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -101,8 +100,6 @@ class Question:
 
     def answer(self, seconds: float, report: Callable[[Finding], None]) -> Finding:
         """`report` hears of each advance, since the process may be stopped at any point."""
-        # A search keeps most of what it builds, so frequent scans for cycles would free little.
-        gc.set_threshold(200_000)
         bench = Workbench(self.unanswered(), seconds, report)
         try:
             with np.errstate(all="ignore"), bench.task():

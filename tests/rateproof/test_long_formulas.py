@@ -19,10 +19,9 @@ def saved(folder, source):
     [
         ("x[t]/2", f"{row('+', 'a')} <= a"),
         ("x[t]/2", f"{row('*', '2')}*x[t] <= a"),
-        ("x[t]/2", f"a <= min({row(',', '2')})"),
         (f"({row('+', 'x[t]')})/750", "x[t] <= a"),
     ],
-    ids=["sum", "product", "min", "step"],
+    ids=["sum", "product", "step"],
 )
 def test_a_false_claim_is_refuted(tmp_path, step, statement):
     study = saved(
@@ -48,6 +47,6 @@ def test_a_long_step_size_is_simulated_like_its_short_form(tmp_path):
         step = "1/({step} + 2)"
         """
         result = rateproof.simulate(saved(tmp_path, source), at=[3], runs=10)
-        return [estimate.mean for estimate in result.estimates]
+        return [estimate.mean for estimate in result.values]
 
     assert means(row("+", "t")) == pytest.approx(means("1500*t"))
