@@ -8,12 +8,14 @@ from itertools import pairwise
 from typing import cast
 
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Num, T
+from proofs.expr import ONE, ZERO, Num, T, Term
+from proofs.language.limits import MAX_RELATIONS
 from proofs.language.readings import Readings
 from proofs.language.tokens import OPERAND_ENDS, Piece, Space, ambiguous, error_at
 from proofs.language.words import Role
 
 _RELATING = ("COMPARE", "_IN")
+_LONGEST_RANGE = 200
 _OPERAND_STARTS = (
     *("NUMBER", "NAME", "SEQUENCE", "FUNCTION", "RAISED", "OPERATOR", "FRACTION", "ROOT"),
     *("OPEN", "_CASES"),
@@ -48,6 +50,8 @@ class _Unit:
 
 
 def clauses(source: str, pieces: list[Piece], readings: Readings) -> list[Clause]:
+    if sum(piece.kind in _RELATING for piece in pieces) > MAX_RELATIONS:
+        raise InputError(f"the formula is past the limit of {MAX_RELATIONS} comparisons; split it")
     found = list(_Cutter(source, readings).cut(pieces, None))
     for clause in found:
         for piece in clause.pieces[1:]:
@@ -126,6 +130,11 @@ class _Cutter:
         """The clauses of a run without punctuation. It is `listed` if a comma follows it."""
         while run:
             end = self.boundary(run, like.role, listed=listed)
+            last = run[end - 1].first
+            stray = last.kind in ("OPEN", "NUMBER") and last.space == Space.WIDE and not last.loose
+            if stray and end > 1 and _is_gap(run, end - 1):
+                label = ambiguous("a factor, after \\cdot or *", "a label, which should go")
+                raise self.error(label, last)
             yield replace(like, pieces=[piece for unit in run[:end] for piece in unit.pieces])
             run, like = run[end:], replace(like, separator="gap")
 
@@ -179,14 +188,16 @@ class _Cutter:
         result: list[_Unit] = []
         place = 0
         while place < len(units):
-            found = self.enumeration(units[place:]) if units[place].kind == "NAME" else None
+            signs = [unit.first.value for unit in units[place + 1 : place + 2]]
+            starts = units[place].kind == "NAME" and signs in (["=="], ["in"])
+            found = self.enumeration(units[place : place + _LONGEST_RANGE]) if starts else None
             result += found[0] if found else [units[place]]
             place += found[1] if found else 1
         return result
 
     def enumeration(self, units: list[_Unit]) -> tuple[list[_Unit], int] | None:
         """The range that starts at this name, and how many units it replaces."""
-        if len(units) < 3 or units[1].first.value not in ("==", "in"):
+        if len(units) < 3:
             return None
         name, sign, listed = units[0], units[1].first, units[2].pieces
         index = name.first.meaning == T
@@ -252,8 +263,7 @@ def _is_outside_tests(kinds: list[str], place: int) -> bool:
 
 
 def _joins_a_test(run: list[_Unit], unit: _Unit) -> bool:
-    kinds = [other.kind for other in run]
-    return unit.kind == "AND" and not _is_outside_tests(kinds, len(kinds))
+    return unit.kind == "AND" and not _is_outside_tests([other.kind for other in run], len(run))
 
 
 def _with_bare_ifs(units: list[_Unit]) -> list[_Unit]:
@@ -317,6 +327,9 @@ def _with_main(found: list[Clause]) -> list[Clause]:
     elif found and None not in roles:
         # The formula is the last clause of the opening words, unless those are all there is.
         last = max(n for n in range(len(found)) if n == 0 or found[n].separator not in ("", "and"))
+        if found[0].role == "all":
+            listed = (n for n in range(1, last) if found[n].separator not in ("", "and"))
+            last = next((n for n in listed if _has_term(found[n])), last)
         names = last and all(len(c.pieces) == 1 for c in found[:last]) and len(found) == last + 1
         bounded = names and found[0].role == "all" and found[last].pieces[1:2]
         if last and not (bounded and found[last].pieces[1].kind == "_IN"):
@@ -324,8 +337,12 @@ def _with_main(found: list[Clause]) -> list[Clause]:
             for clause in found[last:]:
                 if clause.role != role:
                     break
-                clause.role, clause.separator, clause.whole = None, "", False
+                clause.role, clause.whole = None, False
     return found
+
+
+def _has_term(clause: Clause) -> bool:
+    return any(p.kind == "SEQUENCE" or isinstance(p.meaning, Term) for p in clause.pieces)
 
 
 def _with_lists(source: str, found: list[Clause]) -> list[Clause]:
@@ -362,6 +379,7 @@ def _refuse_shared_bounds(source: str, left: list[Piece], right: list[Piece]) ->
     if [piece.kind for piece in (*left[-2:], *right[:2])] != ["COMPARE", "NAME", "NAME", "COMPARE"]:
         return
     (first, a), (b, second) = left[-2:], right[:2]
-    if first.value[0] == second.value[0] != "=" and b.meaning != T and b.space < Space.WIDE:
+    plainly_apart = b.meaning in (T, a.meaning) or b.space == Space.WIDE
+    if first.value[0] == second.value[0] != "=" and not plainly_apart:
         apart = f"… {first.value} {a.value} and {b.value} {second.value} …"
         raise error_at(source, ambiguous(apart, "both bounds on both names"), b.position)

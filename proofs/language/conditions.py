@@ -9,6 +9,10 @@ from proofs.language.formulas import Branch, FormulaBuilder, branches, pieces
 from proofs.language.tokens import INFINITY, ambiguous
 from proofs.text import text as show
 
+WHOLE_INDEX = (
+    "is the index, a whole number; give a real variable another letter, or set another index, "
+    'as in index = "n"'
+)
 _NO_COMPARISON = "this is not a comparison; add <, <=, ==, >= or >"
 
 
@@ -100,8 +104,7 @@ def _also(letter: str, name: str) -> str:
 
 def _marked(builder: FormulaBuilder, mark: str, subject: Expr, item: Branch) -> Conditions:
     if subject == T and mark == "real":
-        message = f"{builder.index} is the index, a whole number; give a real variable another "
-        raise builder.error(message + 'letter, or set another index, as in index = "n"', item)
+        raise builder.error(f"{builder.index} {WHOLE_INDEX}", item)
     if subject == T:
         return Conditions()
     if not isinstance(subject, Sym):

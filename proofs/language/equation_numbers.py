@@ -7,13 +7,14 @@ import re
 from proofs.language.names import GREEK, VARIANTS
 from proofs.language.tokens import FUNCTIONS, Space, width
 from proofs.language.vocabulary import Vocabulary
+from proofs.language.words import phrase_at
 
 _MARKS = r"[*∗†]{1,3}|\\(?:star|ast|dagger)"
 _NUMBERED = rf"[1-9]\d{{0,2}}|(?:[A-Z]|[1-9]\d?)(?:\.\d+)+[a-z]?|{_MARKS}"
 _LETTERED = r"[A-Z]{0,2}\d+(?:\.\d+)*[a-z]?'?|i{1,3}|iv|vi{0,3}"
 _LABEL = re.compile(
     r"(?P<font>\\(?:text|mbox|textrm|mathrm)\{ ?)?"
-    rf"\((?:(?P<numbered>{_NUMBERED})|{_LETTERED})\)(?(font)\}})"
+    rf"(?:\\left)?\((?:Eq\. ?)?(?:(?P<numbered>{_NUMBERED})|{_LETTERED})(?:\\right)?\)(?(font)\}})"
 )
 _LINE_END = re.compile(r"[ \t]*[.,;]?[ \t]*(?:\r?\n|\\\\|\\end\b|\$|\\[)\]]|\Z)")
 _GAP = re.compile(r"(?:\s|[~&]|\\[,;: ]|\\(?:q?quad|hfill)|\\hspace\*?\{[^{}]*\})*\Z")
@@ -34,10 +35,10 @@ def _is_label(found: re.Match[str], vocabulary: Vocabulary, latex: bool) -> bool
     before, after = found.string[: found.start()], found.string[found.end() :]
     if not before.strip():
         return bool(re.match(r"\s{2,}[^-+*/^<>=≤≥\s]|\s+(?:\$|\\[(\[])", after))
-    if not _LINE_END.match(after):
+    if not (_LINE_END.match(after) or phrase_at(after.lstrip(), 0, len(after))):
         return False
-    gap = re.split(_GAP, before[-200:], maxsplit=1)
-    head, spacing = gap[0], before[-200:][len(gap[0]) :]
+    head = _GAP.split(before[-200:], maxsplit=1)[0]
+    spacing = before[-200:][len(head) :]
     if found["font"] or head.endswith((",", ".", ";", "\\]", "\\)")):
         return True
     if head.endswith("$"):

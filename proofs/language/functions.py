@@ -9,7 +9,7 @@ from proofs.language.tokens import Piece, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary
 
 _ORDERS = ("O", "o", "Theta", "Omega")
-_USUAL_FUNCTIONS = ("g", "h", "F", "phi", "psi", "Phi", "Psi", "ell")
+USUAL_FUNCTIONS = ("f", "g", "h", "F", "phi", "psi", "Phi", "Psi", "ell")
 NO_ORDERS = (
     "a claim needs its constant, so O(...) and its kin cannot be checked; state the bound, as in "
     "C/t, or let `rateproof find` look for the rate and its constant"
@@ -65,7 +65,7 @@ def _objection(
     )
     if "_COMMA" in outermost:
         return as_function
-    if name in known.functions and name not in known.sequences:
+    if name in known.functions:
         return (
             f"{as_function}. If {name} is a factor, write {name} \\cdot (...), and put "
             f"real({name}) or a bound in `assume`"
@@ -74,7 +74,7 @@ def _objection(
     needed = "SIGN" in outermost or "_POWER" in (piece.kind for piece in pieces[end : end + 1])
     letter = name.removeprefix("grad_").partition("_")[0]
     lone = len(inside) == 1 or (outermost == ["SEQUENCE", "OPEN"])
-    usual = letter in _USUAL_FUNCTIONS
+    usual = letter in USUAL_FUNCTIONS
     if letter == "f" or (lone and not needed) or (usual and (lone or not needed)):
         return (
             f"ambiguous: {name}(...) can be a function or a product. Write {name} \\cdot (...) "

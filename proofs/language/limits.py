@@ -14,6 +14,7 @@ from proofs.expr import PI, Expr, If, Index, Named, Num, Op, Rel, Sym, Term, chi
 
 MAX_CHARACTERS = 20_000
 MAX_DEPTH = 100
+MAX_RELATIONS = 500
 MAX_NODES = 50_000
 MAX_WRITTEN_DIGITS = 1000
 MAX_DIGITS = 4000

@@ -11,7 +11,7 @@ from functools import cache
 from lark import Lark, Token, UnexpectedToken
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Num, Op, Rel, Sym, substitute, terms, walk
+from proofs.expr import Expr, Num, Op, Rel, Sym, T, substitute, terms, walk
 from proofs.language.clauses import Clause, clauses
 from proofs.language.conditions import Conditions, build_conditions
 from proofs.language.equation_numbers import without_numbers
@@ -199,7 +199,9 @@ def _qualifier(builder: FormulaBuilder, clause: Clause) -> Qualifier:
 def _subjects(conditions: Conditions) -> frozenset[str]:
     """What `for all` speaks of: the x of `x > a`, `0 < x` and `a < x < b`."""
     subjects = [rel.left for rel in conditions.relations]
-    if len(subjects) > 1 and conditions.relations[0].right == subjects[1]:
+    if subjects[:1] == [T]:
+        subjects = []
+    elif len(subjects) > 1 and conditions.relations[0].right == subjects[1]:
         subjects = subjects[1:]
     elif len(subjects) == 1 and isinstance(subjects[0], Num):
         subjects = [conditions.relations[0].right]

@@ -21,15 +21,16 @@ from proofs.language.tokens import (
     width,
 )
 from proofs.language.vocabulary import Vocabulary
-from proofs.language.words import phrase_at
+from proofs.language.words import NO_OR, phrase_at
 
 _LETTER = f"[{''.join(LETTERS)}]"
+_NO_FACTOR = r"\s*(?:[-+*/^<>=≤≥,;)\]}|‖∈]|_\{|\.?$)"
 TOKEN = re.compile(
     r"(?P<dots>\.\.\.|\. \. \.|\* ?\* ?\*)"
     rf"|(?P<number>{NUMBER})"
     rf"|(?P<word>(?:(?:{_LETTER}|[A-Za-z](?=[{''.join(COMBINING)}]))[{''.join(COMBINING)}]?[0-9]*"
     rf"|[A-Za-z][A-Za-z0-9]*)(?:_+(?:[A-Za-z0-9]+|{_LETTER}))*'*)"
-    r"(?P<star>[_^](?:[*∗](?!\*)|\{[*∗]\})|\s?∗(?=\s*(?:[-+*/^<>=≤≥,;)\]}|‖∈]|_\{|\.?$))"
+    rf"(?P<star>[_^](?:[*∗](?!\*)|\{{[*∗]\}})|\s?∗(?={_NO_FACTOR})"
     r"|\*(?=\s*(?:[/^<>=≤≥,;)\]}∈]|$)))?"
     r"(?:_\{(?P<subscript>[^{}]*)\})?"
     r"|(?P<set>[ℕℤℝ])(?:[_^](?:\{(?P<braced>[^{}]*)\}|(?P<bare>[0+*]))|(?P<sign>\+\+?|[≥>]0|0))?"
@@ -39,7 +40,8 @@ TOKEN = re.compile(
 
 class PlainScanner(Scanner):
     def __init__(self, text: str, index: str, vocabulary: Vocabulary) -> None:
-        super().__init__(text)
+        # In σ²∗ the star belongs to the letter.
+        super().__init__(re.sub(rf"([_^]\{{[^{{}}]*\}})∗(?={_NO_FACTOR})", r"∗\1", text))
         self.index, self.vocabulary = index, vocabulary
         self.after_letter = False
 
@@ -98,6 +100,8 @@ class PlainScanner(Scanner):
     def refuse_star(self, token: str, position: int) -> None:
         """A star that touches a name may belong to it."""
         last = self.pieces[-1] if self.pieces else None
+        if token == "∗" and re.match(r"\s*[-+]", self.text[position + 1 :]):
+            raise self.error(ambiguous("a star, which goes on a name", "a product, *"), position)
         if last is None or last.kind != "NAME" or self.space:
             return
         name = self.vocabulary.spell(last.value)
@@ -118,7 +122,7 @@ class PlainScanner(Scanner):
             joined = f"{left}[{right}]" if right == self.index else f"{left}_{right}"
             raise self.error(ambiguous(f"{left}*{right}", joined), position)
         if token == "or":
-            raise self.error("`or` is not supported; make one claim for each case", position)
+            raise self.error(NO_OR, position)
         self.wordlike = token.isascii() and token.isalpha() and len(token) > 1
         if self.after_letter or token[0] in LETTERS or last.value == "}":
             # Nothing but a gap can stand between a name and a later number.

@@ -22,7 +22,7 @@ from proofs.language.tex_symbols import (
 )
 from proofs.language.tokens import EULER, FUNCTIONS, KEYWORDS, Piece, Scanner, Space, ambiguous
 from proofs.language.vocabulary import Vocabulary
-from proofs.language.words import NOT_READ, phrase_at
+from proofs.language.words import NO_OR, NOT_READ, phrase_at
 
 _NUMBER = re.compile(r"[0-9]{1,3}(?:(?:\{,\}|\\,)[0-9]{3})+(?![0-9])|[0-9]*\.?[0-9]+")
 _SETS = {"N": "ℕ", "Z": "ℤ", "R": "ℝ"}
@@ -67,7 +67,7 @@ class TexScanner(Scanner):
                 start = self.connective(found.start(), end)
                 if start == found.start():
                     advice = f"{NOT_READ}; leave this one out, or put its formula between dollars"
-                    raise self.error(advice, start)
+                    raise self.error(NO_OR if found[0] == "or" else advice, start)
             elif not (self.cases and found[0].strip() in ".,"):
                 self.scan(Stream.of(self.text, found.start(), start))
                 self.space = Space.WIDE if found[0].endswith(" ") else self.space
@@ -187,6 +187,10 @@ class TexScanner(Scanner):
             self.fraction(stream.argument(), stream.argument(), position)
         elif text == r"\sqrt":
             self.root(stream, position)
+        elif text == "∀" and stream.accept("_"):
+            self.symbol(text, position)
+            self.scan(stream.argument())
+            self.space = Space.WIDE
         elif text == "ℯ":
             self.emit("NAME", "e", position, EULER)
         elif text == "*" and self.is_star(position, stream):

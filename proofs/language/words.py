@@ -11,10 +11,10 @@ Role = Literal["all", "for", "if", "where", "then", "beside"]
 _EVERY = "(?:all|any|every|each)"
 _NOUN = "(?: (?:integers?|reals?(?: numbers?)?|iterations?|steps?|rounds?))?"
 _PHRASES: dict[str, str] = {
-    "some": "for some|there (?:exists?|is)|(?:for )?(?:all )?(?:sufficiently )?large enough",
+    "some": "for some|there (?:exists?|is)",
     "all": f"(?:holds )?(?:for |at )?{_EVERY}{_NOUN}|forall|for integers?",
-    "for": "(?:holds )?for|provided(?: that)?|(?:as|so) long as|assuming(?: that)?|given that"
-    r"|such that|s\.t\.|subject to|satisfying",
+    "for": "(?:holds )?for|provided(?: that)?|(?:as|so) (?:long|soon) as|assuming(?: that)?"
+    r"|given that|such that|s\.t\.|subject to|satisfying",
     "if": "(?:holds )?(?:if|whenever|when)",
     "where": "where|with",
     "then": "then(?: we have)?|we (?:have|get|obtain)(?: that)?|it holds(?: that)?|implies",
@@ -26,6 +26,7 @@ PHRASE = re.compile(
     + r")(?![A-Za-z0-9_\[])"
 )
 SIGNS = {"∀": "all", "∃": "some", "⇒": "then", "⟹": "then"}
+NO_OR = "`or` is not supported; make one claim for each case"
 NOT_READ = "words cannot be read, except such as `for all`, `if`, `where` and `and`"
 
 

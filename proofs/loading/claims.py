@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Named, Node, Rel, Sym, T, Term, lift, rewrite, symbols, terms
-from proofs.language.conditions import Conditions
+from proofs.expr import Expr, Named, Node, Num, Rel, Sym, T, Term, lift, rewrite, symbols, terms
+from proofs.language.conditions import WHOLE_INDEX, Conditions
 from proofs.language.parsing import Qualifier, Sentence
 from proofs.loading.hypotheses import (
     MARKS_BELONG,
@@ -122,6 +122,8 @@ class ClaimReader:
             kept = tuple(rel for rel in found.relations if rel not in settings)
             conditions += replace(found, relations=kept)
         for relation in conditions.relations:
+            if _is_for_a_real(relation) and not terms(*relations):
+                raise InputError(f"{self.reader.index} {WHOLE_INDEX}", key=key)
             if (first := first_index(relation)) is not None and first < self.start:
                 raise InputError(
                     f"this is claimed from {self.reader.index} = {first}, but the first index is "
@@ -179,6 +181,12 @@ class ClaimReader:
                 f'{self.reader.index}, unless you put index = "{min(idle)}" at the top',
                 key=key,
             )
+
+
+def _is_for_a_real(relation: Rel) -> bool:
+    """Nobody writes `t ∈ [0, 1]` of a whole number."""
+    rel = relation.ascending()
+    return rel.op != "==" and rel.left == T and isinstance(rel.right, Num) and rel.right.value <= 1
 
 
 def _only_step(step: StepRule | None, stated: Expr, key: str) -> Expr:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Sym, T, symbols
+from proofs.expr import ONE, ZERO, Sym, T, Term, symbols
 from proofs.language import Vocabulary
 from proofs.language.clauses import Clause
-from proofs.language.functions import bracket_after, past_bracket
+from proofs.language.functions import USUAL_FUNCTIONS, bracket_after, past_bracket
 from proofs.language.names import normalize
 from proofs.language.parsing import cut
 from proofs.language.tokens import OPERAND_ENDS, Piece
@@ -52,6 +52,12 @@ class _Usage:
     def note(self, clause: Clause, *, introduces: bool) -> None:
         pieces = clause.pieces
         for place, piece in enumerate(pieces):
+            if piece.kind == "SEQUENCE":
+                self.bare.add(piece.value)
+            elif isinstance(piece.meaning, Term):
+                # A free step size may well occur only as in η_t(x_t − a).
+                called = piece.meaning.name in USUAL_FUNCTIONS and bracket_after(pieces, place)
+                (self.bracketed if called else self.bare).add(piece.meaning.name)
             if not isinstance(piece.meaning, Sym):
                 continue
             name = piece.meaning.name
