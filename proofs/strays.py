@@ -14,7 +14,7 @@ from proofs.language.names import suggestion
 from proofs.loading.declarations import STEP_NAMES, USUAL_STEP_NAMES
 from proofs.loading.places import Place, claim_places, model_places, nodes_of
 from proofs.loading.schema import claim_key
-from proofs.loading.survey import first_values
+from proofs.loading.survey import DERIVED_NAMES, first_values
 from proofs.loading.suspicions import introduced_by_problem
 from proofs.readings import question
 from proofs.step_rules import free_sequences, rule_of
@@ -74,7 +74,7 @@ def _stray_names(
     formulas = list(_formulas(study, own))
     counts = Counter(leaf for _, leaves in formulas for leaf in set(leaves))
     assumed = {*symbols(*study.assume, *claim.when), *study.integers, *claim.integers}
-    known = assumed | introduced_by_problem(study)
+    known = assumed | (introduced_by_problem(study) - _misspelt_vectors(study))
     known |= first_values(study.recurrence.initial if study.recurrence else ())
     posed = {part for name in conjecture.parameters for part in re.findall(r"\w+", name)}
     for key, leaves in formulas:
@@ -86,8 +86,20 @@ def _stray_names(
                 slip = f"{name} is no iterate: the mean of norm(w_t - w_star)^2 is written "
                 yield key, name, f"{slip}Y[{study.index}], or Y0 at the start. It is unknown here"
             elif counts[leaf] == 1:
-                hint = suggestion(name, [*assumed, *study.defines, *conjecture.parameters])
+                random = study.problem.random if study.problem else ()
+                hint = suggestion(name, [*assumed, *random, *study.defines, *conjecture.parameters])
                 yield key, name, f"{name} occurs only here{hint}, and no assumption mentions it"
+
+
+def _misspelt_vectors(study: Study) -> set[str]:
+    """A problem introduces its vectors, but for those that seem to stand for a random one."""
+    problem = study.problem
+    if problem is None or not problem.random:
+        return set()
+    sampled = {*symbols(problem.component)}
+    names = {*sampled, *symbols(*filter(None, [problem.start]))} - {*problem.random, *DERIVED_NAMES}
+    alike = {name for name in names if suggestion(name, problem.random)}
+    return alike if sampled & problem.random.keys() else alike | (names & sampled)
 
 
 def _stray_sequences(

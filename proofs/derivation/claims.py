@@ -8,8 +8,9 @@ from proofs.conjecture import Conjecture, Recurrence
 from proofs.derivation.dimension import dimension_conditions, is_open
 from proofs.derivation.dynamics import Dynamics, dynamics_of
 from proofs.derivation.objective import objective_of
-from proofs.derivation.oracle import DIMENSION, dimension_in, first_errors, for_step_rule, is_random
+from proofs.derivation.oracle import dimension_in, first_errors, for_step_rule, is_random
 from proofs.derivation.places import blaming, refuse_derived
+from proofs.derivation.setting import DIMENSION
 from proofs.derivation.stepping import OPTIMAL, optimal_run, stepped
 from proofs.derivation.vectors import gram_conditions
 from proofs.errors import InputError

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from proofs.derivation.oracle import DIMENSION, dimension_in
+from proofs.derivation.oracle import dimension_in
+from proofs.derivation.setting import DIMENSION
 from proofs.derivation.vectors import gram_determinant, pair_of
 from proofs.expr import ONE, ZERO, Rel, Sym, lift, symbols
 from proofs.laws.conditions import Facts

@@ -17,7 +17,7 @@ from proofs.derivation.gaussian import NeedsCovariance
 from proofs.derivation.lowering import Lowering
 from proofs.derivation.places import DERIVED, blaming
 from proofs.derivation.scope import Scope
-from proofs.derivation.setting import Setting, setting_of
+from proofs.derivation.setting import Setting, known_of_dimension, setting_of
 from proofs.derivation.vectors import Vector, dot, gradient, gram_conditions, products, put
 from proofs.errors import InputError
 from proofs.expr import ZERO, Expr, Named, Rel, Sym, symbols
@@ -168,7 +168,8 @@ class Objective:
 
     def facts_about(self, *nodes: Expr | Rel) -> Facts:
         """The assumptions, and what holds of all vectors whose products occur here."""
-        return Facts((*self.assume, *gram_conditions(*self.assume, *nodes)), self.study.integers)
+        known = (*known_of_dimension(self.study), *gram_conditions(*self.assume, *nodes))
+        return Facts((*self.assume, *known), self.study.integers)
 
     @cached_property
     def conditions(self) -> dict[str, Condition]:

@@ -14,12 +14,12 @@ from proofs.derivation.gaussian import NeedsCovariance
 from proofs.derivation.lowering import Lowering
 from proofs.derivation.objective import Objective
 from proofs.derivation.sample import Sample
+from proofs.derivation.setting import DIMENSION
 from proofs.derivation.vectors import Vector, dot, inner, pair_of, products, put
 from proofs.errors import InputError
 from proofs.expr import Expr, Num, Rel, Sym, Term, at, symbols, terms
 from proofs.symbolic import Scalar, factored, grouped, symbol, to_sympy
 
-DIMENSION = "dimension"
 MAX_DEGREE = 18
 """The highest degree, in w₀, of a squared error whose mean is worked out."""
 

@@ -16,7 +16,7 @@ from proofs.derivation.kinds import (
 from proofs.derivation.sample import Sample
 from proofs.derivation.vectors import Vector, dot, total
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, If, Named, Op, Rel, Sym, children
+from proofs.expr import ZERO, Expr, If, Named, Op, Rel, Sym, Term, children
 from proofs.symbolic import Scalar, apply, compare, to_sympy
 from proofs.text import text
 
@@ -89,6 +89,8 @@ class Scope:
                 return self.sample.mean_vector((self.averaged or self).vector(argument))
         if formula == ZERO:
             return Vector()
+        if isinstance(formula, Term) and formula.name == "w":
+            raise InputError("a claim sees the iterates through `Y[t]`, which is E‖w_t − w*‖²")
         unclear = ", and mention each scalar factor in `assume`" if children(formula) else ""
         raise InputError(
             f"`{text(formula)}` stands where a vector is needed: "

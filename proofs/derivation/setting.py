@@ -13,12 +13,13 @@ from proofs.derivation.sample import Sample
 from proofs.derivation.scope import Scope
 from proofs.derivation.vectors import gram_conditions
 from proofs.errors import InputError
-from proofs.expr import Expr, Op, Rel, depends_on_index, expand, symbols, terms, walk
+from proofs.expr import ONE, Expr, Op, Rel, Sym, depends_on_index, expand, symbols, terms, walk
 from proofs.laws import law_of
 from proofs.laws.conditions import Condition, Facts, non_negative
 from proofs.laws.density import VARIABLE
 from proofs.study import Problem, Study
 
+DIMENSION = "dimension"
 ORACLE_VECTORS = ("w", "w_star", "grad_f", "grad_F")
 
 
@@ -39,6 +40,7 @@ def setting_of(study: Study, problem: Problem) -> Setting:
     scope = _scope(study, problem, gaussians)
     with blaming(study, "assume"):
         assumed = [Lowering(scope).relation(r) for r in study.assume if _is_plain(r)]
+    assumed += known_of_dimension(study)
     facts = Facts((*assumed, *gram_conditions(*assumed)), study.integers)
     scalars, vectors = {}, {}
     conditions: list[Condition] = []
@@ -55,6 +57,12 @@ def setting_of(study: Study, problem: Problem) -> Setting:
             conditions += needs
     sample = Sample(scalars, vectors, facts)
     return Setting(replace(scope, sample=sample), sample, tuple(conditions))
+
+
+def known_of_dimension(study: Study) -> tuple[Rel, ...]:
+    """A problem may use the dimension, as in the trace `dimension*sigma^2`."""
+    used = symbols(*_formulas(study.problem).values()) if study.problem else ()
+    return (Rel(">=", Sym(DIMENSION), ONE),) if DIMENSION in used else ()
 
 
 def _formulas(problem: Problem) -> dict[str, Expr]:

@@ -74,11 +74,14 @@ def _check_laws(problem: Problem) -> None:
     for name, written in problem.random.items():
         law = expand(written)
         if isinstance(law, Op) and law.name in LAWS:
-            continue
+            if (part := _unknown_part(written)) is None:
+                continue
+            law = part
         if any(isinstance(node, Op) and node.name in LAWS for node in walk(law)):
             slip = "a law stands alone; do the arithmetic in `component`"
         elif isinstance(law, Op) and law.name == "exp":
-            slip = f"{text(law)} is a number; the exponential law is exponential(mean)"
+            slip = f"{text(law)} is a number; the exponential law is exponential(mean), and a "
+            slip += "number like this gets a name under [define]"
         elif isinstance(law, Op) and law.name.isalpha() and law.name not in _FUNCTIONS:
             slip = f"unknown law {law.name}{suggestion(law.name, LAWS)}"
         elif isinstance(law, Sym) and law.name.lower() in LAWS:
@@ -88,7 +91,27 @@ def _check_laws(problem: Problem) -> None:
         raise InputError(f"{slip}. {_THE_LAWS}", key=f"problem.random.{name}")
 
 
-_FUNCTIONS = ("neg", "sqrt", "log", "abs", "ceil", "floor", "min", "max", "norm", "dot", "mean")
+def _unknown_part(law: Expr) -> Op | None:
+    """A part of a mixture that looks like a law and is none."""
+    mixtures = (node for node in walk(law) if isinstance(node, Op) and node.name == "mixture")
+    parts = (part for mixture in mixtures for part in mixture.args[1::2] if isinstance(part, Op))
+    return next((p for p in parts if p.name.isalpha() and p.name not in (*LAWS, *_FUNCTIONS)), None)
+
+
+_FUNCTIONS = (
+    "neg",
+    "pi",
+    "sqrt",
+    "log",
+    "abs",
+    "ceil",
+    "floor",
+    "min",
+    "max",
+    "norm",
+    "dot",
+    "mean",
+)
 
 
 def _check_random_variables(study: Study, problem: Problem) -> None:
@@ -145,6 +168,7 @@ def step_names(study: Study) -> set[str]:
 
 def _check_step_sizes(study: Study, algorithm: Algorithm) -> None:
     used, index = step_names(study), study.index
+    claimed = names_in(nodes_of(p for p in places(study) if p[0].startswith(("claim", "define"))))
     rules = [algorithm.step, *(claim.step for claim in study.claims)]
     written = [expand(rule) for rule in rules if isinstance(rule, Expr)]
     for name, key in _declared(study).items():
@@ -155,7 +179,8 @@ def _check_step_sizes(study: Study, algorithm: Algorithm) -> None:
                 f"without _{index}",
                 key=key,
             )
-        if stem(name, study) not in STEP_NAMES or name in used:
+        idle = algorithm.step == "any" and name not in claimed
+        if stem(name, study) not in STEP_NAMES + USUAL_STEP_NAMES * idle or name in used:
             continue
         if name in study.defines and expand(study.defines[name]) in written:
             continue

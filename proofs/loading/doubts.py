@@ -187,7 +187,9 @@ def _named_steps(study: Study, algorithm: Algorithm) -> Iterator[Doubt]:
     candidates |= {name: Named(name, body) for name, body in study.defines.items()}
     for name, size in candidates.items():
         usual = stem(name, study) in USUAL_STEP_NAMES or re.fullmatch(r"eta_?\d", name)
-        idle_schedule = name not in anywhere and depends_on_index(size)
+        idle_schedule = name not in anywhere and (
+            depends_on_index(size) or re.search("step|rate|^lr|^eta", name)
+        )
         if stem(name, study) in STEP_NAMES and name in own_steps - in_model:
             other = replace(study, claims=tuple(_under(size, claim) for claim in study.claims))
         elif (usual or idle_schedule) and name not in used and not terms(size):

@@ -130,12 +130,12 @@ def _under_every_reading(
     verdict: StudyVerdict, readings: Sequence[Reading], seconds: float
 ) -> StudyVerdict:
     """The verdict, if it holds however the study is read. Otherwise the user is asked."""
-    if verdict.verdict == "undecided":
-        asked = (f"Try: {doubt.question}" for doubt in doubts_about(verdict.study, verdict.claim))
-        return replace(verdict, reason="\n".join([verdict.reason, *asked]))
     study, claim, found = verdict.study, verdict.claim, verdict.counterexample
     for reading in readings:
         _agreeing_outcome(verdict, reading, seconds)
+    if verdict.verdict == "undecided":
+        asked = (f"Try: {doubt.question}" for doubt in doubts_about(study, claim))
+        return replace(verdict, reason="\n".join([verdict.reason, *asked]))
     if found is None:
         require_every_covariance(study, claim)
         return verdict

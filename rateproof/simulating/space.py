@@ -16,9 +16,10 @@ from numerics.simulation.geometry import MOST_DIMENSIONS, ROUNDING, covariance_r
 from numerics.simulation.machine.instructions import Floats
 from numerics.simulation.numbers import nearest_double
 from numerics.values import read_values
-from proofs.derivation.oracle import DIMENSION, dimension_in
+from proofs.derivation.oracle import dimension_in
 from proofs.derivation.places import names_in_use
 from proofs.derivation.sample import Sample
+from proofs.derivation.setting import DIMENSION
 from proofs.derivation.vectors import Vector, pair_of
 from proofs.errors import InputError
 from proofs.expr import Expr, Node, Num, Rel, Sym, expand, substitute

@@ -126,6 +126,7 @@ def test_a_bound_on_the_step_is_not_proved_for_the_default_step_alone():
         (lambda: study("r[t] <= 1", recurrence=FROM_ONE | {"step": "r[t+1] <= R[t]/2"}), "ence R"),
         (lambda: study("r[t] >= 0", recurrence=FROM_ONE | {"always": "R[t] >= 0"}), "ence R"),
         (lambda: sgd("Y[t] <= norm(u - w_star)^2", algorithm={"step": "optimal"}), r"real\(u\)"),
+        (lambda: sgd(problem={"start": "XI"}), r"XI occurs only here \(did you mean xi"),
         (lambda: sgd(["Y[t] <= norm(w0)^2", "Y[1] <= norm(w0)^2"]), "w0 is no iterate"),
     ],
 )
@@ -176,6 +177,8 @@ def with_law(law):
         ({"define": {"batch": 4}}, "define.batch", r"under \[algorithm\]"),
         ({"assume": ["batch >= 1"]}, "assume", "ignores batch"),
         ({"values": {"step": "1/2"}}, "values.step", r"under \[algorithm\]"),
+        ({"assume": ["0 < gamma <= 1/mu"], "algorithm": ANY}, "assume", "ignores gamma"),
+        ({"problem": with_law("mixture(1/2, 1, 1/2, poisson(1))")}, "problem.random.s", "poisson"),
         ({"assume": ["0 < eta <= 1/mu"]}, "assume", "ignores eta"),
         ({"assume": ["0 < eta_t <= 1/mu"], "algorithm": ANY}, "assume", "always"),
         (
@@ -277,3 +280,8 @@ def test_a_best_constant_is_proved_for_every_value_of_a_stray_name():
     best = rateproof.find(study("x^2 - 2*x >= K"), "c", "K").to_json()["unknowns"]["K"]
     assert (best["proved"], best["refuted"]) == ("-1", None)
     assert "real(x)" in best["note"]
+
+
+def test_a_trace_may_use_the_dimension():
+    noise = {"random": {"xi": "gaussian(0, dimension*v)"}}
+    assert decided(sgd("Y0 >= v", problem=noise, assume=["v > 0"])).verdict == "proved"
