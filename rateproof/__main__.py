@@ -4,7 +4,7 @@ import os
 import sys
 
 _ROOT = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
-if not os.path.samefile(_ROOT, os.curdir):
+if os.path.isdir(os.curdir) and not os.path.samefile(_ROOT, os.curdir):
     sys.path[:] = [
         entry
         for entry in sys.path
