@@ -12,6 +12,8 @@ from proofs.expr import Expr, If, Num, Op, Rel, Term, substitute, walk
 from proofs.text import text
 
 MAX_ANCHORS = 16
+MAX_SWITCHES = 200
+"""Of one `min` or `max`. They only guide the search, and 1,500 arguments have a million."""
 MAX_LANDMARK_NODES = 200
 MAX_IMPLIED = 12
 
@@ -117,7 +119,7 @@ def switches(*nodes: Expr | Rel) -> Iterator[Expr]:
             case If(condition, _, _):
                 yield difference(condition)
             case Op("min" | "max", args):
-                yield from (a - b for a, b in combinations(args, 2))
+                yield from (a - b for a, b in islice(combinations(args, 2), MAX_SWITCHES))
             case Op("abs", (inner,)):
                 yield inner
 

@@ -19,9 +19,10 @@ def saved(folder, source):
     [
         ("x[t]/2", f"{row('+', 'a')} <= a"),
         ("x[t]/2", f"{row('*', '2')}*x[t] <= a"),
+        ("x[t]/2", f"a <= min({row(',', '0')})"),
         (f"({row('+', 'x[t]')})/750", "x[t] <= a"),
     ],
-    ids=["sum", "product", "step"],
+    ids=["sum", "product", "min", "step"],
 )
 def test_a_false_claim_is_refuted(tmp_path, step, statement):
     study = saved(
