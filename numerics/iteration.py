@@ -1,18 +1,19 @@
 """A recurrence as an explicit update: first values, and the next state from the current one.
 
-Inequalities are taken at equality, which gives the extreme sequence. A first term or a free
-sequence that the user supplies becomes a parameter, named `h[0]` or `c[t]`.
+Inequalities are taken at equality, which gives one sequence of many: it need not be an extreme
+one, nor even an allowed one. A first term or a free sequence that the user supplies becomes a
+parameter, named `h[0]` or `c[t]`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from numerics.solving import solve
 from proofs.conjecture import Recurrence
 from proofs.errors import InputError
-from proofs.expr import Expr, Rel, Sym, Term, at, expand, rewrite, shift, terms, walk
+from proofs.expr import ZERO, Expr, Rel, Sym, Term, at, expand, rewrite, shift, terms, walk
 from proofs.text import text
 
 MAX_OFFSET = 100
@@ -38,6 +39,18 @@ class Iteration:
     """Conditions at every t that remain to be checked."""
     notes: tuple[str, ...] = ()
     """What the user should know about the sequence chosen."""
+    # Stored sweeps are recognised by the repr of the fields above, from which these two follow.
+    chosen: frozenset[Term] = field(default=frozenset(), repr=False)
+    """The terms that the study lets range. With none, this is the only sequence."""
+    hypotheses: tuple[tuple[Rel, ...], tuple[Rel, ...]] = field(default=((), ()), repr=False)
+    """All that is required at first, and at every t, with the values that the user supplied."""
+
+    def is_settled(self, term: Term) -> bool:
+        """Whether the term has the same value in every sequence that the study allows."""
+        if not self.chosen:
+            return True
+        first = self.first_terms.get(term)
+        return bool(first and term not in self.chosen and all(map(self.is_settled, terms(first))))
 
     @property
     def state(self) -> tuple[Term, ...]:
@@ -75,26 +88,52 @@ class Iteration:
 
 
 def iteration_of(
-    recurrence: Recurrence, given: Collection[str] = (), index: str = "t", uses: Iterable[Rel] = ()
+    recurrence: Recurrence,
+    given: Collection[str] = (),
+    index: str = "t",
+    uses: Iterable[Rel] = (),
+    *,
+    ranging: bool = False,
 ) -> Iteration:
     """Solve the recurrence for its newest terms.
 
     `given` names the parameters that the user set, and `uses` the relations to be evaluated.
+    A caller that is `ranging` over all sequences needs no value for the terms that are left open.
     """
     uses = tuple(uses)
     notes: list[str] = []
-    rules, unused = _rules(recurrence.step, index, notes)
+    chosen: set[Term] = set()
+    rules, unused = _rules(recurrence.step, index, notes, chosen, ranging)
+    supplied = []
     relations = (*recurrence.initial, *recurrence.step, *recurrence.always, *uses)
     for name in dict.fromkeys(term.name for term in terms(*relations)):
         if name not in rules:
-            rules[name] = _free_sequence(name, recurrence, given, index)
-    first_terms, initial = _first_terms(recurrence, rules, given, index, notes)
+            try:
+                rules[name] = _free_sequence(name, recurrence, given, index)
+            except InputError:
+                if not ranging:
+                    raise
+                rules[name] = Rule(0, ZERO)
+                chosen.add(Term(name))
+            if (label := text(Term(name), index)) in given:
+                supplied.append(Rel("==", Term(name), Sym(label)))
+    first_terms, initial = _first_terms(recurrence, rules, given, index, notes, chosen, ranging)
+    starts = (Rel("==", x, first) for x, first in first_terms.items() if text(x, index) in given)
+    hypotheses = (*starts, *recurrence.initial), (*supplied, *recurrence.step, *recurrence.always)
     iteration = Iteration(recurrence.start, rules, first_terms, initial)
     _check_reach(iteration, terms(*relations), index)
-    return replace(iteration, always=(*unused, *recurrence.always), notes=tuple(notes))
+    return replace(
+        iteration,
+        always=(*unused, *recurrence.always),
+        notes=tuple(notes),
+        chosen=frozenset(chosen),
+        hypotheses=hypotheses,
+    )
 
 
-def _rules(steps: Iterable[Rel], index: str, notes: list[str]) -> tuple[dict[str, Rule], list[Rel]]:
+def _rules(
+    steps: Iterable[Rel], index: str, notes: list[str], chosen: set[Term], ranging: bool
+) -> tuple[dict[str, Rule], list[Rel]]:
     rules: dict[str, Rule] = {}
     unused = []
     for step in sorted(steps, key=_priority):
@@ -109,14 +148,15 @@ def _rules(steps: Iterable[Rel], index: str, notes: list[str]) -> tuple[dict[str
                 "`rateproof check`, which handles implicit steps",
                 key="recurrence.step",
             )
-        if step.op in ("<", ">"):
+        if step.op in ("<", ">") and not ranging:
             raise InputError(
-                f"`{text(step, index)}` is strict, so there is no extreme sequence to iterate. "
+                f"`{text(step, index)}` is strict, so no sequence takes it at equality. "
                 f"Write {step.op}= instead",
                 key="recurrence.step",
             )
         rules[target.name] = Rule(target.offset, formula)
         if step.op != "==":
+            chosen.add(target)
             notes.append(f"The step for {text(target, index)} is iterated at equality.")
     return rules, unused
 
@@ -161,6 +201,8 @@ def _first_terms(
     given: Collection[str],
     index: str,
     notes: list[str],
+    chosen: set[Term],
+    ranging: bool,
 ) -> tuple[dict[Term, Expr], tuple[Rel, ...]]:
     first: dict[Term, Expr] = {}
     unused = sorted(recurrence.initial, key=lambda rel: rel.op != "==")
@@ -170,9 +212,17 @@ def _first_terms(
             if label in given:
                 first[term] = Sym(label)
                 continue
-            relation, first[term] = _first_term(term, unused, first, label)
+            try:
+                relation, first[term] = _first_term(term, unused, first, label)
+            except InputError:
+                if not ranging:
+                    raise
+                first[term] = ZERO
+                chosen.add(term)
+                continue
             unused.remove(relation)
             if relation.op != "==":
+                chosen.add(term)
                 notes.append(
                     f"{label} is {text(first[term], index)}, from {text(relation, index)} at "
                     f"equality; --set '{label}=VALUE' starts elsewhere."

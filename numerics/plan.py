@@ -12,6 +12,7 @@ from flint import arb
 from numerics.evaluator import Routine
 from numerics.iteration import Iteration
 from numerics.orbit import Dynamics
+from numerics.program import Program
 from proofs.expr import Rel, shift, terms
 
 FAINT = -900
@@ -28,6 +29,12 @@ class Check:
     left: int
     right: int
 
+    @staticmethod
+    def of(program: Program, relation: Rel) -> Check:
+        truth = program.add(relation)
+        left, right = program.add(relation.left), program.add(relation.right)
+        return Check(truth, program[truth].args[0], left, right)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -41,10 +48,7 @@ class Plan:
         statement, when = tuple(statement), tuple(when)
         dynamics = Dynamics.of(iteration)
         program = dynamics.program
-        checks = tuple(
-            Check(truth, program[truth].args[0], program.add(rel.left), program.add(rel.right))
-            for rel, truth in zip(statement, map(program.add, statement), strict=True)
-        )
+        checks = tuple(Check.of(program, relation) for relation in statement)
         # A claim on Y[t+1] counts only if the sequence is still allowed at t + 1.
         ahead = max((t.offset for t in terms(*statement, *when) if not t.fixed), default=0)
         always = (shift(rel, steps) for rel in iteration.always for steps in range(ahead + 1))

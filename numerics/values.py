@@ -7,11 +7,15 @@ from difflib import get_close_matches
 from fractions import Fraction
 
 from numerics.decide import Formula, Undefined
+from numerics.digits import confirmed
+from numerics.exact import rational
 from numerics.program import Meaning
 from proofs.errors import InputError
 from proofs.expr import Rel, symbols
 from proofs.study import Study
 from proofs.text import text
+
+LONGEST_VALUE = 120
 
 
 def read_values(
@@ -97,7 +101,13 @@ def number_text(value: Fraction) -> str:
 
 
 def values_text(values: Mapping[str, Fraction]) -> str:
-    return ", ".join(f"{name} = {number_text(value)}" for name, value in values.items())
+    """For reading: a value too long for a line is rounded."""
+    return ", ".join(
+        f"{name} = {written}"
+        if len(written := number_text(value)) <= LONGEST_VALUE
+        else f"{name} = about {confirmed(rational(value), 15)}"
+        for name, value in values.items()
+    )
 
 
 def _quoted(setting: str) -> str:

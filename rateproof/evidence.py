@@ -37,8 +37,11 @@ def grid_evidence(study: Study, conjecture: Conjecture) -> str:
         return ""
     points = seen.points - seen.skipped
     where = f"{points} grid points" if points > 1 else "one point"
-    open_ones = f", {seen.undecided:,} undecided" if seen.undecided else ""
+    counts = {"undecided": seen.undecided - seen.uncovered, "not covered": seen.uncovered}
+    open_ones = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+    decided = seen.comparisons - seen.undecided
+    how = f"mpmath at {DIGITS} digits" + " and exact intervals" * ("intervals" in seen.decided_by)
     return (
-        f"mpmath at {DIGITS} digits, {where}, {seen.indices}: "
-        f"{seen.violations:,} violations in {seen.comparisons:,} comparisons{open_ones}"
+        f"{how}, {where}, {seen.indices}: "
+        f"{seen.violations:,} violations in {decided:,} comparisons{open_ones}"
     )

@@ -9,6 +9,7 @@ from functools import partial
 from flint import arb
 
 from numerics.balls import NAN
+from numerics.breaches import WATCHED_STEPS
 from numerics.decide import Undefined
 from numerics.horizon import Horizon
 from numerics.orbit import Dynamics
@@ -19,8 +20,6 @@ from numerics.sweep.tally import Outcome, Tally
 from proofs.expr import Expr
 
 MAX_PLAIN_STEPS = 10**7
-WATCHED_STEPS = 1000
-"""`always` is checked at this many first steps, besides the chosen indices."""
 
 
 class _Leaps:

@@ -10,8 +10,9 @@ from math import ceil, inf, log2
 from numerics.grid import Grid
 from numerics.iteration import Iteration
 from numerics.sweep.judge import REACH
+from numerics.values import Assumptions
 from proofs.errors import InputError
-from proofs.expr import Rel
+from proofs.expr import Rel, terms
 
 DEFAULT_DIGITS, SHOWN_DIGITS, MAX_DIGITS = 50, 15, 2000
 MAX_POINTS = 10**6
@@ -51,6 +52,12 @@ class Job:
         if self.engine == "far":
             return dict.fromkeys((first, *(bits for bits in higher if bits <= 4096)), inf)
         return {first: REACH[min(REACH)] if self.engine == "fast" else inf, **higher}
+
+    @property
+    def assumptions(self) -> Assumptions:
+        """What a point must meet. Conditions on terms that may range restrict those instead."""
+        settled = [r for r in self.conditions if all(map(self.iteration.is_settled, terms(r)))]
+        return Assumptions(settled, self.integers, self.iteration.meaning, self.index)
 
     @property
     def fingerprint(self) -> str:

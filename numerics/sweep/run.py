@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from importlib import import_module
 from time import process_time
+from typing import Any, TypeAlias
 
 from numerics.executors import Progress, completed, local_cores, open_executor
 from numerics.plan import Plan
+from numerics.sweep.coverage import Coverage, rest_of
 from numerics.sweep.job import Job
 from numerics.sweep.shortcuts import Choice, Shortcuts
-from numerics.sweep.tally import PointResult
-from numerics.values import Assumptions
+from numerics.sweep.tally import Outcome, PointResult, Tally
+
+Points: TypeAlias = Mapping[int, Mapping[str, Fraction]]
+Advance: TypeAlias = Callable[[int], None]
 
 
 @dataclass(frozen=True)
@@ -50,26 +55,70 @@ class Task:
 
 
 def run_task(task: Task, advance: Callable[[int], None] = lambda _: None) -> list[PointResult]:
-    job = task.job
-    assumptions = Assumptions(job.conditions, job.integers, job.iteration.meaning, job.index)
-    plan = Plan.of(job.iteration, job.statement, job.when)
-    shortcuts = Shortcuts(plan) if job.times[-1] - job.iteration.start >= SHORTCUTS_FROM else None
-    results = []
-    groups: dict[Choice, dict[int, dict[str, Fraction]]] = defaultdict(dict)
+    job, results, points = task.job, [], {}
+    assumptions = job.assumptions
     for place in task.places:
         values = job.grid.point(place)
         if (reason := assumptions.broken(values)) is not None:
             results.append(PointResult(place, skipped=reason))
             advance(len(job.times))
         else:
-            groups[shortcuts.choose(values) if shortcuts else ()][place] = values
+            points[place] = values
+    follow = _follow_ranges if job.iteration.chosen else _follow_sequences
+    tallies = follow(job, points, advance)
+    return results + [tally.result(place, job.shown_digits) for place, tally in tallies]
+
+
+def _follow_sequences(job: Job, points: Points, advance: Advance) -> Iterator[tuple[int, Tally]]:
+    """Equations give one sequence at each point, which counts if it meets `always` for ever."""
+    plan, coverage = Plan.of(job.iteration, job.statement, job.when), cache(lambda: Coverage(job))
+    for place, tally in _run_plan(job, plan, points, advance):
+        ended = tally.firsts.get(Outcome.ENDED)
+        in_doubt = tally.counts[Outcome.FAILS] and plan.always
+        if in_doubt and (ended is not None or not coverage().lasts(points[place])):
+            tally = tally.attained_by(Tally())
+        if ended is not None and (rest := rest_of(job, ended).times):
+            tally.add(Outcome.UNCOVERED, rest[0], len(rest))
+        yield place, tally
+
+
+def _follow_ranges(job: Job, points: Points, advance: Advance) -> Iterator[tuple[int, Tally]]:
+    """Points that ask for the same plan run together."""
+    coverage, reported = Coverage(job), 0
+    inquiries = {place: coverage.inquire(values) for place, values in points.items()}
+    answers: dict[int, Any] = dict.fromkeys(points)
+
+    def advance_once(count: int) -> None:
+        nonlocal reported
+        advance(count := min(count, len(points) * len(job.times) - reported))
+        reported += count
+
+    while answers:
+        requests: dict[Plan, dict[int, Mapping[str, Fraction]]] = defaultdict(dict)
+        for place, answer in answers.items():
+            try:
+                plan, values = inquiries[place].send(answer)
+                requests[plan][place] = values
+            except StopIteration as finished:
+                yield place, finished.value
+        answers = {}
+        for plan, group in requests.items():
+            answers.update(_run_plan(rest_of(job, plan.dynamics.start), plan, group, advance_once))
+    advance_once(len(points) * len(job.times))
+
+
+def _run_plan(
+    job: Job, plan: Plan, points: Points, advance: Advance
+) -> Iterator[tuple[int, Tally]]:
+    shortcuts = Shortcuts(plan) if job.times[-1] - plan.dynamics.start >= SHORTCUTS_FROM else None
+    groups: dict[Choice, dict[int, Mapping[str, Fraction]]] = defaultdict(dict)
+    for place, values in points.items():
+        groups[shortcuts.choose(values) if shortcuts else ()][place] = values
     engine = import_module(ENGINES[job.engine].module)
-    for choice, points in groups.items():
+    for choice, group in groups.items():
         chosen = shortcuts.plan(choice) if shortcuts else plan
-        tallies = engine.sweep_points(job, chosen, list(points.values()), advance)
-        for place, tally in zip(points, tallies, strict=True):
-            results.append(tally.result(place, job.shown_digits))
-    return results
+        tallies = engine.sweep_points(job, chosen, list(group.values()), advance)
+        yield from zip(group, tallies, strict=True)
 
 
 def run_job(

@@ -34,6 +34,7 @@ class Summary:
             violating_points=int(result.violations > 0),
             undecided=result.undecided,
             undefined=result.undefined,
+            uncovered=result.uncovered,
             ended=int(result.ended is not None),
         )
         self.decided_by.update(dict(zip(LEVELS, result.decided_by, strict=True)))
@@ -44,6 +45,7 @@ class Summary:
             "closest": margin_rank(result.closest) if result.closest else None,
             "undecided": result.first_undecided,
             "undefined": result.first_undefined,
+            "uncovered": result.first_uncovered,
             "ended": result.ended,
         }
         for name, key in keys.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TypeAlias
@@ -14,7 +14,7 @@ from numerics.balls import truth
 from numerics.plan import Plan, rank
 
 MARGIN_DIGITS = 12
-LEVELS = ("doubles", "wide", "mpmath", "arb", "exact")
+LEVELS = ("doubles", "wide", "mpmath", "arb", "exact", "intervals")
 """The arithmetics that can decide a comparison."""
 
 
@@ -23,6 +23,8 @@ class Outcome(Enum):
     FAILS = auto()
     UNDECIDED = auto()
     UNDEFINED = auto()
+    UNCOVERED = auto()
+    """Not shown for every sequence that the study allows, and not broken by one that it does."""
     EXCLUDED = auto()
     """`when` fails at this t."""
     ENDED = auto()
@@ -49,7 +51,7 @@ class PointResult:
     comparisons: int = 0
     violations: int = 0
     undecided: int = 0
-    """Those with an undefined value included."""
+    """Those with an undefined value, and those not covered, included."""
     undefined: int = 0
     decided_by: tuple[int, ...] = (0,) * len(LEVELS)
     violation: Comparison | None = None
@@ -60,7 +62,9 @@ class PointResult:
     first_undefined: int | None = None
     undefined_formula: str = ""
     ended: int | None = None
-    """The t at which the sequence broke `always`."""
+    """The t at which the sequence broke `always`, or by which all sequences had."""
+    uncovered: int = 0
+    first_uncovered: int | None = None
 
 
 @dataclass(frozen=True)
@@ -78,12 +82,14 @@ def sides(plan: Plan, registers: Sequence[arb]) -> Iterator[Sides]:
     for number, check in enumerate(plan.checks):
         left, right, gap = (registers[r] for r in (check.left, check.right, check.difference))
         if gap.is_finite():
-            scale = abs(left).max(abs(right))
-            scale = scale if scale > 0 else scale.upper()
-            margin = (
-                gap if gap.is_zero() else (-abs(gap) if plan.is_equation(check) else gap) / scale
-            )
-            yield Sides(number, left, right, margin, truth(registers[check.truth]) is False)
+            room = margin(left, right, gap, equation=plan.is_equation(check))
+            yield Sides(number, left, right, room, truth(registers[check.truth]) is False)
+
+
+def margin(left: arb, right: arb, gap: arb, *, equation: bool) -> arb:
+    scale = abs(left).max(abs(right))
+    scale = scale if scale > 0 else scale.upper()
+    return gap if gap.is_zero() else (-abs(gap) if equation else gap) / scale
 
 
 Sighting: TypeAlias = tuple[float, int, Callable[[], Sequence[Sides]]]
@@ -120,9 +126,44 @@ class Tally:
         if record not in self._best or sighting[:2] < self._best[record][:2]:
             self._best[record] = sighting
 
+    def forget(self, relations: Collection[int]) -> None:
+        """Drop the sides of these relations from the closest call."""
+        if relations and (closest := self._best.pop("closest", None)):
+            _, t, find = closest
+            self.see(t, [one for one in find() if one.relation not in relations])
+
+    def joined(self, later: Tally) -> Tally:
+        total = Tally(
+            self.counts + later.counts,
+            self.levels + later.levels,
+            later.firsts | self.firsts,
+            self.undefined_formula or later.undefined_formula,
+            dict(self._best),
+        )
+        for record, sighting in later._best.items():
+            total.offer(record, sighting)
+        return total
+
+    def attained_by(self, witness: Tally) -> Tally:
+        """This tally, with its failures not covered unless the witness has them as well."""
+        fails, attained = self.counts[Outcome.FAILS], witness.counts[Outcome.FAILS]
+        total = Tally(self.counts.copy(), self.levels.copy(), dict(self.firsts))
+        total.undefined_formula, first = self.undefined_formula, total.firsts.pop(Outcome.FAILS)
+        total.counts[Outcome.FAILS] = 0
+        total.counts[Outcome.UNDECIDED] -= max(0, attained - fails)
+        total.add(Outcome.FAILS, witness.firsts.get(Outcome.FAILS, first), attained)
+        total.add(Outcome.UNCOVERED, first, max(0, fails - attained))
+        excess = fails - attained
+        for level, count in total.levels.most_common():
+            total.levels[level] -= min(count, excess)
+            excess -= min(count, excess)
+        total._best = dict(witness._best) if attained else {}
+        return total
+
     def result(self, point: int, digits: int) -> PointResult:
         counts = self.counts
-        undecided = counts[Outcome.UNDECIDED] + counts[Outcome.UNDEFINED]
+        unsettled = (Outcome.UNDECIDED, Outcome.UNDEFINED, Outcome.UNCOVERED)
+        undecided = sum(counts[outcome] for outcome in unsettled)
         return PointResult(
             point,
             comparisons=counts[Outcome.HOLDS] + counts[Outcome.FAILS] + undecided,
@@ -137,6 +178,8 @@ class Tally:
             first_undefined=self.firsts.get(Outcome.UNDEFINED),
             undefined_formula=self.undefined_formula,
             ended=self.firsts.get(Outcome.ENDED),
+            uncovered=counts[Outcome.UNCOVERED],
+            first_uncovered=self.firsts.get(Outcome.UNCOVERED),
         )
 
     def _comparison(self, record: str, digits: int) -> Comparison | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from numerics.breaches import WATCHED_STEPS, first_breach
 from numerics.decide import Undefined
 from numerics.evaluation import Value, evaluate_sequence
 from numerics.executors import Progress
@@ -76,7 +77,8 @@ def evaluate(
 ) -> Evaluation:
     """Enclose a sequence, by default the first, at the indices `at`.
 
-    A step that is an inequality is taken at equality. `progress` hears of plain steps.
+    Inequalities are taken at equality, which gives one sequence and no bound on the others.
+    `progress` hears of plain steps.
     """
     given, digits = read_settings(values), read_integer(digits, "--digits", minimum=1)
     if digits > MAX_DIGITS:
@@ -99,7 +101,11 @@ def evaluate(
         raise InputError(f"{reason}. Choose other values with --set", study.origin) from None
     except InputError as error:
         raise error.at(study.origin) from None
-    notes = (*study.warnings, *iteration.notes, *_notes(study, name, terms))
+    notes = (
+        *study.warnings,
+        *_standing(study, iteration, parameters, terms),
+        *_notes(study, name, terms),
+    )
     step = as_written(rule_of(study, concrete=True), study.index)
     return Evaluation(
         study.origin, name, study.index, parameters, digits, tuple(terms), notes, step
@@ -134,14 +140,31 @@ def _parameters(
     return {name: value for name, value in values.items() if name in needed or name in given}
 
 
+def _standing(
+    study: Study, iteration: Iteration, values: Mapping[str, Fraction], terms: Sequence[Value]
+) -> Iterator[str]:
+    """Which of the study's sequences this is, if it is one."""
+    yield from iteration.notes
+    if iteration.chosen:
+        yield (
+            "The study allows other sequences, so these values are no bound on its terms. "
+            "`rateproof sweep` covers them all."
+        )
+    breaches = [(term.t, condition) for term in terms for condition in term.violated]
+    breaches += filter(None, [first_breach(iteration, values)])
+    if breaches:
+        t, condition = min(breaches, key=lambda breach: breach[0])
+        yield (
+            f"At {study.index} = {t} these values break {text(condition, study.index)}, "
+            "so the study does not allow this sequence."
+        )
+    elif iteration.always and max(term.t for term in terms) > iteration.start + WATCHED_STEPS:
+        yield f"`always` was checked at the first {WATCHED_STEPS:,} steps and these indices only."
+
+
 def _notes(study: Study, name: str, terms: Sequence[Value]) -> Iterator[str]:
     if study.algorithm and study.algorithm.step == "any":
         yield "The study allows any steps, so the optimal ones are used."
     for term in terms:
-        for condition in term.violated:
-            yield (
-                f"At {study.index} = {term.t} these values break {text(condition, study.index)}, "
-                "so the study does not allow this sequence."
-            )
         if not term.complete:
             yield f"Not all digits of {name}[{term.t}] could be confirmed."

@@ -10,6 +10,7 @@ from fractions import Fraction
 from flint import arb
 
 from numerics import balls
+from numerics.breaches import first_breach
 from numerics.decide import Formula, Undefined
 from numerics.horizon import Horizon, TooFar
 from numerics.iteration import Iteration, iteration_of
@@ -44,12 +45,13 @@ class Run:
         }
 
     def is_worth_drawing(self) -> bool:
-        """It breaks no hypothesis at a sampled index, and it moves."""
+        """It breaks no hypothesis at its first steps or at a sampled index, and it moves."""
         hypotheses = (*self.iteration.initial, *self.iteration.always)
         truths = (balls.truth(x) for rel in hypotheses for x in self._series(rel).values())
         last = list(self.states.values())[-1:]
         moves = any(not x.is_zero() for state in last for x in state.values())
-        return len(self.states) > 2 and moves and False not in truths
+        allowed = False not in truths and first_breach(self.iteration, self.values) is None
+        return len(self.states) > 2 and moves and allowed
 
     def _series(self, node: Expr | Rel) -> dict[int, arb]:
         explicit = self.iteration.explicit

@@ -162,7 +162,10 @@ class _Drawing:
         rules = [s for s in recurrence.step if s.left == _STEP_SIZE and self.page.is_short(s)]
         if self.study.problem and rules:
             text += f" The steps are {self.page.math(rules[0])}."
-        return text + " Each step holds with equality." * any(s.op != "==" for s in recurrence.step)
+        text += " Each step holds with equality." * any(s.op != "==" for s in recurrence.step)
+        if self.sequence.iteration.chosen or any("[" in name for name in names):
+            text += " This is one of many sequences, and need not be the worst case."
+        return text
 
 
 def _ratios(sequence: Run, bound: Bound) -> dict[int, arb]:

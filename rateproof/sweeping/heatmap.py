@@ -29,6 +29,7 @@ class HeatMap:
         self.path, self._grid = path, grid
         self._drawn = [name for name, axis in grid.axes.items() if len(axis) > 1][:2]
         self._margins = np.full(grid.size, np.nan)
+        self._unsettled = np.zeros(grid.size, bool)
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"the name must end in one of {', '.join(SUFFIXES)}", key="--heat-map")
         if not self._drawn:
@@ -41,6 +42,7 @@ class HeatMap:
     def add(self, result: PointResult) -> None:
         # A strict inequality fails at a tie, and has to be drawn as failing.
         margin = margin_rank(result.closest) if result.closest else 0.0 if result.tie else np.nan
+        self._unsettled[result.point] = result.undecided > 0
         if result.violations:
             self._margins[result.point] = min(-np.finfo(float).tiny, margin)
         elif not result.undecided:
@@ -53,7 +55,10 @@ class HeatMap:
         axes = self._grid.axes
         cube = self._margins.reshape([len(axis) for axis in axes.values()])
         hidden = tuple(place for place, name in enumerate(axes) if name not in self._drawn)
-        margins = np.atleast_2d(np.fmin.reduce(cube, hidden).T)
+        margins = np.fmin.reduce(cube, hidden)
+        # A cell that hides an open point is not shown as holding.
+        unsettled = self._unsettled.reshape(cube.shape).any(hidden)
+        margins = np.atleast_2d(np.where(unsettled & (margins >= 0), np.nan, margins).T)
         low, high = _decades(np.abs(margins[np.isfinite(margins) & (margins != 0)]))
         # However small a margin is, its colour shows its sign.
         margins = np.sign(margins) * np.maximum(np.abs(margins), low)
@@ -71,7 +76,9 @@ class HeatMap:
         for ruler, name in zip((plot.xaxis, plot.yaxis), self._drawn, strict=False):
             _label(ruler, name, axes[name])
         plot.set_title(
-            f"{title}\nred: violated; grey: not compared, or undecided", parse_math=False, size=10
+            f"{title}\nred: violated; grey: not compared, not covered or undecided",
+            parse_math=False,
+            size=10,
         )
         figure.colorbar(image, label="least margin, ties apart")
         return figure
@@ -86,7 +93,7 @@ def _decades(sizes: NDArray[np.float64]) -> tuple[float, float]:
 
 def _label(ruler: Ruler, name: str, axis: Axis) -> None:
     places = sorted(set(np.linspace(0, len(axis) - 1, MAX_TICKS).round().astype(int).tolist()))
-    values = (float(Decimal(axis[p].numerator) / axis[p].denominator) for p in places)
-    ruler.set_ticks(places, [f"{value:.4g}" for value in values])
+    values = (Decimal(axis[p].numerator) / axis[p].denominator for p in places)
+    ruler.set_ticks(places, [f"{float(x) if abs(x.adjusted()) < 300 else x:.4g}" for x in values])
     logarithmic = isinstance(axis, Span) and axis.logarithmic
     ruler.set_label_text(f"{name} (logarithmic)" if logarithmic else name)

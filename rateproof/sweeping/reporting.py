@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from numerics.sweep.job import DEFAULT_DIGITS, Job
@@ -57,6 +58,7 @@ def report(
         violating_points=summary.counts["violating_points"],
         undecided=summary.counts["undecided"],
         undefined=summary.counts["undefined"],
+        uncovered=summary.counts["uncovered"],
         ended=summary.counts["ended"],
         decided_by={level: count for level, count in summary.decided_by.items() if count},
         first_violation=finding("violation"),
@@ -64,13 +66,13 @@ def report(
         tightest_apart_from_ties=finding("closest"),
         first_undecided=place("undecided", "first_undecided"),
         first_undefined=place("undefined", "first_undefined", "undefined_formula"),
+        first_uncovered=place("uncovered", "first_uncovered"),
         first_skipped=place("skipped", note="skipped"),
         first_ended=place("ended", "ended"),
         resumed=resumed,
         notes=(
             *study.warnings,
             *_step_note(study, claim, job),
-            *job.iteration.notes,
             *_caveats(job, summary),
         ),
         files=files,
@@ -101,15 +103,21 @@ def _step_note(study: Study, claim: Claim, job: Job) -> list[str]:
     return [f"The claim is about any step sizes; this sweep uses {rule}."]
 
 
-def _caveats(job: Job, summary: Summary) -> list[str]:
-    caveats = []
-    violating = summary.leader("violation")
-    if violating and violating.ended is not None:
-        caveats.append(
-            f"The sequence of the first violation breaks `always` later, at {job.index} = "
-            f"{violating.ended}, so it is not itself a counterexample. "
-            "`rateproof check` looks for one."
+def _caveats(job: Job, summary: Summary) -> Iterator[str]:
+    if job.iteration.chosen:
+        yield (
+            "The study allows many sequences. Each comparison is about all of them, and shows the "
+            "worst case."
         )
-    elif violating and job.iteration.always and job.engine == "far":
-        caveats.append("`always` was checked at the first steps and the chosen indices only.")
-    return caveats
+    elif job.iteration.always and job.engine == "far" and not summary.counts["violations"]:
+        yield "`always` was checked at the first steps and the chosen indices only."
+    if summary.counts["uncovered"] and not summary.counts["violations"]:
+        open_terms = sorted(
+            text(x, job.index) for x in job.iteration.chosen if x.fixed or not x.offset
+        )
+        narrower = f", or fix {' and '.join(open_terms)} with --set or --grid" if open_terms else ""
+        yield (
+            "Where a comparison is not covered, the claim is not shown for all sequences, and none "
+            f"that breaks it is shown to meet the hypotheses for ever. "
+            f"Try `rateproof check`{narrower}."
+        )

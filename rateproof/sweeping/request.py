@@ -9,7 +9,7 @@ from fractions import Fraction
 from numerics.grid import Grid
 from numerics.iteration import Iteration, iteration_of
 from numerics.sweep.job import MAX_DIGITS, Job, check_size
-from numerics.values import Assumptions, check_names
+from numerics.values import check_names
 from proofs.conjecture import Conjecture, Recurrence
 from proofs.errors import InputError
 from proofs.expr import Num, Rel, Sym, Term, depends_on_index, symbols, terms
@@ -127,7 +127,7 @@ def _digits(written: NumberLike) -> int:
 def _iteration(conjecture: Conjecture, given: Collection[str]) -> Iteration:
     uses, recurrence = (*conjecture.statement, *conjecture.when), conjecture.recurrence
     relevant = recurrence if terms(*uses) else Recurrence(recurrence.start)
-    return iteration_of(relevant, given, conjecture.index, uses)
+    return iteration_of(relevant, given, conjecture.index, uses, ranging=True)
 
 
 def _parameters(conjecture: Conjecture, iteration: Iteration) -> tuple[str, ...]:
@@ -163,7 +163,7 @@ def _times(options: Options, start: int) -> Sequence[int]:
 
 
 def _refuse_empty(job: Job) -> None:
-    assumptions = Assumptions(job.conditions, job.integers, job.iteration.meaning, job.index)
+    assumptions = job.assumptions
     if all(assumptions.broken(job.grid.point(place)) for place in range(job.grid.size)):
         reason = assumptions.broken(job.grid.point(0))
         problem = f"the grid is empty: no point is allowed. At the first, {reason}"

@@ -65,10 +65,12 @@ class Sweep:
     violations: int
     violating_points: int
     undecided: int
-    """Those with an undefined value included."""
+    """Those with an undefined value, and those not covered, included."""
     undefined: int
+    uncovered: int
+    """Those neither shown for every sequence that the study allows, nor broken by one."""
     ended: int
-    """The points at which the sequence broke `always`, and was not followed further."""
+    """The points at which no sequence goes on under the hypotheses."""
     decided_by: Mapping[str, int]
     first_violation: Finding | None
     """At the least t; among equals, at the first point of the grid."""
@@ -76,6 +78,7 @@ class Sweep:
     tightest_apart_from_ties: Finding | None
     first_undecided: Place | None
     first_undefined: Place | None
+    first_uncovered: Place | None
     first_skipped: Place | None
     first_ended: Place | None
     resumed: int
@@ -85,7 +88,7 @@ class Sweep:
 
     @property
     def holds(self) -> bool:
-        """Whether there were comparisons, and each was decided in the claim's favour."""
+        """Whether there were comparisons, and each holds for every sequence allowed."""
         return self.comparisons > 0 and not self.violations and not self.undecided
 
     def to_json(self) -> dict[str, object]:

@@ -15,8 +15,8 @@ from numerics.sweep.tally import LEVELS, Comparison, PointResult
 from numerics.values import number_text
 from proofs.errors import InputError
 
-FORMAT = "rateproof-sweep-1"
-STATUSES = ("skipped", "violated", "undecided", "holds", "nothing compared")
+FORMAT, FIRST_FORMAT = "rateproof-sweep-2", "rateproof-sweep-1"
+STATUSES = ("skipped", "violated", "not covered", "undecided", "holds", "nothing compared")
 COUNTS = ("comparisons", "violations", "undecided", "undefined")
 FINDINGS = ("closest", "violation", "tie")
 INDICES = ("first_undecided", "first_undefined", "ended")
@@ -29,9 +29,13 @@ COLUMNS = (
     *INDICES,
     *TEXTS,
     *(f"by_{level}" for level in LEVELS),
+    "uncovered",
+    "first_uncovered",
     "point",
     "job",
 )
+ADDED = {"by_intervals": "0", "uncovered": "0", "first_uncovered": ""}
+"""The columns that version 1 lacks. They come just before `point`."""
 
 
 class Table:
@@ -40,6 +44,7 @@ class Table:
     def __init__(self, path: Path, job: Job) -> None:
         self.path, self._job = path, job
         self._header = [*job.grid.names, *COLUMNS]
+        csv.field_size_limit(2**31 - 1)  # An exact value may be very long.
         self._label = f"{FORMAT}:{job.fingerprint}"
 
     def resume(self) -> Iterator[PointResult]:
@@ -62,14 +67,28 @@ class Table:
             raise InputError("this is not a file. Give --out a file name", str(self.path))
         with self.path.open(encoding="utf-8-sig", errors="replace") as file:
             header = file.readline(1 << 20)
+            whole = (line for line in file if line.strip() and not self._is_cut_short(line))
+            if header.rstrip("\n") == _line(c for c in self._header if c not in ADDED).rstrip("\n"):
+                rows = {self._place(line, FIRST_FORMAT): self._upgraded(line) for line in whole}
+                return {place: line for place, line in rows.items() if line}
             if header and header.rstrip("\n") != _line(self._header).rstrip("\n"):
                 raise self._refusal("is not the results file of this sweep")
-            whole = (line for line in file if line.strip() and not self._is_cut_short(line))
-            return {self._place(line): line.rstrip("\n") + "\n" for line in whole}
+            return {self._place(line, FORMAT): line.rstrip("\n") + "\n" for line in whole}
+
+    def _upgraded(self, line: str) -> str | None:
+        """A row of version 1, unless its point has to be run again.
+
+        That version followed one sequence of many, and only until it broke `always`.
+        """
+        *cells, place, _ = next(csv.reader([line]))
+        row = [*cells, *ADDED.values(), place, self._label]
+        result, iteration = self._result(row), self._job.iteration
+        cut = result.ended is not None or (result.violations and iteration.always)
+        return None if iteration.chosen or cut else _line(row)
 
     def _is_cut_short(self, line: str) -> bool:
         """Whether this is the beginning of a row that an interruption left unfinished."""
-        if line.endswith(("\n", self._label)):
+        if line.endswith(("\n", self._job.fingerprint)):
             return False
         count, cells = len(self._job.grid.names), [*line.split(","), ""]
         numbers = all(set(cell) <= set("-./0123456789") for cell in cells[:count])
@@ -77,14 +96,14 @@ class Table:
             word.startswith(cells[min(count, len(cells) - 1)]) for word in STATUSES
         )
 
-    def _place(self, line: str) -> int:
+    def _place(self, line: str, version: str) -> int:
         place, _, label = line.rstrip("\n").rpartition(",")
-        if label != self._label:
-            if label.startswith(f"{FORMAT}:"):
+        if label != f"{version}:{self._job.fingerprint}":
+            if label.startswith(f"{version}:"):
                 raise self._refusal(
                     "holds a different sweep (another claim, grid, range or engine)"
                 )
-            raise self._refusal(f"has a row that is not in the format {FORMAT}")
+            raise self._refusal(f"has a row that is not in the format {version}")
         place = place.rpartition(",")[2]
         if not (place.isdecimal() and int(place) < self._job.grid.size):
             raise self._refusal("has a damaged row")
@@ -115,6 +134,8 @@ class Table:
             # In brackets, a spreadsheet takes -x < 0 for text and not for a formula.
             *(f"({cell})" if (cell := getattr(result, name)) else "" for name in TEXTS),
             *result.decided_by,
+            result.uncovered,
+            result.first_uncovered,
             result.point,
             self._label,
         ]
@@ -143,6 +164,8 @@ class Table:
                 first_undefined,
                 cells["undefined_formula"][1:-1],
                 ended,
+                int(cells["uncovered"]),
+                int(cells["first_uncovered"]) if cells["first_uncovered"] else None,
             )
         except ValueError:
             raise self._refusal("has a damaged row") from None
@@ -156,7 +179,14 @@ class Table:
 
 
 def status(result: PointResult) -> str:
-    signs = (result.skipped, result.violations, result.undecided, result.comparisons, True)
+    signs = (
+        result.skipped,
+        result.violations,
+        result.uncovered,
+        result.undecided,
+        result.comparisons,
+        True,
+    )
     return next(word for word, sign in zip(STATUSES, signs, strict=True) if sign)
 
 

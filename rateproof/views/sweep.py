@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -18,6 +19,7 @@ ARITHMETICS = {
     "mpmath": "in mpmath",
     "arb": "in Arb",
     "exact": "exactly",
+    "intervals": "in exact intervals",
 }
 
 
@@ -65,8 +67,11 @@ def _rows(result: Sweep) -> Iterator[tuple[str, str]]:
     if ended := result.first_ended:
         yield (
             "cut short",
-            f"{_count(result.ended, 'sequence')} broke `always`, first at {where(ended)}",
+            f"at {_count(result.ended, 'point')} no sequence goes on under the hypotheses, "
+            f"first at {where(ended)}",
         )
+    if uncovered := result.first_uncovered:
+        yield "not covered", f"{result.uncovered:,}, starting from {where(uncovered)}"
     if undefined := result.first_undefined:
         yield "undefined", f"{undefined.note}, first at {where(undefined)}"
     if undecided := result.first_undecided:
@@ -82,7 +87,8 @@ def _rows(result: Sweep) -> Iterator[tuple[str, str]]:
 
 
 def _conclusion(result: Sweep) -> Text:
-    undecided = f"{_count(result.undecided, 'comparison')} undecided"
+    counts = {"undecided": result.undecided - result.uncovered, "not covered": result.uncovered}
+    undecided = " and ".join(f"{_count(n, 'comparison')} {what}" for what, n in counts.items() if n)
     if result.undefined:
         undecided += ", and some value is undefined"
     if result.violations:
@@ -92,7 +98,7 @@ def _conclusion(result: Sweep) -> Text:
     if result.undecided:
         return Text(f"No violation found, but {undecided}.", style="bold yellow")
     if not result.comparisons:
-        reason = "`when` or `always` excludes every index here. Try more steps or other values"
+        reason = "`when` excludes every index here. Try more steps or other values"
         return Text(f"Nothing was compared: {reason}.", style="bold yellow")
     return Text("No violation. This is evidence, not proof.", style="bold green")
 
@@ -104,6 +110,8 @@ def _count(count: int, noun: str) -> str:
 def _short(number: str, digits: int) -> str:
     """Round the figures of a decimal, whose exponent may be beyond any float."""
     figures, mark, exponent = number.partition("e")
+    if not 1e-300 < abs(float(figures)) < 1e300 and figures.strip("-0."):
+        return f"{Decimal(figures):.{digits}g}{mark}{exponent}"
     if mark and round(abs(float(figures)), digits - 1) >= 10:
         return number
     return f"{float(figures):.{digits}g}{mark}{exponent}"

@@ -70,6 +70,18 @@ def test_inequalities_run_at_equality_and_broken_conditions_are_reported():
     assert any("t = 2" in note and "d[t] >= 0" in note for note in result.notes)
 
 
+def test_a_breach_between_the_indices_is_reported_and_the_values_are_called_no_bound():
+    notes = " ".join(rateproof.eval("rakhlin-lemma1", values={"G": 1, "lam": 1}, at=9).notes)
+    assert "At t = 2 these values break d[t] >= 0" in notes and "no bound" in notes
+
+
+def test_a_very_long_value_is_rounded_on_screen_and_exact_in_json():
+    arguments = "jaggi-frank-wolfe", "--set", "C=1/2^7000", "--set", "delta=0", "--set", "h[0]=1"
+    assert f"C = about {mpmath.nstr(mpmath.mpf(2) ** -7000, 10)[:9]}" in run(*arguments).output
+    stored = json.loads(run(*arguments, "--json").stdout)["parameters"]["C"]
+    assert Fraction(stored) == Fraction(1, 2**7000)
+
+
 def test_a_long_iteration_is_announced(monkeypatch, capsys):
     monkeypatch.setattr(view, "monotonic", iter([0.0, 2.0]).__next__)
     report = view.forecasting(lambda done, total: None)

@@ -151,8 +151,8 @@ def test_an_interrupted_sweep_resumes_where_it_stopped(tmp_path):
     [
         (lambda _: "my,own\n1,2\n", "not the results file"),
         (lambda _: "no line end", "not the results file"),
-        (lambda text: text.replace("sweep-1:", "sweep-1:0"), "a different sweep"),
-        (lambda text: text.replace("sweep-1:", "sweep-2:"), "not in the format"),
+        (lambda text: text.replace("sweep-2:", "sweep-2:0"), "a different sweep"),
+        (lambda text: text.replace("sweep-2:", "sweep-3:"), "not in the format"),
         (lambda text: text.replace("violated", "holds"), "edited"),
         (lambda text: text.replace("violated,", "violated,x"), "damaged"),
         (lambda text: text + "a note of mine", "not in the format"),
