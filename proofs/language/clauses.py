@@ -351,12 +351,22 @@ def _with_lists(source: str, found: list[Clause]) -> list[Clause]:
     for clause in found:
         before = joined[-1] if joined else None
         if before and clause.separator == "," and before.role == clause.role:
+            _refuse_decimal_comma(source, before.pieces[-1], clause.pieces)
             if _is_list(before.pieces) and not _leaves_index_alone(source, before, clause):
                 before.pieces += [Piece("_COMMA", ",", clause.pieces[0].position), *clause.pieces]
                 continue
             _refuse_shared_bounds(source, before.pieces, clause.pieces)
         joined.append(clause)
     return joined
+
+
+def _refuse_decimal_comma(source: str, last: Piece, following: list[Piece]) -> None:
+    """`a > 0,0 < b` is two conditions, but `a > 0,5` is not."""
+    first, *rest = following
+    bound = first.meaning in (ZERO, ONE) and rest and rest[0].kind == "COMPARE"
+    if last.kind == first.kind == "NUMBER" and not first.space and not bound:
+        message = "syntax error at ',': decimals take a point, as in 0.5"
+        raise error_at(source, message, first.position - 1)
 
 
 def _is_list(pieces: list[Piece]) -> bool:

@@ -173,6 +173,7 @@ class FormulaBuilder:
             f"superscript {'term' if varies else 'index' if indexed else 'label'}",
             f"{base.name}^{written} can be a power or {other}; write {raised}^({written}) for "
             f"the power, or {other}",
+            firm=True,
         ):
             return None
         if not indexed:

@@ -60,13 +60,13 @@ def parse_formula(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY) 
 
 
 def parse_qualified_formula(
-    text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY
+    text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY, name: str = ""
 ) -> tuple[Expr, tuple[Qualifier, ...]]:
-    """A formula and what follows it, as in `1/(mu*t) for t >= 1`."""
+    """A formula and what follows it, as in `1/t for t >= 1`. `name =` may stand before it."""
     builder, (first, *rest) = _read(text, index, vocabulary)
-    if rest and first.role is None and _is_decimal_comma(builder.source, rest[0].pieces[0]):
-        message = "syntax error at ',': decimals take a point, as in 0.5"
-        raise error_at(builder.source, message, rest[0].pieces[0].position - 1)
+    defined = getattr(first.pieces[0].meaning, "name", None)
+    if name and defined in (name, f"{name}_{index}") and first.pieces[1:2]:
+        first.pieces = first.pieces[2:] if first.pieces[1].value == "==" else first.pieces
     if first.role:
         raise error_at(builder.source, "the formula must come first", first.pieces[0].position)
     for clause in (clause for clause in rest if clause.role == "if"):
@@ -241,16 +241,12 @@ def _parse(source: str, pieces: list[Piece], start: str) -> Branch:
     return tree
 
 
-def _is_decimal_comma(source: str, following: Piece) -> bool:
-    return bool(re.fullmatch(r"\d,\d", source[max(following.position - 2, 0) :][:3]))
-
-
 def _syntax_error(source: str, token: Token, start: str) -> InputError:
     if token.type == "$END":
         message = "syntax error: the formula ends too early; complete it"
         return error_at(source, message, len(source.rstrip("$")))
     piece: Piece = token.value
-    decimal = _is_decimal_comma(source, piece._replace(position=piece.position + 1))
+    decimal = re.fullmatch(r"\d,\d", source[piece.position - 1 : piece.position + 2])
     advice = {
         "COMPARE": "a formula is needed here, not a comparison" if start == "formula" else "",
         "_COMMA": "decimals take a point, as in 0.5" if decimal else "one formula is needed here",

@@ -11,6 +11,8 @@ class Question(NamedTuple):
     key: str
     text: str
     """Both readings, and the edit that settles it."""
+    firm: bool
+    """Whether the second reading is plausible even if it cannot be checked."""
 
 
 @dataclass
@@ -22,7 +24,7 @@ class Readings:
     key: str = ""
     """The key that is being read."""
 
-    def takes_second(self, topic: str, question: str) -> bool:
+    def takes_second(self, topic: str, question: str, *, firm: bool = False) -> bool:
         if self.questions is not None:
-            self.questions.setdefault(topic, Question(self.key, question))
+            self.questions.setdefault(topic, Question(self.key, question, firm))
         return topic in self.second

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
@@ -58,20 +57,34 @@ def _with_second_readings(table: StudyTable, origin: str) -> Study:
         study = _study(table, origin, Readings(questions=questions))
     except InputError:
         # The other reading may be the one meant, and then its question says more.
-        for doubt in _doubts(table, origin, questions):
-            raise InputError(f"ambiguous: {doubt.question}", key=doubt.key) from None
+        for question, other in _second_readings(table, origin, questions):
+            if other:
+                raise _ambiguous(question) from None
         raise
     if len(questions) > MAX_QUESTIONS:
-        key, question = next(iter(questions.values()))
-        raise InputError(f"ambiguous: {question}", key=key)
-    return replace(study, doubts=(*_doubts(table, origin, questions), *study.doubts))
+        raise _ambiguous(next(iter(questions.values())))
+    doubts = []
+    for question, other in _second_readings(table, origin, questions):
+        if other:
+            doubts.append(Doubt(question.key, question.text, replace(other, doubts=())))
+        elif question.firm:
+            raise _ambiguous(question)
+    return replace(study, doubts=(*doubts, *study.doubts))
 
 
-def _doubts(table: StudyTable, origin: str, questions: Mapping[str, Question]) -> Iterator[Doubt]:
-    for topic, (key, question) in islice(questions.items(), MAX_QUESTIONS):
-        with suppress(InputError):
+def _second_readings(
+    table: StudyTable, origin: str, questions: Mapping[str, Question]
+) -> Iterator[tuple[Question, Study | None]]:
+    for topic, question in islice(questions.items(), MAX_QUESTIONS):
+        try:
             other = _study(table, origin, Readings(frozenset({topic})))
-            yield Doubt(key, question, replace(other, doubts=()))
+        except InputError:
+            other = None
+        yield question, other
+
+
+def _ambiguous(question: Question) -> InputError:
+    return InputError(f"ambiguous: {question.text}", key=question.key)
 
 
 def _study(table: StudyTable, origin: str, readings: Readings) -> Study:

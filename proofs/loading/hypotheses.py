@@ -210,8 +210,8 @@ def from_start(found: Iterable[Ranged], start: int, index: str) -> tuple[Rel, ..
             )
         if lag > 0 and (not own or lag > MAX_OFFSET):
             raise InputError(
-                f"this is stated from {index} = {first}, but the sequences start at {start}; set "
-                f"start = {first}, or state the earlier values too, as in a if ... else b",
+                f"this is stated from {index} = {first}, but the sequences start at {start}; make "
+                "the two agree, or state the earlier values too, as in a if ... else b",
                 key=key,
             )
         relations += (shift(relation, max(lag, 0)) for relation in own)

@@ -109,11 +109,18 @@ class Reader:
         """Errors wait for the real reading."""
         self.vocabulary.readings.key = key
         if isinstance(source, str) and ("where" in source.lower() or "with" in source.lower()):
-            for parse in (parse_sentence, parse_qualified_formula):
-                with suppress(InputError):
-                    found = parse(source, self.index, self.vocabulary)
-                    return found.qualifiers if isinstance(found, Sentence) else found[1]
+            with suppress(InputError):
+                return parse_sentence(source, self.index, self.vocabulary).qualifiers
+            with suppress(InputError):
+                return parse_qualified_formula(source, self.index, self.vocabulary)[1]
         return ()
+
+    def _subject(self, key: str) -> str:
+        """The name whose formula this key gives."""
+        table, _, name = key.rpartition(".")
+        if table == "define":
+            return name.removesuffix(f"_{self.index}")
+        return "eta" if name == "step" else ""
 
     def formula(self, source: Source, key: str) -> Expr:
         self.vocabulary.readings.key = key
@@ -121,7 +128,9 @@ class Reader:
             if isinstance(source, Rel):
                 raise InputError("a formula is needed here, not a comparison")
             if isinstance(source, str) and self.asides is not None:
-                source, qualifiers = parse_qualified_formula(source, self.index, self.vocabulary)
+                source, qualifiers = parse_qualified_formula(
+                    source, self.index, self.vocabulary, self._subject(key)
+                )
                 if qualifiers:
                     self.asides.append((key, qualifiers))
             elif isinstance(source, str):

@@ -65,7 +65,7 @@ class _Usage:
             subject = place == 0 and len(pieces) > 1
             ordinary = not piece.wordlike or (not beside and (introduces or subject))
             (self.plain if ordinary else self.wordlike).add(name)
-            if bracket_after(pieces, place):
+            if bracket_after(pieces, place) or _is_raised_function(pieces, place):
                 self.bracketed.add(name)
             elif (moving := _superscript(pieces, place)) is not None:
                 self.raised[name] = self.raised.get(name, False) or moving
@@ -95,6 +95,13 @@ def with_usage(known: Vocabulary, table: StudyTable, index: str, own: Set[str]) 
         words=usage.wordlike - usage.plain,
         letters=letters,
     )
+
+
+def _is_raised_function(pieces: Sequence[Piece], place: int) -> bool:
+    """Whether this is the g of g²(x + y)."""
+    raised = [piece.kind for piece in pieces[place + 1 : place + 3]] == ["_POWER", "OPEN"]
+    usual = getattr(pieces[place].meaning, "name", "") in USUAL_FUNCTIONS
+    return raised and usual and bool(bracket_after(pieces, past_bracket(pieces, place + 2) - 1))
 
 
 def _superscript(pieces: Sequence[Piece], place: int) -> bool | None:

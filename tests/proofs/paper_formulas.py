@@ -221,6 +221,12 @@ READ = [
         {"define": {"kappa": "L/mu", "a": "1 - 1/kappa"}},
         statement="r[t] <= a",
     ),
+    case(
+        "define",
+        {"eta": r"$\eta_t := \frac{1}{t+a}, \text{ where } a = 2L$"},
+        {"define": {"a": "2*L", "eta": "1/(t + a)"}},
+        statement="r[t] <= eta",
+    ),
     # Symbols
     claim(r"$r_t \le \frac{\pi^2}{6} C$", "r[t] <= π^2/6*C"),
     claim(r"$r_t \le \pi$", "r[t] <= pi", assume=[r"$\pi \in (0, 1)$"]),
@@ -355,6 +361,12 @@ READ = [
 ]
 
 REFUSED = [
+    refused("statement", r"$r_t \le g^{-1}(x + 1)$", "function"),
+    refused(
+        "statement", r"$\Psi^t \le q^t \Psi^0$", "can be a power", assume=[r"$\Psi^0 > 0$", "q > 0"]
+    ),
+    refused("statement", r"$r_t \le \eta^{t-1}$", "can be a power", define={"eta": "1/(t + 2)"}),
+    refused("assume", "C <= 1,5*q <= 7", "decimals take a point"),
     refused("step", r"$r_{t+1} \le \phi_t(r_t + 1)$", "function"),
     refused("statement", r"$r_t = \mathcal{O}(1/\sqrt{t})$", "rateproof find"),
     refused(

@@ -89,7 +89,7 @@ def test_a_malformed_formula_gets_its_fix(written, advice):
     ("written", "advice"),
     [
         ("mu", "not a comparison"),
-        ("mu > 0,5", "not a comparison"),
+        ("mu > 0,5", "decimals take a point"),
         ("a != b", "not supported"),
         ("0 < a, b < 1", "ambiguous"),
         (r"$K \in \mathbb{N}$", "K >= 0 or as K > 0"),
