@@ -12,7 +12,7 @@ from proofs.study import Study
 
 # What an oracle step may see, and the open end of a density.
 _RESERVED = {"f", "grad_f", "grad_F", "dimension", "inf", "M0"}
-_NOT_CONSTANTS = {"e": "; Euler's number is exp(1)", "pi": "; π is not built in"}
+_NOT_CONSTANTS = {"e": "; Euler's number is exp(1)"}
 
 
 def suspicions(study: Study) -> tuple[str, ...]:
