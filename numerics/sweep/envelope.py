@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from numerics import exact
-from numerics.intervals import LINE, End, Interval, finite
+from numerics.intervals import End, Interval, finite
 from numerics.orbit import Dynamics
 from numerics.plan import Check, Plan
 from numerics.sweep.region import ROUGH_CUTS, Box, Region
@@ -45,14 +45,8 @@ def envelope(
     stages = region.stages
     if any(map(stages.leaves, claim.when)):
         return None
-    widest = [
-        x if r == s else LINE
-        for x, r, s in zip(state, stages.step.result, stages.state, strict=True)
-    ]
-    for _ in state:
-        if (box := region.enclose(stages.step, region.at(widest, t, last))) is None:
-            return None
-        widest = [x.hull(box[r]) for x, r in zip(state, stages.step.result, strict=True)]
+    if (widest := region.widest(state, t, last)) is None:
+        return None
 
     def step(box: list[Interval]) -> list[Interval] | None:
         return region.image(

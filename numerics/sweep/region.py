@@ -54,7 +54,7 @@ class Region:
     def __init__(self, stages: Stages, values: Mapping[str, Fraction]) -> None:
         self.stages, self.values, self._program = stages, values, stages.program
         self._constants: Box = {}
-        self._identities: dict[int, exact.Exact] = {}
+        self._identities: dict[tuple[int, int], bool] = {}
         self.work = 0
         """The interval operations so far. Effort is counted, so that results repeat."""
 
@@ -122,7 +122,7 @@ class Region:
         slope = self.value(derivative := self.stages.slope(register, x), box)
         if not slope.low < 0 < slope.high:
             return slope
-        if self.identically(derivative) == 0:
+        if self.is_identically(derivative, 0):
             return intervals.FALSE
         if box[x].low == 0 and finite(box[x].high):
             # The slope of x·√x has x/√x in it. The single place x = 0 has no say in a direction.
@@ -153,6 +153,28 @@ class Region:
                 if jumps or intervals.OPERATIONS[step.op](*args).partial:
                     return False
         return True
+
+    def is_identically(self, register: int, value: int) -> bool:
+        """With terms and index as symbols, since intervals never see terms cancel."""
+        if (register, value) not in self._identities:
+            routine, start = Routine(self._program, [register]), self.stages.start
+            constants, leaves = routine.constants(self.values), self.stages.leaves(register)
+
+            def agrees(t: exact.Exact, terms: Sequence[exact.Exact]) -> bool:
+                known = list(constants)
+                for x, number in zip((routine.index, *leaves), (t, *terms), strict=True):
+                    known[x] = number
+                execute(routine.exact_varying, known)
+                return bool(known[register] == value)
+
+            # A look at two arbitrary places rules out most identities, and is far quicker.
+            probes = ([fmpq(size * (x + 999), 7) for x in leaves] for size in (-1, 1))
+            symbols = [Closed.of(Symbol(str(x))) for x in leaves]
+            later = Closed.of(start) + Closed.of(Symbol("t", positive=True))
+            self._identities[register, value] = all(
+                agrees(fmpq(start + 50), probe) for probe in probes
+            ) and all(agrees(t, symbols) for t in (fmpq(start), later))
+        return self._identities[register, value]
 
     def least(
         self, stage: Stage, register: int, box: Box, test: str | None = None, cuts: int = CUTS
@@ -214,6 +236,17 @@ class Region:
             if hints is not None:
                 hints += (low.place, high.place)
         return None if any(x.is_empty for x in ranges) else list(map(shortened, ranges))
+
+    def widest(self, state: Sequence[Interval], t: int, last: End) -> list[Interval] | None:
+        """A box around the state that no allowed step leaves, from the bounds on single terms."""
+        step = self.stages.step
+        moves = zip(state, self.stages.state, step.result, strict=True)
+        ranges = [x if now == following else LINE for x, now, following in moves]
+        for _ in state:
+            if (box := self.enclose(step, self.at(ranges, t, last))) is None:
+                return None
+            ranges = [x.hull(box[r]) for x, r in zip(state, step.result, strict=True)]
+        return ranges
 
     def trap(
         self,
@@ -298,21 +331,6 @@ class Region:
 
     def _is_schedule(self, register: int) -> bool:
         return Needs.INDEX <= self._program[register].needs < Needs.STATE
-
-    def identically(self, register: int) -> exact.Exact:
-        """The register with terms and index as symbols. Intervals never see terms cancel."""
-        if register not in self._identities:
-            routine, start = Routine(self._program, [register]), self.stages.start
-            cases = []
-            for t in (fmpq(start), Closed.of(start) + Closed.of(Symbol("t", positive=True))):
-                known = routine.constants(self.values)
-                known[routine.index] = t
-                for x in self.stages.leaves(register):
-                    known[x] = Closed.of(Symbol(str(x)))
-                execute(routine.exact_varying, known)
-                cases.append(known[register])
-            self._identities[register] = cases[0] if cases[0] == cases[1] else exact.Failure.UNKNOWN
-        return self._identities[register]
 
     def _halves(self, x: int, span: Interval) -> tuple[Interval, Interval]:
         cut = after = span.middle()

@@ -64,7 +64,8 @@ class Continuations:
                 register = self._stages.put(register, term, formula)
             return register
 
-        unmet = (r for r in map(closed, conditions) if region.identically(r) != 1)
+        # Two bounds on one term often differ by something simple.
+        unmet = (r for r in map(closed, conditions) if not region.is_identically(r, 1))
         return Course(chosen, tuple(map(closed, step.result)), tuple(unmet))
 
     def lasts(self, state: State, t: int, only: Policy | None = None, far: bool = False) -> bool:
@@ -117,23 +118,23 @@ class Continuations:
 
     def _trapped(self, policy: Policy, state: State, t: int) -> bool:
         region, program = self._region, self._stages.program
-        anywhere = region.at([LINE] * len(state), t, INFINITY)
-        course = self.course(policy, anywhere)
-        if course and not course.conditions:
-            self._traps.append((policy, t, [LINE] * len(state)))
-            return True
+
+        def allowed(box: list[Interval]) -> Course | None:
+            later = region.at(box, t, INFINITY)
+            course = self.course(policy, later)
+            tests = (program[truth] for truth in course.conditions) if course else ()
+            return course if all(region.always(x.args[0], x.op, later) for x in tests) else None
 
         def step(box: list[Interval]) -> list[Interval] | None:
-            nonlocal course
+            if (course := allowed(box)) is None:
+                return None
             later = region.at(box, t, INFINITY)
-            if (course := self.course(policy, later)) is None:
-                return None
-            tests = (program[truth] for truth in course.conditions)
-            if not all(region.always(test.args[0], test.op, later) for test in tests):
-                return None
             return region.image(UNCONSTRAINED, course.update, later, cuts=ROUGH_CUTS)
 
-        if (trap := region.trap(state, t, step)) is not None:
+        trap = region.widest(state, t, INFINITY)
+        if trap is None or not allowed(trap):
+            trap = region.trap(state, t, step)
+        if trap is not None:
             self._traps.append((policy, t, trap))
         return trap is not None
 

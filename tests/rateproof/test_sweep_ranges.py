@@ -5,6 +5,7 @@ import json
 import random
 import re
 import shutil
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,7 +13,13 @@ import pytest
 from typer.testing import CliRunner
 
 import rateproof
+from numerics.grid import Grid
+from numerics.sweep.tally import Comparison, PointResult
+from proofs.posing import pose
 from rateproof.cli import app
+from rateproof.evidence import grid_evidence
+from rateproof.studies import load
+from rateproof.sweeping.heatmap import HeatMap
 
 DATA = Path(__file__).parents[1] / "data"
 STEPS = 8
@@ -243,6 +250,22 @@ def test_what_is_not_covered_is_not_holds_in_any_output():
     assert invoke("study.toml", "--set", "a=3").exit_code == 3
 
 
+def test_a_heat_map_cell_that_hides_an_open_point_is_grey():
+    grid = Grid({}, {name: (Fraction(1), Fraction(2)) for name in "abc"})
+    picture, closest = HeatMap(Path("map.png"), grid), Comparison(0, 0, "1", "2", "0.5")
+    for place in range(8):
+        picture.add(PointResult(place, comparisons=2, undecided=int(place == 1), closest=closest))
+    cells = picture.figure("").axes[0].images[0].get_array()
+    assert cells.mask.tolist() == [[True, False], [False, False]]
+
+
+def test_the_evidence_of_check_counts_only_what_was_covered():
+    run("x[0] <= a", "x[t+1] <= x[t] - 1", "x[t] <= 100", "x[t] >= 0", grid={"a": [3]})
+    study = replace(load("study.toml"), grid={"a": "3"})
+    line = grid_evidence(study, pose(study, study.claims[0]))
+    assert line.endswith("0 violations in 3 comparisons, 198 not covered")
+
+
 def test_version_1_files_resume_but_unchecked_rows_are_run_again():
     for name in ("sweep-cut-short.csv", "sweep-equations.csv"):
         shutil.copy(DATA / "version-1" / name, name)
@@ -254,3 +277,53 @@ def test_version_1_files_resume_but_unchecked_rows_are_run_again():
     rateproof.sweep("pu-nedic-product", "mutant", **job, out="fresh.csv")
     assert resumed.resumed == 4
     assert Path("sweep-equations.csv").read_text() == Path("fresh.csv").read_text()
+
+
+def coupled_case(seed):
+    """Two sequences between 0 and 4, each free below a formula in both that is never negative."""
+    pick = random.Random(seed).choice
+
+    def formula():
+        u, v = pick([("x[t]", "c[t]"), ("c[t]", "x[t]")])
+        shapes = [
+            f"{u}/2 + {v}/3",
+            f"abs({u} - {v})",
+            f"({u} - 1)^2/3",
+            f"min({u}, 4 - {v})",
+            f"{u}*{v}/4",
+            f"{u}/(1 + {v})",
+            f"(2 if {u} < 1 else {v}/2)",
+            f"max(1 - {u}, {v}*t/(t + 2))",
+        ]
+        return f"{pick(shapes)} + {pick(['1/(t + 1)', '1/4', '1/2'])}"
+
+    quantity = pick(["x[t]", "x[t] + c[t]", "x[t] - c[t]", "x[t]*c[t]", "abs(x[t] - 1)"])
+    claim = f"{quantity} {pick(['<', '<='])} {pick(['1', '2', '3', '9/2', '8/(t + 1)'])}"
+    return formula(), formula(), claim
+
+
+def judged_in_pairs(seed, engine):
+    one, other, claim = coupled_case(seed)
+    steps, always = f"x[t+1] <= {one}; c[t+1] <= {other}", "0 <= x[t] <= 4; 0 <= c[t] <= 4"
+    result = run("x[0] <= 1; c[0] == 1", steps, claim, always, steps=5, engine=engine)
+    one, other, claim = map(exactly, (one, other, claim))
+    sure = set()
+    states = {(Fraction(k, 8), Fraction(1)) for k in range(9)}
+    for t in map(Fraction, range(6)):
+        if not all(claim(t, *state) for state in states):
+            sure.add(t)
+        tops = {(min(one(t, *state), 4), min(other(t, *state), 4)) for state in states}
+        corners = {
+            a for a in tops if not any(b != a and b[0] >= a[0] and b[1] >= a[1] for b in tops)
+        }
+        shares = [Fraction(k, 4) for k in range(5)]
+        kept = sorted(corners)[:: max(1, len(corners) // 4)]
+        states = {(x * i, c * j) for x, c in kept for i in shares for j in shares}
+    assert result.comparisons == 6 and result.violations + result.undecided >= len(sure)
+    return result, sure
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_coupled_inequalities_against_brute_force(seed):
+    result, sure = judged_in_pairs(seed, "mpmath")
+    assert result.violations or not sure
