@@ -8,10 +8,9 @@ from pathlib import Path
 from numerics.sweep.job import DEFAULT_DIGITS, Job
 from numerics.sweep.summary import Summary, margin_rank
 from proofs.expr import depends_on_index
-from proofs.step_rules import as_written, claim_rule
+from proofs.step_rules import as_written, claim_rule, rule_of
 from proofs.study import Claim, Study
 from proofs.text import chains, text
-from rateproof.sweeping.request import step_rule
 from rateproof.sweeping.result import Finding, Place, Sweep
 
 
@@ -97,7 +96,8 @@ def _short(t: int) -> str:
 def _step_note(study: Study, claim: Claim, job: Job) -> list[str]:
     """Say which rule stands in for "any"."""
     stated = claim.step or (study.algorithm and study.algorithm.step)
-    if stated != "any" or (used := step_rule(study, claim)) is None or not job.iteration.rules:
+    used = rule_of(study, claim, concrete=True)
+    if stated != "any" or used is None or not study.problem or not job.iteration.rules:
         return []
     rule = "the optimal step" if isinstance(used, str) else f"the step {text(used, study.index)}"
     return [f"The claim is about any step sizes; this sweep uses {rule}."]

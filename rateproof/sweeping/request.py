@@ -14,7 +14,8 @@ from proofs.conjecture import Conjecture, Recurrence
 from proofs.errors import InputError
 from proofs.expr import Num, Rel, Sym, Term, depends_on_index, symbols, terms
 from proofs.posing import find_claim, pose
-from proofs.study import Claim, StepRule, Study
+from proofs.step_rules import rule_of
+from proofs.study import Claim, Study
 from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
 from rateproof.sweeping.axes import AxisLike, GridLike, read_axes, read_times
 
@@ -86,18 +87,10 @@ def job_of(study: Study, claim: Claim, options: Options) -> Job:
     return job
 
 
-def step_rule(study: Study, claim: Claim) -> StepRule | None:
-    """The rule under which a `[problem]`'s claim is iterated."""
-    if study.algorithm is None:
-        return None
-    rules: tuple[StepRule | None, ...] = (claim.step, study.algorithm.step, "optimal")
-    return next(rule for rule in rules if rule not in (None, "any"))
-
-
 def _shortened(study: Study, claim: Claim, conjecture: Conjecture) -> Conjecture:
     """Under the optimal step the next error is the least value of a parabola: half the work."""
     steps = conjecture.recurrence.step
-    if not steps or step_rule(study, claim) != "optimal":
+    if not (steps and study.problem) or rule_of(study, claim, concrete=True) != "optimal":
         return conjecture
     from proofs.derivation.dynamics import dynamics_of  # SymPy, which only a [problem] needs
 
