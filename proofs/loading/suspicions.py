@@ -12,6 +12,7 @@ from proofs.study import Study
 
 # What an oracle step may see, and the open end of a density.
 _RESERVED = {"f", "grad_f", "grad_F", "dimension", "inf", "M0"}
+_NOT_CONSTANTS = {"e": "; Euler's number is exp(1)", "pi": "; the constant is written π"}
 
 
 def suspicions(study: Study) -> tuple[str, ...]:
@@ -37,7 +38,7 @@ def _unmentioned(study: Study) -> Iterator[str]:
                 if name not in exempt and name not in conditioned:
                     first_use.setdefault(name, key)
     for name, key in first_use.items():
-        hint = suggestion(name, [*assumed, *study.defines])
+        hint = _NOT_CONSTANTS.get(name) or suggestion(name, [*assumed, *study.defines])
         yield f"{key}: no assumption mentions {name}, so it may be any real number{hint}"
 
 
