@@ -24,7 +24,7 @@ from numerics.sweep.region import Box, Cell, Region
 from numerics.sweep.stages import Stages
 from numerics.sweep.tally import Outcome, Sides, Tally, margin
 from numerics.sweep.witnesses import Continuations, State, Witnesses
-from proofs.expr import Sym
+from proofs.expr import Sym, terms
 
 Request: TypeAlias = tuple[Plan, Mapping[str, Fraction]]
 Inquiry: TypeAlias = Generator[Request, Tally, Tally]
@@ -47,6 +47,19 @@ class Coverage:
 
     def inquire(self, values: Mapping[str, Fraction]) -> Inquiry:
         return _Point(self, values).inquire()
+
+    def is_worst(self, values: Mapping[str, Fraction]) -> bool:
+        """Whether the claim gets no harder as the job's least sequence rises."""
+        job, stages, program = self.job, self.stages, self.stages.program
+        if job.least is None or any(map(self.claim.is_equation, self.claim.checks)):
+            return False
+        region, box = Region(stages, values), dict.fromkeys(stages.step.limits, intervals.LINE)
+        own = [program.add(x) for x in terms(*job.statement) if x.name == job.least and not x.fixed]
+        box |= region.at((), job.times[0], job.times[-1]) | dict.fromkeys(
+            own, intervals.NONNEGATIVE
+        )
+        gaps = [check.difference for check in self.claim.checks]
+        return all(region.direction(gap, x, box).low >= 0 for gap in gaps for x in own)
 
     def lasts(self, values: Mapping[str, Fraction]) -> bool:
         """Whether the one sequence that equations determine meets `always` for ever."""

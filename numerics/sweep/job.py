@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from math import ceil, inf, log2
 
@@ -37,6 +37,11 @@ class Job:
     engine: str = "fast"
     digits: int | None = None
     index: str = "t"
+    # The repr is the fingerprint of stored sweeps, and version 1 had neither of these.
+    stand_in: bool = field(default=False, repr=False)
+    """Whether the iteration follows one step rule, although the claim is about any."""
+    least: str | None = field(default=None, repr=False)
+    """The sequence that no other rule makes smaller, if only it ties the claim to the rule."""
 
     @property
     def shown_digits(self) -> int:

@@ -77,6 +77,8 @@ def _follow_sequences(job: Job, points: Points, advance: Advance) -> Iterator[tu
         in_doubt = tally.counts[Outcome.FAILS] and plan.always
         if in_doubt and (ended is not None or not coverage().lasts(points[place])):
             tally = tally.attained_by(Tally())
+        if job.stand_in and not coverage().is_worst(points[place]):
+            tally.withdraw_holds(job.times[0])
         if ended is not None and (rest := rest_of(job, ended).times):
             tally.add(Outcome.UNCOVERED, rest[0], len(rest))
         yield place, tally

@@ -132,6 +132,16 @@ class Tally:
             _, t, find = closest
             self.see(t, [one for one in find() if one.relation not in relations])
 
+    def withdraw_holds(self, start: int) -> None:
+        """What held for the sequence that was followed is not covered for the others."""
+        self.add(Outcome.UNCOVERED, start, count := self.counts.pop(Outcome.HOLDS, 0))
+        self._discount(count)
+
+    def _discount(self, excess: int) -> None:
+        for level, count in self.levels.most_common():
+            self.levels[level] -= min(count, excess)
+            excess -= min(count, excess)
+
     def joined(self, later: Tally) -> Tally:
         total = Tally(
             self.counts + later.counts,
@@ -153,10 +163,7 @@ class Tally:
         total.counts[Outcome.UNDECIDED] -= max(0, attained - fails)
         total.add(Outcome.FAILS, witness.firsts.get(Outcome.FAILS, first), attained)
         total.add(Outcome.UNCOVERED, first, max(0, fails - attained))
-        excess = fails - attained
-        for level, count in total.levels.most_common():
-            total.levels[level] -= min(count, excess)
-            excess -= min(count, excess)
+        total._discount(fails - attained)
         total._best = dict(witness._best) if attained else {}
         return total
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from numerics.sweep.job import DEFAULT_DIGITS, Job
@@ -17,6 +18,7 @@ from rateproof.sweeping.result import Finding, Place, Sweep
 def report(
     study: Study, claim: Claim, job: Job, summary: Summary, resumed: int, files: tuple[Path, ...]
 ) -> Sweep:
+    claim = replace(claim, step="optimal") if job.least else claim
     indexed = depends_on_index(*job.statement, *job.when)
 
     def finding(name: str) -> Finding | None:
@@ -95,12 +97,16 @@ def _short(t: int) -> str:
 
 def _step_note(study: Study, claim: Claim, job: Job) -> list[str]:
     """Say which rule stands in for "any"."""
-    stated = claim.step or (study.algorithm and study.algorithm.step)
-    used = rule_of(study, claim, concrete=True)
-    if stated != "any" or used is None or not study.problem or not job.iteration.rules:
+    if not job.stand_in or (used := rule_of(study, claim, concrete=True)) is None:
         return []
     rule = "the optimal step" if isinstance(used, str) else f"the step {text(used, study.index)}"
-    return [f"The claim is about any step sizes; this sweep uses {rule}."]
+    scope = (
+        ", which makes every Y the least that it can be"
+        if job.least
+        else ", so it can find a violation but covers no other steps. To sweep one rule, give it "
+        "as the claim's `step`"
+    )
+    return [f"The claim is about any step sizes; this sweep uses {rule}{scope}."]
 
 
 def _caveats(job: Job, summary: Summary) -> Iterator[str]:

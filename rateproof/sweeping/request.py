@@ -12,7 +12,7 @@ from numerics.sweep.job import MAX_DIGITS, Job, check_size
 from numerics.values import check_names
 from proofs.conjecture import Conjecture, Recurrence
 from proofs.errors import InputError
-from proofs.expr import Num, Rel, Sym, Term, depends_on_index, symbols, terms
+from proofs.expr import Expr, Num, Rel, Sym, Term, depends_on_index, symbols, terms
 from proofs.posing import find_claim, pose
 from proofs.step_rules import rule_of
 from proofs.study import Claim, Study
@@ -51,6 +51,10 @@ def job_of(study: Study, claim: Claim, options: Options) -> Job:
     _check_options(options)
     digits = None if options.digits is None else _digits(options.digits)
     given, axes = read_settings(options.values), read_axes(options.grid)
+    stand_in = study.algorithm is not None and rule_of(study, claim) == "any"
+    least = stand_in and _is_lower_bound(study, claim)
+    if least:
+        claim = replace(claim, step="optimal")
     conjecture = pose(study, claim, concrete=True)
     if options.engine == "fast":
         conjecture = _shortened(study, claim, conjecture)
@@ -82,9 +86,33 @@ def job_of(study: Study, claim: Claim, options: Options) -> Job:
         engine,
         digits,
         conjecture.index,
+        stand_in=stand_in and bool(iteration.rules),
+        least="Y" if least else None,
     )
     _refuse_empty(job)
     return job
+
+
+def _is_lower_bound(study: Study, claim: Claim) -> bool:
+    """Whether Y[t+1] depends on Y[t] and the step alone, and the claim only on Y, from below.
+
+    The factor of Y[t] is a second moment, so no steps make any Y[t] less than the optimal ones do.
+    """
+
+    def names(*nodes: Expr | Rel) -> set[str]:
+        return {term.name for term in terms(*nodes) if term != first}
+
+    conjecture = pose(study, claim)
+    first = Term("Y", conjecture.recurrence.start, fixed=True)
+    own = [step for step in conjecture.recurrence.step if step.left == Term("Y", 1)]
+    lesser = (relation.ascending().left for relation in conjecture.statement)
+    return (
+        bool(own)
+        and names(*own) <= {"Y", "eta"}
+        and names(*conjecture.statement) <= {"Y", "Y_optimal", "eta_optimal"}
+        and not names(*lesser, *conjecture.when) & {"Y", "eta"}
+        and not any(term.fixed and term != first for term in terms(*conjecture.statement))
+    )
 
 
 def _shortened(study: Study, claim: Claim, conjecture: Conjecture) -> Conjecture:

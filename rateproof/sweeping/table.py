@@ -7,9 +7,11 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from numerics.sweep.coverage import Coverage
 from numerics.sweep.job import Job
 from numerics.sweep.tally import LEVELS, Comparison, PointResult
 from numerics.values import number_text
@@ -75,6 +77,10 @@ class Table:
                 raise self._refusal("is not the results file of this sweep")
             return {self._place(line, FORMAT): line.rstrip("\n") + "\n" for line in whole}
 
+    @cached_property
+    def _coverage(self) -> Coverage:
+        return Coverage(self._job)
+
     def _upgraded(self, line: str) -> str | None:
         """A row of version 1, unless its point has to be run again.
 
@@ -84,7 +90,9 @@ class Table:
         row = [*cells, *ADDED.values(), place, self._label]
         result, iteration = self._result(row), self._job.iteration
         cut = result.ended is not None or (result.violations and iteration.always)
-        return None if iteration.chosen or cut else _line(row)
+        point = self._job.grid.point(result.point)
+        one_rule = self._job.stand_in and not result.skipped and not self._coverage.is_worst(point)
+        return None if iteration.chosen or cut or one_rule else _line(row)
 
     def _is_cut_short(self, line: str) -> bool:
         """Whether this is the beginning of a row that an interruption left unfinished."""

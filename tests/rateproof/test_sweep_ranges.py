@@ -266,6 +266,35 @@ def test_the_evidence_of_check_counts_only_what_was_covered():
     assert line.endswith("0 violations in 3 comparisons, 198 not covered")
 
 
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ("Y[t] >= 1/(t + 1)", "holds"),
+        ("(t + 1)*Y[t] >= 1", "holds"),
+        # The study's own steps stay above this bound, but the optimal ones give 1/2 at t = 1.
+        ("Y[t] >= 0.55/t^9", 1),
+        # Both are false for some steps, though not for the study's own or the optimal ones.
+        ("Y[t] <= 1", "not covered"),
+        ("2 - Y[t] >= 0", "not covered"),
+    ],
+)
+def test_one_rule_stands_for_any_steps_only_where_it_is_the_worst(claim, expected):
+    Path("any.toml").write_text(f"""
+        [problem]
+        component = "norm(w - xi)^2/2"
+        start = "xi"
+        random = {{ xi = "gaussian(m, 1)" }}
+        [algorithm]
+        step = "1/10"
+        [[claim]]
+        name = "claim"
+        step = "any"
+        statement = "{claim}"
+        when = "t >= 1"
+    """)
+    assert outcome(rateproof.sweep("any.toml", steps=20, engine="mpmath")) == expected
+
+
 def test_version_1_files_resume_but_unchecked_rows_are_run_again():
     for name in ("sweep-cut-short.csv", "sweep-equations.csv"):
         shutil.copy(DATA / "version-1" / name, name)
