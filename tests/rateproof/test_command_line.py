@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from decimal import Decimal, localcontext
+from fractions import Fraction
 from pathlib import Path
 
 import psutil
@@ -214,7 +214,6 @@ if __name__ == "__main__":
     assert subprocess.check_output([sys.executable, "script.py"]).strip() == b"(0, 0, True)"
 
 
-def test_a_very_long_exact_number_is_printed_whole():
-    done = run("eval", "study.toml", "--set", "a=1/2^7000", "--at", "1")
-    with localcontext(prec=7000):
-        assert f"a = {Decimal(2) ** -7000:f}" in done.stdout.decode()
+def test_a_very_long_exact_number_stays_exact_in_json():
+    done = run("eval", "study.toml", "--set", "a=1/2^7000", "--at", "1", "--json")
+    assert Fraction(json.loads(done.stdout)["parameters"]["a"]) == Fraction(1, 2**7000)
