@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from numerics.executors import local_cores
+from proofs.certificate.verdict import Verdict
 from proofs.coq import NotExportable, coq_source
-from proofs.verdict import Verdict
-from rateproof.api.check import check
+from rateproof.api.check.function import check
 from rateproof.studies import bundled_names, load
 
 TARGET = 0.8

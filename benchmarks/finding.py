@@ -16,16 +16,16 @@ import sympy
 
 import rateproof.studies
 from numerics.refutation import Witness, find_witness
-from proofs.expr import Rel, T, lift, substitute, terms, walk
-from proofs.finding.repairs import interior
-from proofs.finding.writing import statement_text
-from proofs.posing import pose
+from proofs.claims.conjectures import pose
+from proofs.discovery.repairs import interior
+from proofs.discovery.writing import statement_text
+from proofs.formula.text import chains
+from proofs.formula.tree import Rel, T, lift, substitute, terms, walk
 from proofs.prover import holds
-from proofs.study import Claim, Study
+from proofs.study.model import Claim, Study
 from proofs.symbolic import INDEX, symbol, to_sympy
-from proofs.text import chains
-from rateproof.api.check import check
-from rateproof.api.find import find
+from rateproof.api.check.function import check
+from rateproof.api.find.function import find
 from rateproof.finding.repairing import ANOTHER
 
 LEMMAS = Path(rateproof.studies.__file__).parent / "lemmas"

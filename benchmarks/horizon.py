@@ -9,12 +9,12 @@ from __future__ import annotations
 import time
 from fractions import Fraction
 
-from numerics.balls import precision
-from numerics.evaluation import evaluate_sequence
-from numerics.iteration import Iteration, iteration_of
-from numerics.orbit import Dynamics, Orbit
+from numerics.arithmetic.balls import precision
+from numerics.orbit.evaluation import evaluate_sequence
+from numerics.orbit.iteration import Iteration, iteration_of
+from numerics.orbit.orbit import Dynamics, Orbit
+from proofs.claims.conjectures import recurrence_of
 from proofs.language import parse_formula
-from proofs.posing import recurrence_of
 from rateproof.studies import load
 
 DIGITS, LOOP_STEPS = 50, 20_000

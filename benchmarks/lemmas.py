@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import rateproof.studies
-from proofs.study import Claim, Study
-from rateproof.api.check import check
+from proofs.study.model import Claim, Study
+from rateproof.api.check.function import check
 
 LEMMAS = Path(rateproof.studies.__file__).parent / "lemmas"
 

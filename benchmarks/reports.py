@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from proofs.latex.page import ARTICLE_WIDTH
-from rateproof.api.export import export
+from rateproof.api.export.function import export
 from rateproof.studies import bundled_names
 
 

@@ -25,9 +25,9 @@ import numpy as np
 import psutil
 
 from numerics.executors import local_cores
-from numerics.kernel import assembly
-from numerics.kernel.compiler import Library
-from numerics.kernel.reals import Double
+from numerics.sweep.kernel import assembly
+from numerics.sweep.kernel.compiler import Library
+from numerics.sweep.kernel.reals import Double
 
 DIGITS = 50
 MAX_MEGABYTES = 500

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from proofs.expr import ONE, ZERO, Expr, Named, Op, Rel, Term, substitute, walk
+from proofs.formula.tree import ONE, ZERO, Expr, Named, Op, Rel, Term, substitute, walk
 
 
 def solve(relation: Rel, term: Term) -> Expr | None:

@@ -26,19 +26,19 @@ __all__ = [
 
 if TYPE_CHECKING:
     from proofs.errors import InputError
-    from rateproof.api.check import check
-    from rateproof.api.classes import classes
-    from rateproof.api.compare import compare
-    from rateproof.api.derive import derive
-    from rateproof.api.evaluate import evaluate
-    from rateproof.api.evaluate import evaluate as eval
-    from rateproof.api.examples import examples
-    from rateproof.api.export import export
-    from rateproof.api.find import find
-    from rateproof.api.simulate import simulate
+    from rateproof.api.check.function import check
+    from rateproof.api.classes.function import classes
+    from rateproof.api.compare.function import compare
+    from rateproof.api.derive.function import derive
+    from rateproof.api.evaluate.function import evaluate
+    from rateproof.api.evaluate.function import evaluate as eval
+    from rateproof.api.examples.function import examples
+    from rateproof.api.export.function import export
+    from rateproof.api.find.function import find
+    from rateproof.api.simulate.function import simulate
     from rateproof.api.study import study
-    from rateproof.api.sweep import sweep
-    from rateproof.api.verify import verify
+    from rateproof.api.sweep.function import sweep
+    from rateproof.api.verify.function import verify
     from rateproof.studies import load
 else:
     # Each verb is imported on first use, so that `--help` need not wait for SymPy.
@@ -48,7 +48,7 @@ else:
         if name == "InputError":
             return import_module("proofs.errors").InputError
         verb = "evaluate" if name == "eval" else name
-        module = "studies" if name == "load" else f"api.{verb}"
+        module = {"load": "studies", "study": "api.study"}.get(name, f"api.{verb}.function")
         return getattr(import_module(f"{__name__}.{module}"), verb)
 
     def __dir__() -> list[str]:

@@ -13,7 +13,7 @@ from typing import NoReturn
 
 import typer
 
-from rateproof import commands
+from rateproof import api
 from rateproof.local_settings import ignore_local_settings
 from rateproof.streams import prepare_streams
 from rateproof.terminal import Exit, internal_error, reporting_errors
@@ -26,9 +26,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for found in pkgutil.iter_modules(commands.__path__):
-    module = import_module(f"{commands.__name__}.{found.name}")
-    app.command(found.name)(reporting_errors(module.command))
+for verb in (found.name for found in pkgutil.iter_modules(api.__path__) if found.ispkg):
+    module = import_module(f"{api.__name__}.{verb}.command")
+    app.command("eval" if verb == "evaluate" else verb)(reporting_errors(module.command))
 
 
 def _interrupt(*_: object) -> NoReturn:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from numerics.refutation import NoWitness, find_witness, refute
-from proofs.certificate import Certificate
-from proofs.conjecture import Conjecture, Counterexample, Recurrence
+from proofs.certificate.encoding import Certificate
 from proofs.errors import InputError
-from proofs.expr import ZERO, Rel, Term
+from proofs.formula.text import chains
+from proofs.formula.tree import ZERO, Rel, Term
 from proofs.prover import Open, Proof, holds, prove
-from proofs.study import Hint, Status
-from proofs.text import chains
+from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
+from proofs.study.model import Hint, Status
 
 FIRST_LOOK_SECONDS = 1.0
 NO_WITNESS = {

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from numerics.refutation import Witness, find_witness
-from proofs.conjecture import Conjecture
 from proofs.errors import InputError
 from proofs.prover import holds
-from proofs.study import Study
-from rateproof.api.sweep import sweep
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Study
+from rateproof.api.sweep.function import sweep
 
 STEPS, DIGITS, SECONDS_FOR_A_POINT = 200, 50, 1.0
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from proofs.expr import Expr, Rel, Sym
-from proofs.step_rules import in_words
-from proofs.study import StepRule, Study
-from proofs.verdict import Verdict
+from proofs.certificate.verdict import Verdict
+from proofs.claims.step_rules import in_words
+from proofs.formula.tree import Expr, Rel, Sym
+from proofs.study.model import StepRule, Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,7 +60,7 @@ class StudyVerdict(Verdict, Plottable):
     @property
     def sympy(self) -> Any:
         """The claim as a SymPy relation, or a tuple of them, with abbreviations written out."""
-        from rateproof.api.derive import plain_relation
+        from rateproof.api.derive.function import plain_relation
 
         relations = tuple(map(plain_relation, self.conjecture.statement))
         return relations if len(relations) > 1 else relations[0]

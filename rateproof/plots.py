@@ -10,14 +10,14 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.mathtext import MathTextParser
 
+from proofs.certificate.verdict import Verdict
 from proofs.errors import InputError
-from proofs.expr import Expr, Rel
+from proofs.formula.tree import Expr, Rel
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Chain, Page
-from proofs.study import Study
-from proofs.verdict import Verdict
+from proofs.study.model import Study
 from rateproof.api.parameters import NumberLike, Settings, read_integer
-from rateproof.charts import Chart, charts, figure_values
+from rateproof.report.charts import Chart, charts, figure_values
 
 
 class _MathTextPage(Page):

@@ -13,8 +13,8 @@ from typing import TypeVar
 
 from numerics.executors import local_cores
 from numerics.worker import Worker, WorkerLost
-from proofs.conjecture import Conjecture
-from proofs.study import Hint, Status, Study
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint, Status, Study
 from rateproof.deciding import Outcome, decide
 
 Result = TypeVar("Result")

@@ -14,7 +14,14 @@ from packaging.requirements import Requirement
 import rateproof
 
 ROOT = Path(__file__).parents[1]
-DATA_TYPES = {"proofs.expr", "proofs.study", "proofs.conjecture", "proofs.errors", "proofs.text"}
+DATA_TYPES = {
+    "proofs.formula.tree",
+    "proofs.study.model",
+    "proofs.study.conjecture",
+    "proofs.errors",
+    "proofs.formula.text",
+    "proofs.formula.program",
+}
 
 
 def imports(package):
@@ -61,7 +68,7 @@ def test_the_checker_imports_only_the_standard_library_and_itself():
 
 def test_help_loads_nothing_heavy():
     loaded = loaded_by("sys.argv = ['rateproof', '--help']\nimport rateproof.__main__")
-    assert "rateproof.commands.examples" in loaded
+    assert "rateproof.api.examples.command" in loaded
     assert not loaded & {"sympy", "numpy", "numba", "matplotlib", "mpmath", "pydantic", "lark"}
 
 

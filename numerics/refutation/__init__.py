@@ -15,8 +15,8 @@ from typing import Literal
 from numerics.refutation.budget import EFFORTS, Budget, EffortName, Holds
 from numerics.refutation.scheme import lay_out
 from numerics.refutation.search import Search
-from proofs.conjecture import Conjecture, Counterexample, Recurrence
-from proofs.expr import ZERO, Rel, depends_on_index
+from proofs.formula.tree import ZERO, Rel, depends_on_index
+from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
 
 __all__ = ["NoWitness", "Witness", "find_witness", "refute"]
 

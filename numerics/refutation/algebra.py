@@ -5,7 +5,22 @@ from __future__ import annotations
 from functools import reduce
 from itertools import zip_longest
 
-from proofs.expr import ONE, ZERO, Expr, If, Index, Named, Num, Op, Rel, Sym, Term, call, lift, walk
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    If,
+    Index,
+    Named,
+    Num,
+    Op,
+    Rel,
+    Sym,
+    Term,
+    call,
+    lift,
+    walk,
+)
 
 Polynomial = list[Expr]
 """Coefficients, the constant term first."""

@@ -13,7 +13,7 @@ from numerics.refutation.picks import ANCHOR, DECAY, INSIDE, SAME, VALUE, ration
 from numerics.refutation.scheme import MOMENT, Scheme
 from numerics.refutation.trials import Population, Trial, moments
 from numerics.refutation.unknowns import Unknown
-from proofs.expr import Num, walk
+from proofs.formula.tree import Num, walk
 
 # The more often a number is listed, the more often it is drawn.
 COMMON = (1, 1, 1, 1, 1, 1, 0, 0, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 10, 1 / 10, 20, 100, -1)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Literal, TypeAlias
 
-from proofs.conjecture import Conjecture
+from proofs.study.conjecture import Conjecture
 
 Holds: TypeAlias = Callable[[Conjecture], bool]
 EffortName: TypeAlias = Literal["quick", "thorough"]

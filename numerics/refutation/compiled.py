@@ -7,11 +7,11 @@ from typing import Any, cast
 
 from flint import fmpq
 
-from numerics import exact
-from numerics.evaluator import Routine
-from numerics.exact import Exact, Failure
-from numerics.program import Code, Program
-from proofs.expr import Expr, Rel, Sym, Term, substitute
+from numerics.arithmetic import exact
+from numerics.arithmetic.evaluator import Routine
+from numerics.arithmetic.exact import Exact, Failure
+from proofs.formula.program import Code, Program
+from proofs.formula.tree import Expr, Rel, Sym, Term, substitute
 
 
 def _power(base: Exact, exponent: Exact) -> Exact:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from numerics.balls import precision
+from numerics.arithmetic.balls import precision
 from numerics.refutation.budget import Budget
 from numerics.refutation.judging import broken, counterexample
 from numerics.refutation.picks import Plan
@@ -14,7 +14,7 @@ from numerics.refutation.replay import Replay
 from numerics.refutation.scheme import MOMENT, Scheme
 from numerics.refutation.tails import continuation
 from numerics.refutation.trials import LOOKAHEAD
-from proofs.conjecture import Counterexample
+from proofs.study.conjecture import Counterexample
 
 PRECISIONS = (192, 768, 4096)
 PROBING_BITS = 384

@@ -7,11 +7,11 @@ from contextlib import suppress
 from fractions import Fraction
 from math import floor
 
-from numerics.balls import precision
-from numerics.decide import Undefined
-from numerics.horizon import Horizon, TooFar
-from numerics.horizon.driver import GUARD_BITS
-from numerics.iteration import Iteration, Rule
+from numerics.arithmetic.balls import precision
+from numerics.arithmetic.truth import Undefined
+from numerics.orbit.horizon import Horizon, TooFar
+from numerics.orbit.horizon.driver import GUARD_BITS
+from numerics.orbit.iteration import Iteration, Rule
 from numerics.refutation.algebra import difference, roots
 from numerics.refutation.budget import Budget
 from numerics.refutation.confirming import Confirmer, earliest
@@ -23,8 +23,8 @@ from numerics.refutation.ranges import Range, Unsure, decide, enclose
 from numerics.refutation.replay import Replay
 from numerics.refutation.tails import Rules, continuation
 from numerics.refutation.unknowns import poles, switches
-from proofs.conjecture import Counterexample
-from proofs.expr import Num, Rel, T, Term, depends_on_index, lift, terms, walk
+from proofs.formula.tree import Num, Rel, T, Term, depends_on_index, lift, terms, walk
+from proofs.study.conjecture import Counterexample
 
 SETTLING = 10
 EXPONENTS = (2, 3, 4, 5, 6, 8, 10, 13, 18, 24, 32, 42, 60, 100)

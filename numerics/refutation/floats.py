@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from proofs.expr import Expr, If, Named, Num, Op, Rel, Term, fold
+from proofs.formula.tree import Expr, If, Named, Num, Op, Rel, Term, fold
 
 Array: TypeAlias = NDArray[Any]
 

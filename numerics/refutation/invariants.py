@@ -17,8 +17,21 @@ from numerics.refutation.replay import Replay
 from numerics.refutation.scheme import Scheme
 from numerics.refutation.unknowns import Anchor, Unknown
 from numerics.refutation.zeros import jumps
-from proofs.conjecture import Conjecture, Recurrence
-from proofs.expr import ONE, ZERO, Expr, Num, Rel, Sym, T, Term, expand, shift, substitute, terms
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    Num,
+    Rel,
+    Sym,
+    T,
+    Term,
+    expand,
+    shift,
+    substitute,
+    terms,
+)
+from proofs.study.conjecture import Conjecture, Recurrence
 
 WIDENINGS = 8
 LEVELS = (-inf, Fraction(-1), Fraction(0), Fraction(1), inf)

@@ -8,13 +8,13 @@ from typing import cast
 
 from flint import arb, fmpq
 
-from numerics import balls, exact
-from numerics.decide import Undefined
-from numerics.digits import confirmed, dyadic
-from numerics.evaluator import Evaluator
-from numerics.exact import Exact, Failure
+from numerics.arithmetic import balls, exact
+from numerics.arithmetic.digits import confirmed, dyadic
+from numerics.arithmetic.evaluator import Evaluator
+from numerics.arithmetic.exact import Exact, Failure
+from numerics.arithmetic.truth import Undefined
 from numerics.refutation.compiled import Compiled
-from proofs.expr import Expr, Rel, Sym, Term
+from proofs.formula.tree import Expr, Rel, Sym, Term
 
 MAX_EXACT_BITS = 4000
 """Rationals can double in length at every step. Past this length only their balls are kept."""

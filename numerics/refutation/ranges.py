@@ -11,11 +11,11 @@ from typing import TypeAlias
 
 from flint import arb
 
-from numerics.balls import ball
-from numerics.digits import dyadic, outward
-from numerics.exact import rational
+from numerics.arithmetic.balls import ball
+from numerics.arithmetic.digits import dyadic, outward
+from numerics.arithmetic.exact import rational
 from numerics.refutation.point import EXTREME, Real
-from proofs.expr import Expr, If, Named, Num, Op, Rel
+from proofs.formula.tree import Expr, If, Named, Num, Op, Rel
 
 End: TypeAlias = Fraction | float
 """The only floats are the two infinities."""

@@ -26,7 +26,7 @@ from numerics.refutation.point import Point, Real
 from numerics.refutation.scheme import Scheme
 from numerics.refutation.unknowns import Anchor, Bound, Unknown
 from numerics.refutation.zeros import zero_near
-from proofs.expr import Num, Rel, Sym, T
+from proofs.formula.tree import Num, Rel, Sym, T
 
 NUDGE = Fraction(1, 10**7)
 

@@ -13,8 +13,7 @@ from functools import cached_property
 
 from numerics.refutation.algebra import difference
 from numerics.refutation.unknowns import Unknown, arrange, poles, switches
-from proofs.conjecture import Conjecture
-from proofs.expr import (
+from proofs.formula.tree import (
     Expr,
     Node,
     Rel,
@@ -28,6 +27,7 @@ from proofs.expr import (
     substitute,
     terms,
 )
+from proofs.study.conjecture import Conjecture
 
 MOMENT = Sym("the index")
 """Stands for t in a claim that mentions no X[t]: there t is chosen like a parameter."""

@@ -18,7 +18,7 @@ from numerics.refutation.floats import NOISE, Array, Cells
 from numerics.refutation.picks import ANCHOR, Pick, Plan
 from numerics.refutation.scheme import Scheme
 from numerics.refutation.trials import Population, Trial, moments, run
-from proofs.conjecture import Counterexample
+from proofs.study.conjecture import Counterexample
 
 PARENTS = 48
 HAIR = Fraction(1, 10**45)

@@ -9,8 +9,8 @@ from numerics.refutation.budget import Budget
 from numerics.refutation.invariants import induction_steps, lasting_box
 from numerics.refutation.replay import Replay
 from numerics.refutation.unknowns import Anchor, Unknown
-from proofs.expr import ONE, ZERO, Num, Term, shift
-from proofs.text import text
+from proofs.formula.text import text
+from proofs.formula.tree import ONE, ZERO, Num, Term, shift
 
 Rules = tuple[Anchor, ...]
 

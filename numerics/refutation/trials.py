@@ -22,7 +22,7 @@ from numerics.refutation.picks import (
 )
 from numerics.refutation.scheme import MOMENT, Scheme
 from numerics.refutation.unknowns import Unknown
-from proofs.expr import Expr, Num, Term
+from proofs.formula.tree import Expr, Num, Term
 
 NUDGE = 1e-7
 """How far, relatively, a value stays from a strict bound."""

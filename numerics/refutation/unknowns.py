@@ -8,8 +8,8 @@ from fractions import Fraction
 from itertools import combinations, islice
 
 from numerics.refutation.algebra import difference, leaves, polynomial, roots, vertex
-from proofs.expr import Expr, If, Num, Op, Rel, Term, substitute, walk
-from proofs.text import text
+from proofs.formula.text import text
+from proofs.formula.tree import Expr, If, Num, Op, Rel, Term, substitute, walk
 
 MAX_ANCHORS = 16
 MAX_SWITCHES = 200

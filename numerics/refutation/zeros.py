@@ -6,11 +6,11 @@ from fractions import Fraction
 
 from flint import ctx
 
-from numerics.balls import ball
+from numerics.arithmetic.balls import ball
 from numerics.refutation.algebra import leaves
 from numerics.refutation.picks import simplest
 from numerics.refutation.point import Point, Real
-from proofs.expr import Expr, If, Op, walk
+from proofs.formula.tree import Expr, If, Op, walk
 
 REACH = Fraction(10) ** 60
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 
 from numerics.simulation.tuning import Entrant, Scales, rounded
-from proofs.expr import Expr, Num, T
+from proofs.formula.tree import Expr, Num, T
 
 
 def _rate(smallest_gap: float) -> Callable[[float], Expr]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from numerics.simulation.machine.instructions import Floats
-from proofs.expr import Expr, Term
+from proofs.formula.tree import Expr, Term
 
 
 @dataclass(frozen=True)

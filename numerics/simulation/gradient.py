@@ -6,7 +6,7 @@ from operator import add
 
 from numerics.simulation.machine.cells import Cell, is_vector, squared_norm
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, If, Num, Op, call, fold, walk
+from proofs.formula.tree import ONE, ZERO, Expr, If, Num, Op, call, fold, walk
 
 
 def gradient(value: Expr, w: Cell) -> Expr:

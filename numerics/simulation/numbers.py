@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from numerics.decide import Formula, Undefined
-from proofs.expr import Expr, Num
+from numerics.arithmetic.truth import Formula, Undefined
+from proofs.formula.tree import Expr, Num
 
 BITS = 512
 

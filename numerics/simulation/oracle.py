@@ -10,7 +10,7 @@ from numerics.simulation.machine.cells import Cell, Kind
 from numerics.simulation.machine.program import Section
 from numerics.simulation.sampling import Sampler
 from numerics.simulation.settings import RANGES
-from proofs.expr import ONE, ZERO, Expr, Sym, T, substitute, symbols
+from proofs.formula.tree import ONE, ZERO, Expr, Sym, T, substitute, symbols
 
 UNDEFINED_STEP = (
     "the step is not a finite number. If it divides by zero there, "

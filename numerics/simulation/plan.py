@@ -9,7 +9,7 @@ from numerics.simulation.numbers import nearest_double
 from numerics.simulation.process import Process, assemble, needs_cohorts
 from numerics.simulation.settings import LARGEST_BATCH
 from proofs.errors import InputError
-from proofs.expr import ONE, at
+from proofs.formula.tree import ONE, at
 
 MOST_RUNS = 10**8
 MOST_STEPS = 10**9

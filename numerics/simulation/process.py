@@ -12,7 +12,7 @@ from numerics.simulation.machine.program import Program, Section
 from numerics.simulation.methods import UPDATES
 from numerics.simulation.oracle import Oracle
 from numerics.simulation.sampling import Sampler
-from proofs.expr import ONE, ZERO, Expr, If, Rel, T, Term, substitute, terms
+from proofs.formula.tree import ONE, ZERO, Expr, If, Rel, T, Term, substitute, terms
 
 Y = Term("Y")
 

@@ -9,7 +9,7 @@ from numerics.simulation.laws import draw
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
 from numerics.simulation.machine.instructions import Do, Floats
-from proofs.expr import Expr, Sym, call, substitute, symbols
+from proofs.formula.tree import Expr, Sym, call, substitute, symbols
 
 
 class Sampler:

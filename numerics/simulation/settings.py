@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from proofs.expr import ONE, ZERO, Expr, If, Rel, call, lift
+from proofs.formula.tree import ONE, ZERO, Expr, If, Rel, call, lift
 
 LARGEST_BATCH = 1_000_000
 

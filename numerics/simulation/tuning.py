@@ -19,7 +19,7 @@ from numerics.simulation.plan import Plan, check_work, plan
 from numerics.simulation.running import run
 from numerics.simulation.search import Search
 from numerics.simulation.tally import Estimate
-from proofs.expr import ZERO, Expr, Num, T
+from proofs.formula.tree import ZERO, Expr, Num, T
 
 SEARCH_STREAM, FINAL_STREAM = 1, 2
 ROUNDS = 20

@@ -13,18 +13,18 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
 
-from numerics import exact, intervals
-from numerics.balls import precision
-from numerics.intervals import Interval, finite
-from numerics.orbit import Dynamics
-from numerics.plan import Check, Plan
+from numerics.arithmetic import exact, intervals
+from numerics.arithmetic.balls import precision
+from numerics.arithmetic.intervals import Interval, finite
+from numerics.orbit.orbit import Dynamics
 from numerics.sweep.envelope import Envelope, envelope
 from numerics.sweep.job import Job
+from numerics.sweep.plan import Check, Plan
 from numerics.sweep.region import Box, Cell, Region
 from numerics.sweep.stages import Stages
 from numerics.sweep.tally import Outcome, Sides, Tally, margin
 from numerics.sweep.witnesses import Continuations, State, Witnesses
-from proofs.expr import Sym, terms
+from proofs.formula.tree import Sym, terms
 
 Request: TypeAlias = tuple[Plan, Mapping[str, Fraction]]
 Inquiry: TypeAlias = Generator[Request, Tally, Tally]

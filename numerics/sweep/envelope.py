@@ -10,14 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from numerics import exact
-from numerics.intervals import End, Interval, finite
-from numerics.orbit import Dynamics
-from numerics.plan import Check, Plan
+from numerics.arithmetic import exact
+from numerics.arithmetic.intervals import End, Interval, finite
+from numerics.orbit.orbit import Dynamics
+from numerics.sweep.plan import Check, Plan
 from numerics.sweep.region import ROUGH_CUTS, Box, Region
 from numerics.sweep.stages import Stage
 from numerics.sweep.witnesses import Policy
-from proofs.expr import Sym, Term
+from proofs.formula.tree import Sym, Term
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,16 @@ from functools import partial
 
 from flint import arb
 
-from numerics.balls import NAN
-from numerics.breaches import WATCHED_STEPS
-from numerics.decide import Undefined
-from numerics.horizon import Horizon
-from numerics.orbit import Dynamics
-from numerics.plan import Plan
+from numerics.arithmetic.balls import NAN
+from numerics.arithmetic.truth import Undefined
+from numerics.orbit.breaches import WATCHED_STEPS
+from numerics.orbit.horizon import Horizon
+from numerics.orbit.orbit import Dynamics
 from numerics.sweep.job import Job
 from numerics.sweep.judge import Judge
+from numerics.sweep.plan import Plan
 from numerics.sweep.tally import Outcome, Tally
-from proofs.expr import Expr
+from proofs.formula.tree import Expr
 
 MAX_PLAIN_STEPS = 10**7
 

@@ -13,13 +13,13 @@ from math import inf
 
 from flint import arb
 
-from numerics.kernel.assembly import BLOCK
-from numerics.kernel.lanes import Kernel, Lanes
-from numerics.kernel.reals import Double, Real
-from numerics.kernel.wide import Wide
-from numerics.plan import Plan
 from numerics.sweep.job import Job
 from numerics.sweep.judge import Judge
+from numerics.sweep.kernel.assembly import BLOCK
+from numerics.sweep.kernel.lanes import Kernel, Lanes
+from numerics.sweep.kernel.reals import Double, Real
+from numerics.sweep.kernel.wide import Wide
+from numerics.sweep.plan import Plan
 from numerics.sweep.tally import Outcome, Tally
 
 WIDTH, NARROW = 8, 4

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from numerics.orbit import Dynamics
-from numerics.program import Program
-from numerics.slopes import dependents, derivative, divided_difference
-from proofs.expr import T
+from numerics.arithmetic.slopes import dependents, derivative, divided_difference
+from numerics.orbit.orbit import Dynamics
+from proofs.formula.program import Program
+from proofs.formula.tree import T
 
 MAX_PIECES = 8
 DELAYS = range(4)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from math import ceil, inf, log2
 
-from numerics.grid import Grid
-from numerics.iteration import Iteration
+from numerics.arithmetic.values import Assumptions
+from numerics.orbit.iteration import Iteration
+from numerics.sweep.grid import Grid
 from numerics.sweep.judge import REACH
-from numerics.values import Assumptions
 from proofs.errors import InputError
-from proofs.expr import Rel, terms
+from proofs.formula.tree import Rel, terms
 
 DEFAULT_DIGITS, SHOWN_DIGITS, MAX_DIGITS = 50, 15, 2000
 MAX_POINTS = 10**6

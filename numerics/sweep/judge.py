@@ -10,14 +10,14 @@ from typing import Protocol
 
 from flint import arb
 
-from numerics.balls import precision, truth
-from numerics.evaluator import Evaluator
-from numerics.exact import Exact
-from numerics.orbit import ExactOrbit, Orbit
-from numerics.plan import Plan
+from numerics.arithmetic.balls import precision, truth
+from numerics.arithmetic.evaluator import Evaluator
+from numerics.arithmetic.exact import Exact
+from numerics.orbit.orbit import ExactOrbit, Orbit
+from numerics.sweep.plan import Plan
 from numerics.sweep.tally import Outcome, Sides, Tally, sides
-from proofs.expr import Expr
-from proofs.text import text
+from proofs.formula.text import text
+from proofs.formula.tree import Expr
 
 REACH = {192: 10**7, 768: 10**6, 4096: 10**5, 16384: 30_000}
 """For each precision in bits, the most steps that are iterated to decide a comparison."""

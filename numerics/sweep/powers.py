@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from numerics.intervals import ONE, OPERATIONS, TRUE, ZERO, Interval, multiply, point
-from numerics.program import Program
+from numerics.arithmetic.intervals import ONE, OPERATIONS, TRUE, ZERO, Interval, multiply, point
+from proofs.formula.program import Program
 
 HALF = point(fmpq(1, 2))
 

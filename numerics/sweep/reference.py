@@ -15,13 +15,13 @@ from typing import Any
 from flint import arb
 from mpmath import MPContext
 
-from numerics.balls import precision
-from numerics.plan import Plan
-from numerics.program import Needs, execute
+from numerics.arithmetic.balls import precision
 from numerics.sweep.job import DEFAULT_DIGITS, Job
 from numerics.sweep.judge import Judge, Ruling
+from numerics.sweep.plan import Plan
 from numerics.sweep.tally import Outcome, Sides, Tally
-from proofs.expr import Num, Sym, T
+from proofs.formula.program import Needs, execute
+from proofs.formula.tree import Num, Sym, T
 
 MAX_MAGNITUDE = 1 << 16
 """mpmath would go on for ever with an exponential whose argument has more bits than this."""

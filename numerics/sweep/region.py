@@ -12,14 +12,23 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from numerics import exact, intervals
-from numerics.closed import Closed, Symbol
-from numerics.evaluator import Routine
-from numerics.intervals import INFINITY, LINE, End, Interval, finite, negate, point, shortened
-from numerics.program import Needs, execute
+from numerics.arithmetic import exact, intervals
+from numerics.arithmetic.closed import Closed, Symbol
+from numerics.arithmetic.evaluator import Routine
+from numerics.arithmetic.intervals import (
+    INFINITY,
+    LINE,
+    End,
+    Interval,
+    finite,
+    negate,
+    point,
+    shortened,
+)
 from numerics.sweep.powers import Powers
 from numerics.sweep.stages import UNCONSTRAINED, Limit, Stage, Stages
-from proofs.expr import Num, Sym
+from proofs.formula.program import Needs, execute
+from proofs.formula.tree import Num, Sym
 
 Box: TypeAlias = dict[int, Interval]
 """Ranges for the index and some terms. `Region.value` adds the registers that it computes."""

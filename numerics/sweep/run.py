@@ -14,9 +14,9 @@ from time import process_time
 from typing import Any, TypeAlias
 
 from numerics.executors import Progress, completed, local_cores, open_executor
-from numerics.plan import Plan
 from numerics.sweep.coverage import Coverage, rest_of
 from numerics.sweep.job import Job
+from numerics.sweep.plan import Plan
 from numerics.sweep.shortcuts import Choice, Shortcuts
 from numerics.sweep.tally import Outcome, PointResult, Tally
 

@@ -15,16 +15,16 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
-from numerics import exact
-from numerics.balls import precision
-from numerics.closed import Closed, Symbol
-from numerics.evaluator import Evaluator, Routine
-from numerics.exact import Exact
-from numerics.orbit import ExactOrbit
-from numerics.plan import Plan
-from numerics.program import Code, execute
+from numerics.arithmetic import exact
+from numerics.arithmetic.balls import precision
+from numerics.arithmetic.closed import Closed, Symbol
+from numerics.arithmetic.evaluator import Evaluator, Routine
+from numerics.arithmetic.exact import Exact
+from numerics.orbit.orbit import ExactOrbit
 from numerics.sweep.invariance import DELAYS, distributed, invariance
-from proofs.expr import T, Term
+from numerics.sweep.plan import Plan
+from proofs.formula.program import Code, execute
+from proofs.formula.tree import T, Term
 
 
 class Kind(Enum):

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
 
-from numerics.iteration import Iteration
-from numerics.program import Program
-from numerics.slopes import dependents, derivative
+from numerics.arithmetic.slopes import dependents, derivative
+from numerics.orbit.iteration import Iteration
 from numerics.solving import solve
-from proofs.expr import Expr, Rel, T, Term, at, shift, terms
+from proofs.formula.program import Program
+from proofs.formula.tree import Expr, Rel, T, Term, at, shift, terms
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from math import inf
 
 from flint import arb
 
-from numerics.balls import precision
-from numerics.plan import rank
+from numerics.arithmetic.balls import precision
+from numerics.sweep.plan import rank
 from numerics.sweep.tally import LEVELS, Comparison, PointResult
 
 

@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 from flint import arb
 
-from numerics.balls import truth
-from numerics.plan import Plan, rank
+from numerics.arithmetic.balls import truth
+from numerics.sweep.plan import Plan, rank
 
 MARGIN_DIGITS = 12
 LEVELS = ("doubles", "wide", "mpmath", "arb", "exact", "intervals")

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from numerics.intervals import INFINITY, LINE, Interval, finite, point, shortened
+from numerics.arithmetic.intervals import INFINITY, LINE, Interval, finite, point, shortened
 from numerics.sweep.region import ROUGH_CUTS, Box, Region
 from numerics.sweep.stages import UNCONSTRAINED, Stage
 

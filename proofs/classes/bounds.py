@@ -17,7 +17,7 @@ from proofs.classes.definitions import (
     FunctionClass,
     Rate,
 )
-from proofs.expr import Expr, Rel, Sym, T
+from proofs.formula.tree import Expr, Rel, Sym, T
 from proofs.symbolic import INDEX, from_sympy, to_sympy
 
 UNIT = Sym("N") / (Sym("mu") ** 2 * T)

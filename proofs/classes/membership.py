@@ -17,12 +17,12 @@ from proofs.classes.support import RandomScalar
 from proofs.derivation.objective import Objective, objective_of
 from proofs.derivation.vectors import dot
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, Rel
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO, Expr, Rel
 from proofs.laws.integration import NotFinite
 from proofs.laws.law import X
-from proofs.study import Study
+from proofs.study.model import Study
 from proofs.symbolic import Scalar, from_sympy, simplest, symbol
-from proofs.text import text
 
 Standing = Literal["met", "fails", "undecided"]
 """`met` and `fails` are for all parameters that the study allows."""

@@ -14,7 +14,7 @@ import sympy
 
 from proofs.derivation.sample import Sample
 from proofs.derivation.vectors import gram_conditions
-from proofs.expr import ZERO, Expr, Rel, Sym, call
+from proofs.formula.tree import ZERO, Expr, Rel, Sym, call
 from proofs.laws import Law
 from proofs.laws.conditions import Facts
 from proofs.laws.law import Piece

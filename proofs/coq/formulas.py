@@ -8,7 +8,20 @@ from fractions import Fraction
 
 from proofs.checker.formulas import Formula
 from proofs.coq.indexing import LARGEST_NATURAL, NATURALS, Indexing, natural
-from proofs.expr import Expr, If, Index, Named, Num, Op, Rel, Sym, T, Term, depends_on_index, walk
+from proofs.formula.tree import (
+    Expr,
+    If,
+    Index,
+    Named,
+    Num,
+    Op,
+    Rel,
+    Sym,
+    T,
+    Term,
+    depends_on_index,
+    walk,
+)
 
 SUM, PRODUCT, POWER, CALL, ATOM = range(5)
 FUNCTIONS = {"min": "Rmin", "max": "Rmax", "abs": "Rabs", "log": "ln", "^": "power", "pi": "PI"}

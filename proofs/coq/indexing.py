@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from proofs.conjecture import Conjecture
-from proofs.expr import terms
+from proofs.formula.tree import terms
+from proofs.study.conjecture import Conjecture
 
 LARGEST_NATURAL = 2_000
 """Coq writes a nat in unary."""

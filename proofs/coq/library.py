@@ -11,7 +11,7 @@ from importlib.resources import files
 from proofs.checker.formulas import parts
 from proofs.checker.lemmas import LEMMAS
 from proofs.coq.formulas import Printer, from_checker, relation_from_checker
-from proofs.expr import Sym
+from proofs.formula.tree import Sym
 
 SIDE_CONDITIONS = ("integer", "numeral")
 _DECLARATION = re.compile(r"(?:^Lemma|^Definition|^Inductive|^Ltac) (\w+)(?! ::=)\b|'(If)'", re.M)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from proofs.coq.formulas import FUNCTIONS, key
 from proofs.coq.library import paragraphs
-from proofs.expr import Expr, Named, Rel, Sym, T, Term, walk
+from proofs.formula.tree import Expr, Named, Rel, Sym, T, Term, walk
 
 _KEYWORDS = """
     as at by cofix else end exists exists2 fix for forall fun if in let ltac match mod return then

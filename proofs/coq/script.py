@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from proofs.certificate import encode
+from proofs.certificate.encoding import encode
 from proofs.checker.formulas import PI, Formula, Place, Relation, move, read_relation
 from proofs.checker.lemmas import LEMMAS, matches
 from proofs.checker.pi import pairs_needed
 from proofs.coq.formulas import ATOM, digits, from_checker, relation_from_checker, whole_number
 from proofs.coq.library import SIDE_CONDITIONS, letters
 from proofs.coq.scope import Scope, label
-from proofs.expr import ZERO, Rel, T
+from proofs.formula.tree import ZERO, Rel, T
 
 ABSURD = Rel("<", ZERO, ZERO)
 IN_RANGE = "ltac:(lia)"

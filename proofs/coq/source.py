@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from proofs import checker
-from proofs.certificate import (
+from proofs.certificate.encoding import (
     Certificate,
     all_facts,
     decode_relation,
     decode_theorem,
     encode_theorem,
 )
-from proofs.conjecture import Conjecture
 from proofs.coq.formulas import Printer
 from proofs.coq.indexing import NotExportable, indexing_of
 from proofs.coq.library import needed_by
@@ -23,7 +22,8 @@ from proofs.coq.names import identifier, name_all
 from proofs.coq.scope import Scope, label, term_formulas
 from proofs.coq.script import IN_RANGE, conclude, conjunct, prove_lemma, restated
 from proofs.coq.statement import Statement
-from proofs.expr import Expr, Rel, Sym, T, Term
+from proofs.formula.tree import Expr, Rel, Sym, T, Term
+from proofs.study.conjecture import Conjecture
 
 WIDTH = 100
 LARGEST_CERTIFICATE = 500_000

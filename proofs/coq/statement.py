@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from proofs.conjecture import Conjecture
 from proofs.coq.formulas import Printer, key
 from proofs.coq.indexing import NATURALS, Indexing
 from proofs.coq.scope import label
-from proofs.expr import Expr, Named, Rel, Sym, T, children, depends_on_index, symbols, terms
+from proofs.formula.tree import Expr, Named, Rel, Sym, T, children, depends_on_index, symbols, terms
+from proofs.study.conjecture import Conjecture
 
 AT_EVERY_INDEX = ("step", "always", "known")
 

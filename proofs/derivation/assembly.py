@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from proofs.conjecture import Recurrence
 from proofs.derivation import narration
 from proofs.derivation.caching import per_study
 from proofs.derivation.claims import resolve
@@ -15,11 +14,12 @@ from proofs.derivation.places import blaming
 from proofs.derivation.result import Derivation
 from proofs.derivation.stated import free_sequence, stated_optimum
 from proofs.derivation.stepping import stepped
-from proofs.expr import Expr, Term
+from proofs.formula.text import text
+from proofs.formula.tree import Expr, Term
 from proofs.methods import method_of
-from proofs.study import Algorithm, Study
+from proofs.study.conjecture import Recurrence
+from proofs.study.model import Algorithm, Study
 from proofs.symbolic import from_sympy, simplest
-from proofs.text import text
 
 _ONE_STEP = "It is optimal for one step: over several, another schedule can end lower."
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache, wraps
 from typing import TypeVar
 
-from proofs.study import Study
+from proofs.study.model import Study
 
 Result = TypeVar("Result")
 

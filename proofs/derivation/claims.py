@@ -1,10 +1,10 @@
-"""Pose the claims of a `[problem]`. `proofs.posing` is the front for both kinds of study."""
+"""Pose the claims of a `[problem]`. `proofs.claims` is the front for both kinds of study."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from proofs.conjecture import Conjecture, Recurrence
+from proofs.claims.step_rules import rule_of
 from proofs.derivation.dimension import dimension_conditions, is_open
 from proofs.derivation.dynamics import Dynamics, dynamics_of
 from proofs.derivation.objective import objective_of
@@ -14,7 +14,8 @@ from proofs.derivation.setting import DIMENSION
 from proofs.derivation.stepping import OPTIMAL, optimal_run, stepped
 from proofs.derivation.vectors import gram_conditions
 from proofs.errors import InputError
-from proofs.expr import (
+from proofs.formula.text import text
+from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
@@ -29,12 +30,11 @@ from proofs.expr import (
     terms,
 )
 from proofs.laws.conditions import Facts
-from proofs.loading.schema import claim_key
 from proofs.methods import method_of
-from proofs.step_rules import rule_of
-from proofs.study import Claim, StepRule, Study
+from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.model import Claim, StepRule, Study
+from proofs.study.schema import claim_key
 from proofs.symbolic import Scalar, factored, from_sympy, to_sympy
-from proofs.text import text
 
 MAX_ORACLE_INDEX = 3
 

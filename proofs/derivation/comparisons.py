@@ -8,10 +8,10 @@ from fractions import Fraction
 import sympy
 
 from proofs.derivation.claims import pose
-from proofs.expr import Expr, Named, Num, Op, Sym, depends_on_index, terms
-from proofs.study import Claim, Study
+from proofs.formula.text import text
+from proofs.formula.tree import Expr, Named, Num, Op, Sym, depends_on_index, terms
+from proofs.study.model import Claim, Study
 from proofs.symbolic import factored, from_sympy, to_sympy
-from proofs.text import text
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import combinations
 from proofs.derivation.oracle import dimension_in
 from proofs.derivation.setting import DIMENSION
 from proofs.derivation.vectors import gram_determinant, pair_of
-from proofs.expr import ONE, ZERO, Rel, Sym, lift, symbols
+from proofs.formula.tree import ONE, ZERO, Rel, Sym, lift, symbols
 from proofs.laws.conditions import Facts
 
 

@@ -7,7 +7,7 @@ from itertools import product
 from proofs.derivation.sample import Sample
 from proofs.derivation.scope import Scope
 from proofs.derivation.vectors import gram_conditions
-from proofs.expr import ONE, Expr, If, Op, Rel, Sym, children, symbols
+from proofs.formula.tree import ONE, Expr, If, Op, Rel, Sym, children, symbols
 from proofs.laws.conditions import Facts, has_side_condition, negation
 from proofs.symbolic import from_sympy
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from proofs.conjecture import Recurrence
 from proofs.derivation import moments
 from proofs.derivation.caching import per_study
 from proofs.derivation.moments import AVERAGE, DRIFT, ERROR, MOVE, Pair
@@ -16,10 +15,11 @@ from proofs.derivation.places import names_in_use
 from proofs.derivation.schedules import Schedules, schedules_of
 from proofs.derivation.vectors import Vector, dot
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, Named, Num, Op, Rel, Sym, Term, expand, fold
+from proofs.formula.tree import ONE, ZERO, Expr, Named, Num, Op, Rel, Sym, Term, expand, fold
 from proofs.laws.conditions import fresh
 from proofs.methods import METHODS, method_of
-from proofs.study import Study
+from proofs.study.conjecture import Recurrence
+from proofs.study.model import Study
 from proofs.symbolic import Scalar, factored, from_sympy, simplest, symbol, to_sympy
 
 _SEQUENCE_NAMES: Mapping[Pair, str] = {

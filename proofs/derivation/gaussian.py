@@ -8,8 +8,8 @@ import sympy
 
 from proofs.derivation.vectors import Vector, dot, gradient, products
 from proofs.errors import InputError
+from proofs.formula.text import text
 from proofs.symbolic import Scalar, from_sympy, grouped
-from proofs.text import text
 
 
 class NeedsCovariance(InputError):

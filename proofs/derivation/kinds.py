@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
-from proofs.expr import Expr, If, Named, Op, Rel, Sym, children, walk
+from proofs.formula.tree import Expr, If, Named, Op, Rel, Sym, children, walk
 
 PRODUCTS = ("norm", "dot")
 

@@ -10,10 +10,10 @@ from proofs.derivation.domains import require_defined
 from proofs.derivation.ranges import extreme
 from proofs.derivation.scope import Scope
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, If, Named, Node, Num, Op, Rel, Sym, call
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO, Expr, If, Named, Node, Num, Op, Rel, Sym, call
 from proofs.laws.conditions import Facts
 from proofs.symbolic import Scalar, from_sympy, simplest
-from proofs.text import text
 
 _WORKED_OUT = ("norm", "dot", "mean", "sup", "inf")
 

@@ -10,8 +10,8 @@ from proofs.derivation.lowering import Lowering
 from proofs.derivation.objective import objective_of
 from proofs.derivation.setting import ORACLE_VECTORS
 from proofs.derivation.vectors import Vector, put
-from proofs.expr import Expr, expand
-from proofs.study import Study
+from proofs.formula.tree import Expr, expand
+from proofs.study.model import Study
 from proofs.symbolic import from_sympy, simplest
 
 Combination: TypeAlias = Mapping[str, Expr]

@@ -14,7 +14,7 @@ from typing import TypeAlias
 import sympy
 
 from proofs.derivation.vectors import Vector, dot, inner, products
-from proofs.expr import Term
+from proofs.formula.tree import Term
 from proofs.methods.method import Descent
 from proofs.symbolic import Scalar, factored, grouped, symbol, to_sympy
 

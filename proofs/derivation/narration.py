@@ -15,7 +15,8 @@ from proofs.derivation.optimal import Vertex
 from proofs.derivation.result import Step
 from proofs.derivation.vectors import Vector, multiple
 from proofs.errors import InputError
-from proofs.expr import (
+from proofs.formula.text import text
+from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
@@ -35,7 +36,6 @@ from proofs.laws.conditions import Facts, fresh
 from proofs.laws.law import X
 from proofs.laws.mixture import Mixture
 from proofs.symbolic import Scalar, from_sympy, simplest, tidy
-from proofs.text import text
 
 Chain = tuple[Expr, ...]
 

@@ -20,9 +20,9 @@ from proofs.derivation.scope import Scope
 from proofs.derivation.setting import Setting, known_of_dimension, setting_of
 from proofs.derivation.vectors import Vector, dot, gradient, gram_conditions, products, put
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, Named, Rel, Sym, symbols
+from proofs.formula.tree import ZERO, Expr, Named, Rel, Sym, symbols
 from proofs.laws.conditions import Condition, Facts, non_negative, positive
-from proofs.study import Problem, Study
+from proofs.study.model import Problem, Study
 from proofs.symbolic import Scalar, factored, from_sympy, grouped, simplest, symbol
 
 W = Vector.named("w")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs.expr import Expr
+from proofs.formula.tree import Expr
 from proofs.symbolic import Scalar, factored, from_sympy, grouped
 
 

@@ -17,7 +17,7 @@ from proofs.derivation.sample import Sample
 from proofs.derivation.setting import DIMENSION
 from proofs.derivation.vectors import Vector, dot, inner, pair_of, products, put
 from proofs.errors import InputError
-from proofs.expr import Expr, Num, Rel, Sym, Term, at, symbols, terms
+from proofs.formula.tree import Expr, Num, Rel, Sym, Term, at, symbols, terms
 from proofs.symbolic import Scalar, factored, grouped, symbol, to_sympy
 
 MAX_DEGREE = 18

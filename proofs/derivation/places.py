@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Named, Rel, Sym, walk
-from proofs.study import Study
+from proofs.formula.tree import Expr, Named, Rel, Sym, walk
+from proofs.study.model import Study
 
 DERIVED = {
     "N": "the mean of ‖∇f(w*; ξ)‖²",

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from proofs.derivation.sample import Sample
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, If, Rel, call, fold
+from proofs.formula.text import text
+from proofs.formula.tree import ONE, ZERO, Expr, If, Rel, call, fold
 from proofs.laws import Law
 from proofs.laws.conditions import Facts
 from proofs.symbolic import Scalar, from_sympy, grouped, simplest, tidy
-from proofs.text import text
 
 
 class Unbounded(InputError):

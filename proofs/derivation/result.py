@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from proofs.expr import Expr, Rel
+from proofs.formula.tree import Expr, Rel
 from proofs.laws.conditions import Condition
 
 

@@ -10,11 +10,11 @@ import sympy
 from proofs.derivation.gaussian import Gaussian, NeedsCovariance
 from proofs.derivation.vectors import Vector, dot, gradient, products, put
 from proofs.errors import InputError
+from proofs.formula.text import text
 from proofs.laws import Law
 from proofs.laws.conditions import Facts
 from proofs.laws.law import X
 from proofs.symbolic import Scalar, factored, from_sympy, grouped, symbol
-from proofs.text import text
 
 MAX_ORDER = 64
 

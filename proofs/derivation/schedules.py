@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs.conjecture import Recurrence
 from proofs.derivation.objective import Objective
 from proofs.derivation.oracle import is_random
 from proofs.derivation.places import blaming
 from proofs.errors import InputError
-from proofs.expr import (
+from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
@@ -31,7 +30,8 @@ from proofs.expr import (
 )
 from proofs.laws.conditions import Condition, non_negative, positive
 from proofs.methods import settings_of
-from proofs.study import Study
+from proofs.study.conjecture import Recurrence
+from proofs.study.model import Study
 from proofs.symbolic import INDEX, factored, from_sympy, to_sympy
 
 TOTAL = "total"

@@ -16,9 +16,9 @@ from proofs.derivation.kinds import (
 from proofs.derivation.sample import Sample
 from proofs.derivation.vectors import Vector, dot, total
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, If, Named, Op, Rel, Sym, Term, children
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO, Expr, If, Named, Op, Rel, Sym, Term, children
 from proofs.symbolic import Scalar, apply, compare, to_sympy
-from proofs.text import text
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,22 @@ from proofs.derivation.sample import Sample
 from proofs.derivation.scope import Scope
 from proofs.derivation.vectors import gram_conditions
 from proofs.errors import InputError
-from proofs.expr import ONE, Expr, Op, Rel, Sym, depends_on_index, expand, symbols, terms, walk
+from proofs.formula.tree import (
+    ONE,
+    Expr,
+    Op,
+    Rel,
+    Sym,
+    depends_on_index,
+    expand,
+    symbols,
+    terms,
+    walk,
+)
 from proofs.laws import law_of
 from proofs.laws.conditions import Condition, Facts, non_negative
 from proofs.laws.density import VARIABLE
-from proofs.study import Problem, Study
+from proofs.study.model import Problem, Study
 
 DIMENSION = "dimension"
 ORACLE_VECTORS = ("w", "w_star", "grad_f", "grad_F")

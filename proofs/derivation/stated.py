@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from proofs.conjecture import Conjecture, Recurrence
 from proofs.derivation.optimal import Vertex, vertex
-from proofs.expr import ZERO, Named, Rel, Term, terms, walk
+from proofs.formula.tree import ZERO, Named, Rel, Term, terms, walk
 from proofs.laws.conditions import SECONDS
 from proofs.prover import holds
-from proofs.study import Study
+from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.model import Study
 from proofs.symbolic import to_sympy
 
 

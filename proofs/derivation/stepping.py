@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from proofs.conjecture import Recurrence
 from proofs.derivation.dynamics import Dynamics
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, If, Rel, Term, at, rewrite, terms, walk
-from proofs.study import StepRule
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO, Expr, If, Rel, Term, at, rewrite, terms, walk
+from proofs.study.conjecture import Recurrence
+from proofs.study.model import StepRule
 from proofs.symbolic import from_sympy, to_sympy
-from proofs.text import text
 
 _FIRST_STEPS = 4
 

@@ -15,7 +15,7 @@ from itertools import combinations
 import sympy
 
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Expr, Num, Op, Rel, Sym, fold, lift, symbols
+from proofs.formula.tree import ONE, ZERO, Expr, Num, Op, Rel, Sym, fold, lift, symbols
 from proofs.symbolic import Scalar, from_sympy, simplest, symbol
 
 MAX_VECTORS = 5

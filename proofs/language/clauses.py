@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import cast
 
 from proofs.errors import InputError
-from proofs.expr import ONE, ZERO, Num, T, Term
+from proofs.formula.tree import ONE, ZERO, Num, T, Term
 from proofs.language.limits import MAX_RELATIONS
 from proofs.language.readings import Readings
 from proofs.language.tokens import OPERAND_ENDS, Piece, Space, ambiguous, error_at

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from proofs.expr import ZERO, Expr, Op, Rel, Sym, T
+from proofs.formula.text import text as show
+from proofs.formula.tree import ZERO, Expr, Op, Rel, Sym, T
 from proofs.language.formulas import Branch, FormulaBuilder, branches, pieces
 from proofs.language.tokens import INFINITY, ambiguous
-from proofs.text import text as show
 
 WHOLE_INDEX = (
     "is the index, a whole number; give a real variable another letter, or set another index, "

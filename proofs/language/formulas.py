@@ -9,11 +9,24 @@ from typing import TypeAlias, cast
 from lark import Token, Tree
 
 from proofs.errors import InputError
-from proofs.expr import ONE, Comparison, Expr, If, Num, Op, Rel, Sym, T, Term, call, whole_number
+from proofs.formula.text import text as show
+from proofs.formula.tree import (
+    ONE,
+    Comparison,
+    Expr,
+    If,
+    Num,
+    Op,
+    Rel,
+    Sym,
+    T,
+    Term,
+    call,
+    whole_number,
+)
 from proofs.language.limits import check_size
 from proofs.language.tokens import CLOSING, EULER, FUNCTIONS, Piece, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary, fixed_term, moving_term, unsupported_index
-from proofs.text import text as show
 
 Branch: TypeAlias = Tree[Token]
 

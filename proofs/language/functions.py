@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from proofs.expr import Index, Sym, Term
+from proofs.formula.tree import Index, Sym, Term
 from proofs.language.tokens import Piece, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary
 

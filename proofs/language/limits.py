@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from proofs.errors import InputError
-from proofs.expr import PI, Expr, If, Index, Named, Num, Op, Rel, Sym, Term, children
+from proofs.formula.tree import PI, Expr, If, Index, Named, Num, Op, Rel, Sym, Term, children
 
 MAX_CHARACTERS = 20_000
 MAX_DEPTH = 100

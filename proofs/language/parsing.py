@@ -11,7 +11,7 @@ from functools import cache
 from lark import Lark, Token, UnexpectedToken
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Num, Op, Rel, Sym, T, substitute, terms, walk
+from proofs.formula.tree import Expr, Num, Op, Rel, Sym, T, substitute, terms, walk
 from proofs.language.clauses import Clause, clauses
 from proofs.language.conditions import Conditions, build_conditions
 from proofs.language.equation_numbers import without_numbers

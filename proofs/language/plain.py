@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Num, Sym, T
+from proofs.formula.tree import Expr, Num, Sym, T
 from proofs.language.functions import NO_ORDERS, is_order
 from proofs.language.limits import NUMBER, read_number
 from proofs.language.names import COMBINING, LETTERS, suggestion

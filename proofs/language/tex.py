@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Num, T
+from proofs.formula.tree import Expr, Num, T
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP, read_number
 from proofs.language.names import GREEK, IDENTIFIER, suggestion
 from proofs.language.tex_input import COMMANDS, Atom, Stream

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Sym, call
+from proofs.formula.tree import Expr, Sym, call
 from proofs.language.words import SIGNS
 
 FUNCTIONS = {

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from proofs.errors import InputError
-from proofs.expr import PI, Expr, Named, Rel, Sym, Term, walk
+from proofs.formula.tree import PI, Expr, Named, Rel, Sym, Term, walk
 from proofs.language.limits import MAX_INDEX, MAX_OFFSET
 from proofs.language.names import GREEK, LETTERS, SHAPES, spell
 from proofs.language.readings import Readings

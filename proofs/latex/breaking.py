@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from proofs.expr import ONE, Expr, If, Op
+from proofs.formula.tree import ONE, Expr, If, Op
 from proofs.latex.printer import (
     ATOM,
     PRODUCT,

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Mapping
 
 from proofs.errors import InputError
-from proofs.expr import PI, Expr, Named, Rel, Sym, Term, walk
+from proofs.formula.tree import PI, Expr, Named, Rel, Sym, Term, walk
 from proofs.language.names import suggestion
 from proofs.latex.names import GREEK, upright
 from proofs.latex.printer import Printer
-from proofs.study import Study
+from proofs.study.model import Study
 
 _SHORT = {"eps": "epsilon", "lam": "lambda"}
 GRADIENTS = {"grad_f": r"\nabla f", "grad_F": r"\nabla F"}

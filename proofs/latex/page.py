@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from proofs.expr import Expr, Rel
+from proofs.formula.tree import Expr, Rel
 from proofs.latex.breaking import filled, lines
 from proofs.latex.escaping import escape
 from proofs.latex.printer import RELATIONS, Printer, is_tall

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 
-from proofs.expr import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, depends_on_index
+from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, depends_on_index
 from proofs.language import parse_formula
 from proofs.latex.names import subscripted, typeset
 

@@ -6,9 +6,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import ceil, floor
 
-from proofs.conjecture import Conjecture, Recurrence
-from proofs.expr import Expr, Index, Named, Num, Rel, Sym, T, Term, children, depends_on_index, lift
+from proofs.formula.tree import (
+    Expr,
+    Index,
+    Named,
+    Num,
+    Rel,
+    Sym,
+    T,
+    Term,
+    children,
+    depends_on_index,
+    lift,
+)
 from proofs.latex.page import Chain, Page, chains, listed, paragraphs
+from proofs.study.conjecture import Conjecture, Recurrence
 
 
 def statement(page: Page, conjecture: Conjecture, derived: Sequence[Named] = ()) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from proofs.conjecture import Conjecture, Counterexample
-from proofs.expr import Expr, Named, Num, Rel, Sym, T, Term, lift
+from proofs.certificate.verdict import Verdict
+from proofs.formula.tree import Expr, Named, Num, Rel, Sym, T, Term, lift
 from proofs.latex.page import Chain, Page, listed, paragraphs
 from proofs.latex.proof import proof_text
 from proofs.latex.prose import formula, prose
 from proofs.latex.theorem import abbreviations, definitions, rule_sentence, statement
-from proofs.verdict import Verdict
+from proofs.study.conjecture import Conjecture, Counterexample
 
 TITLES = {
     "proved": ("Theorem", "Proof"),

@@ -7,7 +7,7 @@ from inspect import signature
 from types import MappingProxyType
 
 from proofs.errors import InputError
-from proofs.expr import Expr, Named, Op
+from proofs.formula.tree import Expr, Named, Op
 from proofs.laws.beta import Beta
 from proofs.laws.density import density
 from proofs.laws.gamma import Gamma, exponential

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs.expr import ONE, ZERO, Expr
+from proofs.formula.tree import ONE, ZERO, Expr
 from proofs.laws.conditions import Condition, Facts, positive
 from proofs.laws.gamma import gamma_ratio
 from proofs.laws.law import LawWithMoments, Piece

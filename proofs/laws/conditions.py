@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from proofs.conjecture import Conjecture
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, Num, Op, Rel, depends_on_index, expand, symbols, walk
+from proofs.formula.text import chains, text
+from proofs.formula.tree import ZERO, Expr, Num, Op, Rel, depends_on_index, expand, symbols, walk
 from proofs.prover import holds
-from proofs.text import chains, text
+from proofs.study.conjecture import Conjecture
 
 SECONDS = 5.0
 """How long the prover may work on one condition."""

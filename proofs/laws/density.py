@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs.expr import ONE, ZERO, Expr, Rel, Sym, substitute
+from proofs.formula.tree import ONE, ZERO, Expr, Rel, Sym, substitute
 from proofs.laws.conditions import Condition, Facts
 from proofs.laws.integration import bound_variable, integral, smooth_pieces
 from proofs.laws.law import Law, Piece, X

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs.expr import ONE, ZERO, Expr, Rel, lift
+from proofs.formula.tree import ONE, ZERO, Expr, Rel, lift
 from proofs.laws.conditions import Condition, Facts, positive
 from proofs.laws.law import LawWithMoments, Piece
 from proofs.symbolic import Scalar, to_sympy

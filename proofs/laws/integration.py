@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import sympy
 
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, Rel, Sym, symbols
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO, Expr, Rel, Sym, symbols
 from proofs.laws.antiderivatives import antiderivative
 from proofs.laws.conditions import Facts, fresh, may_be_undefined
 from proofs.laws.law import Piece, X, shown
 from proofs.symbolic import Scalar, factored, from_sympy, symbol, to_sympy
-from proofs.text import text
 
 End = Expr | None
 """An end of an interval. None is infinite."""

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import sympy
 
 from proofs.errors import InputError
-from proofs.expr import ONE, Expr, Rel
+from proofs.formula.text import text
+from proofs.formula.tree import ONE, Expr, Rel
 from proofs.laws.conditions import Condition, Facts
 from proofs.symbolic import Scalar, from_sympy, symbol
-from proofs.text import text
 
 X: Scalar = sympy.Dummy("x", real=True)
 """The random variable, in the functions whose mean is taken."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from proofs.expr import ONE, Expr, Rel, fold
+from proofs.formula.tree import ONE, Expr, Rel, fold
 from proofs.laws.conditions import Condition, Facts, non_negative
 from proofs.laws.law import Law, Piece
 from proofs.symbolic import Scalar, tidy, to_sympy

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs.expr import ZERO, Expr
+from proofs.formula.tree import ZERO, Expr
 from proofs.laws.conditions import Condition, Facts, non_negative
 from proofs.laws.law import LawWithMoments, Piece
 from proofs.symbolic import Scalar, to_sympy

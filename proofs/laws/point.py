@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from proofs.expr import Expr
+from proofs.formula.tree import Expr
 from proofs.laws.conditions import Condition, Facts
 from proofs.laws.law import Law, Piece, X
 from proofs.symbolic import Scalar, to_sympy

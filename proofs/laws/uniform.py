@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs.expr import Expr, Rel
+from proofs.formula.tree import Expr, Rel
 from proofs.laws.conditions import Condition, Facts
 from proofs.laws.integration import integral
 from proofs.laws.law import Law, Piece, X

@@ -7,13 +7,13 @@ from difflib import get_close_matches
 from types import MappingProxyType
 
 from proofs.errors import InputError
-from proofs.expr import ONE, Expr
+from proofs.formula.tree import ONE, Expr
 from proofs.methods.adaptive import ADAGRAD, ADAM, RMSPROP
 from proofs.methods.heavy_ball import HEAVY_BALL
 from proofs.methods.method import Method
 from proofs.methods.nesterov import NESTEROV
 from proofs.methods.sgd import SGD
-from proofs.study import Algorithm, Study
+from proofs.study.model import Algorithm, Study
 
 __all__ = ["METHODS", "Method", "method_of", "settings_of"]
 

@@ -5,7 +5,7 @@ The defaults are PyTorch's.
 
 from fractions import Fraction
 
-from proofs.expr import Num
+from proofs.formula.tree import Num
 from proofs.methods.method import Method
 
 _EPSILON = Num(Fraction("1e-8"))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
-from proofs.expr import Expr
+from proofs.formula.tree import Expr
 
 if TYPE_CHECKING:
     from proofs.derivation.vectors import Vector

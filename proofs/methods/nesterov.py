@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from proofs.expr import Num
+from proofs.formula.tree import Num
 from proofs.methods.method import Method
 
 NESTEROV = Method(

@@ -5,8 +5,8 @@ from __future__ import annotations
 import operator
 from functools import reduce
 
-from proofs.expr import Expr, Num, Op, depends_on_index, whole_number
-from proofs.prover.ring import Ratio, Ring
+from proofs.formula.ratio import Ratio, Ring
+from proofs.formula.tree import Expr, Num, Op, depends_on_index, whole_number
 
 
 class Algebra:

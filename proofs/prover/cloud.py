@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from proofs.expr import PI, Expr, Rel
+from proofs.formula.ratio import Poly, Ring
+from proofs.formula.tree import PI, Expr, Rel
 from proofs.prover.floats import ROUNDING, Floats, measure, satisfied, violated
-from proofs.prover.ring import Poly, Ring
 from proofs.prover.sampling import TAME, Constraint, draw
 
 CLEARLY_NEGATIVE, LOOKS_ZERO = -1e-9, 1e-13

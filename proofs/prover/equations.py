@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING
 
-from proofs.expr import ZERO, Expr, Rel
+from proofs.formula.ratio import Poly
+from proofs.formula.tree import ZERO, Expr, Rel
 from proofs.prover import integers
 from proofs.prover.facts import Known, algebra, lemma
-from proofs.prover.ring import Poly
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

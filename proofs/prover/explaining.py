@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from proofs.expr import Rel, T, depends_on_index
+from proofs.formula.ratio import written
+from proofs.formula.text import text
+from proofs.formula.tree import Rel, T, depends_on_index
 from proofs.prover.induction import Development, Failure
-from proofs.prover.ring import written
-from proofs.study import Hint
-from proofs.text import text
+from proofs.study.model import Hint
 
 LONGEST_FORMULA = 160
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
 
-from proofs.expr import ZERO, Rel
-from proofs.prover.ring import Poly, Ring
+from proofs.formula.ratio import Poly, Ring
+from proofs.formula.tree import ZERO, Rel
 
 Sign = Literal["==", "<=", "<"]
 """How 0 compares with a value."""

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from proofs.expr import ZERO, Expr, If, Node, Num, Op, Rel, children, rewrite
+from proofs.formula.tree import ZERO, Expr, If, Node, Num, Op, Rel, children, rewrite
 
 Floats: TypeAlias = Any  # an array with one entry for each sample, or a number that broadcasts
 Point = Mapping[Expr, Floats]

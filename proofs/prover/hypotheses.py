@@ -7,10 +7,23 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from proofs.conjecture import Conjecture
-from proofs.expr import Expr, If, Node, Rel, T, Term, at, expand, lift, rewrite, shift, terms
+from proofs.formula.tree import (
+    Expr,
+    If,
+    Node,
+    Rel,
+    T,
+    Term,
+    at,
+    expand,
+    lift,
+    rewrite,
+    shift,
+    terms,
+)
 from proofs.prover.sampling import Constraint, leaves_of
-from proofs.study import Hint
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint
 
 Place = tuple[str, int]
 """("shift", k) is the index t + k, and ("fixed", k) is the index k."""

@@ -8,10 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from proofs.certificate import Certificate, encode_relations, encode_theorem
+from proofs.certificate.encoding import Certificate, encode_relations, encode_theorem
 from proofs.checker import FORMAT, VERSION
-from proofs.conjecture import Conjecture
-from proofs.expr import Expr, Rel, Sym, T, Term, depends_on_index
+from proofs.formula.tree import Expr, Rel, Sym, T, Term, depends_on_index
 from proofs.prover.budget import Budget, OutOfWork
 from proofs.prover.facts import Fact
 from proofs.prover.floats import satisfied, violated
@@ -20,7 +19,8 @@ from proofs.prover.hypotheses import Place, gather, instance, reach
 from proofs.prover.obligation import Obligation, Stuck
 from proofs.prover.sampling import leaves_of
 from proofs.prover.writing import cited, write_block
-from proofs.study import Hint
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint
 
 MOST_UNROLLED, SIMULATED_STEPS = 40, 12
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from proofs.expr import ZERO, Op, Rel
+from proofs.formula.ratio import Poly
+from proofs.formula.tree import ZERO, Op, Rel
 from proofs.prover.facts import Known, algebra, lemma
 from proofs.prover.floats import measure
-from proofs.prover.ring import Poly
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

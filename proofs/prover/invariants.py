@@ -8,8 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations, product
 
-from proofs.conjecture import Conjecture
-from proofs.expr import (
+from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
@@ -28,7 +27,8 @@ from proofs.expr import (
 from proofs.prover.budget import OutOfWork
 from proofs.prover.hypotheses import normal
 from proofs.prover.linear import advanced, first_bounds, potentials, solutions
-from proofs.study import Hint
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint
 
 
 def standing_conditions(conjecture: Conjecture) -> tuple[Rel, ...]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from proofs.expr import ZERO, Expr, Rel
+from proofs.formula.ratio import Poly, Rank, constant_of
+from proofs.formula.tree import ZERO, Expr, Rel
 from proofs.prover import equations, integers
 from proofs.prover.facts import ABSURD, Contradiction, Known, algebra, lemma
 from proofs.prover.functions import FUNCTIONS
-from proofs.prover.ring import Poly, Rank, constant_of
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
-from proofs.conjecture import Conjecture
-from proofs.expr import (
+from proofs.formula.tree import (
     Expr,
     If,
     Op,
@@ -25,7 +24,8 @@ from proofs.expr import (
 from proofs.prover.algebra import Algebra
 from proofs.prover.budget import OutOfWork
 from proofs.prover.hypotheses import instance, normal
-from proofs.study import Hint
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint
 
 
 def advanced(conjecture: Conjecture) -> list[Term]:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from proofs.expr import ZERO, Expr, If, Op, Rel, Term, terms, walk
+from proofs.formula.ratio import Ring
+from proofs.formula.tree import ZERO, Expr, If, Op, Rel, Term, terms, walk
 from proofs.prover import integers, translation
 from proofs.prover.budget import Budget, OutOfWork
 from proofs.prover.cloud import Cloud
@@ -14,7 +15,6 @@ from proofs.prover.context import Context
 from proofs.prover.facts import Contradiction, Fact, by_cases, two_cases
 from proofs.prover.functions.domain import Undecided, Undefined
 from proofs.prover.hypotheses import Hypothesis, variable_order
-from proofs.prover.ring import Ring
 from proofs.prover.sampling import Constraint, leaves_of
 
 MOST_CASES, MOST_ALLOWANCE = 7, 8

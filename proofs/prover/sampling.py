@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from proofs.expr import Expr, Index, Op, Rel, Sym, Term, rewrite, substitute, walk
+from proofs.formula.tree import Expr, Index, Op, Rel, Sym, Term, rewrite, substitute, walk
 from proofs.prover.floats import Floats, Measured, Point, satisfied, value_of, with_only
 
 SAMPLES, MOST_RESTARTS, LARGEST_IMPLIED, MOST_PIECES = 320, 4, 600, 8

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from proofs import checker
-from proofs.certificate import Certificate
-from proofs.conjecture import Conjecture
+from proofs.certificate.encoding import Certificate
 from proofs.prover import invariants
 from proofs.prover.budget import OutOfTime
 from proofs.prover.explaining import explain
 from proofs.prover.induction import Development
-from proofs.study import Hint
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint
 
 EFFORTS = (600, 4_000, 30_000)
 """The work allowed for one obligation in each round. A unit is about one small polynomial goal."""

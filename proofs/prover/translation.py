@@ -7,11 +7,11 @@ from functools import reduce
 from itertools import product
 from typing import TYPE_CHECKING, cast
 
-from proofs.expr import ZERO, Expr, If, Num, Op, Rel, whole_number
+from proofs.formula.ratio import Poly, Ratio, Unwritten, written
+from proofs.formula.tree import ZERO, Expr, If, Num, Op, Rel, whole_number
 from proofs.prover.facts import Fact, Known, Sign, algebra
 from proofs.prover.functions import FUNCTIONS, conditional
 from proofs.prover.functions.domain import Undefined
-from proofs.prover.ring import Poly, Ratio, Unwritten, written
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from proofs.certificate import encode
-from proofs.expr import Expr, Rel
+from proofs.certificate.encoding import encode
+from proofs.formula.ratio import written
+from proofs.formula.tree import Expr, Rel
 from proofs.prover.facts import Fact
-from proofs.prover.ring import written
 
 
 def write_block(results: Iterable[Fact], lemma_numbers: Mapping[int, int]) -> list[Any]:

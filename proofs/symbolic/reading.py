@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import sympy
 
 from proofs.errors import InputError
-from proofs.expr import (
+from proofs.formula.tree import (
     Comparison,
     Expr,
     If,

@@ -9,7 +9,7 @@ from functools import reduce
 import sympy
 
 from proofs.errors import InputError
-from proofs.expr import (
+from proofs.formula.tree import (
     Expr,
     Named,
     walk,

@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from proofs.expr import Expr
-from proofs.finding.expansion import Expansion, expansion_regimes
-from proofs.finding.motion import Motion, in_order, motions
-from proofs.finding.regimes import Regime
-from proofs.finding.region import Unsupported
-from proofs.finding.systems import System
-from proofs.finding.targets import about_sequences, main_sequence
-from proofs.finding.tightness import OBSTACLES, monotone_steps
-from proofs.finding.writing import standing_alone
-from proofs.study import Claim, Hint
+from proofs.discovery.expansion import Expansion, expansion_regimes
+from proofs.discovery.motion import Motion, in_order, motions
+from proofs.discovery.regimes import Regime
+from proofs.discovery.region import Unsupported
+from proofs.discovery.systems import System
+from proofs.discovery.targets import about_sequences, main_sequence
+from proofs.discovery.tightness import OBSTACLES, monotone_steps
+from proofs.discovery.writing import standing_alone
+from proofs.formula.tree import Expr
+from proofs.study.model import Claim, Hint
 from rateproof.finding.confirming import confirmed_terms
 from rateproof.finding.fitting import Fitter, Target
 from rateproof.finding.results import Asymptotics, Bounds, Offer

@@ -5,11 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from proofs.expr import Rel, T, Term
-from proofs.finding.motion import opposite
-from proofs.finding.series import Expander
-from proofs.finding.tightness import OBSTACLES
-from proofs.posing import resolve
+from proofs.claims.conjectures import resolve
+from proofs.discovery.motion import opposite
+from proofs.discovery.series import Expander
+from proofs.discovery.tightness import OBSTACLES
+from proofs.formula.tree import Rel, T, Term
 from rateproof.finding.fitting import Fitter, Target
 from rateproof.finding.results import Offer
 

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from proofs.conjecture import Conjecture
-from proofs.expr import Comparison, Expr, Num, Rel, Sym, lift, symbols, terms
-from proofs.finding.constants import constant_formulas, simplest_between, surd_between
-from proofs.finding.tidying import neat
-from proofs.finding.tightness import OBSTACLES
+from proofs.discovery.constants import constant_formulas, simplest_between, surd_between
+from proofs.discovery.tidying import neat
+from proofs.discovery.tightness import OBSTACLES
+from proofs.formula.tree import Comparison, Expr, Num, Rel, Sym, lift, symbols, terms
 from proofs.prover import holds
+from proofs.study.conjecture import Conjecture
 from rateproof.finding.monotonicity import RUNGS, direction_of
 from rateproof.finding.results import Constant
 from rateproof.finding.sharpening import SMALLEST, Dial

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from proofs.conjecture import Conjecture
-from proofs.expr import Rel, T, lift
-from proofs.finding.expansion import Expansion
-from proofs.finding.motion import Motion
-from proofs.finding.regimes import Regime
-from proofs.finding.region import Region
-from proofs.finding.shapes import SLACKS, Guess, Setting, guesses
-from proofs.study import Claim, Hint, Study
+from proofs.discovery.expansion import Expansion
+from proofs.discovery.motion import Motion
+from proofs.discovery.regimes import Regime
+from proofs.discovery.region import Region
+from proofs.discovery.shapes import SLACKS, Guess, Setting, guesses
+from proofs.formula.tree import Rel, T, lift
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Claim, Hint, Study
 from rateproof.finding.results import Offer
 from rateproof.finding.workbench import Case, Workbench
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import groupby
 
+from proofs.discovery.constants import directions
 from proofs.errors import InputError
-from proofs.expr import ZERO, Rel, Sym, symbols
-from proofs.finding.constants import directions
+from proofs.formula.tree import ZERO, Rel, Sym, symbols
 from rateproof.finding.sharpening import Dial
 from rateproof.finding.template import Template
 

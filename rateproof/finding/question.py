@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from proofs.claims.conjectures import find_claim, pose, recurrence_of
+from proofs.claims.readings import require_one_reading, without_step_doubts
+from proofs.claims.step_rules import claim_rule, rule_of
+from proofs.claims.strays import refuse_earlier_steps, refuse_strays
+from proofs.discovery.schedules import best_step
+from proofs.discovery.targets import about_sequences
+from proofs.discovery.writing import reader_of
 from proofs.errors import InputError
-from proofs.expr import Expr, terms
-from proofs.finding.schedules import best_step
-from proofs.finding.targets import about_sequences
-from proofs.finding.writing import reader_of
+from proofs.formula.tree import Expr, terms
 from proofs.language import canonical_name
-from proofs.loading.reader import reading
-from proofs.posing import find_claim, pose, recurrence_of
-from proofs.readings import require_one_reading, without_step_doubts
-from proofs.step_rules import claim_rule, rule_of
-from proofs.strays import refuse_earlier_steps, refuse_strays
-from proofs.study import Claim, StepRule, Study
+from proofs.study.model import Claim, StepRule, Study
+from proofs.study.reader import reading
 from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
 from rateproof.finding.repairing import repair

@@ -8,9 +8,11 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
-from proofs.expr import ZERO, Expr, Rel, T, Term, lift, symbols, terms, walk
-from proofs.finding.constants import constant_formulas, directions
-from proofs.finding.repairs import (
+from proofs.claims.conjectures import pose
+from proofs.claims.hints import hints_of
+from proofs.claims.strays import refuse_earlier_steps, refuse_strays
+from proofs.discovery.constants import constant_formulas, directions
+from proofs.discovery.repairs import (
     CONDITION,
     CONSTANT,
     KINDS,
@@ -20,20 +22,18 @@ from proofs.finding.repairs import (
     interior,
     keeps_its_form,
 )
-from proofs.finding.tidying import neat
-from proofs.finding.tightness import OBSTACLES, Tightness
-from proofs.finding.writing import filled
-from proofs.posing import pose
-from proofs.strays import refuse_earlier_steps, refuse_strays
-from proofs.study import Claim, everywhere
-from proofs.text import text
+from proofs.discovery.tidying import neat
+from proofs.discovery.tightness import OBSTACLES, Tightness
+from proofs.discovery.writing import filled
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO, Expr, Rel, T, Term, lift, symbols, terms, walk
+from proofs.study.model import Claim, everywhere
 from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
 from rateproof.finding.constant import is_number
 from rateproof.finding.results import Bounds, Offer, Repairs
 from rateproof.finding.sharpening import Dial
 from rateproof.finding.workbench import Case, Workbench
-from rateproof.hints import hints_of
 
 WIDTH, TURNS = Fraction(1, 50), 3
 LONGEST = 80

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from proofs.expr import Expr, Rel
-from proofs.finding.expansion import arbitrary_constants
-from proofs.finding.writing import as_toml, statement_text
-from proofs.step_rules import as_written
-from proofs.text import chains, text
-from rateproof.api.check import counterexample_json
+from proofs.claims.step_rules import as_written
+from proofs.discovery.expansion import arbitrary_constants
+from proofs.discovery.writing import as_toml, statement_text
+from proofs.formula.text import chains, text
+from proofs.formula.tree import Expr, Rel
+from rateproof.api.check.function import counterexample_json
 from rateproof.finding.results import Asymptotics, Bounds, Constant, Finding, Offer, Schedule
 
 Json = dict[str, Any]

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from proofs.certificate import Certificate
-from proofs.conjecture import Counterexample
-from proofs.expr import Expr, Rel
-from proofs.study import Claim, StepRule, Study
+from proofs.certificate.encoding import Certificate
+from proofs.formula.tree import Expr, Rel
+from proofs.study.conjecture import Counterexample
+from proofs.study.model import Claim, StepRule, Study
 from rateproof.terminal import Exit
 
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from proofs.conjecture import Conjecture, Recurrence
+from proofs.discovery.expansion import Expansion, expansion_regimes
+from proofs.discovery.motion import motions
+from proofs.discovery.regimes import Regime
+from proofs.discovery.region import Unsupported
+from proofs.discovery.schedules import BestStep, best_members
+from proofs.discovery.targets import about_sequences, main_sequence
+from proofs.discovery.writing import as_pasted
 from proofs.errors import InputError
-from proofs.expr import ZERO, Named, Rel, Sym, symbols, walk
-from proofs.finding.expansion import Expansion, expansion_regimes
-from proofs.finding.motion import motions
-from proofs.finding.regimes import Regime
-from proofs.finding.region import Unsupported
-from proofs.finding.schedules import BestStep, best_members
-from proofs.finding.targets import about_sequences, main_sequence
-from proofs.finding.writing import as_pasted
+from proofs.formula.tree import ZERO, Named, Rel, Sym, symbols, walk
 from proofs.language.names import suggestion
-from proofs.study import Claim, StepRule
+from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.model import Claim, StepRule
 from rateproof.finding.bounding import BoundSearch, described
 from rateproof.finding.results import Asymptotics, OptimalStep, Schedule
 from rateproof.finding.template import Template

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from proofs.expr import Expr, lift
-from proofs.finding.constants import simplest_between
+from proofs.discovery.constants import simplest_between
+from proofs.formula.tree import Expr, lift
 from rateproof.finding.results import Offer
 from rateproof.finding.workbench import Case
 

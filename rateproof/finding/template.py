@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from proofs.conjecture import Conjecture
+from proofs.claims.conjectures import pose
+from proofs.discovery.tidying import neat
+from proofs.discovery.writing import as_pasted, filled
 from proofs.errors import InputError
-from proofs.expr import Expr, Named, Num, Op, Rel, Sym, T, rewrite, symbols, walk
-from proofs.finding.tidying import neat
-from proofs.finding.writing import as_pasted, filled
+from proofs.formula.tree import Expr, Named, Num, Op, Rel, Sym, T, rewrite, symbols, walk
 from proofs.language.names import suggestion
-from proofs.posing import pose
 from proofs.prover import holds
 from proofs.prover.floats import OPERATIONS
 from proofs.prover.sampling import leaves_of
-from proofs.study import Claim, Study, everywhere
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Claim, Study, everywhere
 from rateproof.finding.workbench import Case, Workbench
 
 

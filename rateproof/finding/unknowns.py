@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
-from proofs.expr import ONE, ZERO, Expr, lift
-from proofs.study import Claim
+from proofs.formula.tree import ONE, ZERO, Expr, lift
+from proofs.study.model import Claim
 from rateproof.finding.constant import ConstantSearch
 from rateproof.finding.monotonicity import formal_directions
 from rateproof.finding.results import Constant, Constants

@@ -12,19 +12,19 @@ from functools import cached_property
 from typing import Any
 
 from numerics.refutation import find_witness, refute
-from proofs.certificate import Certificate
-from proofs.conjecture import Conjecture, Counterexample
+from proofs.certificate.encoding import Certificate
+from proofs.claims.conjectures import pose
+from proofs.claims.hints import hints_of
+from proofs.discovery.region import Region
+from proofs.discovery.writing import abbreviations, as_pasted, reader_of
 from proofs.errors import InputError
-from proofs.finding.region import Region
-from proofs.finding.writing import abbreviations, as_pasted, reader_of
-from proofs.loading.reader import Reader
-from proofs.posing import pose
 from proofs.prover import Proof, holds, prove
 from proofs.prover.budget import OutOfTime
 from proofs.prover.induction import Development
-from proofs.study import Claim, Hint, Study
+from proofs.study.conjecture import Conjecture, Counterexample
+from proofs.study.model import Claim, Hint, Study
+from proofs.study.reader import Reader
 from rateproof.finding.results import Bounds, Finding, Offer
-from rateproof.hints import hints_of
 
 ATTEMPT = 0.1
 """The share of the time limit that one refutation, or one first attempt at a proof, may take."""

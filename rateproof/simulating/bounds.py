@@ -8,19 +8,19 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
-from numerics.decide import Formula, Undefined
+from numerics.arithmetic.truth import Formula, Undefined
 from numerics.simulation.process import Y
+from proofs.certificate.verdict import Verdict
+from proofs.claims.conjectures import pose, resolve
+from proofs.claims.step_rules import in_words, rule_of
 from proofs.derivation.ranges import extreme
 from proofs.errors import InputError
-from proofs.expr import Expr, Rel, T, call, symbols, terms
-from proofs.loading import study_from_text
-from proofs.posing import pose, resolve
-from proofs.step_rules import in_words, rule_of
-from proofs.study import Algorithm, Claim, Study
+from proofs.formula.text import chains, text
+from proofs.formula.tree import Expr, Rel, T, call, symbols, terms
+from proofs.study.files import study_from_text
+from proofs.study.model import Algorithm, Claim, Study
 from proofs.symbolic import from_sympy
-from proofs.text import chains, text
-from proofs.verdict import Verdict
-from rateproof.api.check import check
+from rateproof.api.check.function import check
 from rateproof.simulating.reporting import algorithm_text, described
 from rateproof.simulating.stage import Stage
 from rateproof.studies import bundled_text

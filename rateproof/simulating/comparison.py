@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from numerics.arithmetic.values import number_text
 from numerics.simulation.tuning import Budget
-from numerics.values import number_text
 from rateproof.simulating.bounds import Bound
 from rateproof.simulating.contest import Curve
 from rateproof.simulating.reporting import estimate_json

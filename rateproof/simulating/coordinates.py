@@ -13,10 +13,10 @@ from numerics.simulation.machine.instructions import Floats
 from proofs.derivation.setting import Setting
 from proofs.derivation.vectors import Vector, dot, gradient, products
 from proofs.errors import InputError
-from proofs.expr import ZERO
-from proofs.study import Problem
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO
+from proofs.study.model import Problem
 from proofs.symbolic import Scalar, from_sympy, grouped
-from proofs.text import text
 from rateproof.simulating.space import Space
 
 

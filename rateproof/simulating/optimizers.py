@@ -5,14 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 
-from numerics.iteration import iteration_of
+from numerics.orbit.iteration import iteration_of
 from numerics.simulation.experiment import Moments, Optimizer
 from numerics.simulation.process import Y
+from proofs.claims.conjectures import recurrence_of, resolve
 from proofs.derivation.oracle import is_random
 from proofs.derivation.places import blaming
 from proofs.derivation.vectors import pair_of
 from proofs.errors import InputError
-from proofs.expr import (
+from proofs.formula.text import text
+from proofs.formula.tree import (
     ONE,
     Expr,
     If,
@@ -29,10 +31,8 @@ from proofs.expr import (
     terms,
 )
 from proofs.methods import method_of, settings_of
-from proofs.posing import recurrence_of, resolve
-from proofs.study import Algorithm, Study
+from proofs.study.model import Algorithm, Study
 from proofs.symbolic import from_sympy
-from proofs.text import text
 from rateproof.simulating.stage import UNIFORM, Stage
 
 

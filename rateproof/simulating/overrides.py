@@ -8,11 +8,11 @@ from typing import TypeAlias
 
 from proofs.errors import InputError
 from proofs.language import Vocabulary
-from proofs.loading.places import places
-from proofs.loading.reader import Reader
-from proofs.loading.survey import DERIVED_NAMES, DERIVED_SEQUENCES
 from proofs.methods import METHODS, method_of
-from proofs.study import Algorithm, Problem, Study
+from proofs.study.model import Algorithm, Problem, Study
+from proofs.study.places import places
+from proofs.study.reader import Reader
+from proofs.study.survey import DERIVED_NAMES, DERIVED_SEQUENCES
 from rateproof.api.parameters import NumberLike, named_items
 
 Formulas: TypeAlias = Mapping[str, NumberLike] | Iterable[str] | None

@@ -7,13 +7,13 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
+from numerics.arithmetic.values import number_text, values_text
 from numerics.simulation.experiment import Experiment
 from numerics.simulation.tally import OVERFLOW, Estimate
-from numerics.values import number_text, values_text
-from proofs.expr import ONE, Expr, Num, Sym, rewrite
+from proofs.formula.text import text
+from proofs.formula.tree import ONE, Expr, Num, Sym, rewrite
 from proofs.methods import settings_of
-from proofs.study import Algorithm, Study
-from proofs.text import text
+from proofs.study.model import Algorithm, Study
 
 DOMINANT_SHARE = 0.2
 ENOUGH_RUNS = 100

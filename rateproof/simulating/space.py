@@ -10,22 +10,22 @@ from math import isclose, isfinite
 
 import numpy as np
 
-from numerics.decide import Formula
+from numerics.arithmetic.truth import Formula
+from numerics.arithmetic.values import read_values
 from numerics.simulation.experiment import Gaussian
 from numerics.simulation.geometry import MOST_DIMENSIONS, ROUNDING, covariance_root, vectors_with
 from numerics.simulation.machine.instructions import Floats
 from numerics.simulation.numbers import nearest_double
-from numerics.values import read_values
 from proofs.derivation.oracle import dimension_in
 from proofs.derivation.places import names_in_use
 from proofs.derivation.sample import Sample
 from proofs.derivation.setting import DIMENSION
 from proofs.derivation.vectors import Vector, pair_of
 from proofs.errors import InputError
-from proofs.expr import Expr, Node, Num, Rel, Sym, expand, substitute
-from proofs.study import Study
+from proofs.formula.text import text
+from proofs.formula.tree import Expr, Node, Num, Rel, Sym, expand, substitute
+from proofs.study.model import Study
 from proofs.symbolic import from_sympy
-from proofs.text import text
 from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
 from rateproof.simulating.arrays import Arrays, named_arrays
 

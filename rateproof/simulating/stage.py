@@ -20,11 +20,11 @@ from proofs.derivation.places import DERIVED, blaming
 from proofs.derivation.scope import Scope
 from proofs.derivation.setting import ORACLE_VECTORS, Setting, setting_of
 from proofs.errors import InputError
-from proofs.expr import ZERO, Expr, Op, Rel, Sym, children, symbols
+from proofs.formula.tree import ZERO, Expr, Op, Rel, Sym, children, symbols
 from proofs.laws.density import INFINITY, VARIABLE
-from proofs.loading.places import places
 from proofs.methods import settings_of
-from proofs.study import Algorithm, Study
+from proofs.study.model import Algorithm, Study
+from proofs.study.places import places
 from proofs.symbolic import from_sympy
 from rateproof.simulating.coordinates import Solution, solve
 from rateproof.simulating.overrides import problem_of

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from proofs.errors import InputError
 from proofs.language.names import suggestion
-from proofs.loading import read_study, study_from_text
-from proofs.study import Study
+from proofs.study.files import read_study, study_from_text
+from proofs.study.model import Study
 
 StudyLike: TypeAlias = Study | str | os.PathLike[str]
 

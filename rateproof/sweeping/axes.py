@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from numerics.grid import Axis, Span
+from numerics.sweep.grid import Axis, Span
 from numerics.sweep.job import MAX_POINTS
 from proofs.errors import InputError
 from rateproof.api.parameters import NumberLike, named_items, read_integer, read_number

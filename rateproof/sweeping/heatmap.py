@@ -12,7 +12,7 @@ from matplotlib.colors import SymLogNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from numerics.grid import Axis, Grid, Span
+from numerics.sweep.grid import Axis, Grid, Span
 from numerics.sweep.summary import margin_rank
 from numerics.sweep.tally import PointResult
 from proofs.errors import InputError

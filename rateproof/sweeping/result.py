@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from numerics.values import number_text
+from numerics.arithmetic.values import number_text
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from numerics.arithmetic.values import number_text
 from numerics.sweep.coverage import Coverage
 from numerics.sweep.job import Job
 from numerics.sweep.tally import LEVELS, Comparison, PointResult
-from numerics.values import number_text
 from proofs.errors import InputError
 
 FORMAT, FIRST_FORMAT = "rateproof-sweep-2", "rateproof-sweep-1"

@@ -1,7 +1,7 @@
 """Conjectures written briefly: relations are separated by semicolons."""
 
-from proofs.conjecture import Conjecture, Recurrence
 from proofs.language import parse_relations
+from proofs.study.conjecture import Conjecture, Recurrence
 
 
 def relations(text):

@@ -6,8 +6,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 import pytest
 from flint import arb, fmpq
 
-from numerics.balls import precision
-from numerics.digits import confirmed, is_confirmed, outward
+from numerics.arithmetic.balls import precision
+from numerics.arithmetic.digits import confirmed, is_confirmed, outward
 
 
 def test_rationals_and_their_balls_round_as_decimal_does():

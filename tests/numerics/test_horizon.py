@@ -7,10 +7,10 @@ import mpmath
 import pytest
 from flint import arb
 
-from numerics.balls import precision
-from numerics.decide import Undefined
-from numerics.horizon import Horizon, TooFar
-from numerics.iteration import iteration_of
+from numerics.arithmetic.balls import precision
+from numerics.arithmetic.truth import Undefined
+from numerics.orbit.horizon import Horizon, TooFar
+from numerics.orbit.iteration import iteration_of
 from tests.numerics.conjectures import recurrence
 
 FAR = 10**18

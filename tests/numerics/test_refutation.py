@@ -8,9 +8,9 @@ import pytest
 
 from numerics.refutation import NoWitness, find_witness, refute
 from numerics.refutation.ranges import Range, Unsure, enclose
-from proofs.expr import Sym
+from proofs.claims.conjectures import find_claim, pose
+from proofs.formula.tree import Sym
 from proofs.language import parse_formula
-from proofs.posing import find_claim, pose
 from proofs.prover import holds
 from rateproof.studies import load
 from tests.numerics.conjectures import conjecture

@@ -15,7 +15,7 @@ from numerics.simulation.machine.cells import Kind
 from numerics.simulation.machine.program import Block, Section
 from numerics.simulation.machine.random import EDGES, HEIGHTS, TAIL, generators
 from proofs.errors import InputError
-from proofs.expr import Sym, T, substitute
+from proofs.formula.tree import Sym, T, substitute
 from proofs.language import Vocabulary, parse_formula
 from proofs.laws import LAWS
 

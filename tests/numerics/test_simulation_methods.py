@@ -12,7 +12,7 @@ from numerics.simulation.methods import UPDATES
 from numerics.simulation.process import assemble
 from numerics.simulation.search import Search
 from numerics.simulation.settings import RANGES
-from proofs.expr import Sym
+from proofs.formula.tree import Sym
 from proofs.language import parse_formula
 from proofs.methods import METHODS
 

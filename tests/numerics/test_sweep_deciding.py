@@ -7,11 +7,11 @@ import mpmath
 import pytest
 from flint import arb, ctx
 
-from numerics import balls
-from numerics.decide import Formula, Undefined
-from numerics.grid import Grid, Span
-from numerics.values import number_text
-from proofs.expr import Term
+from numerics.arithmetic import balls
+from numerics.arithmetic.truth import Formula, Undefined
+from numerics.arithmetic.values import number_text
+from numerics.sweep.grid import Grid, Span
+from proofs.formula.tree import Term
 from proofs.language import parse_formula, parse_relations
 
 

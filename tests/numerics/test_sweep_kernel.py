@@ -7,16 +7,16 @@ from fractions import Fraction
 import pytest
 from flint import arb
 
-from numerics import balls
-from numerics.iteration import iteration_of
-from numerics.kernel import compiler
-from numerics.kernel.lanes import Kernel, Lanes
-from numerics.kernel.reals import Double
-from numerics.kernel.wide import Wide
-from numerics.orbit import Dynamics, Orbit
-from numerics.plan import Plan
-from proofs.conjecture import Recurrence
+from numerics.arithmetic import balls
+from numerics.orbit.iteration import iteration_of
+from numerics.orbit.orbit import Dynamics, Orbit
+from numerics.sweep.kernel import compiler
+from numerics.sweep.kernel.lanes import Kernel, Lanes
+from numerics.sweep.kernel.reals import Double
+from numerics.sweep.kernel.wide import Wide
+from numerics.sweep.plan import Plan
 from proofs.language import parse_relations
+from proofs.study.conjecture import Recurrence
 
 FORMATS = pytest.mark.parametrize("kind", [Double, Wide])
 

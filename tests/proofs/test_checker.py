@@ -12,7 +12,7 @@ import pytest
 
 from proofs import checker
 from proofs.checker.lemmas import LEMMAS, STATEMENTS
-from proofs.posing import find_claim, pose
+from proofs.claims.conjectures import find_claim, pose
 from proofs.prover import prove
 from rateproof.studies import load
 

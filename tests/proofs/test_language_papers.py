@@ -3,8 +3,8 @@
 import pytest
 
 from proofs.errors import InputError
-from proofs.loading import study_from_data
-from proofs.text import text
+from proofs.formula.text import text
+from proofs.study.assembly import study_from_data
 from tests.proofs.paper_formulas import ASKED, READ, REFUSED, STUDY
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from proofs.expr import ONE, If, Num, Op, Rel, Sym, T, Term, call, lift
+from proofs.formula.tree import ONE, If, Num, Op, Rel, Sym, T, Term, call, lift
 from proofs.language import (
     Vocabulary,
     canonical_name,

@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 
 from proofs.errors import InputError
-from proofs.expr import Num, Op, Sym
+from proofs.formula.text import text
+from proofs.formula.tree import Num, Op, Sym
 from proofs.language import Vocabulary, parse_formula, parse_number, parse_relations
-from proofs.text import text
 
 KNOWN = Vocabulary({"L", "Lt", "x0"}, {"x"})
 

@@ -3,7 +3,7 @@
 import pytest
 
 import rateproof
-from proofs.expr import Op, Sym, Term
+from proofs.formula.tree import Op, Sym, Term
 from proofs.language import Vocabulary, parse_formula
 from proofs.latex.printer import latex
 

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from proofs.claims.conjectures import pose
 from proofs.errors import InputError
-from proofs.expr import If, Index, Num, Op, Sym, T, Term
+from proofs.formula.text import text
+from proofs.formula.tree import If, Index, Num, Op, Sym, T, Term
 from proofs.language import Vocabulary, parse_formula, parse_relations
 from proofs.latex import Printer, escape, latex
 from proofs.latex.breaking import lines
@@ -17,9 +19,7 @@ from proofs.latex.notation import printer_for
 from proofs.latex.page import Page, chains
 from proofs.latex.theorem import statement
 from proofs.latex.width import width
-from proofs.loading import study_from_text
-from proofs.posing import pose
-from proofs.text import text
+from proofs.study.files import study_from_text
 
 NAMES = ["mu", "L", "x0", "N_poster", "gap", "L_mu", "U_hat", "w_star", "T_prime", "a_b_c", "Gamma"]
 LEAVES = st.one_of(

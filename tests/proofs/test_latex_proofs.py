@@ -8,16 +8,16 @@ from functools import cache, reduce
 import mpmath
 import pytest
 
-from numerics.iteration import iteration_of
+from numerics.orbit.iteration import iteration_of
 from proofs.checker.lemmas import LEMMAS
-from proofs.expr import If, Index, Named, Num, Op, Rel, Sym, Term, at, substitute
+from proofs.claims.conjectures import find_claim, pose
+from proofs.formula.text import text
+from proofs.formula.tree import If, Index, Named, Num, Op, Rel, Sym, Term, at, substitute
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Chain, Page
 from proofs.latex.proof import argument, induction, proof_text
 from proofs.latex.proof.reasons import lemma_reason
-from proofs.posing import find_claim, pose
 from proofs.prover import prove
-from proofs.text import text
 from rateproof.studies import load
 
 MP = mpmath.mp.clone()

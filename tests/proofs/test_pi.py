@@ -7,15 +7,15 @@ import sympy
 
 from benchmarks.coq import objection
 from proofs import checker
-from proofs.certificate import encode_theorem
-from proofs.conjecture import Conjecture
+from proofs.certificate.encoding import encode_theorem
 from proofs.coq import coq_source
-from proofs.expr import PI, Rel, Sym, lift, substitute
+from proofs.formula.tree import PI, Rel, Sym, lift, substitute
 from proofs.language import parse_relations
 from proofs.latex.page import Page
 from proofs.latex.printer import Printer
 from proofs.latex.proof import proof_text
 from proofs.prover import Proof, prove
+from proofs.study.conjecture import Conjecture
 from proofs.symbolic import from_sympy, symbol, to_sympy
 
 DECIMALS = (

@@ -9,7 +9,7 @@ import pytest
 
 import rateproof
 from proofs import checker
-from proofs.posing import pose
+from proofs.claims.conjectures import pose
 from proofs.prover import Open, Proof, prove
 from rateproof.deciding import decide
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from proofs.errors import InputError
-from proofs.expr import Named, Num, Sym, T, Term, expand, symbols, terms
+from proofs.formula.text import text
+from proofs.formula.tree import Named, Num, Sym, T, Term, expand, symbols, terms
 from proofs.language import parse_relations
-from proofs.loading import read_study, study_from_text
-from proofs.text import text
+from proofs.study.files import read_study, study_from_text
 
 CONSTRUCTION = (Path(__file__).parents[1] / "data" / "construction.toml").read_text()
 LEMMA = """

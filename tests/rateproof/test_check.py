@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import rateproof
-from proofs.posing import pose
+from proofs.claims.conjectures import pose
 from rateproof.cli import app
 from rateproof.deciding import decide
 from rateproof.studies import bundled_text, load

@@ -9,13 +9,13 @@ import pytest
 from typer.testing import CliRunner
 
 import rateproof
-from numerics.decide import Formula
+from numerics.arithmetic.truth import Formula
 from proofs import checker
 from proofs.classes.definitions import A_EXTSGD, A_SGD, A_STOCH, F_ESM, F_SM, F_SMC, Rate
-from proofs.text import text
-from rateproof.classifying import landscape, settling
+from proofs.formula.text import text
 from rateproof.cli import app
 from rateproof.deciding import Outcome
+from rateproof.poster import landscape, settling
 from rateproof.studies import bundled_text
 
 

@@ -120,7 +120,7 @@ def test_an_internal_error_has_a_status_of_its_own(monkeypatch, error):
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr("rateproof.api.examples.examples", fail)
+    monkeypatch.setattr("rateproof.api.examples.function.examples", fail)
     result = CliRunner().invoke(app, ["examples", "--json"])
     assert result.exit_code == 4
     assert result.stderr == f"error: {json.loads(result.stdout)['error']}\n"
@@ -194,7 +194,9 @@ def test_find_stops_a_search_that_is_stuck_and_keeps_what_it_proved(monkeypatch)
     stuck = f"import rateproof.finding.bounding as b; b.confirmed_terms = {STUCK}"
     in_workers(monkeypatch, stuck)
     # The time is up once the search is stuck, however slow the machine is.
-    monkeypatch.setattr("rateproof.api.find.monotonic", lambda: 1e4 * Path("stuck").exists())
+    monkeypatch.setattr(
+        "rateproof.api.find.function.monotonic", lambda: 1e4 * Path("stuck").exists()
+    )
     result = CliRunner().invoke(app, ["find", "study.toml", "--timeout", "3000", "--json"])
     found = json.loads(result.stdout)
     assert (result.exit_code, found["timed_out"]) == (0, True)

@@ -11,10 +11,10 @@ from typer.testing import CliRunner
 
 from numerics.simulation import tuning
 from proofs.errors import InputError
-from proofs.expr import T, lift
-from proofs.loading import study_from_text
-from rateproof.api.compare import compare
-from rateproof.api.simulate import simulate
+from proofs.formula.tree import T, lift
+from proofs.study.files import study_from_text
+from rateproof.api.compare.function import compare
+from rateproof.api.simulate.function import simulate
 from rateproof.cli import app
 from rateproof.simulating import bounds
 from rateproof.simulating.files import NAMES

@@ -6,7 +6,7 @@ import sympy
 from typer.testing import CliRunner
 
 import rateproof
-from proofs.expr import symbols
+from proofs.formula.tree import symbols
 from proofs.language import parse_formula, parse_relations
 from rateproof.cli import app
 from rateproof.studies import bundled_text

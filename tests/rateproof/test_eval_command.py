@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 import rateproof
+from rateproof.api.evaluate import view
 from rateproof.cli import app
-from rateproof.views import evaluate as view
 
 POSTER = ("--set", "mu=1", "--set", "L=19")
 

@@ -13,23 +13,23 @@ from typer.testing import CliRunner
 
 import rateproof
 from benchmarks.reports import complaints
+from proofs.certificate.verdict import Verdict
+from proofs.claims.conjectures import find_claim, pose
 from proofs.derivation import derive
 from proofs.errors import InputError
-from proofs.expr import Named, Sym, Term, depends_on_index, rewrite
+from proofs.formula.tree import Named, Sym, Term, depends_on_index, rewrite
 from proofs.language import Vocabulary, parse_formula
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Page
 from proofs.latex.theorem import statement
-from proofs.loading import study_from_text
-from proofs.posing import find_claim, pose
+from proofs.study.files import study_from_text
 from proofs.symbolic import symbol, to_sympy
-from proofs.verdict import Verdict
-from rateproof.charts import charts
+from rateproof.api.export.files.claims import claims
+from rateproof.api.export.files.derivation import derivation
+from rateproof.api.export.files.macros import macros
+from rateproof.api.export.files.material import OPENING, Material
 from rateproof.cli import app
-from rateproof.exporting.claims import claims
-from rateproof.exporting.derivation import derivation
-from rateproof.exporting.macros import macros
-from rateproof.exporting.material import OPENING, Material
+from rateproof.report.charts import charts
 from rateproof.studies import bundled_names, load
 
 STUDY = r"""

@@ -6,12 +6,12 @@ from fractions import Fraction
 import pytest
 
 import rateproof
+from proofs.claims.conjectures import pose
+from proofs.claims.readings import other_readings
 from proofs.errors import InputError
-from proofs.posing import pose
-from proofs.readings import other_readings
-from proofs.study import Doubt
+from proofs.study.model import Doubt
+from rateproof.api.derive.view import algorithm_lines
 from rateproof.deciding import decide
-from rateproof.views.derive import algorithm_lines
 
 NOISE = {"component": "mu*norm(w - xi)^2/2", "start": "xi", "random": {"xi": "gaussian(0, 1)"}}
 HALVING = {"step": "r[t+1] <= r[t]/2", "always": "r[t] >= 0"}

@@ -4,7 +4,7 @@ import sympy
 
 import rateproof
 from proofs.errors import InputError
-from proofs.loading import study_from_text
+from proofs.study.files import study_from_text
 
 STUDY = """
 title = "Halving <b>$5</b>"

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import rateproof
 from proofs.errors import InputError
-from proofs.expr import PI, Rel, Sym
+from proofs.formula.tree import PI, Rel, Sym
 from proofs.latex.notation import printer_for
 from rateproof.cli import app
 

@@ -8,8 +8,8 @@ import sympy
 from typer.testing import CliRunner
 
 import rateproof
-from proofs.expr import Sym
-from proofs.text import text
+from proofs.formula.text import text
+from proofs.formula.tree import Sym
 from rateproof.cli import app
 from rateproof.studies import bundled_names
 

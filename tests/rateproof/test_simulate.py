@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 from numerics.simulation import running
 from proofs.errors import InputError
-from proofs.loading import study_from_text
-from rateproof.api.simulate import simulate
+from proofs.study.files import study_from_text
+from rateproof.api.simulate.function import simulate
 from rateproof.cli import app
 
 POSTER = {"mu": 1, "L": 19}

@@ -10,9 +10,9 @@ import pytest
 
 from proofs.errors import InputError
 from proofs.language import parse_relations
-from proofs.loading import study_from_text
-from proofs.study import Claim
-from rateproof.api.sweep import sweep
+from proofs.study.files import study_from_text
+from proofs.study.model import Claim
+from rateproof.api.sweep.function import sweep
 from rateproof.studies import load
 
 ENGINES = pytest.mark.parametrize("engine", ["fast", "mpmath"])

@@ -13,7 +13,7 @@ import pytest
 from typer.testing import CliRunner
 
 from proofs.errors import InputError
-from rateproof.api.sweep import sweep
+from rateproof.api.sweep.function import sweep
 from rateproof.cli import app
 
 LEMMA = ("nguyen-hogwild", "mutant")

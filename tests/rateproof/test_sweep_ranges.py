@@ -13,9 +13,9 @@ import pytest
 from typer.testing import CliRunner
 
 import rateproof
-from numerics.grid import Grid
+from numerics.sweep.grid import Grid
 from numerics.sweep.tally import Comparison, PointResult
-from proofs.posing import pose
+from proofs.claims.conjectures import pose
 from rateproof.cli import app
 from rateproof.evidence import grid_evidence
 from rateproof.studies import load

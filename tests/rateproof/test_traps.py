@@ -6,8 +6,8 @@ from itertools import product
 import pytest
 
 import rateproof
+from proofs.claims.conjectures import pose
 from proofs.errors import InputError
-from proofs.posing import pose
 from rateproof.deciding import decide
 
 NOISE = {

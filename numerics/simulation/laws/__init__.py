@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from numerics.simulation.laws import density, mixture, named
 from numerics.simulation.machine.assembler import Assembler
-from proofs.expr import Expr, Op
+from proofs.formula.tree import Expr, Op
 
 SAMPLERS: dict[str, Callable[..., Expr]] = {
     "uniform": named.uniform,

@@ -14,7 +14,7 @@ from numerics.simulation.machine.instructions import Do, Floats
 from numerics.simulation.machine.program import Block, Section
 from numerics.simulation.numbers import nearest_double
 from proofs.errors import InputError
-from proofs.expr import Expr, Sym, substitute
+from proofs.formula.tree import Expr, Sym, substitute
 
 FIRST_CELLS = 4096
 MOST_CELLS = 2**18

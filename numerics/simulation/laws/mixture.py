@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from numerics.simulation.laws.named import unit
 from numerics.simulation.machine.assembler import Assembler
-from proofs.expr import Expr, If, Rel
+from proofs.formula.tree import Expr, If, Rel
 
 
 def sample(machine: Assembler, *arguments: Expr) -> Expr:

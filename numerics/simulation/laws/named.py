@@ -5,7 +5,7 @@ from __future__ import annotations
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
 from numerics.simulation.machine.instructions import Do
-from proofs.expr import Expr, call
+from proofs.formula.tree import Expr, call
 
 
 def unit(machine: Assembler) -> Expr:

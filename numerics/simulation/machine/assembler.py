@@ -13,7 +13,7 @@ from numerics.simulation.machine.cells import Cell, Kind, is_constant, is_vector
 from numerics.simulation.machine.instructions import Do, Floats
 from numerics.simulation.machine.program import Program, Section
 from numerics.simulation.numbers import nearest_double
-from proofs.expr import ONE, ZERO, Expr, If, Num, Op, Rel, call, fold, lift
+from proofs.formula.tree import ONE, ZERO, Expr, If, Num, Op, Rel, call, fold, lift
 
 OPERATIONS = {
     "+": Do.ADD,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import IntEnum
 
-from proofs.expr import Expr, Op, Rel, call, children, walk
+from proofs.formula.tree import Expr, Op, Rel, call, children, walk
 
 
 class Kind(IntEnum):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from numerics.simulation.machine.cells import Cell
 from numerics.simulation.methods import adagrad, adam, heavy_ball, nesterov, rmsprop, sgd
 from numerics.simulation.oracle import Oracle
-from proofs.expr import Expr
+from proofs.formula.tree import Expr
 
 UPDATES: dict[str, Callable[[Oracle], Mapping[Cell, Expr]]] = {
     "sgd": sgd.update,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from numerics.simulation.machine.cells import Cell, Kind
 from numerics.simulation.methods.scaling import normalised
 from numerics.simulation.oracle import Oracle
-from proofs.expr import ONE, ZERO, Expr
+from proofs.formula.tree import ONE, ZERO, Expr
 
 
 def update(oracle: Oracle) -> dict[Cell, Expr]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from numerics.simulation.machine.cells import Cell
 from numerics.simulation.oracle import Oracle
-from proofs.expr import Expr
+from proofs.formula.tree import Expr
 
 
 def update(oracle: Oracle) -> dict[Cell, Expr]:

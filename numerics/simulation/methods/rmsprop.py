@@ -5,7 +5,7 @@ from __future__ import annotations
 from numerics.simulation.machine.cells import Cell
 from numerics.simulation.methods.scaling import normalised
 from numerics.simulation.oracle import Oracle
-from proofs.expr import ZERO, Expr
+from proofs.formula.tree import ZERO, Expr
 
 
 def update(oracle: Oracle) -> dict[Cell, Expr]:

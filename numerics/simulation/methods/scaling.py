@@ -6,7 +6,7 @@ import sys
 from fractions import Fraction
 
 from numerics.simulation.oracle import Oracle
-from proofs.expr import Expr, call
+from proofs.formula.tree import Expr, call
 
 TINY = Fraction(sys.float_info.min)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from proofs.expr import ZERO, Expr, Rel, Sym, terms
+from proofs.formula.tree import ZERO, Expr, Rel, Sym, terms
 from proofs.latex.page import listed
 from proofs.latex.proof.displays import Displays, Remainder, by
 from proofs.latex.proof.facts import ABSURD, Fact, gap

@@ -11,7 +11,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from proofs.expr import Expr, If, Named, Op, Rel, Term, depends_on_index, expand, terms, walk
+from proofs.formula.tree import (
+    Expr,
+    If,
+    Named,
+    Op,
+    Rel,
+    Term,
+    depends_on_index,
+    expand,
+    terms,
+    walk,
+)
 from proofs.latex.proof.facts import Fact, Square, gap, leaves
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from proofs.expr import ZERO, Comparison, Expr, Named, Num, Op, Rel, Sym, Term, terms, walk
+from proofs.formula.tree import ZERO, Comparison, Expr, Named, Num, Op, Rel, Sym, Term, terms, walk
 from proofs.latex.page import Chain, Page, listed
 from proofs.latex.printer import summands
 from proofs.latex.proof.chain import Link

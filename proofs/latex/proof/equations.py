@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from proofs.expr import Expr
+from proofs.formula.tree import Expr
 from proofs.latex.proof.facts import Fact
 from proofs.latex.proof.ratios import Poly, Ratio, Ring, variables
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from proofs.certificate import decode, decode_relation
-from proofs.expr import ZERO, Expr, Rel
+from proofs.certificate.encoding import decode, decode_relation
+from proofs.formula.tree import ZERO, Expr, Rel
 
 ABSURD = Rel("<", ZERO, ZERO)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from proofs.expr import (
+from proofs.formula.text import text
+from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
@@ -22,7 +23,6 @@ from proofs.latex.printer import summands
 from proofs.latex.proof.ratios import Poly, Ratio, Ring
 from proofs.latex.proof.restoring import Restorer, folded, joined
 from proofs.latex.proof.signs import Signs
-from proofs.text import text
 
 Powers = Sequence[tuple[Expr, int]]
 

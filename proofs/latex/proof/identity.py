@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import reduce
 from math import prod
 
-from proofs.expr import Expr, Named, Op, Sym
+from proofs.formula.tree import Expr, Named, Op, Sym
 from proofs.latex.proof.facts import Compound, Fact, Signed, Square, Vanishing, facts_in, gap
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product, Quantity

@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from decimal import Context
 from typing import Any
 
-from proofs.certificate import Certificate, all_facts, decode_relation
-from proofs.conjecture import Conjecture
-from proofs.expr import (
+from proofs.certificate.encoding import Certificate, all_facts, decode_relation
+from proofs.formula.tree import (
     PI,
     Comparison,
     Expr,
@@ -36,6 +35,7 @@ from proofs.latex.proof.plan import Goal, Setting
 from proofs.latex.proof.ratios import Ring
 from proofs.latex.proof.restoring import Restorer, moved
 from proofs.latex.theorem import abbreviations, definitions, for_all
+from proofs.study.conjecture import Conjecture
 
 _LONGEST_UNNAMED = 24
 _MOST_DIGITS = 200  # The prover bounds π by shorter decimals than this.

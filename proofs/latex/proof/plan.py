@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from proofs.expr import Rel
+from proofs.formula.tree import Rel
 from proofs.latex.page import Page
 from proofs.latex.proof.chain import Chainer, Link, length
 from proofs.latex.proof.facts import ABSURD, Fact, gap

@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 
 from flint import fmpz_mpoly_ctx
 
-from proofs.expr import (
+from proofs.formula.text import text
+from proofs.formula.tree import (
     Expr,
     Index,
     Named,
@@ -24,7 +25,6 @@ from proofs.expr import (
     whole_number,
 )
 from proofs.latex.names import LETTERS
-from proofs.text import text
 
 Poly: TypeAlias = Any
 """A FLINT polynomial with integer coefficients."""

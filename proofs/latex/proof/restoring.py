@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import prod
 
-from proofs.expr import (
+from proofs.formula.text import text
+from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
@@ -27,7 +28,6 @@ from proofs.expr import (
     walk,
 )
 from proofs.latex.printer import factors, negated, summands
-from proofs.text import text
 
 
 def moved(node: Node, offset: int, *, fixed: bool, index: str) -> Node:

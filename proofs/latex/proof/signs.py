@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
-from proofs.expr import Expr, Index, Named, Op, Sym, Term, terms, walk, whole_number
+from proofs.formula.tree import Expr, Index, Named, Op, Sym, Term, terms, walk, whole_number
 from proofs.latex.proof.equations import Equations
 from proofs.latex.proof.facts import Fact
 from proofs.latex.proof.products import Product, Quantity

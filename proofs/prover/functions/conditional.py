@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from proofs.expr import Expr, If, Rel
+from proofs.formula.tree import Expr, If, Rel
 from proofs.prover.facts import Fact, lemma
 from proofs.prover.functions.domain import Undecided
 

@@ -6,7 +6,7 @@ import math
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from proofs.expr import ONE, ZERO, Expr, Index, Op, Rel, Sym, Term, call, lift, walk
+from proofs.formula.tree import ONE, ZERO, Expr, Index, Op, Rel, Sym, Term, call, lift, walk
 from proofs.prover.facts import Fact, Sign, algebra, lemma
 
 if TYPE_CHECKING:

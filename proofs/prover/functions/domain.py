@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofs.expr import Rel
+from proofs.formula.tree import Rel
 
 
 class Undefined(Exception):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import permutations
 from typing import TYPE_CHECKING, TypeGuard
 
-from proofs.expr import ZERO, Expr, Op, Rel
+from proofs.formula.tree import ZERO, Expr, Op, Rel
 from proofs.prover.facts import Fact
 
 if TYPE_CHECKING:

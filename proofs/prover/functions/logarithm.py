@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq_mat, fmpz
 
-from proofs.expr import ONE, ZERO, Expr, Op, Rel, call, lift
+from proofs.formula.ratio import Ratio
+from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call, lift
 from proofs.prover.facts import Fact, algebra, lemma
 from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
-from proofs.prover.ring import Ratio
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

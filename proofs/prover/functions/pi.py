@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from mpmath import MPContext
 
-from proofs.expr import PI, Op, Rel, lift
+from proofs.formula.ratio import Poly, Ring, constant_of
+from proofs.formula.tree import PI, Op, Rel, lift
 from proofs.prover.facts import Fact, Known
-from proofs.prover.ring import Poly, Ring, constant_of
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

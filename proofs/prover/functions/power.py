@@ -5,11 +5,11 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from proofs.expr import ONE, ZERO, Expr, Num, Op, Rel, Sym, T, depends_on_index, lift
+from proofs.formula.ratio import INDEX, Ratio
+from proofs.formula.tree import ONE, ZERO, Expr, Num, Op, Rel, Sym, T, depends_on_index, lift
 from proofs.prover.facts import Fact
 from proofs.prover.functions import root
 from proofs.prover.functions.domain import Undefined
-from proofs.prover.ring import INDEX, Ratio
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

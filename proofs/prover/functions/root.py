@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from flint import fmpz
 
-from proofs.expr import ZERO, Expr, Op, Rel, depends_on_index, lift, terms
+from proofs.formula.ratio import Poly, Ratio
+from proofs.formula.tree import ZERO, Expr, Op, Rel, depends_on_index, lift, terms
 from proofs.prover.facts import Fact, Known, lemma
 from proofs.prover.functions.constants import nearby_rationals
-from proofs.prover.ring import Poly, Ratio
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

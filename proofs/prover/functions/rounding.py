@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from proofs.expr import Op, Rel
+from proofs.formula.tree import Op, Rel
 from proofs.prover import integers
 from proofs.prover.facts import Fact
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from proofs.expr import ZERO, Op, Rel
+from proofs.formula.ratio import Poly
+from proofs.formula.tree import ZERO, Op, Rel
 from proofs.prover import integers
 from proofs.prover.facts import Contradiction, Fact, Known, Sign, algebra, by_cases, two_cases
 from proofs.prover.functions import extrema, power
 from proofs.prover.moves.move import Goal, Move
-from proofs.prover.ring import Poly
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

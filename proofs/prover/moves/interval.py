@@ -7,10 +7,10 @@ from functools import partial
 from itertools import islice, product
 from math import comb
 
+from proofs.formula.ratio import Poly
 from proofs.prover.facts import Known
 from proofs.prover.moves.cases import split
 from proofs.prover.moves.move import Goal, Move
-from proofs.prover.ring import Poly
 
 MOST_HALVINGS = 40
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from proofs.formula.ratio import Poly, Ring
 from proofs.prover.facts import Known
-from proofs.prover.ring import Poly, Ring
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

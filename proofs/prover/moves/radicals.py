@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from proofs.expr import ZERO, Rel
+from proofs.formula.tree import ZERO, Rel
 from proofs.prover.facts import Known, Sign, algebra, lemma
 from proofs.prover.moves.move import Goal, Move
 

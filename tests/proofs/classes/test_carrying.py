@@ -17,8 +17,8 @@ from proofs.classes.definitions import (
     Rate,
 )
 from proofs.classes.inclusions import Inclusion, coordinate_example, inclusions
+from proofs.formula.text import text
 from proofs.language import parse_formula
-from proofs.text import text
 
 PROVED = Basis("proved")
 

@@ -6,7 +6,7 @@ import sympy
 from proofs.classes.membership import membership_of
 from proofs.errors import InputError
 from proofs.language import parse_formula
-from proofs.loading import study_from_text
+from proofs.study.files import study_from_text
 from proofs.symbolic import to_sympy
 from rateproof.studies import load
 

@@ -8,15 +8,15 @@ import pytest
 import sympy
 
 from benchmarks.coq import objection
-from proofs.certificate import encode, encode_theorem
+from proofs.certificate.encoding import encode, encode_theorem
 from proofs.checker import FORMAT, VERSION
 from proofs.checker.lemmas import LEMMAS
-from proofs.conjecture import Conjecture, Recurrence
 from proofs.coq import NotExportable, coq_source
 from proofs.coq.formulas import relation_from_checker
 from proofs.coq.library import listed_statement, paragraphs
-from proofs.expr import ZERO, Op, Rel, Sym, call, lift, substitute, walk
+from proofs.formula.tree import ZERO, Op, Rel, Sym, call, lift, substitute, walk
 from proofs.language import parse_formula, parse_relations
+from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.symbolic import from_sympy, to_sympy
 
 ABSURD = Rel("<", ZERO, ZERO)

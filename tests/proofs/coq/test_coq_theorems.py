@@ -12,14 +12,14 @@ from pathlib import Path
 import pytest
 
 from benchmarks.coq import objection
-from proofs.certificate import all_facts, encode_theorem
+from proofs.certificate.encoding import all_facts, encode_theorem
 from proofs.checker.proof import RULE_KEYS
+from proofs.claims.conjectures import find_claim, pose
 from proofs.coq import NotExportable, coq_source
 from proofs.coq.library import paragraphs
 from proofs.coq.names import identifier
-from proofs.loading import study_from_text
-from proofs.posing import find_claim, pose
 from proofs.prover import prove
+from proofs.study.files import study_from_text
 from rateproof.studies import load
 
 STUDIES = {

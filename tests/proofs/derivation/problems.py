@@ -6,8 +6,8 @@ import operator
 import re
 from fractions import Fraction
 
-from proofs.expr import If, Index, Named, Num, Op, Rel, Sym, Term
-from proofs.loading import study_from_text
+from proofs.formula.tree import If, Index, Named, Num, Op, Rel, Sym, Term
+from proofs.study.files import study_from_text
 
 OPERATIONS = {
     "+": lambda *terms: sum(terms),

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
+from proofs.claims.conjectures import pose, recurrence_of, resolve
 from proofs.derivation import derive, model_of
-from proofs.expr import Sym
-from proofs.posing import pose, recurrence_of, resolve
+from proofs.formula.tree import Sym
 from tests.proofs.derivation.problems import gram, iterate, problem, value
 
 STUDY = problem(

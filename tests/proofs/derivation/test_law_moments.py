@@ -4,12 +4,12 @@ import mpmath
 import pytest
 from mpmath import exp, inf, mpf
 
+from proofs.claims.conjectures import resolve
 from proofs.derivation import derive
 from proofs.errors import InputError
 from proofs.language import parse_formula
 from proofs.laws import LAWS
-from proofs.loading import declarations
-from proofs.posing import resolve
+from proofs.study import declarations
 from tests.proofs.derivation.problems import problem, value
 
 PARAMETERS = {"a": Fraction(3, 2), "b": Fraction(4), "p": Fraction(1, 4)}

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
 
-from proofs.posing import recurrence_of
+from proofs.claims.conjectures import recurrence_of
 from tests.proofs.derivation.problems import gram, iterate, problem, value
 
 RIDGE = "s*norm(w - xi)^2/2 + lambda*norm(w)^2/2"

@@ -2,13 +2,13 @@ from fractions import Fraction as Q
 
 import pytest
 
-from proofs.conjecture import Recurrence
+from proofs.claims.conjectures import find_claim, pose, recurrence_of, resolve
 from proofs.derivation import derive
 from proofs.errors import InputError
+from proofs.formula.text import text
 from proofs.language import parse_formula
-from proofs.loading import study_from_text
-from proofs.posing import find_claim, pose, recurrence_of, resolve
-from proofs.text import text
+from proofs.study.conjecture import Recurrence
+from proofs.study.files import study_from_text
 from rateproof.studies import load
 from tests.proofs.derivation.problems import iterate, problem, value
 

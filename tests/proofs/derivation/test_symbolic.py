@@ -4,10 +4,10 @@ import pytest
 import sympy
 
 from proofs.errors import InputError
-from proofs.expr import Named, Num, Sym, T
+from proofs.formula.text import text
+from proofs.formula.tree import Named, Num, Sym, T
 from proofs.language import parse_formula
 from proofs.symbolic import from_sympy, symbol, tidy, to_sympy
-from proofs.text import text
 from tests.proofs.derivation.problems import value
 
 

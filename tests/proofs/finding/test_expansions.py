@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 import sympy
 
-from proofs.finding.constants import simplest_between, surd_between
-from proofs.finding.expansion import arbitrary_constants, expansion_regimes
-from proofs.finding.motion import motions
-from proofs.finding.region import TIME, Region
-from proofs.finding.series import Expander
-from proofs.finding.targets import about_sequences
-from proofs.loading import study_from_text
-from proofs.study import Claim
+from proofs.discovery.constants import simplest_between, surd_between
+from proofs.discovery.expansion import arbitrary_constants, expansion_regimes
+from proofs.discovery.motion import motions
+from proofs.discovery.region import TIME, Region
+from proofs.discovery.series import Expander
+from proofs.discovery.targets import about_sequences
+from proofs.formula.text import chains, text
+from proofs.study.files import study_from_text
+from proofs.study.model import Claim
 from proofs.symbolic import INDEX, symbol, to_sympy
-from proofs.text import chains, text
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

@@ -1,0 +1,1 @@
+"""The arithmetics in which formulas are evaluated: exact numbers, balls and ranges."""

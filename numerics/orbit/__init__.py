@@ -1,0 +1,1 @@
+"""The terms of a recurrence: step by step, and at far horizons."""

@@ -1,0 +1,35 @@
+"""Where the one sequence of an iteration first breaks a hypothesis."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from numerics.arithmetic.balls import precision, truth
+from numerics.arithmetic.evaluator import Evaluator
+from numerics.orbit.iteration import Iteration
+from numerics.orbit.orbit import Orbit
+from numerics.sweep.plan import Plan
+from proofs.formula.tree import Rel
+
+WATCHED_STEPS = 1000
+"""`always` is checked at this many first steps, where later indices are reached by leaps."""
+BITS = 192
+
+
+def first_breach(iteration: Iteration, values: Mapping[str, Fraction]) -> tuple[int, Rel] | None:
+    """The first of the watched indices at which a condition certainly fails, and the condition."""
+    if not iteration.always:
+        return None
+    plan = Plan.of(iteration, (), ())
+    with precision(BITS):
+        orbit = Orbit(plan.dynamics, values)
+        conditions = Evaluator(plan.claim, plan.claim.constants(values))
+        for t in range(iteration.start, iteration.start + WATCHED_STEPS):
+            registers = conditions.run(t, orbit.advance(t))
+            if any(truth(registers[register]) is None for register in plan.always):
+                registers = conditions.settle(t, orbit.state, orbit.exact.at(t))
+            for relation, register in zip(iteration.always, plan.always, strict=True):
+                if truth(registers[register]) is False:
+                    return t, relation
+    return None

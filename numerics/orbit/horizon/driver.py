@@ -1,0 +1,178 @@
+"""Reach any index: plain steps until a method applies, then one leap for each piece."""
+
+from __future__ import annotations
+
+from bisect import bisect_right, insort
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import arb
+
+from numerics.arithmetic.balls import precision
+from numerics.arithmetic.digits import printable
+from numerics.arithmetic.truth import Undefined
+from numerics.orbit.horizon.autonomous import FixedPoints
+from numerics.orbit.horizon.constant import MatrixPowers
+from numerics.orbit.horizon.method import Method
+from numerics.orbit.horizon.pieces import Piece, piece_at
+from numerics.orbit.horizon.ratios import Unsuitable
+from numerics.orbit.horizon.varying import Memoryless, RationalCoefficients
+from numerics.orbit.iteration import Iteration
+from numerics.orbit.orbit import Dynamics, Orbit
+from proofs.errors import InputError
+
+METHODS: Sequence[Callable[[Piece, int], Method]] = (
+    MatrixPowers,
+    Memoryless,
+    RationalCoefficients,
+    FixedPoints,
+)
+"""The first that does not raise `Unsuitable` is used."""
+
+MAX_STEPS = 10**8
+GUARD_BITS = 400
+"""Rounding errors grow with the number of steps leapt. This covers 10^100 of them."""
+NEAR = 300
+"""This many plain steps cost less than setting a method up, even at low precision."""
+CHUNK = 2000
+VANISHING = arb((1, -(2**64)))
+PATIENCE = 100_000
+"""Plain steps, beyond those expected, to wait for an orbit to come near a fixed point."""
+
+
+class TooFar(InputError):
+    """The index would take more plain steps than the limit allows, or the terms outgrow print."""
+
+
+@dataclass(frozen=True)
+class _Stop:
+    t: int
+    state: tuple[arb, ...]
+
+
+class Horizon:
+    """The state of an iteration at any t, for one choice of parameters, to about `bits` bits.
+
+    Set-up and plain steps are shared between calls, in any order of t. A wide or NaN ball means
+    that more bits are needed. `progress` hears of plain steps: those done, and those expected.
+    """
+
+    def __init__(
+        self,
+        iteration: Iteration | Dynamics,
+        values: Mapping[str, Fraction],
+        bits: int,
+        *,
+        limit: int = MAX_STEPS,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self._dynamics, self._values = Dynamics.of(iteration), values
+        self._bits, self._limit, self._progress = bits, limit, progress
+        self.precision = bits + GUARD_BITS
+        """The working precision, at which formulas in the state are best evaluated too."""
+        self.methods: list[str] = []
+        """The names of the methods used so far."""
+        self.steps = 0
+        self._pieces: list[tuple[Piece, Method | None]] = []
+        with precision(self.precision):
+            self._orbit = Orbit(self._dynamics, values)
+        self._stops = [_Stop(self._orbit.t, tuple(self._orbit.state))]
+
+    def at(self, t: int, *, goal: int | None = None) -> tuple[arb, ...]:
+        """Enclose `iteration.state` at t. A later `goal` makes estimates and refusals cover it.
+
+        Raises `TooFar`, and `Undefined` if some step before t is.
+        """
+        if t < self._dynamics.start:
+            raise InputError(f"{t} is before the first index, {self._dynamics.start}")
+        goal = max(t, goal or t)
+        with precision(self.precision):
+            stop = self._stops[bisect_right(self._stops, t, key=lambda stop: stop.t) - 1]
+            while stop.t < t and stop.state and not any(map(arb.is_nan, stop.state)):
+                stop = self._cross(stop, t, goal)
+        if self._orbit.undefined is not None and any(map(arb.is_nan, stop.state)):
+            raise Undefined(self._orbit.undefined)
+        return stop.state
+
+    def _cross(self, stop: _Stop, t: int, goal: int) -> _Stop:
+        """Go as far as t, or to the end of the current piece."""
+        if goal - stop.t <= min(self._limit, NEAR + self._bits**2 // 500):
+            return self._iterate(stop, min(t, stop.t + CHUNK), goal - stop.t)
+        piece, method = self._piece(stop.t)
+        end, last = (x if piece.end is None else min(x, piece.end) for x in (t, goal))
+        patience = None
+        while stop.t < end and not any(map(arb.is_nan, stop.state)):
+            left = last - stop.t
+            wait = method.wait(stop.t, stop.state) if method else left
+            if method and not wait:
+                self.methods += [method.name] * (method.name not in self.methods)
+                leapt = method.leap(stop.t, stop.state, end)
+                reached = _Stop(end, tuple(_tamed(x, end) for x in leapt))
+                return self._keep(reached) if end == piece.end else reached
+            patience = patience or stop.t + 8 * wait + min(PATIENCE, self._limit)
+            if left > self._limit and (wait > self._limit or stop.t > patience):
+                slow = wait > self._limit
+                raise TooFar(
+                    f"{_reason(method, slow)}, and {_count(min(left, wait) if slow else left)} "
+                    f"steps are more than the limit of {_count(self._limit)}"
+                )
+            # An estimated wait is asked again before it is over.
+            ahead = min(max(wait // 2, 16), CHUNK)
+            stop = self._iterate(stop, min(end, stop.t + ahead), min(left, wait))
+        return stop
+
+    def _iterate(self, stop: _Stop, t: int, expected: int) -> _Stop:
+        orbit = self._orbit
+        if orbit.t != stop.t or orbit.lost:
+            self._orbit = orbit = Orbit(self._dynamics, self._values)
+            orbit.t, orbit.state = stop.t, list(stop.state)
+        state = orbit.state = [_tamed(x, t) for x in orbit.advance(t)]
+        total, self.steps = self.steps + expected, self.steps + t - stop.t
+        if self._progress:
+            self._progress(self.steps, max(total, self.steps))
+        reached = _Stop(t, tuple(state))
+        return reached if orbit.lost else self._keep(reached)
+
+    def _keep(self, stop: _Stop) -> _Stop:
+        insort(self._stops, stop, key=lambda stop: stop.t)
+        return stop
+
+    def _piece(self, t: int) -> tuple[Piece, Method | None]:
+        for piece, method in self._pieces:
+            if piece.begin <= t and (piece.end is None or t < piece.end):
+                return piece, method
+        piece = piece_at(self._dynamics, self._values, t)
+        short = piece.end is not None and piece.end - t <= NEAR
+        self._pieces.append((piece, None if short else _method(piece, self._bits)))
+        return self._pieces[-1]
+
+
+def _tamed(x: arb, t: int) -> arb:
+    """Squaring doubles the length of an exponent, and would make each step slower than the last."""
+    if printable(x):
+        return x
+    if abs(x) > 1:
+        raise TooFar(f"by the index {t} the sequence has grown too large to print")
+    return arb(0, VANISHING) if abs(x) < VANISHING else arb.nan()
+
+
+def _method(piece: Piece, bits: int) -> Method | None:
+    for method in METHODS:
+        with suppress(Unsuitable):
+            return method(piece, bits)
+    return None
+
+
+def _reason(method: Method | None, slow: bool) -> str:
+    if method is None:
+        return "no far-horizon method fits this step, so it has to be iterated"
+    if slow:
+        return "at these parameters the series applies only after a long run of plain steps"
+    return "the sequence does not come near a fixed point, so it has to be iterated"
+
+
+def _count(steps: int) -> str:
+    figures = str(steps)
+    return f"{steps:,}" if len(figures) < 13 else f"about {figures[0]}e{len(figures) - 1}"

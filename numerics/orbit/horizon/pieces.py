@@ -1,0 +1,131 @@
+"""Read the step as a rational function, over the stretch of t in which no branch changes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
+from flint import arb, fmpq, fmpq_mpoly
+
+from numerics.arithmetic.evaluator import Evaluator
+from numerics.orbit.horizon.ratios import INDEX, MAX_DEGREE, Ratio, Ring, Unsuitable, factors
+from numerics.orbit.orbit import Dynamics
+from proofs.formula.program import Needs
+
+ARITHMETIC = ("+", "-", "*", "/", "neg")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The steps taken at begin ≤ t < end. `update` is None where they are not rational."""
+
+    begin: int
+    end: int | None
+    ring: Ring
+    update: tuple[Ratio, ...] | None
+    divisors: tuple[fmpq_mpoly, ...]
+    """What the step, as written, divides by, if that involves the state. No other divisor is 0."""
+
+
+def piece_at(dynamics: Dynamics, values: Mapping[str, Fraction], t: int) -> Piece:
+    reader = _Reader(dynamics, values, t)
+    try:
+        update = tuple(map(reader.ratio, dynamics.update))
+    except Unsuitable:
+        update = None
+    return Piece(t, reader.end, reader.ring, update, tuple(reader.divisors))
+
+
+class _Reader:
+    def __init__(self, dynamics: Dynamics, values: Mapping[str, Fraction], t: int) -> None:
+        self.program, self.t, step = dynamics.program, t, dynamics.step
+        self.constants = Evaluator(step, step.constants(values))
+        irrational = [
+            register
+            for register in step.constant
+            if not isinstance(self.constants.exact[register], fmpq)
+            and self.program[register].op not in ARITHMETIC
+        ]
+        self.ring = Ring(len(dynamics.state), [self.constants.balls[r] for r in irrational])
+        variables = (step.index, *dynamics.state, *irrational)
+        self.ratios = {register: self.ring.variable(i) for i, register in enumerate(variables)}
+        self.end: int | None = None
+        self.divisors: list[fmpq_mpoly] = []
+
+    def ratio(self, register: int) -> Ratio:
+        constant = self.program[register].needs <= Needs.PARAMETERS
+        if constant and not self.constants.balls[register].is_finite():
+            raise Unsuitable
+        if register not in self.ratios:
+            value = self.constants.exact[register] if constant else None
+            self.ratios[register] = (
+                self.ring.number(value) if isinstance(value, fmpq) else self._operation(register)
+            )
+        return self.ratios[register]
+
+    def _operation(self, register: int) -> Ratio:
+        op, args = self.program[register].op, self.program[register].args
+        if op == "if":
+            return self.ratio(args[2] if self.ratio(args[0]).top.is_zero() else args[1])
+        match op, [self.ratio(arg) for arg in args]:
+            case "+", [a, b]:
+                return a + b
+            case "-", [a, b]:
+                return a - b
+            case "*", [a, b]:
+                return a * b
+            case "/", [a, b]:
+                return self._divide(a, b)
+            case "neg", [a]:
+                return -a
+            case "vanish", _:
+                return self.ring.number(0)
+            case "^", [base, _]:
+                return self._power(base, args[1])
+            case "abs", [a]:
+                return -a if self._sign(a) < 0 else a
+            case "min" | "max", [a, b]:
+                return a if (self._sign(a - b) < 0) == (op == "min") else b
+            case "positive" | "nonnegative" | "zero", [a]:
+                signs = {"positive": (1,), "nonnegative": (0, 1), "zero": (0,)}[op]
+                return self.ring.number(int(self._sign(a) in signs))
+        raise Unsuitable
+
+    def _divide(self, a: Ratio, b: Ratio) -> Ratio:
+        if any(map(b.mentions, self.ring.state)):
+            self.divisors.append(b.top)
+        else:
+            self._sign(b)
+        return a / b
+
+    def _power(self, base: Ratio, exponent: int) -> Ratio:
+        n = self.constants.exact[exponent]
+        if not isinstance(n, fmpq) or n.q != 1 or abs(n.p) > MAX_DEGREE:
+            raise Unsuitable
+        one = self.ring.number(1)
+        power = reduce(Ratio.__mul__, [base] * abs(int(n.p)), one)
+        return power if n >= 0 else self._divide(one, power)
+
+    def _sign(self, ratio: Ratio) -> int:
+        """The sign of a function of t. The piece is cut short before it can change."""
+        if any(map(ratio.mentions, self.ring.state)):
+            raise Unsuitable
+        if ratio.top.is_zero():
+            return 0
+        product = ratio.top * ratio.bottom
+        for factor, _ in factors(product):
+            for root in self.ring.real_roots(factor, INDEX):
+                if not root.is_finite():
+                    raise Unsuitable
+                if not root < self.t:
+                    self._cut(max(self.t + 1, int(root.lower().ceil().fmpz())))
+        value = self.ring.balls(product, INDEX)(arb(self.t))
+        if value > 0 or value < 0:
+            return 1 if value > 0 else -1
+        self._cut(self.t + 1)
+        raise Unsuitable
+
+    def _cut(self, end: int) -> None:
+        self.end = end if self.end is None else min(self.end, end)

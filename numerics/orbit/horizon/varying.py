@@ -1,0 +1,61 @@
+"""Linear steps whose coefficients are rational in t."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from flint import arb
+
+from numerics.orbit.horizon.constant import affine_parts
+from numerics.orbit.horizon.linear import Scalar
+from numerics.orbit.horizon.pieces import Piece
+from numerics.orbit.horizon.ratios import INDEX, Unsuitable
+
+
+class Memoryless:
+    """Steps that ignore the state: each term is a formula in the index before it."""
+
+    name = "closed form"
+
+    def __init__(self, piece: Piece, bits: int) -> None:
+        rows, balls = affine_parts(piece), piece.ring.balls
+        if not all(part.top.is_zero() for row in rows for part in row[:-1]):
+            raise Unsuitable
+        self._parts = [(balls(row[-1].top, INDEX), balls(row[-1].bottom, INDEX)) for row in rows]
+
+    def wait(self, t: int, state: Sequence[arb]) -> int:
+        return 0
+
+    def leap(self, t: int, state: Sequence[arb], target: int) -> list[arb]:
+        return [top(arb(target - 1)) / bottom(arb(target - 1)) for top, bottom in self._parts]
+
+
+class RationalCoefficients:
+    """Each component obeys y' = a·y + b + Σ c·m, where every m that feeds it obeys m' = d·m.
+
+    A mean that feeds a second moment is such an m. Its share of y is m·u, where u starts at 0 and
+    u' = (a/d)·u + c/d, so everything reduces to scalar steps.
+    """
+
+    name = "series in 1/t"
+
+    def __init__(self, piece: Piece, bits: int) -> None:
+        rows, ring = affine_parts(piece), piece.ring
+        sources = [{j for j, part in enumerate(row) if not part.top.is_zero()} for row in rows]
+        feeds = [(i, j) for i in range(ring.size) for j in sorted(sources[i] - {i, ring.size})]
+        if any(sources[j] != {j} for _, j in feeds):
+            raise Unsuitable
+        self._own = [Scalar((row[i], row[-1]), ring, bits) for i, row in enumerate(rows)]
+        self._shares = {
+            (i, j): Scalar((rows[i][i] / rows[j][j], rows[i][j] / rows[j][j]), ring, bits)
+            for i, j in feeds
+        }
+
+    def wait(self, t: int, state: Sequence[arb]) -> int:
+        return max(scalar.wait(t) for scalar in (*self._own, *self._shares.values()))
+
+    def leap(self, t: int, state: Sequence[arb], target: int) -> list[arb]:
+        result = [scalar.leap(t, y, target) for scalar, y in zip(self._own, state, strict=True)]
+        for (i, j), share in self._shares.items():
+            result[i] += result[j] * share.leap(t, arb(0), target)
+        return result

@@ -1,0 +1,1 @@
+"""What a verdict rests on: a proof, or a counterexample."""

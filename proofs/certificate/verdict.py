@@ -1,0 +1,29 @@
+"""The answer to one claim."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+from proofs.certificate.encoding import Certificate
+from proofs.study.conjecture import Conjecture, Counterexample
+from proofs.study.model import Claim, Status, StepRule
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    verdict: Status
+    conjecture: Conjecture = field(repr=False)
+    claim: Claim = field(repr=False)
+    certificate: Certificate | None = field(default=None, repr=False)
+    counterexample: Counterexample | None = None
+    reason: str = ""
+    """For an undecided claim: what is open, where it seems to fail, and what to try."""
+    evidence: str = ""
+    """For an undecided claim: what a numerical check saw."""
+    step: StepRule | None = field(default=None, kw_only=True)
+    """The step rule that the verdict is about, if it is about one."""
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError('a verdict has three values: compare `.verdict` with "proved" or "refuted"')

@@ -1,0 +1,1 @@
+"""From a study's claim to the conjecture that is decided, under each reading of the study."""

@@ -1,0 +1,129 @@
+"""The other readings of a study that has doubts, and the refusal to guess among them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any
+
+from proofs.claims.conjectures import find_claim
+from proofs.errors import InputError
+from proofs.formula.tree import depends_on_index, terms
+from proofs.study.model import Claim, Doubt, Study
+
+MOST_DOUBTS = 4
+"""For one claim. Each doubles the number of readings to decide."""
+
+_MODEL = ("assume", "integers", "problem", "algorithm", "recurrence", "always")
+
+
+@dataclass(frozen=True)
+class Reading:
+    doubts: tuple[Doubt, ...]
+    """Those that are taken the other way."""
+    study: Study
+
+
+class _Conflict(Exception):
+    """Two doubts change the same place in different ways."""
+
+
+def question(study: Study, doubts: Iterable[Doubt], reason: str) -> InputError:
+    """The error that asks which reading is meant, and says why it matters."""
+    first, *others = doubts
+    asked = [first.question, *(f"{doubt.key}: {doubt.question}" for doubt in others)]
+    return InputError("\n".join([*asked, reason]), study.origin, first.key)
+
+
+def require_one_reading(study: Study, *claims: Claim) -> None:
+    """Refuse if a doubt touches the study's assumptions, its sequences or one of these claims."""
+    for claim in (None, *claims):
+        if doubts := doubts_about(study, claim):
+            raise question(study, doubts, "The answer depends on which is meant.")
+
+
+def without_step_doubts(study: Study) -> Study:
+    """For a command whose `--step` settles which step rule is meant."""
+    return replace(study, doubts=tuple(d for d in study.doubts if d.key != "algorithm.step"))
+
+
+def doubts_about(study: Study, claim: Claim | None) -> tuple[Doubt, ...]:
+    distinct: dict[tuple[str, str], Doubt] = {}
+    for doubt in _touching(study, claim.name if claim else None):
+        distinct.setdefault((doubt.key, doubt.question), doubt)
+    return tuple(distinct.values())
+
+
+def other_readings(study: Study, claim: Claim) -> list[Reading]:
+    """A reading for each set of the doubts that touch the claim, the smallest sets first."""
+    doubts = doubts_about(study, claim)
+    too_many = f"Together these leave the claim {claim.name} too many readings to check."
+    if len(doubts) > MOST_DOUBTS:
+        raise question(study, doubts, too_many)
+    found = [Reading((), study)]
+    for doubt in doubts:
+        try:
+            found += [
+                Reading((*r.doubts, doubt), _both(study, r.study, doubt.other, claim.name))
+                for r in found
+            ]
+        except _Conflict:
+            raise question(study, doubts, too_many) from None
+    return sorted(found[1:], key=lambda reading: len(reading.doubts))
+
+
+def _touching(study: Study, name: str | None) -> Iterator[Doubt]:
+    own = _subject(study, name)
+    touching = [doubt for doubt in study.doubts if _subject(doubt.other, name) != own]
+    yield from touching
+    for doubt in touching:  # A second reading may raise doubts of its own.
+        yield from _touching(doubt.other, name)
+
+
+def _subject(study: Study, name: str | None) -> object:
+    """All that an answer about the claim, or about no claim, rests on."""
+    model = {key: getattr(study, key) for key in _MODEL}
+    if name is None:
+        return model
+    claim = find_claim(study, name)
+    relations = (*claim.statement, *claim.when, *claim.always, *study.always)
+    if not (terms(*relations) or depends_on_index(*relations)):
+        del model["algorithm"]
+    return model, replace(claim, invariants=())
+
+
+def _both(base: Study, one: Study, other: Study, name: str) -> Study:
+    """The study with the changes of both readings, as far as they concern the claim."""
+    if one is base:
+        return other
+    studies = (base, one, other)
+    claim = _merged(*(find_claim(study, name) for study in studies))
+    return replace(
+        one,
+        claims=tuple(claim if c.name == name else c for c in one.claims),
+        **{key: _merged(*(getattr(study, key) for study in studies)) for key in _MODEL},
+    )
+
+
+def _merged(base: Any, one: Any, other: Any) -> Any:
+    if one in (base, other):
+        return other
+    if other == base:
+        return one
+    if not type(base) is type(one) is type(other):
+        raise _Conflict
+    versions = (base, one, other)
+    if is_dataclass(base):
+        parts = {f.name: _merged(*(getattr(v, f.name) for v in versions)) for f in fields(base)}
+        return replace(one, **parts)
+    if isinstance(base, dict) and base.keys() == one.keys() == other.keys():
+        return {key: _merged(*(version[key] for version in versions)) for key in base}
+    if isinstance(base, tuple) and _aligned(base, one) and _aligned(base, other):
+        added = dict.fromkeys((*one[len(base) :], *other[len(base) :]))
+        return (*map(_merged, base, one, other), *added)
+    raise _Conflict
+
+
+def _aligned(base: tuple[Any, ...], changed: tuple[Any, ...]) -> bool:
+    """Whether each entry has kept its place: changed where it stands, or with more behind it."""
+    return len(changed) == len(base) or changed[: len(base)] == base

@@ -1,0 +1,150 @@
+"""What a counterexample must not rest on: a name or a freedom that the user may not have meant."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from proofs.claims.readings import question
+from proofs.claims.step_rules import free_sequences, rule_of
+from proofs.errors import InputError
+from proofs.formula.text import chains
+from proofs.formula.tree import Expr, Named, Rel, Sym, Term, children, symbols, terms, walk
+from proofs.language.names import suggestion
+from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
+from proofs.study.declarations import STEP_NAMES, USUAL_STEP_NAMES
+from proofs.study.model import Claim, Doubt, Study
+from proofs.study.places import Place, claim_places, model_places, nodes_of
+from proofs.study.schema import claim_key
+from proofs.study.survey import DERIVED_NAMES, first_values
+from proofs.study.suspicions import introduced_by_problem
+
+Formula = tuple[str, list[Expr]]
+"""A key, and the names and terms that one formula under it was written with."""
+
+
+def refuse_strays(
+    study: Study, claim: Claim, conjecture: Conjecture, unknowns: Collection[str] = ()
+) -> None:
+    """A name that is written once and never introduced is more often a slip than a free choice."""
+    strays = (*_stray_names(study, claim, conjecture), *_stray_sequences(study, claim, conjecture))
+    for key, name, slip in strays:
+        if name not in {*unknowns, *study.reals}:
+            raise InputError(
+                f"{slip}, so it cannot refute the claim {claim.name}. Correct the name, state a "
+                f"condition on it, or add real({name}) to `assume` if every value is meant",
+                study.origin,
+                key,
+            )
+
+
+def earlier_steps(study: Study, claim: Claim, found: Counterexample) -> Doubt | None:
+    """`when` speaks of one index. On a free step size, it may have been meant for all of them."""
+    recurrence, rule = study.recurrence or Recurrence(), rule_of(study, claim)
+    if claim.pointwise or found.t in (None, recurrence.start) or rule not in (None, "any"):
+        return None
+    free = ("eta",) if study.problem else free_sequences(recurrence)
+    bounds = tuple(r for r in claim.when if any(t.name in free and not t.fixed for t in terms(r)))
+    if not bounds:
+        return None
+    when = tuple(relation for relation in claim.when if relation not in bounds)
+    meant = replace(claim, when=when, always=(*claim.always, *bounds))
+    shown, index = " and ".join(chains(bounds, study.index)), study.index
+    return Doubt(
+        f"{claim_key(claim.name)}.when",
+        f"{shown} can be meant at every {index}, or only at the {index} of the statement; move it "
+        "from `when` to `always`, or add always = [] to the claim if earlier steps are free",
+        replace(study, claims=tuple(meant if c.name == claim.name else c for c in study.claims)),
+    )
+
+
+def refuse_earlier_steps(study: Study, claim: Claim, found: Counterexample) -> None:
+    if doubt := earlier_steps(study, claim, found):
+        raise question(study, [doubt], f"What refutes the claim {claim.name} may depend on it.")
+
+
+def _stray_names(
+    study: Study, claim: Claim, conjecture: Conjecture
+) -> Iterator[tuple[str, str, str]]:
+    # Beside a model, a second claim with the same slip does not introduce the name.
+    claims = [claim] if study.problem or study.recurrence else study.claims
+    own = [*model_places(study), *(place for c in claims for place in claim_places(c))]
+    formulas = list(_formulas(study, own))
+    counts = Counter(leaf for _, leaves in formulas for leaf in set(leaves))
+    assumed = {*symbols(*study.assume, *claim.when), *study.integers, *claim.integers}
+    known = assumed | (introduced_by_problem(study) - _misspelt_vectors(study))
+    known |= first_values(study.recurrence.initial if study.recurrence else ())
+    posed = {part for name in conjecture.parameters for part in re.findall(r"\w+", name)}
+    for key, leaves in formulas:
+        for leaf in leaves:
+            if not isinstance(leaf, Sym) or leaf.name in known or leaf.name not in posed:
+                continue
+            name = leaf.name
+            if study.problem and re.fullmatch(rf"w_?(\d+|{study.index})", name):
+                slip = f"{name} is no iterate: the mean of norm(w_t - w_star)^2 is written "
+                yield key, name, f"{slip}Y[{study.index}], or Y0 at the start. It is unknown here"
+            elif counts[leaf] == 1:
+                random = study.problem.random if study.problem else ()
+                hint = suggestion(name, [*assumed, *random, *study.defines, *conjecture.parameters])
+                yield key, name, f"{name} occurs only here{hint}, and no assumption mentions it"
+
+
+def _misspelt_vectors(study: Study) -> set[str]:
+    """A problem introduces its vectors, but for those that seem to stand for a random one."""
+    problem = study.problem
+    if problem is None or not problem.random:
+        return set()
+    sampled = {*symbols(problem.component)}
+    names = {*sampled, *symbols(*filter(None, [problem.start]))} - {*problem.random, *DERIVED_NAMES}
+    alike = {name for name in names if suggestion(name, problem.random)}
+    return alike if sampled & problem.random.keys() else alike | (names & sampled)
+
+
+def _stray_sequences(
+    study: Study, claim: Claim, conjecture: Conjecture
+) -> Iterator[tuple[str, str, str]]:
+    recurrence = study.recurrence
+    if recurrence is None or not terms(*conjecture.statement, *conjecture.when):
+        return
+    own = [*model_places(study), *(place for c in study.claims for place in claim_places(c))]
+    formulas = [
+        (key, [leaf for leaf in leaves if isinstance(leaf, Term)])
+        for key, leaves in _formulas(study, own)
+    ]
+    for name in recurrence.sequences:
+        uses = [(key, [t for t in found if t.name == name]) for key, found in formulas]
+        uses = [(key, found) for key, found in uses if found]
+        ruled = claim.step is not None and name in free_sequences(recurrence)
+        if len(uses) != 1 or ruled:
+            continue
+        key, found = uses[0]
+        hint = suggestion(name, [*recurrence.sequences, *study.defines])
+        if hint or not (len(found) > 1 or name in (*STEP_NAMES, *USUAL_STEP_NAMES)):
+            yield key, name, f"the sequence {name} occurs only here{hint}"
+
+
+def _formulas(study: Study, found: Iterable[Place]) -> Iterator[Formula]:
+    """Each formula as it was written: a chain is one, and so is an abbreviation's definition."""
+    kept = [place for place in found if not place[0].endswith(".invariant")]
+    reached = {node.name for node in walk(*nodes_of(kept)) if isinstance(node, Named)}
+    kept += [(f"define.{name}", (body,)) for name, body in study.defines.items() if name in reached]
+    for key, nodes in kept:
+        groups: list[list[Expr | Rel]] = []
+        for previous, node in zip((None, *nodes), nodes, strict=False):
+            pair = [r for r in (previous, node) if isinstance(r, Rel)]
+            if len(pair) < 2 or len(chains(pair)) > 1:
+                groups.append([])
+            groups[-1].append(node)
+        yield from ((key, list(_leaves(group))) for group in groups)
+
+
+def _leaves(nodes: Iterable[Expr | Rel]) -> Iterator[Expr]:
+    pending = list(nodes)[::-1]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Sym | Term):
+            yield node
+        elif not isinstance(node, Named):
+            pending += children(node)[::-1]

@@ -1,0 +1,88 @@
+"""Bounds for a nonlinear step that contracts towards a fixed point."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import sympy
+
+from proofs.discovery.approach import zeros
+from proofs.discovery.motion import SIDES, limits
+from proofs.discovery.region import TIME
+from proofs.discovery.shapes.setting import Guess, Setting
+from proofs.discovery.solving import isolate
+from proofs.discovery.tidying import neat
+from proofs.formula.tree import Rel, T, Term, call, lift, walk
+
+ROUND_RATES = tuple(map(Fraction, ("1/2", "2/3", "9/10")))
+
+
+def _is_contraction(setting: Setting) -> bool:
+    """Whether the step does not mention t, and closes in at least geometrically."""
+    motion, scale = setting.motion, setting.deviation and setting.deviation[1]
+    fast = scale is not None and (scale.rate != 1 or scale.trend < 0)
+    return fast and T not in walk(motion.update) and not motion.inputs
+
+
+def secants(setting: Setting, slack: int) -> Iterator[Guess]:
+    """The slope of the step between the fixed point and the start is a rate for all t."""
+    motion, region, start = setting.motion, setting.region, setting.run.start
+    if slack > 1 or not _is_contraction(setting):
+        return
+    first, level = setting.firsts[start][0], setting.level
+    if motion.implicit:
+        before = isolate(Rel("==", motion.following, motion.update), motion.now)
+        if before is None:
+            return
+        earlier = region.scalar(before).subs(region.scalar(motion.following), first)
+        rate = (first - level) / (earlier - level)
+    else:
+        later = region.scalar(motion.update).subs(region.scalar(motion.now), first)
+        rate = (later - level) / (first - level)
+    if not region.is_zero(first - level) and region.nonnegative(region.written(1 - rate**2)):
+        decay = region.formula(rate) ** (T - start)
+        yield setting.above_level(region.formula(first - level) * decay, start)
+
+
+def logistic(setting: Setting, slack: int) -> Iterator[Guess]:
+    """Between 0 and a repelling fixed point z, z/x − 1 grows geometrically."""
+    motion, region, start = setting.motion, setting.region, setting.run.start
+    if slack > 1 or not _is_contraction(setting) or motion.implicit or setting.level != 0:
+        return
+    x, free = region.scalar(motion.now), setting.expansion.free
+    first, rate = setting.firsts[start][0], free.rate if free else sympy.S.Zero
+    for other in zeros(region.scalar(motion.update) - x, x):
+        for growth in [1 / rate, 2 - rate] if rate != 0 else [2 - rate]:
+            rising = region.formula(other - first) * region.formula(growth) ** (T - start)
+            bound = region.formula(other * first) / (region.formula(first) + rising)
+            yield setting.guess(bound, start)
+
+
+def repeated_powers(setting: Setting, slack: int) -> Iterator[Guess]:
+    """If δ' ≤ δ^r/s^(r−1), then δ/s is raised to the power r at each step."""
+    region, start = setting.region, setting.run.start
+    if not _is_contraction(setting) or not setting.deviation or not setting.deviation[1].trend:
+        return
+    size, scale = setting.deviation[0] / slack, setting.deviation[1]
+    order = region.formula(sympy.simplify(scale.stretch.subs(TIME, TIME + 1) / scale.stretch))
+    share = region.formula((setting.firsts[start][0] - setting.level) / size)
+    if region.nonnegative(1 - share):
+        yield setting.above_level(region.formula(size) * share**order ** (T - start), start)
+
+
+def oscillations(setting: Setting, slack: int) -> Iterator[Guess]:
+    """A sequence that keeps crossing its limit is bounded by its distance from it."""
+    motion, region, start = setting.motion, setting.region, setting.run.start
+    free = setting.expansion.free
+    if not motion.exact or not free or free.rate == 1 or -1 not in region.signs(free.rate):
+        return
+    level, first = region.formula(setting.level), Term(motion.name, start, fixed=True)
+    ends = [end for side in SIDES for end in limits(setting.run.initial, first, side)[:1]]
+    far = region.extreme([call("abs", end - level) for end in ends or [first]], "max")
+    own = call("abs", region.formula(free.rate))
+    rates = [own, *(lift(r) for r in ROUND_RATES if region.nonnegative(r - own))]
+    for rate in rates:
+        for size in (region.formula(region.scalar(far)), lift(1)):
+            bound = slack * size * region.formula(region.scalar(rate)) ** (T - start)
+            yield Guess(neat(Rel("<=", call("abs", motion.now - level), bound)), start)

@@ -1,0 +1,1 @@
+"""Formulas: the tree, what its operators mean, and algebra on it."""

@@ -1,0 +1,73 @@
+"""Print formulas in the formula language."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, Term
+
+CONDITIONAL, SUM, PRODUCT, POWER, ATOM = range(5)
+
+
+def text(node: Expr | Rel, index: str = "t") -> str:
+    """The formula as a user would type it, with abbreviations kept."""
+    if isinstance(node, Rel):
+        return f"{_operand(node.left, SUM, index)} {node.op} {_operand(node.right, SUM, index)}"
+    return _operand(node, CONDITIONAL, index)
+
+
+def chains(relations: Iterable[Rel], index: str = "t") -> list[str]:
+    """The relations as text, with neighbours such as `0 < a` and `a < 1` joined again."""
+    lines: list[str] = []
+    previous: Rel | None = None
+    for relation in relations:
+        if previous and previous.right == relation.left and previous.op[0] == relation.op[0]:
+            lines[-1] += f" {relation.op} {_operand(relation.right, SUM, index)}"
+        else:
+            lines.append(text(relation, index))
+        previous = relation
+    return lines
+
+
+def _operand(expr: Expr, needed: int, index: str) -> str:
+    printed, binding = _print(expr, index)
+    return printed if binding >= needed else f"({printed})"
+
+
+def _print(expr: Expr, index: str) -> tuple[str, int]:
+    match expr:
+        case Num(value):
+            return str(value), SUM if value < 0 else ATOM if value.denominator == 1 else PRODUCT
+        case Sym(name) | Named(name, _):
+            return name, ATOM
+        case Index():
+            return index, ATOM
+        case Term(name, offset, fixed):
+            place = str(offset) if fixed else f"{index}{offset:+}" if offset else index
+            return f"{name}[{place}]", ATOM
+        case If(condition, then, otherwise):
+            branches = _operand(then, SUM, index), text(otherwise, index)
+            return f"{branches[0]} if {text(condition, index)} else {branches[1]}", CONDITIONAL
+        case Op("+", (first, *rest)):
+            return _operand(first, SUM, index) + "".join(_summand(e, index) for e in rest), SUM
+        case Op("neg", (operand,)):
+            return "-" + _operand(operand, PRODUCT, index), SUM
+        case Op("*" | "/" as name, (first, *rest)):
+            factors = [_operand(first, PRODUCT, index), *(_operand(e, POWER, index) for e in rest)]
+            return name.join(factors), PRODUCT
+        case Op("^", (base, exponent)):
+            return f"{_operand(base, ATOM, index)}^{_operand(exponent, ATOM, index)}", POWER
+        case Op("pi"):
+            return "π", ATOM
+        case Op(name, args):
+            return f"{name}({', '.join(text(arg, index) for arg in args)})", ATOM
+    raise TypeError(f"not a formula: {expr!r}")
+
+
+def _summand(expr: Expr, index: str) -> str:
+    match expr:
+        case Op("neg", (operand,)):
+            return " - " + _operand(operand, PRODUCT, index)
+        case Num(value) if value < 0:
+            return f" - {-value}"
+    return " + " + _operand(expr, PRODUCT, index)

@@ -1,0 +1,135 @@
+"""What a study must satisfy beyond its syntax."""
+
+from __future__ import annotations
+
+import re
+
+from proofs.errors import InputError
+from proofs.formula.text import text
+from proofs.formula.tree import Expr, Op, Rel, depends_on_index, symbols, terms, walk
+from proofs.language.limits import MAX_INDEX
+from proofs.language.names import suggestion
+from proofs.study.declarations import check_declarations
+from proofs.study.model import Study
+from proofs.study.places import claim_places, model_places, nodes_of, places
+from proofs.study.schema import claim_key
+from proofs.study.survey import DERIVED_SEQUENCES
+
+_PROBLEM_FUNCTIONS = ("norm", "dot", "mean", "sup", "inf")
+_FILE_NAME = re.compile(r"\w(?:[\w .,+()'-]{0,58}[\w)'])?")
+_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def check(study: Study) -> None:
+    _check_claims(study)
+    _check_assumptions(study)
+    if study.problem is None:
+        _check_recurrence(study)
+        for key, nodes in places(study):
+            _check_without_problem(study, key, nodes)
+    check_declarations(study)
+    _check_stray_terms(study)
+    start = study.recurrence.start if study.recurrence else 0
+    for key, nodes in places(study):
+        for term in terms(*nodes):
+            if term.fixed and term.offset < start:
+                fix = "shift the indices" if study.problem else f"set start = {term.offset}"
+                message = f"{text(term)} comes before the first index, {start}; {fix}"
+                raise InputError(f"{message}, or begin with {term.name}[{start}]", key=key)
+
+
+def _check_claims(study: Study) -> None:
+    earlier: list[str] = []
+    for claim in study.claims:
+        key = claim_key(claim.name)
+        if not _FILE_NAME.fullmatch(claim.name) or _DEVICES.fullmatch(claim.name):
+            raise InputError(
+                "the name becomes a file name: use up to 60 letters, digits, spaces and "
+                "_ - . , + ( ), as in lemma_3.1, and put other text in `note`",
+                key=f"{key}.name",
+            )
+        if claim.name.casefold() in map(str.casefold, earlier):
+            message = "an earlier claim has this name (case is ignored); rename one of them"
+            raise InputError(message, key=f"{key}.name")
+        for used in claim.uses:
+            if used not in earlier:
+                message = f"no earlier claim is called {used}{suggestion(used, earlier)}"
+                raise InputError(f"{message}; a claim builds on those above it", key=f"{key}.uses")
+        if not claim.statement:
+            raise InputError("there is nothing to prove; state a relation", key=f"{key}.statement")
+        earlier.append(claim.name)
+
+
+def _check_assumptions(study: Study) -> None:
+    for relation in study.assume:
+        shown = text(relation, study.index)
+        if depends_on_index(relation):
+            fix = f"{'problem' if study.problem else 'recurrence'}.always or a claim's `when`"
+            message = f"{shown} depends on {study.index}, so it belongs in {fix}"
+        elif terms(relation):
+            fix = "the claim's `when`" if study.problem else "recurrence.initial"
+            message = f"{shown} is about a term of a sequence, so it belongs in {fix}"
+        else:
+            continue
+        raise InputError(f"{message}; `assume` is for parameters", key="assume")
+
+
+def _check_recurrence(study: Study) -> None:
+    recurrence, index = study.recurrence, study.index
+    if recurrence is None:
+        return
+    if abs(recurrence.start) > MAX_INDEX:
+        message = f"the first index is past the limit of {MAX_INDEX}; shift the indices"
+        raise InputError(message, key="recurrence.start")
+    for rel in recurrence.initial:
+        if depends_on_index(rel):
+            problem = f"depends on {index}; number the term, or move this to recurrence.always"
+        elif not terms(rel):
+            problem = f"has no term such as x[{recurrence.start}]; add one, or move this to assume"
+        elif rel.left == rel.right:
+            problem = "says nothing; give the first value a name of its own"
+        else:
+            continue
+        raise InputError(f"{text(rel, index)} {problem}", key="recurrence.initial")
+    for rel in recurrence.step:
+        if not terms(rel):
+            message = f"{text(rel, index)} has no term; a step is like x[{index}+1] <= x[{index}]/2"
+            raise InputError(message, key="recurrence.step")
+
+
+def _check_stray_terms(study: Study) -> None:
+    """Read as a free parameter, the `x_1` of `x_t <= x_1/t` would refute a true claim."""
+    sequences = study.recurrence.sequences if study.recurrence else ()
+    model = [node for _, nodes in model_places(study) for node in nodes]
+    for claim in study.claims:
+        others = (p for p in claim_places(claim) if not p[0].endswith((".statement", ".invariant")))
+        own = symbols(*study.assume, *model, *nodes_of(others))
+        for name in symbols(*claim.statement):
+            base, place = re.findall(r"^(.+?)(?:_(\d+))?$", name)[0]
+            stray = name not in {*own, *study.reals, *study.integers, *claim.integers}
+            if stray and base in (DERIVED_SEQUENCES if study.problem else sequences):
+                raise InputError(
+                    f"{base} is a sequence; write {base}[{place or study.index}], or mention "
+                    f"{name} in `assume` if it is a parameter",
+                    key=f"{claim_key(claim.name)}.statement",
+                )
+
+
+def _check_without_problem(study: Study, key: str, nodes: tuple[Expr | Rel, ...]) -> None:
+    laws = study.recurrence.step + study.recurrence.always if study.recurrence else ()
+    sequences = {term.name for term in terms(*laws)}
+    for node in walk(*nodes):
+        if isinstance(node, Op) and node.name in _PROBLEM_FUNCTIONS:
+            message = f"{node.name}(...) needs a [problem]; here, give the quantity a name"
+            raise InputError(f"{message}, such as r[{study.index}] or D", key=key)
+    for term in terms(*nodes):
+        if term.name not in sequences:
+            raise InputError(
+                f"unknown sequence {term.name}{suggestion(term.name, sequences)}; a sequence "
+                "must occur in recurrence.step or recurrence.always",
+                key=key,
+            )
+    first_values = symbols(*study.assume, *(study.recurrence.initial if study.recurrence else ()))
+    for name in symbols(*nodes):
+        if name in sequences and name not in first_values:
+            raise InputError(f"{name} is a sequence; write {name}[{study.index}]", key=key)

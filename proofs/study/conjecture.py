@@ -1,0 +1,74 @@
+"""A claim together with all of its hypotheses: what the prover and the numerics work on.
+
+Every formula here is scalar. The parameters are the `Sym`s; `Named` nodes may still occur.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from proofs.formula.tree import Rel, symbols, terms
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """Conditions on infinite real sequences that begin at the index `start`.
+
+    `step` and `always` hold at every t ≥ start. A sequence that no step advances is free.
+    """
+
+    start: int = 0
+    initial: tuple[Rel, ...] = ()
+    step: tuple[Rel, ...] = ()
+    always: tuple[Rel, ...] = ()
+    known: tuple[Rel, ...] = ()
+    """What a derivation guarantees at every t, such as Y[t] ≥ 0. It restricts nothing."""
+
+    @property
+    def relations(self) -> tuple[Rel, ...]:
+        return (*self.initial, *self.step, *self.always, *self.known)
+
+    @property
+    def sequences(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(term.name for term in terms(*self.relations)))
+
+
+@dataclass(frozen=True)
+class Conjecture:
+    """For all parameters in `assume`, all sequences that obey `recurrence` and every t ≥ start
+    at which `when` holds, each relation of `statement` is defined and true.
+
+    A claim about parameters alone has an empty recurrence.
+    """
+
+    name: str
+    statement: tuple[Rel, ...]
+    when: tuple[Rel, ...] = ()
+    assume: tuple[Rel, ...] = ()
+    integers: frozenset[str] = frozenset()
+    recurrence: Recurrence = Recurrence()
+    index: str = "t"
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return symbols(*self.assume, *self.recurrence.relations, *self.when, *self.statement)
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Where a conjecture fails. Values are exact (`743/800`) or show only confirmed digits."""
+
+    parameters: Mapping[str, Fraction]
+    t: int | None
+    """None when the claim does not involve the index."""
+    relation: Rel
+    left: str
+    right: str
+    checked: str
+    """How it was re-checked: `exact` or `arb`."""
+    choices: Mapping[str, str]
+    """What the parameters leave open: first terms, free sequences, slack in a step."""
+    continuation: str = ""
+    """Why the sequences go on for ever under the hypotheses."""

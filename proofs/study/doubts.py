@@ -1,0 +1,204 @@
+"""Second readings that come from what a study leaves out, rather than from its notation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    If,
+    Index,
+    Named,
+    Op,
+    Rel,
+    Sym,
+    Term,
+    children,
+    depends_on_index,
+    substitute,
+    symbols,
+    terms,
+)
+from proofs.study.conjecture import Recurrence
+from proofs.study.declarations import STEP_NAMES, USUAL_STEP_NAMES, names_in, stem, step_names
+from proofs.study.model import Algorithm, Claim, Doubt, StepRule, Study, everywhere
+from proofs.study.places import claim_places, model_places, nodes_of, places
+from proofs.study.schema import StudyTable
+
+
+def with_omissions(study: Study, table: StudyTable) -> Study:
+    """The study with a doubt for each key or link that was left out, and may have been meant."""
+    plain, found = replace(study, doubts=()), list[Doubt]()
+    if recurrence := study.recurrence:
+        if table.recurrence and "start" not in table.recurrence.model_fields_set:
+            found += _later_start(plain, recurrence)
+        found += (*_first_terms(plain, recurrence), *_constants_like_terms(plain))
+    if study.algorithm and not (table.algorithm and "step" in table.algorithm.model_fields_set):
+        found += (*_bounded_steps(plain, study.algorithm), *_named_steps(plain, study.algorithm))
+    return replace(study, doubts=(*study.doubts, *found))
+
+
+def _numbered(study: Study, recurrence: Recurrence) -> dict[str, Term]:
+    """The parameters such as `r0`, each with the term that it is named after."""
+    found = {}
+    for name in symbols(*nodes_of(places(study))):
+        for sequence in recurrence.sequences:
+            if match := re.fullmatch(rf"{re.escape(sequence)}_?(\d{{1,4}})", name):
+                found[name] = Term(sequence, int(match[1]), fixed=True)
+    return found
+
+
+def _later_start(study: Study, recurrence: Recurrence) -> Iterator[Doubt]:
+    nodes = nodes_of(places(study))
+    numbered = [*(t for t in terms(*nodes) if t.fixed), *_numbered(study, recurrence).values()]
+    first = min((term.offset for term in numbered), default=None)
+    given = {term.offset for term in terms(*recurrence.initial)}
+    unguarded = (r for c in study.claims if not depends_on_index(*c.when) for r in c.statement)
+    if first is not None and first < 1:
+        return
+    if first is not None and (first == 1 or first in given):
+        start, sign = first, f"the first term that the study names has the index {first}"
+    elif any(map(_is_undefined_at_0, (*recurrence.step, *recurrence.always, *unguarded))):
+        start, sign = 1, f"a formula is undefined at {study.index} = 0"
+    else:
+        return
+    yield Doubt(
+        "recurrence.start",
+        f"the sequences can start at {study.index} = 0 or at {study.index} = {start}, since "
+        f"`start` is left out and {sign}; write start = {start} or start = 0 under [recurrence]",
+        replace(study, recurrence=replace(recurrence, start=start)),
+    )
+
+
+def _is_undefined_at_0(node: Expr | Rel) -> bool:
+    match node:
+        case If():
+            return False
+        case Op("/", (_, value)) | Op("log", (value,)) if _vanishes_at_0(value):
+            return True
+        case Op("^", (base, Op("neg", _))) if _vanishes_at_0(base):
+            return True
+    return any(map(_is_undefined_at_0, children(node)))
+
+
+def _vanishes_at_0(formula: Expr) -> bool:
+    match formula:
+        case Named(_, inner) | Op("neg" | "sqrt" | "abs" | "/" | "^", (inner, *_)):
+            return _vanishes_at_0(inner)
+        case Op("*", factors):
+            return any(map(_vanishes_at_0, factors))
+        case Op("+", summands):
+            return all(map(_vanishes_at_0, summands))
+        case Op("log", (Op("+", summands),)):
+            return [s for s in summands if not _vanishes_at_0(s)] == [ONE]
+    return isinstance(formula, Index) or formula == ZERO
+
+
+def _first_terms(study: Study, recurrence: Recurrence) -> Iterator[Doubt]:
+    for name, term in _numbered(study, recurrence).items():
+        if term.offset < recurrence.start or _is_placed(name, term.name, study, recurrence):
+            continue
+        written, link = f"{term.name}[{term.offset}]", Rel("==", term, Sym(name))
+        yield Doubt(
+            "recurrence.initial",
+            f"{name} can be the term {written} or a parameter that has nothing to do with it; add "
+            f'"{written} == {name}" to `initial`, or real({name}) to `assume` if the two differ',
+            replace(study, recurrence=replace(recurrence, initial=(*recurrence.initial, link))),
+        )
+
+
+def _is_placed(name: str, sequence: str, study: Study, recurrence: Recurrence) -> bool:
+    """Whether the study says how the parameter stands to the sequence."""
+
+    def ties(relations: tuple[Rel, ...]) -> bool:
+        return any(name in symbols(r) and sequence in (t.name for t in terms(r)) for r in relations)
+
+    advanced = any(t.name == sequence and t.offset and not t.fixed for t in terms(*recurrence.step))
+    rules = () if advanced else recurrence.step
+    if name in study.reals or ties((*recurrence.initial, *recurrence.always, *rules)):
+        return True
+    users = [c for c in study.claims if name in symbols(*nodes_of(claim_places(c)))]
+    return name not in symbols(*recurrence.relations) and all(
+        ties((*c.when, *c.always)) or (not advanced and c.step is not None) for c in users
+    )
+
+
+def _constants_like_terms(study: Study) -> Iterator[Doubt]:
+    for name in symbols(*study.assume):
+        base, index = stem(name, study), study.index
+        recurrence = study.recurrence or Recurrence()
+        namesake = name in recurrence.sequences and not _is_placed(name, name, study, recurrence)
+        if not (namesake or base != name) or name in study.reals:
+            continue
+        other = _with_sequence(study, name, base)
+        recurrence = other.recurrence or Recurrence()
+        moved = tuple(filter(depends_on_index, other.assume))
+        yield Doubt(
+            "assume",
+            f"{name} can be one constant or a sequence; for a sequence write {base}[{index}], with "
+            f"its conditions under recurrence.always, and give a constant a name of its own",
+            replace(
+                other,
+                assume=tuple(relation for relation in other.assume if relation not in moved),
+                recurrence=replace(recurrence, always=(*recurrence.always, *moved)),
+            ),
+        )
+
+
+def _with_sequence(study: Study, name: str, sequence: str) -> Study:
+    return everywhere(study, lambda node: substitute(node, {Sym(name): Term(sequence)}))
+
+
+def _bounded_steps(study: Study, algorithm: Algorithm) -> Iterator[Doubt]:
+    """Who bounds the step size may well take it to be free."""
+
+    def bounds(*relations: Rel) -> bool:
+        return any(term.name == "eta" for term in terms(*relations))
+
+    if bounds(*study.always):
+        other = replace(study, algorithm=replace(algorithm, step="any"))
+    else:
+        claims = (_under("any", c) if bounds(*c.when, *c.always) else c for c in study.claims)
+        other = replace(study, claims=tuple(claims))
+    if other != study:
+        yield Doubt(
+            "algorithm.step",
+            f"the bound on eta[{study.index}] can be about any steps that keep to it, or about the "
+            'optimal ones, since `step` is left out; write step = "any" or step = "optimal" under '
+            "[algorithm]",
+            other,
+        )
+
+
+def _under(rule: StepRule, claim: Claim) -> Claim:
+    return claim if claim.step is not None else replace(claim, step=rule)
+
+
+def _named_steps(study: Study, algorithm: Algorithm) -> Iterator[Doubt]:
+    used, in_model = step_names(study), names_in(nodes_of(model_places(study)))
+    own_steps = names_in(claim.step for claim in study.claims if isinstance(claim.step, Expr))
+    anywhere = names_in(nodes_of(p for p in places(study) if not p[0].startswith("define.")))
+    anywhere |= names_in(study.defines.values())
+    candidates: dict[str, Expr] = {name: Sym(name) for name in symbols(*study.assume)}
+    candidates |= {name: Named(name, body) for name, body in study.defines.items()}
+    for name, size in candidates.items():
+        usual = stem(name, study) in USUAL_STEP_NAMES or re.fullmatch(r"eta_?\d", name)
+        idle_schedule = name not in anywhere and (
+            depends_on_index(size) or re.search("step|rate|^lr|^eta", name)
+        )
+        if stem(name, study) in STEP_NAMES and name in own_steps - in_model:
+            other = replace(study, claims=tuple(_under(size, claim) for claim in study.claims))
+        elif (usual or idle_schedule) and name not in used and not terms(size):
+            other = replace(study, algorithm=replace(algorithm, step=size))
+        else:
+            continue
+        yield Doubt(
+            "algorithm.step",
+            f"the step can be {name} or the optimal one, since `step` is left out; write "
+            f'step = "{name}" or step = "optimal" under [algorithm]',
+            other,
+        )

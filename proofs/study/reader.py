@@ -1,0 +1,202 @@
+"""Reads the formulas of one study, and puts its abbreviations in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from proofs.errors import InputError
+from proofs.formula.tree import (
+    Expr,
+    Named,
+    Node,
+    Rel,
+    Sym,
+    Term,
+    at,
+    depends_on_index,
+    expand,
+    rewrite,
+    shift,
+    symbols,
+    terms,
+    walk,
+)
+from proofs.language import Vocabulary, parse_conditions, parse_formula
+from proofs.language.conditions import Conditions
+from proofs.language.limits import check_size
+from proofs.language.parsing import Qualifier, Sentence, parse_qualified_formula, parse_sentence
+from proofs.study.model import StepRule
+from proofs.study.schema import Source
+from proofs.study.survey import numbered_names
+
+
+@contextmanager
+def reading(key: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise error.at(key=key) from None
+
+
+def names_in(*nodes: Expr | Rel) -> set[str]:
+    """The parameters and the sequences."""
+    return {*symbols(*nodes), *(term.name for term in terms(*nodes))}
+
+
+def _repeats_definition(relation: Rel) -> bool:
+    if relation.op != "==" or not isinstance(relation.left, Named):
+        return False
+    if expand(relation.left) != expand(relation.right):
+        name = relation.left.name
+        raise InputError(f"{name} is defined in another way elsewhere; keep one, or rename it")
+    return True
+
+
+@dataclass(frozen=True)
+class Reader:
+    index: str
+    vocabulary: Vocabulary
+    derived_sequences: frozenset[str] = frozenset()
+    defines: Mapping[str, Expr] = field(default_factory=dict)
+    asides: list[tuple[str, tuple[Qualifier, ...]]] | None = None
+    """Collects the conditions beside formulas, by key. Without it, they are refused."""
+
+    def knowing(self, **changes: Any) -> Reader:
+        return replace(self, vocabulary=replace(self.vocabulary, **changes))
+
+    def defining(self, name: str, source: Source, later: Set[str]) -> Reader:
+        """The reader that also knows this abbreviation."""
+        key = f"define.{name}"
+        body = self.formula(source, key)
+        used = names_in(body) - self.derived_sequences
+        if name in used:
+            raise InputError(f"{name} is defined by itself; use a [recurrence] for that", key=key)
+        if early := sorted(used & later):
+            raise InputError(f"{early[0]} is defined further down; move it above {name}", key=key)
+        reader = replace(self, defines={**self.defines, name: body})
+        if not depends_on_index(body):
+            return reader
+        base = name.removesuffix(f"_{self.index}")
+        return reader.knowing(
+            sequences={*self.vocabulary.sequences, base},
+            aliases={**self.vocabulary.aliases, **numbered_names(base, walk(body))},
+        )
+
+    def definitions(
+        self, sources: Iterable[tuple[str, Source]], taken: Set[str]
+    ) -> dict[str, Expr]:
+        """What `where c = 2L` defines in these formulas, unless the name is taken."""
+        found: dict[str, Expr] = {}
+        for key, source in sources:
+            for qualifier in self._qualifiers(source, key):
+                for rel in qualifier.conditions.relations if qualifier.role == "where" else ():
+                    name = getattr(rel.left, "name", "")
+                    defines = rel.op == "==" and rel.left in (Sym(name), Term(name))
+                    if defines and name not in {*taken, *self.defines, *names_in(rel.right)}:
+                        found.setdefault(name, rel.right)
+        return found
+
+    def with_definitions(self, sources: Iterable[tuple[str, Source]], taken: Set[str]) -> Reader:
+        reader, pending = self, self.definitions(sources, taken)
+        while ready := [name for name, body in pending.items() if not names_in(body) & {*pending}]:
+            reader = reader.defining(ready[0], pending.pop(ready[0]), frozenset())
+        return reader
+
+    def _qualifiers(self, source: Source, key: str) -> tuple[Qualifier, ...]:
+        """Errors wait for the real reading."""
+        self.vocabulary.readings.key = key
+        if isinstance(source, str) and ("where" in source.lower() or "with" in source.lower()):
+            with suppress(InputError):
+                return parse_sentence(source, self.index, self.vocabulary).qualifiers
+            with suppress(InputError):
+                return parse_qualified_formula(source, self.index, self.vocabulary)[1]
+        return ()
+
+    def _subject(self, key: str) -> str:
+        """The name whose formula this key gives."""
+        table, _, name = key.rpartition(".")
+        if table == "define":
+            return name.removesuffix(f"_{self.index}")
+        return "eta" if name == "step" else ""
+
+    def formula(self, source: Source, key: str) -> Expr:
+        self.vocabulary.readings.key = key
+        with reading(key):
+            if isinstance(source, Rel):
+                raise InputError("a formula is needed here, not a comparison")
+            if isinstance(source, str) and self.asides is not None:
+                source, qualifiers = parse_qualified_formula(
+                    source, self.index, self.vocabulary, self._subject(key)
+                )
+                if qualifiers:
+                    self.asides.append((key, qualifiers))
+            elif isinstance(source, str):
+                source = parse_formula(source, self.index, self.vocabulary)
+            return self.abbreviate(source)
+
+    def sentences(self, sources: Iterable[Source], key: str) -> list[Sentence]:
+        self.vocabulary.readings.key = key
+        found = []
+        with reading(key):
+            for source in sources:
+                if isinstance(source, Expr):
+                    raise InputError('a comparison is needed here, such as "mu > 0"')
+                if isinstance(source, str):
+                    found.append(parse_sentence(source, self.index, self.vocabulary))
+                else:
+                    found.append(Sentence(Conditions((source,))))
+            return [self.abbreviated(sentence) for sentence in found]
+
+    def abbreviated(self, sentence: Sentence) -> Sentence:
+        qualifiers = []
+        for qualifier in sentence.qualifiers:
+            conditions = self._abbreviated(qualifier.conditions)
+            if qualifier.role == "where":
+                kept = tuple(rel for rel in conditions.relations if not _repeats_definition(rel))
+                conditions = replace(conditions, relations=kept)
+            qualifiers.append(replace(qualifier, conditions=conditions))
+        return Sentence(self._abbreviated(sentence.main), tuple(qualifiers))
+
+    def _abbreviated(self, found: Conditions) -> Conditions:
+        if defined := (found.integers | found.reals) & self.defines.keys():
+            mark = "integer" if defined & found.integers else "real"
+            raise InputError(f"{min(defined)} is an abbreviation; {mark}() marks a parameter")
+        return replace(found, relations=tuple(map(self.abbreviate, found.relations)))
+
+    def relations(self, sources: Iterable[str], key: str) -> tuple[Rel, ...]:
+        """Relations with nothing round them."""
+        with reading(key):
+            found = [parse_conditions(source, self.index, self.vocabulary) for source in sources]
+            return self._abbreviated(sum(found, Conditions())).relations
+
+    def step_rule(self, source: Source, key: str) -> StepRule:
+        word = source.strip().lower() if isinstance(source, str) else None
+        if word == "optimal":
+            return "optimal"
+        return "any" if word == "any" else self.formula(source, key)
+
+    def abbreviate(self, node: Node) -> Node:
+        check_size(node)
+        # Sizes are checked on shared bodies first, since moving a body in t copies it.
+        check_size(rewrite(node, lambda leaf: self.abbreviation(leaf) or leaf))
+        return rewrite(node, self.moved_abbreviation)
+
+    def abbreviation(self, leaf: Expr) -> Named | None:
+        """The abbreviation behind `eta`, or behind `eta[t+1]` when eta is not a sequence."""
+        names: tuple[str, ...] = ()
+        if isinstance(leaf, Sym):
+            names = (leaf.name,)
+        elif isinstance(leaf, Term) and leaf.name not in self.derived_sequences:
+            names = (f"{leaf.name}_{self.index}", leaf.name)
+        return next((Named(n, self.defines[n]) for n in names if n in self.defines), None)
+
+    def moved_abbreviation(self, leaf: Expr) -> Expr:
+        named: Expr | None = self.abbreviation(leaf)
+        if named is None or not isinstance(leaf, Term):
+            return named or leaf
+        if (leaf.fixed or leaf.offset) and not depends_on_index(named):
+            raise InputError(f"{leaf.name} is a constant under [define]; rename the sequence")
+        return at(named, leaf.offset) if leaf.fixed else shift(named, leaf.offset)

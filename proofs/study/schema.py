@@ -1,0 +1,230 @@
+"""The keys of a study and the kind of value that each takes."""
+
+from __future__ import annotations
+
+import math
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+)
+
+from proofs.errors import InputError
+from proofs.formula.tree import Expr, Num, Rel
+from proofs.language.escapes import refuse_swallowed_commands
+from proofs.language.names import suggestion
+from proofs.study.headers import check_headers, home_of, move_to
+from proofs.study.model import Status
+
+Source = str | Expr | Rel
+"""A formula as text, or one that Python code has already built."""
+
+
+def _source(value: object) -> Source:
+    if isinstance(value, str | Expr | Rel):
+        return value
+    if isinstance(value, bool):
+        raise ValueError(f"{value} is no formula; write one in quotes (in SymPy, == is Eq(a, b))")
+    if isinstance(value, Integral | Fraction):
+        return Num(Fraction(value if isinstance(value, Fraction) else int(value)))
+    if isinstance(value, float) and math.isfinite(value) and float(f"{value:.12g}") != value:
+        raise ValueError(f'the float {value} looks rounded; give it exactly, as in "1/3"')
+    if isinstance(value, Decimal | float) and math.isfinite(value):
+        return str(value)
+    raise ValueError('a formula in quotes is needed here, such as "1/(mu*t)"')
+
+
+def _setting(value: object) -> Source:
+    return str(value).lower() if isinstance(value, bool) else _source(value)
+
+
+def _axis(value: object) -> object:
+    if isinstance(value, list | tuple | int | float | Fraction):
+        return ",".join(map(str, value)) if isinstance(value, Sequence) else str(value)
+    return value
+
+
+def listed(value: object) -> Sequence[object]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _hint(value: object) -> object:
+    return value if isinstance(value, Mapping) else {"statement": value}
+
+
+def _word(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _prose(value: str) -> str:
+    refuse_swallowed_commands(value)
+    return value
+
+
+# Some editors save é as e and an accent.
+ClaimName = Annotated[str, AfterValidator(lambda name: unicodedata.normalize("NFC", name).strip())]
+Prose = Annotated[str, AfterValidator(_prose)]
+Formula = Annotated[Source, PlainValidator(_source)]
+Formulas = Annotated[list[Formula], BeforeValidator(listed)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True
+    )
+
+
+class ProblemTable(Table):
+    component: Formula
+    start: Formula | None = None
+    Y0: Formula | None = None
+    random: dict[str, Formula] = {}
+    covariance: Annotated[Literal["isotropic"] | None, BeforeValidator(_word)] = None
+    always: Formulas = []
+
+
+class AlgorithmTable(Table):
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Annotated[Source, PlainValidator(_setting)]] = Field(init=False)
+
+    step: Formula = "optimal"
+    method: Annotated[str, BeforeValidator(_word)] = "sgd"
+    always: Formulas = []
+
+
+class RecurrenceTable(Table):
+    start: int = 0
+    initial: Formulas = []
+    step: Formulas = []
+    always: Formulas = []
+
+
+class HintTable(Table):
+    statement: Formulas
+    when: Formulas = []
+
+
+class ClaimTable(Table):
+    name: ClaimName
+    statement: Formulas
+    when: Formulas = []
+    always: Formulas = []
+    step: Formula | None = None
+    uses: Annotated[list[ClaimName], BeforeValidator(listed)] = []
+    invariant: Annotated[
+        list[Annotated[HintTable, BeforeValidator(_hint)]], BeforeValidator(listed)
+    ] = []
+    note: Prose = ""
+    expect: Annotated[Status | None, BeforeValidator(_word)] = None
+
+
+class LatexTable(Table):
+    symbols: dict[str, Prose] = {}
+    macros: dict[str, Prose] = {}
+
+
+class StudyTable(Table):
+    title: Prose = ""
+    source: Prose = ""
+    index: str = "t"
+    assume: Formulas = []
+    define: dict[str, Formula] = {}
+    problem: ProblemTable | None = None
+    algorithm: AlgorithmTable | None = None
+    recurrence: RecurrenceTable | None = None
+    claim: Annotated[list[ClaimTable], BeforeValidator(listed)] = []
+    values: dict[str, Formula] = {}
+    grid: dict[str, Annotated[str, BeforeValidator(_axis)]] = {}
+    latex: LatexTable | None = None
+
+    def formulas(self) -> Iterator[Source]:
+        yield from (*self.assume, *self.define.values(), *self.step_rules())
+        if problem := self.problem:
+            given = (problem.component, problem.start, problem.Y0, *problem.random.values())
+            yield from (source for source in given if source is not None)
+            yield from (*problem.always, *(self.algorithm.always if self.algorithm else ()))
+        if recurrence := self.recurrence:
+            yield from (*recurrence.initial, *recurrence.step, *recurrence.always)
+        for claim in self.claim:
+            yield from (*claim.statement, *claim.when, *claim.always)
+            for hint in claim.invariant:
+                yield from (*hint.statement, *hint.when)
+
+    def step_rules(self) -> Iterator[Source]:
+        if self.algorithm:
+            yield from (self.algorithm.step, *(self.algorithm.model_extra or {}).values())
+        yield from (claim.step for claim in self.claim if claim.step is not None)
+
+
+_NEEDED = {
+    "string_type": "text in quotes is needed here",
+    "dict_type": "a table of name = value lines is needed here",
+    "model_type": "a table of key = value lines is needed here",
+    "int_type": "a whole number is needed here",
+    "int_parsing": "a whole number is needed here",
+    "missing": "this key is missing; add it",
+}
+
+
+def validate(data: Mapping[str, object]) -> StudyTable:
+    check_headers(data)
+    try:
+        return StudyTable.model_validate(data)
+    except ValidationError as failure:
+        # A misspelt key is also a missing one, and the misspelling says more.
+        error = min(failure.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    place = error["loc"]
+    if error["type"] == "extra_forbidden":
+        message = _unknown_key(place, data)
+    else:
+        said = error["msg"].removeprefix("Value error, ").replace("Input should be", "write")
+        message = _NEEDED.get(error["type"], said)
+    raise InputError(message, key=key_name(place, data))
+
+
+def _unknown_key(place: Sequence[int | str], data: Mapping[str, object]) -> str:
+    table: type[Table] = StudyTable
+    for part in place[:-1]:
+        if isinstance(part, str):
+            table = next(_tables(table.model_fields[part].annotation))
+    key = str(place[-1])
+    if table is not StudyTable and key in StudyTable.model_fields:
+        return f"unknown key here; move {key} to the top of the file, above the first [table]"
+    if home := home_of(key, data):
+        return f"unknown key here; {move_to(key, home)}"
+    known = table.model_fields
+    return f"unknown key{suggestion(key, known)}; the keys here are {', '.join(known)}"
+
+
+def _tables(annotation: Any) -> Iterator[type[Table]]:
+    if isinstance(annotation, type) and issubclass(annotation, Table):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _tables(argument)
+
+
+def key_name(place: Sequence[int | str], data: Mapping[str, object]) -> str:
+    """A place as messages name it, such as `claim "rate".statement`."""
+    parts = [part for part in place if isinstance(part, str)]
+    if place[0] == "claim" and len(place) > 1:
+        claims = data["claim"]
+        number = place[1] if isinstance(place[1], int) else 0
+        claim = claims[number] if isinstance(claims, list | tuple) else claims
+        name = claim.get("name") if isinstance(claim, Mapping) else None
+        parts[0] = claim_key(name) if isinstance(name, str) else f"claim {number + 1}"
+    return ".".join(parts)
+
+
+def claim_key(name: str) -> str:
+    return f'claim "{name}"' if name.isprintable() else f"claim {name!r}"

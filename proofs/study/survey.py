@@ -1,0 +1,155 @@
+"""A first look at all formulas of a study, to settle what `a_0`, `f(x)` and `e` mean in it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+from dataclasses import replace
+
+from proofs.errors import InputError
+from proofs.formula.tree import Expr, Rel, Sym, Term, walk
+from proofs.language import Vocabulary, canonical_name
+from proofs.language.limits import MAX_CHARACTERS
+from proofs.language.names import STYLES, normalize
+from proofs.language.parsing import cut, is_latex
+from proofs.language.readings import Readings
+from proofs.language.tokens import Piece
+from proofs.study.constants import with_constants
+from proofs.study.lookalikes import ask_about_scripts, second_forms
+from proofs.study.schema import Source, StudyTable
+from proofs.study.usage import keyed_formulas, with_usage
+
+DERIVED_NAMES = frozenset({"N", "W", "Y0", "F", "w", "w_star"})
+DERIVED_SEQUENCES = frozenset({"Y", "eta", "Y_optimal"})
+
+
+def survey(
+    table: StudyTable, index: str, declared: Iterable[str], readings: Readings
+) -> Vocabulary:
+    """Plain text spells names out, so it is read first; LaTeX is then read in its light."""
+    sources = list(table.formulas())
+    plain = [source for source in sources if not _is_latex(source)]
+    ask_about_scripts(keyed_formulas(table), readings)
+    own = {*declared, *(DERIVED_NAMES if table.problem else ())}
+    names = own | _constants_like_terms(table.assume, index) | second_forms(table)
+    empty = Vocabulary(frozenset(names), laws=True, readings=Readings(readings.second))
+    empty = replace(empty, plain_fonts=_plain_fonts(table, index, empty, own))
+    names |= {leaf.name for leaf in _leaves(plain, index, empty) if isinstance(leaf, Sym)}
+    names |= _kept_apart(_leaves(filter(_is_latex, sources), index, empty), names)
+    plain_sequences = _sequences(plain, index, empty)
+    spelled = replace(
+        empty,
+        names=frozenset(names),
+        sequences=frozenset(plain_sequences),
+        aliases=_printed_symbols(table, names | plain_sequences | {index}),
+    )
+    sequences = _sequences(sources, index, spelled) - set(declared)
+    words = {leaf.name for leaf in _leaves(sources, index, spelled) if isinstance(leaf, Sym)}
+    names |= {word for word in words if "_" not in word}
+    aliases = dict(spelled.aliases)
+    if table.problem:
+        sequences |= DERIVED_SEQUENCES
+        rules = [*table.assume, *table.define.values(), *table.step_rules()]
+        constants = _leaves(rules, index, replace(spelled, sequences=frozenset()))
+        aliases |= numbered_names("eta", constants) | {"Y_0": "Y0"}
+    known = replace(
+        empty, names=frozenset(names), sequences=frozenset(sequences), aliases=aliases, laws=False
+    )
+    own |= {known.symbol(name).name for name in _names([*table.values, *table.grid])}
+    known = with_constants(known, table, index, own, readings)
+    return replace(with_usage(known, table, index, own), readings=readings)
+
+
+def numbered_names(base: str, nodes: Iterable[Expr | Rel]) -> dict[str, str]:
+    """The parameters such as `eta0` among the nodes: in `eta_0/t`, eta_0 is no term of eta."""
+    names = [node.name for node in nodes if isinstance(node, Sym)]
+    found = [re.fullmatch(rf"{base}_?(\d+)", name) for name in names]
+    return {f"{base}_{match[1]}": match[0] for match in found if match}
+
+
+def first_values(initial: Iterable[Rel]) -> set[str]:
+    """The parameters that are named after the term they equal, as in `a[0] == a0`."""
+    return {
+        other.name
+        for rel in initial
+        for term, other in ((rel.left, rel.right), (rel.right, rel.left))
+        if rel.op == "==" and isinstance(term, Term) and isinstance(other, Sym)
+        if other.name in (f"{term.name}{term.offset}", f"{term.name}_{term.offset}")
+    }
+
+
+def _is_latex(source: Source) -> bool:
+    return isinstance(source, str) and is_latex(source)
+
+
+def _names(written: Iterable[str]) -> Iterator[str]:
+    for key in written:
+        with suppress(InputError):
+            yield canonical_name(key)
+
+
+def _leaves(sources: Iterable[Source], index: str, known: Vocabulary) -> Iterator[Expr | Rel]:
+    """The names and terms that occur. Errors wait for the real reading, which knows the key."""
+    for source in sources:
+        if not isinstance(source, str):
+            yield from walk(source)
+        elif len(source) <= MAX_CHARACTERS:
+            with suppress(InputError):
+                for piece in (p for clause in cut(source, index, known)[1] for p in clause.pieces):
+                    if piece.kind == "SEQUENCE":
+                        yield Term(piece.value)
+                    elif piece.meaning and (_is_latex(source) or _is_spelled(piece, source)):
+                        yield piece.meaning
+
+
+def _is_spelled(piece: Piece, source: str) -> bool:
+    """Whether a plain name was typed in full, unlike `λ` or `a₀`, which may mean `lam` or a[0]."""
+    if not isinstance(piece.meaning, Sym):
+        return True
+    name = piece.meaning.name
+    return name in source or (name == piece.value and name in normalize(source))
+
+
+def _sequences(sources: Iterable[Source], index: str, known: Vocabulary) -> set[str]:
+    return {leaf.name for leaf in _leaves(sources, index, known) if isinstance(leaf, Term)}
+
+
+def _constants_like_terms(assume: Iterable[Source], index: str) -> set[str]:
+    """A plain assumption on `L_t` makes it a parameter."""
+    plain = [source for source in assume if isinstance(source, str) and not is_latex(source)]
+    return set(re.findall(rf"\b[A-Za-z]\w*_{index}\b", " ".join(plain), re.ASCII))
+
+
+def _kept_apart(leaves: Iterable[Expr | Rel], names: Set[str]) -> set[str]:
+    """`a_{12}` and `a_{1,2}` are two symbols, although either alone may be the study's `a12`."""
+    spellings = defaultdict(set)
+    for leaf in leaves:
+        if isinstance(leaf, Sym) and "_" in leaf.name:
+            spellings[Vocabulary(names).symbol(leaf.name)].add(leaf.name)
+    return {name for group in spellings.values() if len(group) > 1 for name in group}
+
+
+def _plain_fonts(table: StudyTable, index: str, known: Vocabulary, own: Set[str]) -> set[str]:
+    """Bold makes a new symbol only beside the plain letter. In a [problem], vectors may be bold
+    in LaTeX and plain where they are declared."""
+    sources = [s for s in table.formulas() if not table.problem or _is_latex(s)]
+    leaves = _leaves(sources, index, known)
+    names = {leaf.name for leaf in leaves if isinstance(leaf, Sym | Term)} | {index}
+    fonts = defaultdict(set)
+    for name in names if table.problem else names | own:
+        letter, font, *_ = (*name.split("_"), "")
+        fonts[letter].add(font if font in STYLES.values() else "")
+    only = {f"{letter}_{min(found)}" for letter, found in fonts.items() if len(found) == 1}
+    only |= {"w_bf"} if table.problem else set()
+    return {name for name in only - own if name.endswith(("_bf", "_sf", "_tt"))}
+
+
+def _printed_symbols(table: StudyTable, taken: set[str]) -> Mapping[str, str]:
+    """A symbol that the study prints for a name also reads as that name."""
+    aliases = {}
+    for name, printed in table.latex.symbols.items() if table.latex else ():
+        with suppress(InputError):
+            aliases[canonical_name(printed)] = canonical_name(name)
+    return {symbol: name for symbol, name in aliases.items() if symbol not in taken}

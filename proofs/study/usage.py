@@ -1,0 +1,118 @@
+"""How a study uses each name: alone, only before a bracket, only under a superscript, as a word."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
+
+from proofs.errors import InputError
+from proofs.formula.tree import ONE, ZERO, Sym, T, Term, symbols
+from proofs.language import Vocabulary
+from proofs.language.clauses import Clause
+from proofs.language.functions import USUAL_FUNCTIONS, bracket_after, past_bracket
+from proofs.language.names import normalize
+from proofs.language.parsing import cut
+from proofs.language.tokens import OPERAND_ENDS, Piece
+from proofs.study.schema import Source, StudyTable, claim_key
+
+
+def keyed_formulas(table: StudyTable) -> Iterator[tuple[str, Source]]:
+    """Each formula under its key, with those of the claims last."""
+    yield from (("assume", source) for source in table.assume)
+    yield from ((f"define.{name}", source) for name, source in table.define.items())
+    if problem := table.problem:
+        given = {"component": problem.component, "start": problem.start, "Y0": problem.Y0}
+        given |= {f"random.{name}": law for name, law in problem.random.items()}
+        yield from ((f"problem.{key}", s) for key, s in given.items() if s is not None)
+        yield from (("problem.always", source) for source in problem.always)
+    if algorithm := table.algorithm:
+        settings = {"step": algorithm.step, **(algorithm.model_extra or {})}
+        yield from ((f"algorithm.{key}", source) for key, source in settings.items())
+        yield from (("algorithm.always", source) for source in algorithm.always)
+    for key in ("initial", "step", "always") if table.recurrence else ():
+        yield from ((f"recurrence.{key}", source) for source in getattr(table.recurrence, key))
+    for claim in table.claim:
+        hints = [source for hint in claim.invariant for source in (*hint.statement, *hint.when)]
+        step = [] if claim.step is None else [claim.step]
+        parts = {"statement": claim.statement, "when": claim.when, "always": claim.always}
+        for key, sources in {**parts, "step": step, "invariant": hints}.items():
+            yield from ((f"{claim_key(claim.name)}.{key}", source) for source in sources)
+
+
+@dataclass
+class _Usage:
+    bare: set[str]
+    plain: set[str]
+    """Names that somewhere stand where no word of a sentence could."""
+    bracketed: set[str] = field(default_factory=set)
+    wordlike: set[str] = field(default_factory=set)
+    raised: dict[str, bool] = field(default_factory=dict)
+
+    def note(self, clause: Clause, *, introduces: bool) -> None:
+        pieces = clause.pieces
+        for place, piece in enumerate(pieces):
+            if piece.kind == "SEQUENCE":
+                self.bare.add(piece.value)
+            elif isinstance(piece.meaning, Term):
+                # A free step size may well occur only as in η_t(x_t − a).
+                called = piece.meaning.name in USUAL_FUNCTIONS and bracket_after(pieces, place)
+                (self.bracketed if called else self.bare).add(piece.meaning.name)
+            if not isinstance(piece.meaning, Sym):
+                continue
+            name = piece.meaning.name
+            beside = place > 0 and pieces[place - 1].kind in OPERAND_ENDS
+            subject = place == 0 and len(pieces) > 1
+            ordinary = not piece.wordlike or (not beside and (introduces or subject))
+            (self.plain if ordinary else self.wordlike).add(name)
+            if bracket_after(pieces, place) or _is_raised_function(pieces, place):
+                self.bracketed.add(name)
+            elif (moving := _superscript(pieces, place)) is not None:
+                self.raised[name] = self.raised.get(name, False) or moving
+            else:
+                self.bare.add(name)
+
+
+def with_usage(known: Vocabulary, table: StudyTable, index: str, own: Set[str]) -> Vocabulary:
+    usage, letters = _Usage({*own}, {*own}), {index, *own}
+    for key, source in keyed_formulas(table):
+        if not isinstance(source, str):
+            usage.bare.update(symbols(source))
+            letters.update(symbols(source))
+            continue
+        letters.update(re.findall(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])", normalize(source)))
+        try:
+            _, clauses = cut(source, index, replace(known, laws=".random." in key))
+        except InputError:
+            return known  # The real reading reports this, and nothing should come before it.
+        for clause in clauses:
+            introduces = key.endswith(("assume", ".when", ".initial")) or clause.role is not None
+            usage.note(clause, introduces=introduces)
+    return replace(
+        known,
+        functions=usage.bracketed - usage.bare - usage.raised.keys(),
+        raised={name: moving for name, moving in usage.raised.items() if name not in usage.bare},
+        words=usage.wordlike - usage.plain,
+        letters=letters,
+    )
+
+
+def _is_raised_function(pieces: Sequence[Piece], place: int) -> bool:
+    """Whether this is the g of g²(x + y)."""
+    raised = [piece.kind for piece in pieces[place + 1 : place + 3]] == ["_POWER", "OPEN"]
+    usual = getattr(pieces[place].meaning, "name", "") in USUAL_FUNCTIONS
+    return raised and usual and bool(bracket_after(pieces, past_bracket(pieces, place + 2) - 1))
+
+
+def _superscript(pieces: Sequence[Piece], place: int) -> bool | None:
+    """For a superscript that looks like an index, such as 0, (2) or t + 1: whether it has t."""
+    if [piece.kind for piece in pieces[place + 1 : place + 2]] != ["_POWER"]:
+        return None
+    script = pieces[place + 2 : past_bracket(pieces, place + 2)]
+    inside = [piece for piece in script if piece.kind not in ("OPEN", "CLOSE")]
+    kinds = [piece.kind for piece in inside]
+    if kinds in (["NAME"], ["NAME", "SIGN", "NUMBER"]) and inside[0].meaning == T:
+        return True
+    if kinds == ["NUMBER"] and (inside[0].meaning in (ZERO, ONE) or script[0].value == "("):
+        return False
+    return None

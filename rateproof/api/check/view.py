@@ -1,0 +1,93 @@
+"""A report in the terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from proofs.certificate.verdict import Verdict
+from proofs.claims.step_rules import as_written, in_words
+from proofs.formula.text import chains
+from proofs.formula.tree import Rel
+from proofs.study.conjecture import Counterexample
+from proofs.study.model import Status
+from rateproof.api.check.function import Report
+from rateproof.api.derive.view import algorithm_lines, summary
+
+COLOURS: dict[Status, str] = {"proved": "green", "refuted": "red", "undecided": "yellow"}
+SHORT_RULE = 20
+FEW_CLAIMS = 6
+"""Up to this many are shown in full. Of more, only what is unexpected is."""
+
+
+def screen(report: Report) -> RenderableType:
+    study = report.study
+    parts: list[RenderableType] = [Text(study.title or study.origin, style="bold")]
+    if assumed := _conditions(study.assume, study.integers, study.index):
+        parts.append(Text(f"for {assumed}", style="dim"))
+    parts += [Text(line, style="dim") for line in algorithm_lines(study)]
+    if study.problem or study.recurrence:
+        parts.append(Padding(summary(study), (1, 0, 0, 2), expand=False))
+    table = Table.grid(padding=(0, 2))
+    table.add_column(overflow="fold")
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for verdict in report:
+        in_full = len(report.verdicts) <= FEW_CLAIMS or _is_unexpected(verdict)
+        label = Text(verdict.verdict, style=COLOURS[verdict.verdict])
+        table.add_row(verdict.name, label, Text("\n").join(_lines(verdict, in_full)))
+    parts += [Padding(table, (1, 0, 1, 2), expand=False)]
+    parts += [Text(f"{v.name}: {v.evidence}") for v in report if v.evidence]
+    parts += [Text(f"warning: {warning}", style="yellow") for warning in study.warnings]
+    return Group(*parts, Text(_tally(report), style="bold"))
+
+
+def _conditions(relations: Iterable[Rel], integers: Iterable[str], index: str) -> str:
+    return ", ".join(
+        [*chains(relations, index), *(f"integer({name})" for name in sorted(integers))]
+    )
+
+
+def _is_unexpected(verdict: Verdict) -> bool:
+    return verdict.verdict != (verdict.claim.expect or "proved")
+
+
+def _lines(verdict: Verdict, in_full: bool) -> Iterator[Text]:
+    claim, index = verdict.claim, verdict.conjecture.index
+    statement = Text(" and ".join(chains(claim.statement, index)))
+    if when := _conditions(claim.when, claim.integers, index):
+        statement.append(f" when {when}", style="dim")
+    if claim.always:
+        statement.append(f"; always {', '.join(chains(claim.always, index))}", style="dim")
+    if rule := as_written(claim.step, index):
+        shown = in_words(rule) if in_full else rule if len(rule) <= SHORT_RULE else "of its own"
+        statement.append(f"; step {shown}", style="dim")
+    yield statement
+    if found := verdict.counterexample:
+        yield from (Text(line, style="red") for line in counterexample_lines(found, index, in_full))
+    yield from (Text(line, style="yellow") for line in verdict.reason.splitlines())
+    if claim.expect and _is_unexpected(verdict):
+        yield Text(f"The study expects {claim.expect}.", style="bold")
+    if in_full and claim.note:
+        yield Text(claim.note, style="dim")
+
+
+def counterexample_lines(found: Counterexample, index: str, in_full: bool) -> Iterator[str]:
+    values = {**found.parameters, **found.choices} | ({} if found.t is None else {index: found.t})
+    place = ", ".join(f"{name} = {value}" for name, value in values.items())
+    yield f"fails at {place}" if place else "fails"
+    if in_full:
+        how = "exactly" if found.checked == "exact" else "in Arb"
+        yield f"left side {found.left}, right side {found.right}, checked {how}"
+
+
+def _tally(report: Report) -> str:
+    counts = Counter(verdict.verdict for verdict in report)
+    tally = ", ".join(f"{counts[status]} {status}" for status in COLOURS if counts[status])
+    as_expected = all(v.claim.expect for v in report) and not any(map(_is_unexpected, report))
+    return tally + (", as the study expects." if as_expected else ".")

@@ -1,0 +1,62 @@
+"""`classes`: a problem's assumptions and classes, and the old and new bounds on γ_t."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from proofs.claims.readings import require_one_reading
+from proofs.errors import InputError
+from rateproof.api.check.function import LONGEST_TIMEOUT
+from rateproof.api.export.files import folder
+from rateproof.api.parameters import NumberLike, read_integer
+from rateproof.poster.survey import Survey, survey
+from rateproof.studies import StudyLike, load
+from rateproof.terminal import DEFAULT_STUDY, DEFAULT_TIMEOUT
+
+FIGURES = ("classes.png", "classes.pdf")
+CERTIFICATE = ".classes.json"
+LARGEST_DIMENSION = 10**18
+
+
+def classes(
+    study: StudyLike = DEFAULT_STUDY,
+    *,
+    dim: NumberLike = 1,
+    out: str | os.PathLike[str] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Survey:
+    """Place the study's problem among the poster's classes, and prove the bounds on their rates.
+
+    `out` is a folder that gets the figure, drawn for dimension `dim`, and the certificates.
+    """
+    if not 0 < timeout <= LONGEST_TIMEOUT:
+        raise InputError(f"give a number of seconds up to {LONGEST_TIMEOUT:.0f}", key="--timeout")
+    dimension = read_integer(dim, "--dim", minimum=1)
+    if dimension > LARGEST_DIMENSION:
+        raise InputError(f"the limit is {LARGEST_DIMENSION:.0e}", key="--dim")
+    if out is not None:
+        folder.refuse_conflicts(Path(out), FIGURES)
+    study = load(study)
+    require_one_reading(study)
+    result = survey(study, timeout, dimension)
+    return result if out is None else replace(result, files=_write(result, Path(out)))
+
+
+def _write(result: Survey, out: Path) -> tuple[Path, ...]:
+    canvas, png, pdf = result.figure(), io.BytesIO(), io.BytesIO()
+    canvas.savefig(png, format="png", dpi=150)
+    canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    files: dict[str, str | bytes] = dict(
+        zip(FIGURES, (png.getvalue(), pdf.getvalue()), strict=True)
+    )
+    own = [result.instance.lower] if result.instance else []
+    for verdict in (*result.landscape.verdicts, *own):
+        if verdict.certificate:
+            name = verdict.name.replace(" ", "_") + CERTIFICATE
+            files[name] = json.dumps(verdict.certificate) + "\n"
+    folder.write(out, files, (*FIGURES, CERTIFICATE))
+    return tuple(out / name for name in files)

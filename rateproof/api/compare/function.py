@@ -1,0 +1,121 @@
+"""`compare`: how much each method gains over SGD on a study's problem."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from numerics.executors import Progress
+from numerics.simulation.plan import MOST_RUNS, MOST_STEPS
+from numerics.simulation.running import open_workers
+from numerics.simulation.tuning import Budget
+from proofs.claims.readings import require_one_reading
+from proofs.errors import InputError
+from proofs.study.model import Algorithm
+from rateproof.api.export.files import folder
+from rateproof.api.parameters import NumberLike, Settings, read_integer
+from rateproof.simulating import files
+from rateproof.simulating.arrays import Arrays
+from rateproof.simulating.bounds import Bound, hogwild_bounds, hogwild_step, lower_bounds
+from rateproof.simulating.comparison import Comparison
+from rateproof.simulating.contest import RUNNING_MEAN, Contest, Curve
+from rateproof.simulating.space import Choices
+from rateproof.simulating.stage import stage_of
+from rateproof.studies import StudyLike, load
+from rateproof.terminal import DEFAULT_STUDY
+
+TUNING_RUNS = 128
+MOST_TRIALS = 5000
+TIMES_SHOWN = 40
+
+
+def compare(
+    study: StudyLike = DEFAULT_STUDY,
+    *,
+    values: Settings = None,
+    out: str | os.PathLike[str] | None = None,
+    steps: NumberLike = 1000,
+    runs: NumberLike = 4000,
+    trials: NumberLike = 200,
+    dim: NumberLike | None = None,
+    seed: NumberLike = 0,
+    covariance: Arrays = None,
+    vectors: Arrays = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Tune each method for the error at `steps`, and run it on other samples beside the bounds.
+
+    With `out`, the table, the curves and the figure are written to that folder.
+    """
+    last = _count(steps, "--steps", 2, MOST_STEPS)
+    budget = Budget(last, _count(trials, "--trials", 1, MOST_TRIALS), TUNING_RUNS)
+    count, seed = _count(runs, "--runs", 2, MOST_RUNS), read_integer(seed, "--seed")
+    times = tuple(sorted({round(last ** (k / TIMES_SHOWN)) for k in range(TIMES_SHOWN + 1)}))
+    study = load(study)
+    require_one_reading(study)
+    stage = stage_of(study, Choices(values, dim, covariance, vectors))
+    if out is not None:
+        folder.refuse_conflicts(Path(out), files.NAMES)
+        Path(out).mkdir(parents=True, exist_ok=True)  # Better to fail now than after the runs.
+    floors, left_out = lower_bounds(stage, times)
+    notes = [*stage.study.warnings, *left_out]
+    with open_workers(executor, scheduler, workers) as pool:
+        contest = Contest(stage, times, count, seed, pool)
+        tuned = contest.tuned(budget, progress)
+        curves, ceilings = _beside(tuned, contest, notes)
+    notes += [f"{curve.name}: {caution}" for curve in curves for caution in curve.cautions]
+    result = Comparison(
+        stage.study.origin,
+        stage.parameters,
+        stage.space.dimension,
+        count,
+        seed,
+        budget,
+        tuple(curves),
+        (*floors, *ceilings),
+        tuple(notes),
+    )
+    return result if out is None else replace(result, files=files.write(result, Path(out)))
+
+
+def _count(value: NumberLike, key: str, least: int, most: int) -> int:
+    count = read_integer(value, key, least)
+    if count > most:
+        raise InputError(f"the limit is {most:,}", key=key)
+    return count
+
+
+def _beside(
+    tuned: list[Curve], contest: Contest, notes: list[str]
+) -> tuple[list[Curve], list[Bound]]:
+    """The tuned curves among those that need no tuning, as far as the problem has them."""
+
+    @contextmanager
+    def optional(name: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            notes.append(f"{name} is left out: {error.message.rstrip('.')}.")
+
+    ceilings: list[Bound] = []
+    curves, own = list(tuned), contest.stage.study.algorithm or Algorithm()
+    with optional("Optimal SGD"):
+        curves.insert(0, contest.optimal())
+    with optional("The schedule 2/(mu*t + 4*L)"):
+        step = hogwild_step(contest.stage)
+        curves.append(contest.fixed("SGD, 2/(mu*t + 4*L)", Algorithm(step)))
+        with optional("The upper bound"):
+            ceilings.extend(hogwild_bounds(contest.stage, contest.times))
+    with optional("The running-mean rule"):
+        curves.append(contest.fixed("running-mean rule", Algorithm(RUNNING_MEAN)))
+    if own not in (Algorithm("optimal"), Algorithm("any")):
+        with optional("The study's own algorithm"):
+            curves.append(contest.fixed("the study's own", own))
+    return curves, ceilings

@@ -1,0 +1,170 @@
+"""Evaluate a study's sequence at any index, to confirmed digits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.values import Assumptions, read_values, values_text
+from numerics.executors import Progress
+from numerics.orbit.breaches import WATCHED_STEPS, first_breach
+from numerics.orbit.evaluation import Value, evaluate_sequence
+from numerics.orbit.horizon import TooFar
+from numerics.orbit.iteration import Iteration, iteration_of
+from proofs.claims.conjectures import assumptions_of, recurrence_of
+from proofs.claims.readings import require_one_reading
+from proofs.claims.step_rules import as_written, rule_of
+from proofs.errors import InputError
+from proofs.formula.text import text
+from proofs.formula.tree import Rel, symbols
+from proofs.language import canonical_name
+from proofs.study.conjecture import Recurrence
+from proofs.study.model import Study
+from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
+from rateproof.studies import StudyLike, load
+from rateproof.sweeping.axes import AxisLike, read_times
+from rateproof.terminal import DEFAULT_STUDY
+
+DEFAULT_DIGITS = 20
+DEFAULT_STEPS = (0, 1, 10, 100, 1000)
+MAX_DIGITS = 100_000
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    study: str
+    sequence: str
+    index: str
+    parameters: Mapping[str, Fraction]
+    digits: int
+    values: tuple[Value, ...]
+    notes: tuple[str, ...]
+    step: str | None = None
+    """The step rule that was used, for a `[problem]`."""
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "study": self.study,
+            "sequence": self.sequence,
+            "parameters": {name: str(value) for name, value in self.parameters.items()},
+            "step": self.step,
+            "digits": self.digits,
+            "values": [
+                {
+                    "t": term.t if abs(term.t) < 2**53 else str(term.t),
+                    "value": term.value,
+                    "lower": term.lower,
+                    "upper": term.upper,
+                    "exact": None if term.exact is None else str(term.exact),
+                    "methods": list(term.methods),
+                }
+                for term in self.values
+            ],
+            "notes": list(self.notes),
+        }
+
+
+def evaluate(
+    study: StudyLike = DEFAULT_STUDY,
+    *,
+    values: Settings = None,
+    at: AxisLike | None = None,
+    digits: NumberLike = DEFAULT_DIGITS,
+    sequence: str | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Enclose a sequence, by default the first, at the indices `at`.
+
+    Inequalities are taken at equality, which gives one sequence and no bound on the others.
+    `progress` hears of plain steps.
+    """
+    given, digits = read_settings(values), read_integer(digits, "--digits", minimum=1)
+    if digits > MAX_DIGITS:
+        raise InputError(f"the limit is {MAX_DIGITS:,} digits", key="--digits")
+    study = load(study)
+    require_one_reading(study)
+    try:
+        recurrence = recurrence_of(study, concrete=True)
+        times, name = _times(at, recurrence.start), _sequence(recurrence, sequence)
+        given = as_spelled(given, symbols(*study.assume, *recurrence.relations), "--set")
+        iteration = iteration_of(recurrence, {*given, *study.values}, study.index)
+        parameters = _parameters(study, recurrence, iteration, given)
+        terms = evaluate_sequence(iteration, name, parameters, times, digits, progress)
+    except TooFar as error:
+        advice = f"{error.message}. Choose an earlier index"
+        raise InputError(advice, study.origin, "--at") from None
+    except Undefined as error:
+        where = f" for {values_text(parameters)}" if parameters else ""
+        reason = f"the sequence ends before the last index: at some step {error}{where}"
+        raise InputError(f"{reason}. Choose other values with --set", study.origin) from None
+    except InputError as error:
+        raise error.at(study.origin) from None
+    notes = (
+        *study.warnings,
+        *_standing(study, iteration, parameters, terms),
+        *_notes(study, name, terms),
+    )
+    step = as_written(rule_of(study, concrete=True), study.index)
+    return Evaluation(
+        study.origin, name, study.index, parameters, digits, tuple(terms), notes, step
+    )
+
+
+def _times(at: AxisLike | None, start: int) -> Sequence[int]:
+    return [start + steps for steps in DEFAULT_STEPS] if at is None else read_times(at, start)
+
+
+def _sequence(recurrence: Recurrence, chosen: str | None) -> str:
+    if not (names := recurrence.sequences):
+        raise InputError("there is no sequence to evaluate. Add a step", key="recurrence.step")
+    name = names[0] if chosen is None else canonical_name(chosen.partition("[")[0].strip())
+    if name not in names:
+        raise InputError(f"{name} is not one of {', '.join(names)}", key="--sequence")
+    return name
+
+
+def _parameters(
+    study: Study, recurrence: Recurrence, iteration: Iteration, given: Mapping[str, Fraction]
+) -> dict[str, Fraction]:
+    """Values for all that the iteration mentions, checked against `assume` and `initial`."""
+    rules = (rule.formula for rule in iteration.rules.values())
+    needed = symbols(*iteration.first_terms.values(), *rules, *iteration.initial, *iteration.always)
+    posed = replace(study, assume=assumptions_of(study, *recurrence.relations))
+    values = read_values(posed, given, needed, symbols(*recurrence.relations))
+    for condition in iteration.initial:
+        left, right = map(iteration.explicit, (condition.left, condition.right))
+        if (broken := Assumptions([Rel(condition.op, left, right)]).broken(values)) is not None:
+            raise InputError(f"{broken}. Choose other values with --set", key="recurrence.initial")
+    return {name: value for name, value in values.items() if name in needed or name in given}
+
+
+def _standing(
+    study: Study, iteration: Iteration, values: Mapping[str, Fraction], terms: Sequence[Value]
+) -> Iterator[str]:
+    """Which of the study's sequences this is, if it is one."""
+    yield from iteration.notes
+    if iteration.chosen:
+        yield (
+            "The study allows other sequences, so these values are no bound on its terms. "
+            "`rateproof sweep` covers them all."
+        )
+    breaches = [(term.t, condition) for term in terms for condition in term.violated]
+    breaches += filter(None, [first_breach(iteration, values)])
+    if breaches:
+        t, condition = min(breaches, key=lambda breach: breach[0])
+        yield (
+            f"At {study.index} = {t} these values break {text(condition, study.index)}, "
+            "so the study does not allow this sequence."
+        )
+    elif iteration.always and max(term.t for term in terms) > iteration.start + WATCHED_STEPS:
+        yield f"`always` was checked at the first {WATCHED_STEPS:,} steps and these indices only."
+
+
+def _notes(study: Study, name: str, terms: Sequence[Value]) -> Iterator[str]:
+    if study.algorithm and study.algorithm.step == "any":
+        yield "The study allows any steps, so the optimal ones are used."
+    for term in terms:
+        if not term.complete:
+            yield f"Not all digits of {name}[{term.t}] could be confirmed."

@@ -1,0 +1,35 @@
+"""The formats of `export`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from proofs.errors import InputError
+from rateproof.api.export.files.coq import coq_files
+from rateproof.api.export.files.material import Material, Output
+from rateproof.api.export.files.report import latex_files
+
+
+@dataclass(frozen=True)
+class Format:
+    make: Callable[[Material], Output]
+    suffixes: tuple[str, ...]
+    """Of the files that it writes, and so may remove when they are no longer needed."""
+
+
+FORMATS: Mapping[str, Format] = {
+    "latex": Format(latex_files, (".tex", ".dat")),
+    "coq": Format(coq_files, (".v",)),
+}
+
+
+def read_formats(names: str | Iterable[str]) -> list[Format]:
+    listed = names.split(",") if isinstance(names, str) else names
+    chosen = dict.fromkeys(name.strip().lower() for name in listed if name.strip())
+    if not chosen or not chosen.keys() <= FORMATS.keys():
+        choices = f"choose among {', '.join(FORMATS)}, separated by commas"
+        raise InputError(
+            f"{','.join(chosen)!r} is not a list of formats; {choices}", key="--format"
+        )
+    return [FORMATS[name] for name in FORMATS if name in chosen]

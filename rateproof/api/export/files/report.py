@@ -1,0 +1,83 @@
+"""The LaTeX format: macros, fragments, tables and figures, and a report that inputs them all."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from rateproof.api.export.files.claims import claims, summary
+from rateproof.api.export.files.classes import classes
+from rateproof.api.export.files.derivation import derivation
+from rateproof.api.export.files.macros import macros
+from rateproof.api.export.files.material import Material, Output, Section
+from rateproof.api.export.files.pgfplots import figures
+
+SECTIONS: tuple[Callable[[Material], Section], ...] = (
+    summary,
+    derivation,
+    figures,
+    claims,
+    classes,
+)
+
+_NOTICE = "% Written by rateproof export. To change it, edit the study and export again.\n"
+# No amsthm: it clashes with every style that has a proof environment, whichever is loaded first.
+_PREAMBLE = r"""\usepackage{amsmath,array,booktabs,pgfplots}
+\pgfplotsset{compat=1.16}
+% Some math fonts bring these symbols themselves.
+\ifdefined\Bbbk\else\usepackage{amssymb}\fi
+% A proof environment, if the paper has none.
+\AtBeginDocument{\ifdefined\proof\else
+  \newenvironment{proof}[1][Proof]
+    {\trivlist\item[\hskip\labelsep\itshape#1.]\ignorespaces}
+    {\unskip\nobreak\hfill\mbox{\quad$\square$}\endtrivlist}\fi}
+"""
+_REPORT = r"""\documentclass{article}
+\input{preamble}
+\usepackage{amsthm}
+\usepackage[textwidth=%(width)dpt,vmargin=1.1in,hcentering]{geometry}
+\newtheorem{theorem}{Theorem}
+%(stand_ins)s\input{macros}
+\raggedbottom
+\title{%(title)s}
+\author{%(source)s}
+\date{}
+
+\begin{document}
+\maketitle
+%(body)s
+\end{document}
+"""
+
+
+def latex_files(material: Material) -> Output:
+    files = {"preamble.tex": _PREAMBLE, "macros.tex": macros(material)}
+    omitted: dict[str, str] = {}
+    body = ""
+    for section in (make(material) for make in SECTIONS):
+        files |= section.files
+        omitted |= section.omitted
+        if section.title and section.files:
+            body += f"\n\\section{{{section.title}}}\n"
+        inputs = [name.removesuffix(".tex") for name in section.files if name.endswith(".tex")]
+        body += "".join(f"\\input{{{name}}}\n\n" for name in inputs)
+        # Figures stay in their own section.
+        body += "\\clearpage\n" * any(name.endswith(".dat") for name in section.files)
+    words, source = material.page.words, material.study.source
+    files["report.tex"] = _REPORT % {
+        "width": material.page.points,
+        "stand_ins": _stand_ins(material),
+        "title": words(material.study.title) or "Report",
+        "source": source and rf"\parbox{{0.9\textwidth}}{{\centering\normalsize {words(source)}}}",
+        "body": body,
+    }
+    noted = {name: _NOTICE * name.endswith(".tex") + text for name, text in files.items()}
+    return Output(noted, omitted)
+
+
+def _stand_ins(material: Material) -> str:
+    """A user's symbol may be a command that only their paper defines. The report shows its name."""
+    commands = re.findall(r"\\([A-Za-z]+)", " ".join(material.study.symbols.values()))
+    return "".join(
+        f"\\providecommand{{\\{c}}}{{\\mathrm{{{c}}}}}\n" for c in dict.fromkeys(commands)
+    )

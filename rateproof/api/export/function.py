@@ -1,0 +1,110 @@
+"""`export`: a study's formulas, theorems, proofs and figures as files for a paper."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from numerics.executors import Progress
+from proofs.certificate.verdict import Verdict
+from proofs.claims.readings import require_one_reading
+from proofs.claims.step_rules import as_written
+from proofs.derivation import derive
+from proofs.errors import InputError
+from proofs.latex.notation import printer_for
+from proofs.latex.page import ARTICLE_WIDTH, Page
+from proofs.study.model import Status
+from rateproof.api.check.function import check as check_claims
+from rateproof.api.export.files import folder
+from rateproof.api.export.files.formats import read_formats
+from rateproof.api.export.files.material import Material
+from rateproof.api.parameters import NumberLike, Settings, read_integer
+from rateproof.report.charts import FIGURE_STEPS, figure_values
+from rateproof.studies import StudyLike, load
+from rateproof.terminal import DEFAULT_STUDY, DEFAULT_TIMEOUT
+
+NARROWEST, WIDEST = 200, 550
+
+
+@dataclass(frozen=True)
+class Exported:
+    out: Path
+    files: tuple[str, ...]
+    """The names of all files of the export, in the folder `out`."""
+    changes: folder.Changes
+    checked: bool
+    """Whether the folder was only compared, and nothing written."""
+    omitted: Mapping[str, str]
+    """What could not be exported, and why."""
+    verdicts: Mapping[str, Status]
+    warnings: tuple[str, ...]
+    steps: Mapping[str, str | None]
+    """The step rule of each claim."""
+
+    @property
+    def stale(self) -> tuple[str, ...]:
+        """The files that are out of date now."""
+        return (*self.changes.stale, *self.changes.obsolete) if self.checked else ()
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "out": str(self.out),
+            "files": [str(self.out / name) for name in self.files],
+            "stale": list(self.stale),
+            "written": [] if self.checked else list(self.changes.stale),
+            "removed": [] if self.checked else list(self.changes.obsolete),
+            "kept": list(self.changes.abandoned),
+            "omitted": dict(self.omitted),
+            "claims": [
+                {"name": name, "verdict": status, "step": self.steps[name]}
+                for name, status in self.verdicts.items()
+            ],
+            "warnings": list(self.warnings),
+        }
+
+
+def export(
+    study: StudyLike = DEFAULT_STUDY,
+    *,
+    out: str | os.PathLike[str],
+    format: str | Iterable[str] = "latex",
+    check: bool = False,
+    values: Settings = None,
+    steps: NumberLike = FIGURE_STEPS,
+    width: int = ARTICLE_WIDTH,
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Exported:
+    """Check the study's claims, and write the results to the folder `out`.
+
+    With `check`, only compare the folder with what would be written. `values` and `steps` are for
+    the figures. `width` is the paper's text width in points, at a font size of 10 pt.
+    """
+    formats, out = read_formats(format), Path(out)
+    if not NARROWEST <= width <= WIDEST:
+        raise InputError(f"give a text width of {NARROWEST} to {WIDEST} points", key="--width")
+    folder.refuse_conflicts(out, ())
+    study = load(study)
+    page = Page(printer_for(study), width)
+    figures = figure_values(study, values), read_integer(steps, "--steps", minimum=10)
+    verdicts: tuple[Verdict, ...] = ()
+    if study.claims:
+        verdicts = check_claims(study, timeout=timeout, evidence=False, progress=progress).verdicts
+    else:
+        require_one_reading(study)
+    material = Material(study, derive(study), verdicts, page, *figures)
+    outputs = [chosen.make(material) for chosen in formats]
+    files = {name: text for output in outputs for name, text in output.files.items()}
+    suffixes = tuple(suffix for chosen in formats for suffix in chosen.suffixes)
+    return Exported(
+        out,
+        tuple(files),
+        (folder.compare if check else folder.write)(out, files, suffixes),
+        check,
+        {what: why for output in outputs for what, why in output.omitted.items()},
+        {verdict.name: verdict.verdict for verdict in verdicts},
+        study.warnings,
+        {verdict.name: as_written(verdict.step, study.index) for verdict in verdicts},
+    )

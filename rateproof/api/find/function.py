@@ -1,0 +1,77 @@
+"""`find`: what can be claimed, where a study has no bound yet or a refuted one."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from numerics.executors import Progress
+from numerics.worker import Worker, WorkerLost
+from proofs.errors import InputError
+from proofs.formula.tree import Expr
+from rateproof.finding import FIND_TIMEOUT
+from rateproof.finding.results import Finding
+from rateproof.terminal import DEFAULT_STUDY
+
+if TYPE_CHECKING:
+    from rateproof.studies import StudyLike
+
+LONGEST_TIMEOUT = 1e6
+TICK_SECONDS = 0.1
+# The search stops early by itself, which leaves it time to say what it tried.
+MARGIN_SHARE, MOST_MARGIN_SECONDS = 0.1, 0.5
+
+
+def find(
+    study: StudyLike = DEFAULT_STUDY,
+    claim: str | None = None,
+    unknowns: str | Iterable[str] = (),
+    *,
+    step: str | Expr | None = None,
+    sequence: str | None = None,
+    timeout: float = FIND_TIMEOUT,
+    progress: Progress | None = None,
+) -> Finding:
+    """Find a bound, or with a `claim` its repairs, or with `unknowns` too its best constants.
+
+    One unknown without a claim asks for the best constant in the step size. `step` gives a rule
+    for a step size that the study leaves free, and `sequence` names the sequence to bound.
+    """
+    if not 0 < timeout <= LONGEST_TIMEOUT:
+        raise InputError(f"give a number of seconds up to {LONGEST_TIMEOUT:.0f}", key="--timeout")
+    written = [unknowns] if isinstance(unknowns, str) else list(unknowns)
+    with Worker() as worker:
+        # The worker starts first, so that both processes load their libraries at the same time.
+        worker.send(_wake)
+        from rateproof.finding.question import Question
+        from rateproof.studies import load
+
+        question = Question.read(load(study), claim, written, step, sequence)
+        worker.result()
+        margin = min(MARGIN_SHARE * timeout, MOST_MARGIN_SECONDS)
+        worker.send_reporting(question.answer, timeout - margin)
+        found = _within(timeout, worker, question.unanswered(), progress)
+    return replace(question.without_slips(found), study=question.study)
+
+
+def _wake() -> None:
+    import_module("rateproof.finding.question")
+
+
+def _within(seconds: float, worker: Worker, found: Finding, progress: Progress | None) -> Finding:
+    """The worker's answer or, if it has none in time, the last that it reported."""
+    reports, began = deque([found], maxlen=1), monotonic()
+    with suppress(WorkerLost, MemoryError):
+        while (spent := monotonic() - began) < seconds:
+            if progress:
+                progress(int(1000 * spent), math.ceil(1000 * seconds))
+            with suppress(TimeoutError):
+                answer: Finding = worker.result(min(TICK_SECONDS, seconds - spent), reports.append)
+                return answer
+    return replace(reports[0], timed_out=True)

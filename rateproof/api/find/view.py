@@ -1,0 +1,159 @@
+"""A finding on the terminal. Claims are never wrapped, so that they can be pasted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from proofs.claims.conjectures import find_claim
+from proofs.claims.step_rules import as_written, in_words
+from proofs.discovery.expansion import arbitrary_constants
+from proofs.discovery.writing import as_toml, statement_text
+from proofs.formula.text import chains, text
+from proofs.formula.tree import Expr
+from proofs.study.conjecture import Counterexample
+from rateproof.api.check.view import counterexample_lines
+from rateproof.finding.results import (
+    Asymptotics,
+    Constants,
+    Finding,
+    OptimalStep,
+    Repairs,
+    Schedule,
+)
+
+Section = tuple[str, list[str]]
+
+
+def show(finding: Finding, console: Console) -> None:
+    study = finding.study
+    console.print(Text(study.title or study.origin, style="bold"))
+    if rule := as_written(finding.step, study.index):
+        console.print(Text(f"step: {in_words(rule)}", style="dim"))
+    if study.always:
+        console.print(Text(f"always {', '.join(chains(study.always, study.index))}", style="dim"))
+    for title, lines in _sections(finding):
+        console.print(Text(f"\n{title}", style="bold"))
+        for line in lines:
+            depth = 2 + len(line) - len(line.lstrip())
+            console.print(Padding(Text(line.lstrip()), (0, 0, 0, depth), expand=False))
+    if finding.offers:
+        console.print(Text("\nProved, and ready to paste into the study", style="bold"))
+    for offer in finding.offers:
+        comment = f"# {offer.kind}\n" if offer.kind else ""
+        claim = Text(f"\n{comment}{as_toml(offer.claim, study.index)}", style="green")
+        console.print(claim, soft_wrap=True)
+
+
+def _sections(finding: Finding) -> Iterator[Section]:
+    index = finding.study.index
+    if finding.claim:
+        claim = find_claim(finding.study, finding.claim)
+        when = f" when {', '.join(chains(claim.when, index))}" if claim.when else ""
+        when += f"; always {', '.join(chains(claim.always, index))}" if claim.always else ""
+        verdict = list(_verdict(finding.repairs, index)) if finding.repairs else []
+        yield f"The claim {claim.name}", [statement_text(claim, index) + when, *verdict]
+    if finding.constants:
+        yield from _constants(finding.constants, index)
+    if finding.optimal_step:
+        yield "The optimal step", _optimal(finding.optimal_step, index)
+    if finding.schedule:
+        yield from _schedule(finding.schedule, index)
+    if bounds := finding.bounds:
+        term = f"{bounds.sequence}[{index}]"
+        yield f"The worst case as {index} grows", list(_regimes(bounds.regimes, term, index))
+    if finding.status:
+        yield "Nothing was proved. What was tried", [*finding.tried, *_advice(finding)]
+
+
+def _verdict(repairs: Repairs, index: str) -> Iterator[str]:
+    if repairs.counterexample:
+        yield f"refuted: {_failure(repairs.counterexample, index)}"
+    elif repairs.verdict == "proved":
+        yield "proved as it stands. To sharpen a constant in it, name it and add --unknown."
+    else:
+        yield "undecided: it may be true as it stands."
+
+
+def _failure(found: Counterexample, index: str) -> str:
+    return next(counterexample_lines(found, index, False))
+
+
+def _constants(constants: Constants, index: str) -> Iterator[Section]:
+    for name, constant in constants.values.items():
+        lines = []
+        if constant.proved:
+            lines.append(f"proved   {name} = {text(constant.proved, index)}")
+        if constant.refuted and constant.counterexample:
+            lines.append(f"refuted  {name} = {text(constant.refuted, index)}")
+            lines.append(f"         {_failure(constant.counterexample, index)}")
+        elif constant.proved and not constant.note:
+            lines.append("No value near it was refuted, so a better one may hold.")
+        if constant.formula:
+            lines.append(f"proved too, and sharper: {name} = {text(constant.formula, index)}")
+        if lines := [*lines, *filter(None, [constant.note])]:
+            yield f"The best {name}", lines
+
+
+def _optimal(step: OptimalStep, index: str) -> list[str]:
+    status = "Proved" if step.proved else "Derived, but not proved"
+    rule = f"{step.sequence}[{index}] = {text(step.formula, index)}"
+    return [
+        rule,
+        f"{status}: no other step size makes the next term smaller.",
+        "It is optimal for one step: over several, another schedule can end lower.",
+    ]
+
+
+def _schedule(schedule: Schedule, index: str) -> Iterator[Section]:
+    name = schedule.unknown
+    yield f"The worst case for each {name}", list(_regimes(schedule.regimes, "", index))
+    if schedule.value and schedule.optimality:
+        when = f" when {', '.join(chains(schedule.when, index))}" if schedule.when else ""
+        yield (
+            f"The best {name} as {index} grows",
+            [
+                f"{name} = {text(schedule.value, index)} makes the formal leading term least",
+                f"proved: {text(schedule.optimality, index)}{when}",
+            ],
+        )
+
+
+def _regimes(regimes: tuple[Asymptotics, ...], term: str, index: str) -> Iterator[str]:
+    for regime in regimes:
+        indent = "  " if regime.when else ""
+        if regime.when:
+            yield f"when {', '.join(chains(regime.when, index))}"
+        if not regime.terms:
+            yield f"{indent}no expansion: {regime.obstacle}"
+            continue
+        total = text(reduce(Expr.__add__, regime.terms), index)
+        yield f"{indent}{f'{term} ~ ' if term else ''}{total}  ({_status(regime)})"
+    if names := arbitrary_constants(*(term for regime in regimes for term in regime.terms)):
+        verb = "depends" if len(names) == 1 else "depend"
+        yield f"{' and '.join(names)} {verb} on the parameters and the start, but not on {index}."
+    if not regimes:
+        yield "no expansion: the time ran out"
+
+
+def _status(regime: Asymptotics) -> str:
+    if regime.confirmed == len(regime.terms):
+        return "confirmed on both sides"
+    return "first term confirmed on both sides, second formal" if regime.confirmed else "formal"
+
+
+def _advice(finding: Finding) -> Iterator[str]:
+    if not finding.tried and not finding.timed_out:
+        yield "No shape of bound, since each is fitted to an expansion."
+    if finding.timed_out:
+        yield "The time ran out; a larger --timeout may help."
+    if finding.schedule:
+        yield "No value in the allowed range was shown to be best. Try: limit it in `assume`."
+    elif finding.claim:
+        yield "Try: give the claim an `invariant`, or run `rateproof find` without --claim."
+    else:
+        yield "Try: write a bound with a constant K in it, and add --claim NAME --unknown K."

@@ -1,0 +1,137 @@
+"""`simulate`: run a study's algorithm on real samples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from fractions import Fraction
+
+from numerics.arithmetic.values import number_text
+from numerics.executors import Progress
+from numerics.simulation.experiment import Experiment
+from numerics.simulation.plan import Plan, plan
+from numerics.simulation.running import open_workers, run
+from numerics.simulation.tally import Estimate
+from proofs.claims.readings import require_one_reading, without_step_doubts
+from proofs.errors import InputError
+from proofs.study.model import Algorithm, Study
+from rateproof.api.parameters import NumberLike, Settings, read_integer
+from rateproof.simulating.arrays import Arrays
+from rateproof.simulating.optimizers import optimizer_of
+from rateproof.simulating.overrides import Formulas, with_algorithm
+from rateproof.simulating.reporting import cautions, described, estimate_json
+from rateproof.simulating.space import Choices
+from rateproof.simulating.stage import stage_of
+from rateproof.studies import StudyLike, load
+from rateproof.terminal import DEFAULT_STUDY
+
+DEFAULT_TIMES = (10, 100, 1000)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Estimates of Y_t = E‖w_t − w*‖². They are evidence, never a proof."""
+
+    study: str
+    parameters: Mapping[str, Fraction]
+    method: str
+    step: str
+    settings: Mapping[str, str]
+    dimension: int
+    runs: int
+    seed: int
+    values: tuple[Estimate, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def diverged(self) -> bool:
+        return any(value.diverged for value in self.values)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "kind": "simulation",
+            "study": self.study,
+            "parameters": {name: number_text(value) for name, value in self.parameters.items()},
+            "method": self.method,
+            "step": self.step,
+            "settings": dict(self.settings),
+            "dimension": self.dimension,
+            "runs": self.runs,
+            "seed": self.seed,
+            "values": [estimate_json(value) for value in self.values],
+            "diverged": self.diverged,
+            "notes": list(self.notes),
+        }
+
+
+def simulate(
+    study: StudyLike = DEFAULT_STUDY,
+    *,
+    values: Settings = None,
+    at: Iterable[NumberLike] | NumberLike = DEFAULT_TIMES,
+    runs: NumberLike = 10_000,
+    dim: NumberLike | None = None,
+    seed: NumberLike = 0,
+    method: str | None = None,
+    step: NumberLike | None = None,
+    settings: Formulas = None,
+    covariance: Arrays = None,
+    vectors: Arrays = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Estimate Y_t at the times `at`, from independent runs.
+
+    `method`, `step` and `settings` replace those of the study. The numbers depend on the seed,
+    and not on the executor or the number of workers.
+    """
+    times, count, seed = _times(at), read_integer(runs, "--runs"), read_integer(seed, "--seed")
+    study = load(study)
+    require_one_reading(study if step is None else without_step_doubts(study))
+    loaded = with_algorithm(study, method, step, settings)
+    algorithm = loaded.algorithm or Algorithm()
+    if loaded.always and algorithm.step == "any":
+        raise InputError(
+            "the study allows any steps that keep to `always`, which the optimal ones need not. "
+            "Give a formula",
+            loaded.origin,
+            "--step",
+        )
+    stage = stage_of(loaded, Choices(values, dim, covariance, vectors))
+    planned = plan(Experiment(stage.objective, optimizer_of(stage, algorithm), times, count, seed))
+    with open_workers(executor, scheduler, workers) as pool:
+        (estimates,) = run([planned], pool, progress)
+    return Simulation(
+        loaded.origin,
+        stage.parameters,
+        algorithm.method,
+        *described(loaded, algorithm),
+        stage.space.dimension,
+        count,
+        seed,
+        estimates,
+        (*loaded.warnings, *_notes(planned, loaded), *cautions(planned.experiment, estimates)),
+    )
+
+
+def _times(at: Iterable[NumberLike] | NumberLike) -> tuple[int, ...]:
+    items = at.split(",") if isinstance(at, str) else at if isinstance(at, Iterable) else [at]
+    times = tuple(sorted({read_integer(item, "--at") for item in items}))
+    if not times:
+        raise InputError("give at least one time, as in 10,200", key="--at")
+    return times
+
+
+def _notes(planned: Plan, study: Study) -> Iterable[str]:
+    if study.always:
+        yield "The steps ran as given. `always` is a hypothesis of the claims, and limits no run."
+    if study.algorithm and study.algorithm.step == "any":
+        yield "The study allows any steps, so the optimal ones ran. --step chooses others."
+    if planned.cohorts:
+        yield (
+            f"The step uses Y[t], which has no exact formula here. Each of {planned.blocks} "
+            "independent cohorts of runs used its own mean. The standard error compares cohorts."
+        )

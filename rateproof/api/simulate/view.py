@@ -1,0 +1,48 @@
+"""A simulation in the terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from proofs.claims.step_rules import in_words
+from rateproof.api.simulate.function import Simulation
+from rateproof.simulating.reporting import algorithm_text, place_text
+
+if TYPE_CHECKING:
+    from rateproof.simulating.comparison import Comparison
+
+
+def heading(result: Simulation | Comparison) -> Text:
+    return Text.assemble(
+        (f"Simulation of {result.study}: evidence, not proof\n", "bold"),
+        f"{place_text(result.parameters, result.dimension)}; ",
+        f"{result.runs:,} runs, seed {result.seed}",
+    )
+
+
+def render(result: Simulation) -> RenderableType:
+    columns = {
+        "t": [f"{e.t:,}" for e in result.values],
+        "simulated Y_t": [f"{e.mean:.5g}" for e in result.values],
+        "standard error": [f"{e.standard_error:.2g}" for e in result.values],
+    }
+    if result.values[0].exact is not None:
+        columns["exact Y_t"] = [f"{e.exact:.5g}" for e in result.values]
+    if result.diverged:
+        columns["runs diverged"] = [f"{e.diverged:,}" for e in result.values]
+    table = Table(box=box.SIMPLE_HEAD)
+    for name in columns:
+        table.add_column(name, justify="right")
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*row)
+    return Group(
+        heading(result),
+        Text(f"{result.method}, step {algorithm_text(in_words(result.step), result.settings)}"),
+        table,
+        *(Text(note, style="yellow") for note in result.notes),
+    )

@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofs.errors import InputError
+from rateproof.terminal import Exit, JsonOption, print_json, refuse
+
+
+def command(
+    certificate: Annotated[Path, typer.Argument(help="A file written by check --certificates.")],
+    study: Annotated[
+        str | None,
+        typer.Option("--study", metavar="STUDY", help="Accept it only for this study's claim."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a certificate, and print the theorem that it establishes."""
+    from rateproof.api.verify.function import verify
+
+    try:
+        result = verify(certificate, study)
+    except (InputError, OSError) as error:
+        refuse(error, as_json, accepted=False, theorem=None)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        typer.echo("accepted" if result.accepted else f"rejected: {result.reason}")
+        if result.theorem:
+            typer.echo(f"\n{result.theorem}")
+    raise typer.Exit(Exit.OK if result.accepted else Exit.REFUTED)

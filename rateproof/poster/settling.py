@@ -1,0 +1,41 @@
+"""Settle the claims that the bounds rest on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from proofs.certificate.verdict import Verdict
+from proofs.claims.conjectures import find_claim, pose
+from proofs.classes.carrying import Basis
+from proofs.formula.tree import Expr, Term
+from proofs.study.model import Claim, Study
+from rateproof.deciding import decide
+
+Y = Term("Y")
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Decides claims, and keeps every verdict."""
+
+    seconds: float
+    verdicts: list[Verdict] = field(default_factory=list)
+
+    def verdict(self, study: Study, claim: Claim | str) -> Verdict:
+        claim = find_claim(study, claim) if isinstance(claim, str) else claim
+        conjecture = pose(study, claim)
+        outcome = decide(conjecture, seconds=self.seconds)
+        found = outcome.certificate, outcome.counterexample, outcome.reason
+        self.verdicts.append(Verdict(claim.name, outcome.verdict, conjecture, claim, *found))
+        return self.verdicts[-1]
+
+    def basis(self, study: Study, *claims: Claim | str) -> Basis:
+        """`proved` only if the checker accepts a certificate for each claim."""
+        verdicts = {self.verdict(study, claim).verdict for claim in claims}
+        return Basis("proved" if verdicts == {"proved"} else "undecided")
+
+
+def bound_in(claim: Claim) -> Expr:
+    """The formula in `Y[t] <= formula` or `Y[t] >= formula`."""
+    (relation,) = claim.statement
+    return relation.right if relation.left == Y else relation.left

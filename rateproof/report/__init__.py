@@ -1,0 +1,1 @@
+"""What reports share: charts, and the writing of files."""

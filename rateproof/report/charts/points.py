@@ -1,0 +1,117 @@
+"""The parameter values at which figures are drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice, product
+from math import prod
+
+from numerics.arithmetic.values import Assumptions, read_values
+from numerics.refutation import Witness, find_witness
+from numerics.sweep.grid import Axis
+from proofs.claims.conjectures import assumptions_of, pose
+from proofs.formula.text import text
+from proofs.formula.tree import Comparison, Num, Rel, Sym, depends_on_index, symbols, terms
+from proofs.prover import holds
+from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.model import Study
+from rateproof.api.parameters import Settings, read_settings
+from rateproof.report.charts.runs import NothingToDraw
+from rateproof.sweeping.axes import read_axes
+
+Point = dict[str, Fraction]
+
+_MOST_CURVES, _MOST_GRID_POINTS, _MOST_TRIES = 5, 1000, 2000
+_PLAIN_VALUES = tuple(map(Fraction, ("1", "2", "1/2", "10", "1/10", "100", "1/100", "-1")))
+_STRICT: Mapping[Comparison, Comparison] = {"<=": "<", ">=": ">"}
+
+
+def figure_values(study: Study, values: Settings) -> Point:
+    """The values that the user set, if the study has such parameters and allows them."""
+    given = read_settings(values)
+    relations = [*assumptions_of(study), *(study.recurrence.relations if study.recurrence else ())]
+    for claim in study.claims:
+        conjecture = pose(study, claim)
+        relations += [*conjecture.statement, *conjecture.when, *conjecture.recurrence.relations]
+    open_terms = (text(term, study.index) for term in terms(*relations))
+    read_values(study, given, (), (*symbols(*relations), *open_terms))
+    return given
+
+
+def base_point(study: Study, conjecture: Conjecture, given: Mapping[str, Fraction]) -> Point:
+    """The values given, then `[values]`, then the plainest point of `[grid]`, then any."""
+    fixed = {**study.values, **given}
+    axes = {name: _some(axis) for name, axis in read_axes(study.grid).items() if name not in fixed}
+    on_grid = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    candidates = [{**fixed, **point} for point in islice(on_grid, _MOST_GRID_POINTS)]
+    # The claim's own conditions are met if they can be.
+    for conditions in (_conditions(conjecture), conjecture.assume):
+        assumptions = Assumptions(conditions, conjecture.integers)
+        allowed = [point for point in candidates if assumptions.broken(point) is None]
+        point = min(allowed, key=_distance_from_ones, default=fixed)
+        if assumptions.broken(point) is None:
+            for completed in _completions(conjecture, conditions, point):
+                return completed
+    raise NothingToDraw("no values were found for the parameters; give them with --set")
+
+
+def along_the_grid(study: Study, conjecture: Conjecture, base: Point) -> tuple[str, list[Point]]:
+    """The grid's longest axis, and points that differ from `base` along it."""
+    axes = {n: axis for n, axis in read_axes(study.grid).items() if n in conjecture.parameters}
+    assumptions = Assumptions(_conditions(conjecture), conjecture.integers)
+    for name in sorted(axes, key=lambda name: len(axes[name]))[::-1]:
+        points = [{**base, name: value} for value in _some(axes[name])]
+        if len(allowed := [point for point in points if assumptions.broken(point) is None]) > 1:
+            return name, allowed
+    return "", []
+
+
+def _conditions(conjecture: Conjecture) -> tuple[Rel, ...]:
+    when = (rel for rel in conjecture.when if not depends_on_index(rel) and not terms(rel))
+    return (*conjecture.assume, *when)
+
+
+def _completions(
+    conjecture: Conjecture, conditions: Sequence[Rel], point: Point
+) -> Iterator[Point]:
+    """Plain numbers if some will do, and off the boundary: at σ = 0 a figure shows little."""
+    missing = [name for name in conjecture.parameters if name not in point]
+    inside = [
+        Rel(_STRICT.get(rel.op, rel.op), rel.left, rel.right)
+        if set(symbols(rel)) & set(missing)
+        else rel
+        for rel in conditions
+    ]
+    pinned = [Rel("==", Sym(name), Num(value)) for name, value in point.items()]
+    for assume in (inside, conditions):
+        tried = _extensions(Assumptions(assume, conjecture.integers), point, missing)
+        yield from (found for found in islice(tried, _MOST_TRIES) if found is not None)
+    bare = replace(conjecture, assume=(*conditions, *pinned), when=(), recurrence=Recurrence())
+    if isinstance(witness := find_witness(bare, holds=holds), Witness) and not witness.choices:
+        yield {**dict.fromkeys(missing, Fraction(1)), **witness.parameters, **point}
+
+
+def _extensions(
+    assumptions: Assumptions, point: Point, missing: Sequence[str]
+) -> Iterator[Point | None]:
+    """Depth first through the plain values, with a None for each dead end."""
+    if assumptions.broken(point) is not None:
+        yield None
+    elif not missing:
+        yield point
+    else:
+        for value in _PLAIN_VALUES:
+            yield from _extensions(assumptions, {**point, missing[0]: value}, missing[1:])
+
+
+def _some(axis: Axis) -> list[Fraction]:
+    """At most a few values, evenly chosen."""
+    places = (k * (len(axis) - 1) // (_MOST_CURVES - 1) for k in range(_MOST_CURVES))
+    return [axis[place] for place in dict.fromkeys(places)]
+
+
+def _distance_from_ones(point: Point) -> Fraction:
+    sizes: Iterable[Fraction] = (abs(value) or Fraction(1, 1000) for value in point.values())
+    return prod((max(size, 1 / size) for size in sizes), start=Fraction(1))

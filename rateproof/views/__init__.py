@@ -1,1 +1,0 @@
-"""Terminal rendering of results."""
