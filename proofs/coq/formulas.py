@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from proofs.checker.formulas import Formula
-from proofs.coq.indexing import LARGEST_NATURAL, NATURALS, Indexing, natural
+from proofs.coq.indices import LARGEST_NATURAL, NATURALS, Indexing, natural
 from proofs.formula.tree import (
     Expr,
     If,

@@ -10,7 +10,7 @@ from typing import Any
 
 from proofs.checker.formulas import read_formula
 from proofs.coq.formulas import ATOM, Printer, digits, from_checker, whole_number
-from proofs.coq.indexing import natural
+from proofs.coq.indices import natural
 from proofs.formula.tree import ZERO, Expr, Index, Num, Op, Rel, Sym, T
 
 SUFFIX = {"==": "eq", "<=": "le", "<": "lt"}

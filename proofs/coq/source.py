@@ -16,7 +16,7 @@ from proofs.certificate.encoding import (
     encode_theorem,
 )
 from proofs.coq.formulas import Printer
-from proofs.coq.indexing import NotExportable, indexing_of
+from proofs.coq.indices import NotExportable, indexing_of
 from proofs.coq.library import needed_by
 from proofs.coq.names import identifier, name_all
 from proofs.coq.scope import Scope, label, term_formulas

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from proofs.coq.formulas import Printer, key
-from proofs.coq.indexing import NATURALS, Indexing
+from proofs.coq.indices import NATURALS, Indexing
 from proofs.coq.scope import label
 from proofs.formula.tree import Expr, Named, Rel, Sym, T, children, depends_on_index, symbols, terms
 from proofs.study.conjecture import Conjecture

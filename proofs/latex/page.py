@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from proofs.formula.tree import Expr, Rel
-from proofs.latex.breaking import filled, lines
-from proofs.latex.escaping import escape
+from proofs.latex.characters import escape
+from proofs.latex.lines import filled, lines
 from proofs.latex.printer import RELATIONS, Printer, is_tall
 from proofs.latex.width import width
 

@@ -13,7 +13,7 @@ from proofs.formula.text import text
 from proofs.formula.tree import If, Index, Num, Op, Sym, T, Term
 from proofs.language import Vocabulary, parse_formula, parse_relations
 from proofs.latex import Printer, escape, latex
-from proofs.latex.breaking import lines
+from proofs.latex.lines import lines
 from proofs.latex.markdown import MarkdownPage
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Page, chains

@@ -7,7 +7,7 @@ import re
 from proofs.certificate.verdict import Verdict
 from proofs.formula.tree import T, lift
 from proofs.latex.page import Chain, Page
-from proofs.latex.tables import table
+from proofs.latex.table import table
 from proofs.latex.verdict import TITLES, argument, claimed
 from rateproof.api.export.files.filenames import stems
 from rateproof.api.export.files.material import OPENING, Material, Section

@@ -19,7 +19,7 @@ from proofs.classes.membership import Finding
 from proofs.formula.tree import Expr, Sym
 from proofs.latex import Printer
 from proofs.latex.page import Chain, Page, chains, paragraphs
-from proofs.latex.tables import table
+from proofs.latex.table import table
 from proofs.symbolic import tidy
 from rateproof.api.export.files.material import OPENING, Material, Section
 from rateproof.poster.ladder import KEY, Rung, ladder

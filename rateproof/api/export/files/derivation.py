@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from proofs.formula.tree import Expr, Sym, Term
-from proofs.latex.breaking import lines
 from proofs.latex.derivation import derivation_text
+from proofs.latex.lines import lines
 from proofs.latex.page import Page
-from proofs.latex.tables import table
+from proofs.latex.table import table
 from rateproof.api.export.files.material import OPENING, Material, Section
 
 _MEANINGS: dict[str, tuple[Expr, str]] = {

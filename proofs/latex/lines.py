@@ -1,4 +1,4 @@
-"""Break a formula into lines that fit, at the loosest operators first."""
+"""The lines of a long formula, which is broken at the loosest operators first."""
 
 from __future__ import annotations
 
