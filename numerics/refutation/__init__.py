@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from time import monotonic
 from typing import Literal
 
-from numerics.refutation.budget import EFFORTS, Budget, EffortName, Holds
+from numerics.refutation.effort import EFFORTS, Allowance, EffortName, Holds
 from numerics.refutation.scheme import lay_out
 from numerics.refutation.search import Search
+from proofs.budget import Budget
 from proofs.formula.tree import ZERO, Rel, depends_on_index
 from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
 
@@ -53,19 +53,19 @@ def refute(
     seed: int = 0,
 ) -> Counterexample | None:
     """A counterexample, if the search finds one. `holds` is a sound prover for side goals."""
-    return _search(conjecture, Budget(EFFORTS[effort], monotonic() + seconds, holds), seed)
+    return _search(conjecture, Allowance(EFFORTS[effort], Budget.of(seconds), holds), seed)
 
 
 def find_witness(
     conjecture: Conjecture, *, holds: Holds, seconds: float = 30.0
 ) -> Witness | NoWitness:
     """Parameters, sequences and an index that meet all hypotheses, `when` included."""
-    deadline = monotonic() + seconds
+    budget = Budget.of(seconds)
 
     def attempt(hypotheses: Conjecture, effort: EffortName) -> Counterexample | None:
         # A witness is a counterexample to the claim that is false everywhere.
-        budget = Budget(EFFORTS[effort], deadline, holds)
-        return _search(replace(hypotheses, statement=FALSE), budget, 0, shrink=False)
+        allowance = Allowance(EFFORTS[effort], budget, holds)
+        return _search(replace(hypotheses, statement=FALSE), allowance, 0, shrink=False)
 
     unconditional = replace(conjecture, when=())
     if not attempt(replace(unconditional, recurrence=Recurrence()), "thorough"):
@@ -84,7 +84,7 @@ def find_witness(
 
 
 def _search(
-    conjecture: Conjecture, budget: Budget, seed: int, *, shrink: bool = True
+    conjecture: Conjecture, allowance: Allowance, seed: int, *, shrink: bool = True
 ) -> Counterexample | None:
     scheme = lay_out(conjecture)
-    return Search(scheme, budget, seed, shrink=shrink).run() if scheme else None
+    return Search(scheme, allowance, seed, shrink=shrink).run() if scheme else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from numerics.arithmetic.balls import precision
-from numerics.refutation.budget import Budget
+from numerics.refutation.effort import Allowance
 from numerics.refutation.judging import broken, counterexample
 from numerics.refutation.picks import Plan
 from numerics.refutation.point import Point
@@ -24,7 +24,7 @@ SCANNED = 40
 @dataclass
 class Confirmer:
     scheme: Scheme
-    budget: Budget
+    allowance: Allowance
     _blank: Point = field(default_factory=Point)
 
     def begin(self, plan: Plan) -> Replay | None:
@@ -39,7 +39,7 @@ class Confirmer:
                 replay = Replay(self.scheme, self._blank.copy())
                 t = self._first_failure(replay, plan, length) if replay.begin(plan) else None
                 if t is not None and (relation := broken(replay, t)):
-                    tail = continuation(replay, self.budget)
+                    tail = continuation(replay, self.allowance)
                     return None if tail is None else counterexample(replay, t, relation, tail)
             if not replay.doubtful:
                 break
@@ -51,7 +51,7 @@ class Confirmer:
             return None
         for t in range(scheme.start, scheme.start + (length if scheme.moving else 1)):
             while len(replay.stages) < scheme.stages_for(t):
-                self.budget.tick()
+                self.allowance.tick()
                 if not replay.advance(plan):
                     return None
             if (moment := replay.point.rationals.get(MOMENT.name)) is not None:

@@ -13,8 +13,8 @@ from numerics.orbit.horizon import Horizon, TooFar
 from numerics.orbit.horizon.driver import GUARD_BITS
 from numerics.orbit.iteration import Iteration, Rule
 from numerics.refutation.algebra import difference, roots
-from numerics.refutation.budget import Budget
 from numerics.refutation.confirming import Confirmer, earliest
+from numerics.refutation.effort import Allowance
 from numerics.refutation.invariants import Box, lasting_box
 from numerics.refutation.judging import broken, counterexample, written
 from numerics.refutation.picks import EARLY, Plan
@@ -32,7 +32,7 @@ EXPONENTS = (2, 3, 4, 5, 6, 8, 10, 13, 18, 24, 32, 42, 60, 100)
 
 def far_failure(confirmer: Confirmer, plan: Plan) -> Counterexample | None:
     """Keep to the rules that the plan settles into, from the first stage on, and look far ahead."""
-    with precision(confirmer.budget.effort.far_bits + GUARD_BITS):
+    with precision(confirmer.allowance.effort.far_bits + GUARD_BITS):
         if (replay := confirmer.begin(plan)) is None:
             return None
         scout = replay.copy()
@@ -41,12 +41,12 @@ def far_failure(confirmer: Confirmer, plan: Plan) -> Counterexample | None:
                 return None
         rules = tuple(choice.rule for choice in scout.stages[-1])
         times = sorted(set(_times(replay)))
-        found = _by_horizon(replay, rules, times, confirmer.budget)
-        return found or _by_box(replay, rules, times, confirmer.budget)
+        found = _by_horizon(replay, rules, times, confirmer.allowance)
+        return found or _by_box(replay, rules, times, confirmer.allowance)
 
 
 def _by_box(
-    replay: Replay, rules: Rules, times: list[int], budget: Budget
+    replay: Replay, rules: Rules, times: list[int], allowance: Allowance
 ) -> Counterexample | None:
     """Where the terms cannot be computed, the claim may still fail in all of a box they stay in."""
     ahead, conjecture = replay.copy(), replay.scheme.conjecture
@@ -65,7 +65,7 @@ def _by_box(
         return []
 
     t = next(filter(failures, times), None)
-    if t is None or (tail := continuation(replay, budget, only=rules)) is None:
+    if t is None or (tail := continuation(replay, allowance, only=rules)) is None:
         return None
     t = earliest(lambda t: bool(failures(t)), ahead.t, t)
     relation = failures(t)[0]
@@ -74,21 +74,21 @@ def _by_box(
 
 
 def _by_horizon(
-    replay: Replay, rules: Rules, times: list[int], budget: Budget
+    replay: Replay, rules: Rules, times: list[int], allowance: Allowance
 ) -> Counterexample | None:
     if (iteration := _iteration(replay, rules)) is None:
         return None
     horizon = Horizon(
         iteration,
         replay.point.rationals,
-        budget.effort.far_bits,
-        limit=budget.effort.far_steps,
-        progress=budget.tick,
+        allowance.effort.far_bits,
+        limit=allowance.effort.far_steps,
+        progress=allowance.tick,
     )
     path = _Path(replay.copy(), rules, iteration, horizon)
     t = next(filter(path.fails, times), None)
     # The enclosures are of the rules alone. The continuation shows that the rules are allowed.
-    if t is None or (tail := continuation(replay, budget, only=rules)) is None:
+    if t is None or (tail := continuation(replay, allowance, only=rules)) is None:
         return None
     t = earliest(path.fails, replay.scheme.start, t)
     relation = broken(path.replay, t)

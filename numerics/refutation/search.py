@@ -11,13 +11,14 @@ from math import isqrt
 import numpy as np
 
 from numerics.refutation.breeding import Breeder, promising
-from numerics.refutation.budget import Budget, OutOfTime, Round
 from numerics.refutation.confirming import Confirmer
+from numerics.refutation.effort import Allowance, Round
 from numerics.refutation.far import far_failure
 from numerics.refutation.floats import NOISE, Array, Cells
 from numerics.refutation.picks import ANCHOR, Pick, Plan
 from numerics.refutation.scheme import Scheme
 from numerics.refutation.trials import Population, Trial, moments, run
+from proofs.budget import OutOfTime
 from proofs.study.conjecture import Counterexample
 
 PARENTS = 48
@@ -29,10 +30,10 @@ IMPLICIT_COST = 25
 
 
 class Search:
-    def __init__(self, scheme: Scheme, budget: Budget, seed: int, *, shrink: bool) -> None:
-        self.scheme, self.budget, self.shrinking = scheme, budget, shrink
+    def __init__(self, scheme: Scheme, allowance: Allowance, seed: int, *, shrink: bool) -> None:
+        self.scheme, self.allowance, self.shrinking = scheme, allowance, shrink
         self.breeder, self.cells = Breeder(scheme, seed), Cells()
-        self.confirmer = Confirmer(scheme, budget)
+        self.confirmer = Confirmer(scheme, allowance)
         implicit = any(anchor.implicit for unknown in scheme.stage for anchor in unknown.anchors)
         self.cost = IMPLICIT_COST if implicit else 1
         self.tried: set[Plan] = set()
@@ -45,14 +46,14 @@ class Search:
 
     def _search(self) -> None:
         trials: list[Trial] = []
-        for round_ in self.budget.effort.rounds:
+        for round_ in self.allowance.effort.rounds:
             trial = self._trial(self._population(round_, trials), self._length(round_))
             if self._examine(trial):
                 return
             trials = [*trials[:1], *trials[1:][-2:], trial]
         if self._probe(trials[0]):
             return
-        for plan in islice(self._far_plans(trials), self.budget.effort.far):
+        for plan in islice(self._far_plans(trials), self.allowance.effort.far):
             self.found = far_failure(self.confirmer, plan)
             if self.found:
                 return
@@ -61,7 +62,7 @@ class Search:
         return max(min(round_.length, 8), round_.length // self.cost)
 
     def _trial(self, population: Population, length: int) -> Trial:
-        return run(self.scheme, self.cells, population, length, self.budget.tick)
+        return run(self.scheme, self.cells, population, length, self.allowance.tick)
 
     def _population(self, round_: Round, trials: list[Trial]) -> Population:
         if round_.parents == "none":
@@ -75,7 +76,7 @@ class Search:
 
     def _examine(self, trial: Trial) -> bool:
         """Re-check the best candidates that fail in floats, and shrink the first that is real."""
-        for column in self._suspects(trial)[: self.budget.effort.suspects]:
+        for column in self._suspects(trial)[: self.allowance.effort.suspects]:
             if self._confirm(trial, column):
                 if self.shrinking:
                     self._shrink(trial, column)
@@ -125,8 +126,8 @@ class Search:
 
     def _probe(self, trial: Trial) -> bool:
         """Run plans exactly: floats cannot see a sliver, or a violation, of 1e-30."""
-        for plan in islice(self._probes(trial), self.budget.effort.probes // isqrt(self.cost)):
-            self.budget.tick()
+        for plan in islice(self._probes(trial), self.allowance.effort.probes // isqrt(self.cost)):
+            self.allowance.tick()
             self.found = self.confirmer.confirm(plan, 3, patient=False)
             if self.found:
                 return True
@@ -150,7 +151,7 @@ class Search:
     def _far_plans(self, trials: list[Trial]) -> Iterator[Plan]:
         if not self.scheme.claimed:
             return
-        first, count = trials[0], self.budget.effort.far
+        first, count = trials[0], self.allowance.effort.far
         lasting = np.flatnonzero(first.lasting)[:100].tolist()
         # Zeros are tidy, but they tend to switch off what matters at late t.
         tidy = sorted(lasting, key=self._tidiness(first))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, product, zip_longest
 
-from numerics.refutation.budget import Budget
+from numerics.refutation.effort import Allowance
 from numerics.refutation.invariants import induction_steps, lasting_box
 from numerics.refutation.replay import Replay
 from numerics.refutation.unknowns import Anchor, Unknown
@@ -20,7 +20,7 @@ MAX_POLICIES = 40
 PROVED_POLICIES = 3
 
 
-def continuation(replay: Replay, budget: Budget, only: Rules | None = None) -> str | None:
+def continuation(replay: Replay, allowance: Allowance, only: Rules | None = None) -> str | None:
     """How the sequences go on under all hypotheses, in words, if that can be established."""
     scheme = replay.scheme
     if not scheme.stage and not scheme.stage_checks:
@@ -29,7 +29,7 @@ def continuation(replay: Replay, budget: Budget, only: Rules | None = None) -> s
     for rules in [only] if only else islice(_policies(replay), MAX_POLICIES):
         ahead = replay.copy()
         for stretch in STRETCHES:
-            budget.tick()
+            allowance.tick()
             if not all(ahead.follow(rules) for _ in range(stretch)):
                 break
             if lasting_box(ahead, rules):
@@ -41,7 +41,7 @@ def continuation(replay: Replay, budget: Budget, only: Rules | None = None) -> s
     survivors = survivors[:PROVED_POLICIES]
     for goals in zip_longest(*(induction_steps(ahead, rules) for ahead, rules in survivors)):
         for goal, (_, rules) in zip(goals, survivors, strict=True):
-            if goal and budget.holds(goal):
+            if goal and allowance.holds(goal):
                 return _describe(replay, rules)
     return None
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from proofs.budget import OutOfWork
 from proofs.discovery.region import CLEAR, Region
 from proofs.formula.tree import Expr, Op, Rel, call, expand, substitute, walk
 from proofs.prover.algebra import Algebra
-from proofs.prover.budget import OutOfWork
 
 
 def isolate(equation: Rel, unknown: Expr) -> Expr | None:

@@ -11,6 +11,7 @@ import numpy as np
 from flint import fmpq, fmpq_mpoly_ctx
 from numpy.typing import NDArray
 
+from proofs.budget import OutOfWork
 from proofs.formula.tree import (
     ONE,
     ZERO,
@@ -25,7 +26,6 @@ from proofs.formula.tree import (
     rewrite,
     walk,
 )
-from proofs.prover.budget import OutOfWork
 
 Poly: TypeAlias = Any  # flint.fmpq_mpoly, whose stubs do not cover mixed arithmetic
 Rank = tuple[int, int, int, int]

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from proofs.budget import Budget, OutOfWork
 from proofs.formula.ratio import Poly, Ratio, Ring, written
 from proofs.formula.tree import Expr, Op, Rel
 from proofs.prover import equations, learning, search, translation
-from proofs.prover.budget import Budget, OutOfWork
 from proofs.prover.cloud import Cloud
 from proofs.prover.facts import Fact, Known, lemma
 from proofs.prover.functions.domain import Undefined

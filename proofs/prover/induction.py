@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from proofs.budget import Budget, OutOfWork
 from proofs.certificate.encoding import Certificate, encode_relations, encode_theorem
 from proofs.checker import FORMAT, VERSION
 from proofs.formula.tree import Expr, Rel, Sym, T, Term, depends_on_index
-from proofs.prover.budget import Budget, OutOfWork
 from proofs.prover.facts import Fact
 from proofs.prover.floats import satisfied, violated
 from proofs.prover.functions.domain import Undefined
@@ -46,7 +46,7 @@ class Failure:
 @dataclass
 class Development:
     conjecture: Conjecture
-    deadline: float
+    budget: Budget
     lemmas: list[Lemma] = field(default_factory=list)
     failures: dict[Hint, Failure] = field(default_factory=dict)
     """For each statement that was tried, the most telling way in which it failed."""
@@ -64,7 +64,7 @@ class Development:
     def obligation(self, hints: tuple[Hint, ...], target: Place, lowest: int | None) -> Obligation:
         key = (hints, target, lowest)
         if key not in self._obligations:
-            Budget(self.deadline, 1).spend(0)
+            self.budget.check_time()
             integers: frozenset[Expr] = frozenset([T, *map(Sym, self.conjecture.integers)])
             hypotheses = tuple(gather(self.conjecture, hints, target, lowest))
             goals = instance(hints[-1].statement, target)
@@ -126,7 +126,7 @@ class Development:
     def _prove(self, obligation: Obligation, work: float) -> list[Fact]:
         if obligation not in self._proofs:
             try:
-                self._proofs[obligation] = obligation.prove(Budget(self.deadline, work))
+                self._proofs[obligation] = obligation.prove(self.budget.with_work(work))
             except (OutOfWork, RecursionError):
                 raise Stuck(obligation.goals[0], why="effort") from None
             except Undefined as obstacle:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations, product
 
+from proofs.budget import OutOfWork
 from proofs.formula.tree import (
     ONE,
     ZERO,
@@ -24,7 +25,6 @@ from proofs.formula.tree import (
     terms,
     walk,
 )
-from proofs.prover.budget import OutOfWork
 from proofs.prover.hypotheses import normal
 from proofs.prover.linear import advanced, first_bounds, potentials, solutions
 from proofs.study.conjecture import Conjecture

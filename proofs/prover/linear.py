@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
+from proofs.budget import OutOfWork
 from proofs.formula.tree import (
     Expr,
     If,
@@ -22,7 +23,6 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.prover.algebra import Algebra
-from proofs.prover.budget import OutOfWork
 from proofs.prover.hypotheses import instance, normal
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint

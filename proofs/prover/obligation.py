@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from proofs.budget import Budget, OutOfWork
 from proofs.formula.ratio import Ring
 from proofs.formula.tree import ZERO, Expr, If, Op, Rel, Term, terms, walk
 from proofs.prover import integers, translation
-from proofs.prover.budget import Budget, OutOfWork
 from proofs.prover.cloud import Cloud
 from proofs.prover.context import Context
 from proofs.prover.facts import Contradiction, Fact, by_cases, two_cases

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from proofs import checker
+from proofs.budget import Budget, OutOfTime
 from proofs.certificate.encoding import Certificate
 from proofs.prover import invariants
-from proofs.prover.budget import OutOfTime
 from proofs.prover.explaining import explain
 from proofs.prover.induction import Development
 from proofs.study.conjecture import Conjecture
@@ -43,7 +42,7 @@ def prove(
 
     Each round allows more work than the last. With no rounds, only plain induction is tried.
     """
-    development = Development(conjecture, time.monotonic() + seconds)
+    development = Development(conjecture, Budget.of(seconds))
     claim = Hint(conjecture.statement, conjecture.when)
     shared = invariants.standing_conditions(conjecture)
     wanted = [Hint(h.statement, tuple(dict.fromkeys([*shared, *h.when]))) for h in hints]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from numerics.refutation import find_witness, refute
+from proofs.budget import Budget, OutOfTime
 from proofs.certificate.encoding import Certificate
 from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
@@ -19,7 +18,6 @@ from proofs.discovery.region import Region
 from proofs.discovery.writing import abbreviations, as_pasted, reader_of
 from proofs.errors import InputError
 from proofs.prover import Proof, holds, prove
-from proofs.prover.budget import OutOfTime
 from proofs.prover.induction import Development
 from proofs.study.conjecture import Conjecture, Counterexample
 from proofs.study.model import Claim, Hint, Study
@@ -34,7 +32,7 @@ class Workbench:
     def __init__(self, finding: Finding, seconds: float, report: Callable[[Finding], None]) -> None:
         self.finding, self._report = finding, report
         self.study, self.seconds = finding.study, seconds
-        self.deadline = time.monotonic() + seconds
+        self.budget = Budget.of(seconds)
         self.timed_out = False
         self.tally = Counter[str]()
         self._samples: dict[Conjecture, Development] = {}
@@ -56,10 +54,8 @@ class Workbench:
         self.keep(bounds=bounds)
 
     def remaining(self) -> float:
-        now = time.monotonic()
-        if now >= self.deadline:
-            raise OutOfTime
-        return self.deadline - now
+        self.budget.check_time()
+        return self.budget.seconds
 
     def _slice(self, rounds: int = 1) -> float:
         return min(self.remaining(), ATTEMPT * self.seconds * rounds)
@@ -67,14 +63,14 @@ class Workbench:
     @contextmanager
     def task(self, what: str = "", share: float = 1.0, *, optional: bool = False) -> Iterator[None]:
         """Give up on the block after a share of the time that is left, and note how it went."""
-        outer, before, late = self.deadline, self.tally.copy(), True
-        self.deadline -= (1 - share) * max(outer - time.monotonic(), 0)
+        outer, before, late = self.budget, self.tally.copy(), True
+        self.budget = outer.share(share)
         try:
             with suppress(OutOfTime):
                 yield
                 late = False
         finally:
-            self.deadline = outer
+            self.budget = outer
         self.timed_out |= late and not optional
         counts = [f"{count} {outcome}" for outcome, count in (self.tally - before).items()]
         if what:
@@ -96,7 +92,7 @@ class Workbench:
         """Whether it fails along the first steps of sampled sequences, in floats."""
         self.remaining()
         bare = replace(conjecture, name="", statement=(), when=())
-        samples = self._samples.setdefault(bare, Development(bare, math.inf))
+        samples = self._samples.setdefault(bare, Development(bare, Budget()))
         if samples.seems_true(Hint(conjecture.statement, conjecture.when)):
             return False
         self.tally["false"] += 1

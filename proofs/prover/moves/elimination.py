@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from proofs.budget import OutOfWork
 from proofs.formula.ratio import CONSTANT, MOST_TERMS, Poly
-from proofs.prover.budget import OutOfWork
 from proofs.prover.facts import Known
 from proofs.prover.moves.cases import where_a_factor_vanishes
 from proofs.prover.moves.move import Goal, Move

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from time import monotonic
 from typing import Literal, TypeAlias
 
+from proofs.budget import Budget
 from proofs.study.conjecture import Conjecture
 
 Holds: TypeAlias = Callable[[Conjecture], bool]
@@ -60,20 +60,17 @@ EFFORTS: Mapping[str, Effort] = {
 }
 
 
-class OutOfTime(Exception):
-    pass
-
-
 @dataclass
-class Budget:
+class Allowance:
+    """What one search may use: its effort, its time, and a prover for side goals."""
+
     effort: Effort
-    deadline: float
+    budget: Budget
     prover: Holds
     _answers: dict[Conjecture, bool] = field(default_factory=dict)
 
     def tick(self, *_: int) -> None:
-        if monotonic() > self.deadline:
-            raise OutOfTime
+        self.budget.check_time()
 
     def holds(self, goal: Conjecture) -> bool:
         if goal not in self._answers and len(self._answers) < self.effort.proofs:
