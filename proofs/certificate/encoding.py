@@ -1,15 +1,66 @@
-"""Formulas and theorems to and from the JSON of a certificate (docs/certificates.md)."""
+"""Proofs, theorems and formulas to and from the JSON of a certificate (docs/certificates.md)."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
 from fractions import Fraction
 from typing import Any
 
+from proofs.certificate.proof import (
+    Fact,
+    FactBlock,
+    Justification,
+    Lemma,
+    Position,
+    PowerOf,
+    ProductOf,
+    Proof,
+    Scaled,
+    SignTerm,
+    Squared,
+    SumOf,
+    within,
+)
+from proofs.checker import FORMAT, VERSION
 from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, T, Term, expand
 from proofs.study.conjecture import Conjecture, Recurrence
 
 Certificate = dict[str, Any]
+RULES = {rule.keyword: rule for rule in Justification.__subclasses__()}
+
+
+def to_json(proof: Proof) -> Certificate:
+    lemmas = [
+        {
+            "when": encode_relations(lemma.when),
+            "statement": encode_relations(lemma.statement),
+            "bases": [_encode_block(base, fact_ids(base)) for base in lemma.bases],
+            "step": _encode_block(lemma.step, fact_ids(lemma.step)),
+        }
+        for lemma in proof.lemmas
+    ]
+    theorem = encode_theorem(proof.theorem)
+    return {"format": FORMAT, "version": VERSION, "theorem": theorem, "lemmas": lemmas}
+
+
+def from_json(data: Certificate) -> Proof:
+    """The proof in a certificate that the checker has accepted. Formulas stay as written."""
+    lemmas = (
+        Lemma(
+            tuple(map(decode_relation, lemma["when"])),
+            tuple(map(decode_relation, lemma["statement"])),
+            tuple(_decode_block(base, {}) for base in lemma["bases"]),
+            _decode_block(lemma["step"], {}),
+        )
+        for lemma in data["lemmas"]
+    )
+    return Proof(decode_theorem(data["theorem"]), tuple(lemmas))
+
+
+def fact_ids(block: FactBlock) -> dict[Fact, int]:
+    """The number that each fact of a base or a step has in the JSON."""
+    return {fact: number for number, fact in enumerate(within(block), 1)}
 
 
 def encode(node: Expr | Rel) -> Any:
@@ -93,3 +144,89 @@ def decode_theorem(theorem: dict[str, Any]) -> Conjecture:
         Recurrence(theorem["start"], *hypotheses),
         theorem["index"],
     )
+
+
+def _encode_block(block: FactBlock, ids: Mapping[Fact, int]) -> list[Any]:
+    return [
+        {
+            "id": ids[fact],
+            "claim": encode(fact.claim),
+            "rule": fact.rule.keyword,
+            **{key: _encode_field(key, value, ids) for key, value in vars(fact.rule).items()},
+        }
+        for fact in block
+    ]
+
+
+def _decode_block(block: list[Any], outer: Mapping[int, Fact]) -> FactBlock:
+    known = dict(outer)
+    for data in block:
+        rule = RULES[data["rule"]]
+        values = (_decode_field(key.name, data[key.name], known) for key in fields(rule))
+        known[data["id"]] = Fact(decode_relation(data["claim"]), rule(*values))
+    return tuple(known[data["id"]] for data in block)
+
+
+def _encode_field(key: str, value: Any, ids: Mapping[Fact, int]) -> Any:
+    """A key means the same in every rule that has it. Those not named here hold plain JSON."""
+    match key:
+        case "at" if value:
+            return ["fixed" if value.fixed else "shift", value.offset]
+        case "on":
+            return encode(value)
+        case "premises":
+            return [ids[premise] for premise in value]
+        case "multiplier" | "term":
+            return _encode_term(value, ids)
+        case "cases":
+            return [_encode_block(block, ids) for block in value]
+    return value
+
+
+def _decode_field(key: str, data: Any, known: Mapping[int, Fact]) -> Any:
+    match key:
+        case "at" if data:
+            return Position(data[1], data[0] == "fixed")
+        case "on":
+            return decode_relation(data)
+        case "premises":
+            return tuple(known[number] for number in data)
+        case "multiplier" | "term":
+            return _decode_term(data, known)
+        case "cases":
+            return tuple(_decode_block(block, known) for block in data)
+    return data
+
+
+def _encode_term(term: SignTerm, ids: Mapping[Fact, int]) -> Any:
+    match term:
+        case Fact():
+            return ["fact", ids[term]]
+        case Squared(root):
+            return ["square", encode(root)]
+        case Scaled(factor, inner):
+            return ["scale", encode(factor), _encode_term(inner, ids)]
+        case SumOf(parts):
+            return ["+", *(_encode_term(part, ids) for part in parts)]
+        case ProductOf(parts):
+            return ["*", *(_encode_term(part, ids) for part in parts)]
+        case PowerOf(base, exponent):
+            return ["power", _encode_term(base, ids), exponent]
+    return str(term)
+
+
+def _decode_term(data: Any, known: Mapping[int, Fact]) -> SignTerm:
+    match data:
+        case ["fact", number]:
+            return known[number]
+        case ["square", root]:
+            return Squared(decode(root))
+        case ["scale", factor, inner]:
+            return Scaled(decode(factor), _decode_term(inner, known))
+        case ["+", *parts]:
+            return SumOf(tuple(_decode_term(part, known) for part in parts))
+        case ["*", *parts]:
+            return ProductOf(tuple(_decode_term(part, known) for part in parts))
+        case ["power", base, exponent]:
+            return PowerOf(_decode_term(base, known), exponent)
+    return Fraction(data)
