@@ -11,10 +11,9 @@ from proofs.claims.readings import question
 from proofs.claims.step_rules import free_sequences, rule_of
 from proofs.errors import InputError
 from proofs.formula.text import chains
-from proofs.formula.tree import Expr, Named, Rel, Sym, Term, children, symbols, terms, walk
-from proofs.language.names import suggestion
+from proofs.formula.tree import Expr, Named, Op, Rel, Sym, T, Term, children, symbols, terms, walk
+from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
 from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
-from proofs.study.declarations import STEP_NAMES, USUAL_STEP_NAMES
 from proofs.study.model import Claim, Doubt, Study
 from proofs.study.places import Place, claim_places, model_places, nodes_of
 from proofs.study.schema import claim_key
@@ -29,9 +28,27 @@ def refuse_strays(
     study: Study, claim: Claim, conjecture: Conjecture, unknowns: Collection[str] = ()
 ) -> None:
     """A name that is written once and never introduced is more often a slip than a free choice."""
+    meant = {*unknowns, *study.reals}
+    key, index = f"{claim_key(claim.name)}.statement", study.index
+    for name in sorted(claim.constants - meant):
+        raise InputError(
+            f"the claim {claim.name} fails for some {name}, but `where` can mean every such {name} "
+            f"or a suitable one. Write `for all` or move the condition to `when`, or let "
+            f"`rateproof find` look for {name}",
+            study.origin,
+            key,
+        )
+    for name in sorted(_other_indices(study, claim) - meant):
+        raise InputError(
+            f"{name} looks like the index, which is {index}, so it cannot refute the claim "
+            f"{claim.name}. Write {index}, or add {index} == {name} to `when`; or add real({name}) "
+            "to `assume` if the two have nothing to do with each other",
+            study.origin,
+            key,
+        )
     strays = (*_stray_names(study, claim, conjecture), *_stray_sequences(study, claim, conjecture))
     for key, name, slip in strays:
-        if name not in {*unknowns, *study.reals}:
+        if name not in meant:
             raise InputError(
                 f"{slip}, so it cannot refute the claim {claim.name}. Correct the name, state a "
                 f"condition on it, or add real({name}) to `assume` if every value is meant",
@@ -65,6 +82,17 @@ def refuse_earlier_steps(study: Study, claim: Claim, found: Counterexample) -> N
         raise question(study, [doubt], f"What refutes the claim {claim.name} may depend on it.")
 
 
+def _other_indices(study: Study, claim: Claim) -> set[str]:
+    """The k of `x[t] <= 1/k`: it gives the rate, and nothing ties it to t or to the sequence."""
+    nodes = list(walk(*claim.statement, *claim.when))
+    if T in nodes or all(term.fixed for term in terms(*claim.statement)):
+        return set()
+    rates = symbols(*(n.args[1] for n in nodes if isinstance(n, Op) and n.name in ("/", "^")))
+    tied = [*nodes_of(model_places(study)), *claim.always, *(r for r in claim.when if terms(r))]
+    tied += [claim.step] if isinstance(claim.step, Expr) else []
+    return {*rates} & {*"ijkntKT"} - {*symbols(*tied)}
+
+
 def _stray_names(
     study: Study, claim: Claim, conjecture: Conjecture
 ) -> Iterator[tuple[str, str, str]]:
@@ -85,6 +113,8 @@ def _stray_names(
             if study.problem and re.fullmatch(rf"w_?(\d+|{study.index})", name):
                 slip = f"{name} is no iterate: the mean of norm(w_t - w_star)^2 is written "
                 yield key, name, f"{slip}Y[{study.index}], or Y0 at the start. It is unknown here"
+            elif name[:-1] in assumed and name[-1] in f"23{study.index}":
+                yield key, name, f"{name} may be {name[:-1]}^{name[-1]}, and nothing introduces it"
             elif counts[leaf] == 1:
                 random = study.problem.random if study.problem else ()
                 hint = suggestion(name, [*assumed, *random, *study.defines, *conjecture.parameters])

@@ -123,6 +123,9 @@ class Objective:
     def lowering(self, facts: Facts, *nodes: Expr | Rel) -> Lowering:
         """What reads these formulas of a claim."""
         derived = {name: partial(self.named, name) for name in ("N", "W", "Y0", "F")}
+        own = (self.problem.component, self.problem.initial_error, *self.problem.random.values())
+        if "mu_F" not in symbols(*filter(None, own)):
+            derived["mu_F"] = partial(Named, "mu_F", from_sympy(self.convexity))
         return Lowering(self.scope.seeing(*nodes), derived, facts)
 
     def named(self, name: str) -> Expr:

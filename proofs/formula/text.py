@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, Term
+from proofs.formula.tree import ONE, ZERO, Expr, If, Index, Named, Num, Op, Rel, Sym, Term
 
 CONDITIONAL, SUM, PRODUCT, POWER, ATOM = range(5)
 
@@ -21,12 +21,31 @@ def chains(relations: Iterable[Rel], index: str = "t") -> list[str]:
     lines: list[str] = []
     previous: Rel | None = None
     for relation in relations:
+        if ranged := _ranged(relation, index):
+            lines.append(ranged)
+            previous = None
+            continue
         if previous and previous.right == relation.left and previous.op[0] == relation.op[0]:
             lines[-1] += f" {relation.op} {_operand(relation.right, SUM, index)}"
         else:
             lines.append(text(relation, index))
         previous = relation
     return lines
+
+
+def _ranged(relation: Rel, index: str) -> str | None:
+    """`a <= b for c`, if this is how a relation is kept that says nothing unless c holds."""
+    left, right, conditions = relation.left, relation.right, []
+    idle = (ONE if relation.op == ">" else ZERO, ONE if relation.op == "<" else ZERO)
+    while isinstance(left, If) and isinstance(right, If) and left.condition == right.condition:
+        if (left.otherwise, right.otherwise) != idle:
+            break
+        conditions.append(left.condition)
+        left, right = left.then, right.then
+    if not conditions:
+        return None
+    inner = text(Rel(relation.op, left, right), index)
+    return f"({inner} for {' and '.join(chains(conditions, index))})"
 
 
 def _operand(expr: Expr, needed: int, index: str) -> str:

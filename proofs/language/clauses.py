@@ -30,8 +30,8 @@ class Clause:
     role: Role | None = None
     separator: str = ""
     """What parts it from the clause before: a comma, `and`, a gap, or nothing after a word."""
-    whole: bool = False
-    """Whether the words say that its names are integers."""
+    domain: str = ""
+    """`integer` or `real`, if the words say so of its names."""
 
 
 @dataclass
@@ -71,7 +71,7 @@ class _Cutter:
     def cut(self, pieces: list[Piece], role: Role | None) -> Iterator[Clause]:
         units = self.with_ranges(_with_bare_ifs(self.units(pieces)))
         run: list[_Unit] = []
-        separator, whole, dangling = "", False, None
+        separator, domain, dangling = "", "", None
         for place, unit in enumerate(units):
             aside = self.is_aside(units, place)
             if unit.kind not in ("WORD", "_COMMA", "AND") or _joins_a_test(run, unit):
@@ -81,7 +81,9 @@ class _Cutter:
                     continue
             if run:
                 listed = unit.kind == "_COMMA" and place + 1 < len(units)
-                yield from self.side_by_side(run, Clause([], role, separator, whole), listed=listed)
+                yield from self.side_by_side(
+                    run, Clause([], role, separator, domain), listed=listed
+                )
                 run, separator = [], ""
             if aside:
                 inner = "for" if len(units) > 1 else role
@@ -91,7 +93,7 @@ class _Cutter:
                 if word == "some":
                     message = "a claim is about all values, never some; name the value or a bound"
                     raise self.error(message, unit.first)
-                role, separator, whole, dangling = cast("Role", word), "", bool(noun), unit.first
+                role, separator, domain, dangling = cast("Role", word), "", noun, unit.first
             elif unit.first.value == ":" and role:
                 role = "then"
             elif unit.kind == "AND" or not separator:
@@ -99,7 +101,7 @@ class _Cutter:
         if dangling:
             raise self.error("syntax error: the formula ends too early; complete it", dangling)
         if run:
-            yield from self.side_by_side(run, Clause([], role, separator, whole), listed=False)
+            yield from self.side_by_side(run, Clause([], role, separator, domain), listed=False)
 
     def units(self, pieces: list[Piece]) -> list[_Unit]:
         units: list[_Unit] = []
@@ -229,8 +231,6 @@ class _Cutter:
         rewritten = [*low, *head[0][1:], token("COMPARE", "<="), subject]
         if tail:
             rewritten += [token("COMPARE", "<="), *tail[0]]
-        if index:
-            return rewritten, used
         whole = [token("AND", "and"), subject, token("_IN", "in"), token("SET", "ℤ")]
         return rewritten + whole, used
 
@@ -337,7 +337,7 @@ def _with_main(found: list[Clause]) -> list[Clause]:
             for clause in found[last:]:
                 if clause.role != role:
                     break
-                clause.role, clause.whole = None, False
+                clause.role, clause.domain = None, ""
     return found
 
 

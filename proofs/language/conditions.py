@@ -24,6 +24,8 @@ class Conditions:
     """Parameters that are introduced with no condition on them."""
     natural: bool = False
     """Whether the index is said to be in ℕ, which begins at 0 or at 1."""
+    whole_index: bool = False
+    """Whether the index is said to be a whole number."""
 
     def __add__(self, other: Conditions) -> Conditions:
         return Conditions(
@@ -31,6 +33,7 @@ class Conditions:
             self.integers | other.integers,
             self.reals | other.reals,
             self.natural or other.natural,
+            self.whole_index or other.whole_index,
         )
 
 
@@ -82,7 +85,7 @@ def _membership(builder: FormulaBuilder, item: Branch, subject: Expr) -> Conditi
     letter, restriction = pieces(item)[0].value[0], pieces(item)[0].value[1:]
     name = show(subject, builder.index)
     if subject == T and letter + restriction in ("ℕ", "ℤ+"):
-        return Conditions(natural=True)
+        return Conditions(natural=True, whole_index=True)
     if letter + restriction in ("ℕ", "ℝ+", "ℤ+"):
         raise builder.error(ambiguous(f"{name} >= 0", f"{name} > 0") + _also(letter, name), item)
     if letter == "ℝ" and subject != T and not isinstance(subject, Sym):
@@ -106,7 +109,7 @@ def _marked(builder: FormulaBuilder, mark: str, subject: Expr, item: Branch) -> 
     if subject == T and mark == "real":
         raise builder.error(f"{builder.index} {WHOLE_INDEX}", item)
     if subject == T:
-        return Conditions()
+        return Conditions(whole_index=True)
     if not isinstance(subject, Sym):
         example = "an integer, as in integer(K)" if mark == "integer" else "real, as in real(x)"
         raise builder.error(f"only a parameter can be marked as {example}", item)

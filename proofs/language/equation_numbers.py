@@ -17,7 +17,9 @@ _LABEL = re.compile(
     rf"(?:\\left)?\((?:Eq\. ?)?(?:(?P<numbered>{_NUMBERED})|{_LETTERED})(?:\\right)?\)(?(font)\}})"
 )
 _LINE_END = re.compile(r"[ \t]*[.,;]?[ \t]*(?:\r?\n|\\\\|\\end\b|\$|\\[)\]]|\Z)")
-_GAP = re.compile(r"(?:\s|[~&]|\\[,;: ]|\\(?:q?quad|hfill)|\\hspace\*?\{[^{}]*\})*\Z")
+_SPACING = r"(?:\s|[~&]|\\[,;: ]|\\(?:q?quad|hfill)|\\hspace\*?\{[^{}]*\})*"
+_GAP = re.compile(rf"{_SPACING}\Z")
+_OPERATOR = r"[-+*/^<>=≤≥$]|\\(?:[lg]eq?|[lg]eqslant|cdot|times)\b"
 _CLOSERS = ("rvert", "rVert", "rceil", "rfloor", "rangle", "rbrace", "infty", "dots", "ldots")
 _OPERAND_COMMANDS = {*GREEK.values(), *VARIANTS, *_CLOSERS, "cdots", "star", "ast"}
 
@@ -33,6 +35,11 @@ def without_numbers(source: str, vocabulary: Vocabulary, *, latex: bool) -> str:
 
 def _is_label(found: re.Match[str], vocabulary: Vocabulary, latex: bool) -> bool:
     before, after = found.string[: found.start()], found.string[found.end() :]
+    if before.strip() in ("$", "$$", "\\["):
+        gap, rest = re.split(f"^({_SPACING})", after, maxsplit=1)[1:]
+        return width(gap.replace("&", ""), latex=True) == Space.WIDE and not re.match(
+            _OPERATOR, rest
+        )
     if not before.strip():
         return bool(re.match(r"\s{2,}[^-+*/^<>=≤≥\s]|\s+(?:\$|\\[(\[])", after))
     if not (_LINE_END.match(after) or phrase_at(after.lstrip(), 0, len(after))):

@@ -10,6 +10,8 @@ from proofs.language.vocabulary import Vocabulary
 
 _ORDERS = ("O", "o", "Theta", "Omega")
 USUAL_FUNCTIONS = ("f", "g", "h", "F", "phi", "psi", "Phi", "Psi", "ell")
+OCCASIONAL_FUNCTIONS = ("V", "Gamma")
+"""These are as often numbers, so they count as functions only with several arguments."""
 NO_ORDERS = (
     "a claim needs its constant, so O(...) and its kin cannot be checked; state the bound, as in "
     "C/t, or let `rateproof find` look for the rate and its constant"
@@ -40,12 +42,28 @@ def refuse_functions(source: str, pieces: list[Piece], index: str, known: Vocabu
     for place, piece in enumerate(pieces):
         if piece.kind != "NAME" or isinstance(piece.meaning, Index):
             continue
+        if message := _lost_prefix(pieces, place, known):
+            raise error_at(source, message, piece.position)
         opening = bracket_after(pieces, place)
         kinds = [other.kind for other in pieces[place + 1 : place + 3]]
         if kinds == ["_POWER", "OPEN"]:  # σ²(x)
             opening = bracket_after(pieces, past_bracket(pieces, place + 2) - 1)
         if opening and (message := _objection(piece, pieces, opening, index, known)):
             raise error_at(source, message, piece.position)
+
+
+def _lost_prefix(pieces: list[Piece], place: int, known: Vocabulary) -> str | None:
+    """As a product, `\\Delta f^2` would square only f, and `\\Delta x_t` be no difference."""
+    kinds = [piece.kind for piece in pieces[place + 1 : place + 3]]
+    if kinds[:1] != ["NAME"] or getattr(pieces[place].meaning, "name", "") not in known.prefixes:
+        return None
+    first, second = pieces[place : place + 2]
+    difference = first.meaning == Sym("Delta")
+    one_name = difference or first.value + second.value == "lr"
+    if not ((one_name and "_POWER" in kinds) or (difference and isinstance(second.meaning, Term))):
+        return None
+    both = f"{first.value} and {second.value} as one quantity, which needs a name of its own,"
+    return ambiguous(both, "a product, with \\cdot")
 
 
 def _objection(
@@ -59,6 +77,8 @@ def _objection(
         return NO_ORDERS
     if [piece.meaning for piece in inside] == [Index()]:
         return ambiguous(f"{name}[{index}]", f"{name}*({index})")
+    if name == "E" and pieces[opening].value == "[":
+        return ambiguous("a function such as \\mathbb{E}[...]", "a product, E \\cdot (...)")
     as_function = (
         f"{name}(...) is a function that the study cannot declare; name its value instead, as "
         f"a parameter or a sequence such as r[{index}]"
@@ -67,7 +87,7 @@ def _objection(
         return as_function
     if name in known.functions:
         return (
-            f"{as_function}. If {name} is a factor, write {name} \\cdot (...), and put "
+            f"{as_function}. If {name} is a factor, write {name} \\cdot (...), with "
             f"real({name}) or a bound in `assume`"
         )
     # A product needs its bracket only round a sum, or under a power.

@@ -65,6 +65,9 @@ ACCENTS = {
 }
 FONTS = ("mathrm", "mathit", "operatorname", "text", "textrm", "textit", "textnormal")
 IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+STEP_NAMES = ("eta", "lr", "learning_rate", "step", "stepsize", "step_size")
+USUAL_STEP_NAMES = ("gamma", "alpha", "h", "tau")
+"""Papers use these for other things as well."""
 
 _SAME = {
     **dict.fromkeys("−–‐‑", "-"),

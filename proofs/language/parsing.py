@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 
 from lark import Lark, Token, UnexpectedToken
 
 from proofs.errors import InputError
+from proofs.formula.text import chains
 from proofs.formula.tree import Expr, Num, Op, Rel, Sym, T, substitute, terms, walk
 from proofs.language.clauses import Clause, clauses
-from proofs.language.conditions import Conditions, build_conditions
+from proofs.language.conditions import WHOLE_INDEX, Conditions, build_conditions
 from proofs.language.equation_numbers import without_numbers
 from proofs.language.escapes import refuse_swallowed_commands
 from proofs.language.formulas import Branch, FormulaBuilder, branches
 from proofs.language.formulas import pieces as pieces_of
 from proofs.language.functions import refuse_functions
 from proofs.language.limits import MAX_CHARACTERS, MAX_DEPTH, TOO_DEEP, check_size
-from proofs.language.names import normalize
+from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, normalize
 from proofs.language.plain import PlainScanner
 from proofs.language.tex import TexScanner
 from proofs.language.tokens import INFINITY, Piece, error_at
@@ -83,7 +84,7 @@ def parse_sentence(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY)
     builder, found = _read(text, index, vocabulary)
     main: Conditions | None = None
     qualifiers: list[Qualifier] = []
-    for clause in found:
+    for place, clause in enumerate(found):
         qualifier = _qualifier(builder, clause)
         relations = qualifier.conditions.relations
         of_terms = any(not term.fixed for term in terms(*relations))
@@ -91,6 +92,9 @@ def parse_sentence(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY)
             message = "this can be a further condition or a further statement; write `and` for a "
             message += "condition, or put a statement in a list entry of its own"
             raise error_at(builder.source, message, clause.pieces[0].position)
+        if of_terms and _is_stated_too(builder, found, place, relations):
+            main = (main or Conditions()) + qualifier.conditions
+            continue
         continues = clause.separator == "and" and not qualifiers
         new_line = clause.separator == "\\\\" and not _mentions_index(clause, index)
         if clause.role is None and (main is None or terms(*relations) or continues or new_line):
@@ -98,6 +102,27 @@ def parse_sentence(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY)
         else:
             qualifiers.append(qualifier)
     return Sentence(main or Conditions(), tuple(qualifiers))
+
+
+def _is_stated_too(
+    builder: FormulaBuilder, found: list[Clause], place: int, relations: tuple[Rel, ...]
+) -> bool:
+    """In `A for t ≥ 1 and B`, a B about terms may be a second statement."""
+    clause, known = found[place], builder.vocabulary
+    trailing = any(earlier.role is None for earlier in found[:place])
+    if not trailing or clause.role not in ("all", "for") or clause.separator != "and":
+        return False
+    if any(later.role in ("all", "for") and not later.separator for later in found[place + 1 :]):
+        message = "this seems to be a second statement, with a range of its own; give each a "
+        raise error_at(builder.source, message + "list entry", clause.pieces[0].position)
+    if all(term.name in (*STEP_NAMES, *USUAL_STEP_NAMES) for term in terms(*relations)):
+        return False
+    shown = " and ".join(chains(relations, builder.index))
+    return known.readings.takes_second(
+        f"and {shown}",
+        f"{shown} can be a condition or a further statement; put a condition under `when`, and a "
+        "statement in a list entry of its own",
+    )
 
 
 def parse_conditions(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY) -> Conditions:
@@ -191,8 +216,11 @@ def _qualifier(builder: FormulaBuilder, clause: Clause) -> Qualifier:
     for relation in conditions.relations:
         _check(relation)
     bound = _subjects(conditions) if binding and clause.separator != "and" else frozenset()
-    if clause.whole:
-        conditions = replace(conditions, integers=conditions.integers | bound)
+    of_index = not bound and _mentions_index(clause, builder.index)
+    if clause.domain == "real" and of_index and clause.separator != "and":
+        raise error_at(builder.source, f"{builder.index} {WHOLE_INDEX}", clause.pieces[0].position)
+    if clause.domain == "integer":
+        conditions += Conditions(integers=bound, whole_index=of_index)
     return Qualifier(clause.role or "beside", conditions, bound)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Num, Sym, T
+from proofs.formula.tree import Expr, Num, Sym, T, Term
 from proofs.language.functions import NO_ORDERS, is_order
 from proofs.language.limits import NUMBER, read_number
 from proofs.language.names import COMBINING, LETTERS, suggestion
@@ -13,6 +13,7 @@ from proofs.language.tokens import (
     EULER,
     FENCES,
     FUNCTIONS,
+    INFINITY,
     KEYWORDS,
     Piece,
     Scanner,
@@ -25,6 +26,12 @@ from proofs.language.words import NO_OR, phrase_at
 
 _LETTER = f"[{''.join(LETTERS)}]"
 _NO_FACTOR = r"\s*(?:[-+*/^<>=≤≥,;)\]}|‖∈]|_\{|\.?$)"
+_ALONE = r"(?![\w.(]|\s*[*/^])"
+_LOST_POWER = re.compile(rf"(?<![\w.^/])10-(\d+){_ALONE}")
+_LOST_SHIFT = re.compile(r"[+-][1-9](?![\w.])")
+_LOST_BAR = re.compile(rf"([A-Za-z]|{_LETTER}) ?[+-] ?\d+{_ALONE}")
+_LOST_ROOT = re.compile(r"(-?1)/\d+(?![\w.])")
+_INFINITIES = ("inf", "infty", "infinity", "oo")
 TOKEN = re.compile(
     r"(?P<dots>\.\.\.|\. \. \.|\* ?\* ?\*)"
     rf"|(?P<number>{NUMBER})"
@@ -44,6 +51,8 @@ class PlainScanner(Scanner):
         super().__init__(re.sub(rf"([_^]\{{[^{{}}]*\}})∗(?={_NO_FACTOR})", r"∗\1", text))
         self.index, self.vocabulary = index, vocabulary
         self.after_letter = False
+        self.reach = -1
+        """Where a root or an exponent ends that is read as having lost its brackets."""
 
     def read(self) -> list[Piece]:
         end = 0
@@ -59,16 +68,19 @@ class PlainScanner(Scanner):
             elif found["dots"]:
                 self.symbol("…", position)
             elif found["number"]:
+                self.refuse_flattened_number(token, position)
                 self.require_operator(token, position)
                 self.emit("NUMBER", token, position, Num(read_number(token)))
             elif found["word"]:
                 self.require_operator(token, position)
-                self.word(found)
+                end = self.shifted_term(found) or self.word(found)
             elif found["set"]:
                 restriction = found["braced"] or found["bare"] or found["sign"] or ""
                 self.emit("SET", found["set"] + restriction.replace("*", "star"), position)
             else:
                 self.sign(token, position)
+            if end == self.reach:
+                self.emit("CLOSE", ")", position)
             self.after_letter = token[0] in LETTERS or token[1:2] in COMBINING
         return self.finish()
 
@@ -79,10 +91,55 @@ class PlainScanner(Scanner):
             return found if re.match(r"\s+\w", self.text[found.end() :]) else None
         return found
 
+    def refuse_flattened_number(self, token: str, position: int) -> None:
+        """A PDF gives 10⁻³ as 10−3, and sets the mark of a footnote after the full stop."""
+        if found := _LOST_POWER.match(self.text, position):
+            raise self.error(ambiguous(f"10^(-{found[1]})", f"10 - {found[1]}"), position)
+        if token.endswith(".") and self.text.startswith("^{", position + len(token)):
+            raise self.error(ambiguous("a power", "a footnote, which should go"), position)
+
+    def shifted_term(self, found: re.Match[str]) -> int | None:
+        """Read `x_t+1` as a subscript that has lost its braces, if so meant; say where it ends."""
+        name = self.vocabulary.spell(found[0])
+        base, _, subscript = name.rpartition("_")
+        step = _LOST_SHIFT.match(self.text, found.end())
+        if not (base and step and subscript == self.index) or re.search(r"_\{|\[", self.text):
+            return None
+        if not isinstance(self.vocabulary.subscripted(base, subscript, self.index), Term):
+            return None
+        if not self.vocabulary.readings.takes_second(
+            f"subscript {step[0]}",
+            f"{found[0]}{step[0]} can be {base}[{subscript}] {step[0][0]} {step[0][1:]} or "
+            f"{base}[{subscript}{step[0]}]; write the one you mean",
+            firm=self.text.count(found[0]) > 1,
+        ):
+            return None
+        term = self.vocabulary.subscripted(base, subscript + step[0], self.index)
+        self.emit("NAME", found["word"], found.start(), term)
+        return step.end()
+
+    def reaches_over(self, pattern: re.Pattern[str], sign: str, position: int) -> bool:
+        """Whether this √ or ^ is taken to cover more than the first thing after it."""
+        found = pattern.match(self.text, position + len(sign))
+        if found is None or not self.vocabulary.readings.takes_second(
+            f"reach of {sign}",
+            f"in {sign}{found[0]}, the {sign} can cover {found[0]} or only {found[1]}; write "
+            f"{sign}({found[0]}) or {sign}({found[1]})",
+        ):
+            return False
+        self.reach = found.end()
+        return True
+
     def sign(self, token: str, position: int) -> None:
-        if token == "√":
+        if token == "√" and self.reaches_over(_LOST_BAR, token, position):
+            self.emit("FUNCTION", "sqrt", position)
+            self.emit("OPEN", "(", position)
+        elif token == "√":
             bracketed = self.text[position + 1 :].lstrip().startswith("(")
             self.emit("FUNCTION" if bracketed else "OPERATOR", "sqrt", position)
+        elif token in ("^", "**") and self.reaches_over(_LOST_ROOT, token, position):
+            self.symbol(token, position)
+            self.emit("OPEN", "(", position)
         elif token in ("\\", "$"):
             message = "LaTeX needs a $ at each end of the whole formula, as in '$\\mu > 0$'"
             raise self.error(message, position)
@@ -106,7 +163,7 @@ class PlainScanner(Scanner):
             return
         name = self.vocabulary.spell(last.value)
         after = self.text[position + 1 : position + 4]
-        apart = re.match(r"\s+[-+]\s" if token == "*" else r"\s", after)
+        apart = re.match(r"\s+[-+]" if token == "*" else r"\s", after)
         if apart or (token == "∗" and f"{name}_star" in self.vocabulary.names):
             raise self.error(ambiguous(f"{name}_star", f"a product, {name}*…"), position)
 
@@ -132,10 +189,12 @@ class PlainScanner(Scanner):
         else:
             raise self.error(f"an operator is missing before {token}; a product needs *", position)
 
-    def word(self, found: re.Match[str]) -> None:
+    def word(self, found: re.Match[str]) -> int:
+        """Read a name, and say where it ends."""
         word, position = found["word"], found.start()
         name = self.vocabulary.spell(word.replace("'", "_prime"))
         name = name if word.isascii() else self.vocabulary.unstyled(name)
+        name = name.replace("_", "") if name in ("log_2", "log_10") else name
         if star := found["star"]:
             name = self.starred(name, star, position)
         rest = self.text[found.end() :]
@@ -160,6 +219,7 @@ class PlainScanner(Scanner):
             raise self.error(f"{name} needs brackets, as in {name}({self.index})", position)
         else:
             self.emit("NAME", word, position, self.meaning(word, name))
+        return found.end()
 
     def starred(self, name: str, star: str, position: int) -> str:
         raised = self.vocabulary.raised_star(name)
@@ -173,6 +233,10 @@ class PlainScanner(Scanner):
         base, _, subscript = name.rpartition("_")
         if name == self.index:
             return T
+        if name in self.vocabulary.spelled_terms:
+            return self.vocabulary.spelled_terms[name]
+        if name in _INFINITIES and not self.vocabulary.laws:
+            return INFINITY
         if subscript == self.index:
             return self.vocabulary.subscripted(base, subscript, self.index)
         if constant := self.vocabulary.constant(name, spelled=word.isascii()):

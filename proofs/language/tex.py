@@ -126,6 +126,11 @@ class TexScanner(Scanner):
         """An argument, which is one unit however it is written."""
         if not stream.peek():
             raise stream.error("syntax error: something is missing here")
+        if stream.written == "(":
+            raise stream.error("LaTeX takes only the ( here; use braces, as in q^{t+1}")
+        if stream.written in ("+", "-"):
+            advice = "use braces, as in t^{-1}, or \\max\\{x, 0\\} for a positive part"
+            raise stream.error(f"LaTeX takes only the sign here; {advice}")
         self.emit("OPEN", "{", stream.position)
         self.scan(stream)
         self.emit("CLOSE", "}", stream.end)
@@ -350,8 +355,18 @@ class TexScanner(Scanner):
             self.spelled_word(name, stream, position)
         elif name == "e" and first in WORD_COMMANDS and stream.peek() != "_":
             self.emit("NAME", name, position, EULER)
+        elif first in WORD_COMMANDS and first != r"\mathit" and self.is_upright(name):
+            self.named(f"{name}_rm", position, stream)
         else:
             self.named(name, position, stream)
+
+    def is_upright(self, letter: str) -> bool:
+        """Whether an upright letter is taken to differ from the same letter in italics."""
+        return letter in self.vocabulary.italics and self.vocabulary.readings.takes_second(
+            f"upright {letter}",
+            f"an upright {letter} and one in italics can be one symbol or two; write both in one "
+            "way, or rename one",
+        )
 
     def spelled_word(self, name: str, stream: Stream, position: int) -> None:
         if stream.peek() == "(" and self.vocabulary.laws and name not in self.vocabulary.names:

@@ -13,6 +13,8 @@ from proofs.language.tokens import Space, error_at, width
 _LAYOUT = re.compile(
     r"\s+|~|\\[,;:!> \n]|\{\}"
     r"|\\(?:label|tag|hspace|phantom)\*?\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"|\\(?:overset|underset|stackrel)\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"(?=\s*\{?\s*(?:[<>=≤≥]|\\[lg]e(?:q|qslant)?(?![A-Za-z])))"
     r"|\\l?eqno\s*(?:\{[^{}]*\}|\([^()]*\)|[\d.]+)"
     r"|\\(?:begin|end)\{(?:aligned|align\*?|equation\*?|split|gather(?:ed|\*)?|eqnarray\*?|multline\*?)\}"
     r"|\\(?:left|right)\s*\."

@@ -110,7 +110,7 @@ class Scanner:
             self.open.pop()
 
     def phrase(self, found: re.Match[str]) -> None:
-        noun = " integers" if "integer" in found[0] else ""
+        noun = next((f" {noun}" for noun in ("integer", "real") if noun in found[0]), "")
         if found[0].lower() == "if":
             self.emit("_IF", "if", found.start())
         else:

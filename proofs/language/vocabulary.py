@@ -28,6 +28,8 @@ class Vocabulary:
     """Whether `a_0` is a term even beside a parameter `a0`, as in an initial condition."""
     first_values: Set[str] = frozenset()
     """Parameters like `a0` that are stated to equal a[0], so that both readings agree."""
+    spelled_terms: Mapping[str, Term] = field(default_factory=dict)
+    """Plain names that can only be terms, as is the `x_0` of `initial = "x_0 = 1"`."""
     laws: bool = False
     """Whether `uniform(0, L)` is a law, rather than an unknown function."""
     constants: Set[str] = frozenset()
@@ -40,6 +42,10 @@ class Vocabulary:
     """What only ever stands or looks like a word of a sentence."""
     letters: Set[str] | None = None
     """The letters that somewhere stand alone; None outside a study."""
+    italics: Set[str] = frozenset()
+    """The letters that LaTeX formulas somewhere set in italics."""
+    prefixes: Set[str] = frozenset()
+    """Names that only ever stand right before another, as does the Δ of Δf."""
     plain_fonts: Set[str] = frozenset()
     """Names like `x_bf` whose font tells them from nothing, since the study has no other x."""
     readings: Readings = field(default_factory=Readings, compare=False)

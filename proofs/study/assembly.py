@@ -98,7 +98,8 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
     taken = names_in(*(node for _, nodes in places(study) for node in nodes), *study.always)
     taken |= {*study.integers, *study.reals, *table.values, *table.grid}
     taken |= {*DERIVED_NAMES, *DERIVED_SEQUENCES} if table.problem else set()
-    claims = [ClaimReader(reader, start, taken).claim(claim) for claim in table.claim]
+    counts = bool(table.problem or table.recurrence) or "index" in table.model_fields_set
+    claims = [ClaimReader(reader, start, taken, counts).claim(claim) for claim in table.claim]
     study = replace(
         study,
         claims=tuple(claim for claim, _ in claims),

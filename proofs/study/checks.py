@@ -6,7 +6,7 @@ import re
 
 from proofs.errors import InputError
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Op, Rel, depends_on_index, symbols, terms, walk
+from proofs.formula.tree import Expr, Op, Rel, Sym, T, depends_on_index, symbols, terms, walk
 from proofs.language.limits import MAX_INDEX
 from proofs.language.names import suggestion
 from proofs.study.declarations import check_declarations
@@ -27,6 +27,8 @@ def check(study: Study) -> None:
         _check_recurrence(study)
         for key, nodes in places(study):
             _check_without_problem(study, key, nodes)
+    else:
+        _check_horizons(study)
     check_declarations(study)
     _check_stray_terms(study)
     start = study.recurrence.start if study.recurrence else 0
@@ -65,6 +67,8 @@ def _check_assumptions(study: Study) -> None:
         shown = text(relation, study.index)
         if depends_on_index(relation):
             fix = f"{'problem' if study.problem else 'recurrence'}.always or a claim's `when`"
+            if not (study.problem or study.recurrence):
+                fix += f' (for a real {study.index}, put index = "n" at the top)'
             message = f"{shown} depends on {study.index}, so it belongs in {fix}"
         elif terms(relation):
             fix = "the claim's `when`" if study.problem else "recurrence.initial"
@@ -72,6 +76,17 @@ def _check_assumptions(study: Study) -> None:
         else:
             continue
         raise InputError(f"{message}; `assume` is for parameters", key="assume")
+
+
+def _check_horizons(study: Study) -> None:
+    for key, nodes in places(study):
+        for node in walk(*nodes):
+            if isinstance(node, Rel) and {node.left, node.right} == {T, Sym("N")}:
+                raise InputError(
+                    "in a [problem], N is the mean of ‖∇f(w*; ξ)‖², and no number of steps; call "
+                    "that T, or give N another name under [define] if the noise is meant",
+                    key=key,
+                )
 
 
 def _check_recurrence(study: Study) -> None:

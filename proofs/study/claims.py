@@ -8,18 +8,25 @@ from dataclasses import dataclass, replace
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import (
+    ONE,
+    ZERO,
     Expr,
     Named,
     Node,
     Num,
+    Op,
     Rel,
     Sym,
     T,
     Term,
+    depends_on_index,
     lift,
     rewrite,
+    substitute,
     symbols,
     terms,
+    walk,
+    whole_number,
 )
 from proofs.language.conditions import WHOLE_INDEX, Conditions
 from proofs.language.parsing import Qualifier, Sentence
@@ -32,7 +39,7 @@ from proofs.study.hypotheses import (
     guarded,
     is_range,
 )
-from proofs.study.model import Claim, Hint, StepRule
+from proofs.study.model import Claim, Hint, StepRule, everywhere
 from proofs.study.reader import Reader
 from proofs.study.schema import ClaimTable, Source, claim_key
 
@@ -43,6 +50,8 @@ class ClaimReader:
     start: int
     taken: Set[str]
     """The parameters and sequences that the study's hypotheses speak of."""
+    counts: bool
+    """Whether the index surely counts steps: the study has a sequence, or names its index."""
 
     def claim(self, table: ClaimTable) -> tuple[Claim, frozenset[str]]:
         """The claim, and the parameters that it introduces as real."""
@@ -88,8 +97,46 @@ class ClaimReader:
             expect=table.expect,
             always=inlined(from_start((*always, *beside.always), self.start, index)),
             pointwise="always" in table.model_fields_set,
+            constants=own.constants(table.statement, f"{key}.statement", claim_when=when),
         )
+        if not when.whole_index and self.takes_index_for_real(claim, key):
+            real = Sym(f"{index}_real")
+            claim = everywhere(claim, lambda node: substitute(node, {T: real}))
         return claim, when.reals
+
+    def takes_index_for_real(self, claim: Claim, key: str) -> bool:
+        """With no sequence in sight, `t > 0` is how one introduces a real variable."""
+        parts = list(walk(*claim.statement))
+        if self.counts or any(isinstance(p, Named) and depends_on_index(p) for p in parts):
+            return False
+        powers = (part.args[1] for part in parts if isinstance(part, Op) and part.name == "^")
+        in_exponent = depends_on_index(*powers)
+        if not any(_suits_a_real(r.ascending(), in_exponent=in_exponent) for r in claim.when):
+            return False
+        readings, index = self.reader.vocabulary.readings, self.reader.index
+        readings.key = key
+        return readings.takes_second(
+            "real index",
+            f"{index} can be the index, a whole number, or any real number; add integer({index}) "
+            f'to `when`, or for a real {index} put index = "n" at the top',
+        )
+
+    def constants(
+        self, sources: Sequence[Source], key: str, *, claim_when: Conditions
+    ) -> frozenset[str]:
+        """What only `where C > 0` or `with ρ ∈ (0, 1)` introduces, in a bound on terms."""
+        sentences = self.reader.sentences(sources, key)
+        offered = [
+            relation
+            for sentence in sentences
+            if terms(*sentence.main.relations)
+            for qualifier in sentence.qualifiers
+            if qualifier.role == "where"
+            for relation in qualifier.conditions.relations
+            if relation.op in ("<", ">") and {relation.left, relation.right} & {ZERO, ONE}
+        ]
+        others = symbols(*(rel for rel in claim_when.relations if rel not in offered))
+        return frozenset(symbols(*offered)) - {*self.taken, *others}
 
     def hint(self, sources: Sequence[Source], when: Sequence[Source], key: str) -> Hint:
         statement, conditions, settings = self.statement(sources, key)
@@ -117,7 +164,9 @@ class ClaimReader:
             for relation in own
         )
         reals = frozenset(name for _, conditions, _ in entries for name in conditions.reals)
-        return relations, Conditions(tuple(shared), first.integers, reals), settings
+        whole = any(conditions.whole_index for _, conditions, _ in entries)
+        common = Conditions(tuple(shared), first.integers, reals, whole_index=whole)
+        return relations, common, settings
 
     def entry(
         self, sentence: Sentence, key: str
@@ -200,6 +249,16 @@ def _is_for_a_real(relation: Rel) -> bool:
     """Nobody writes `t ∈ [0, 1]` of a whole number."""
     rel = relation.ascending()
     return rel.op != "==" and rel.left == T and isinstance(rel.right, Num) and rel.right.value <= 1
+
+
+def _suits_a_real(rel: Rel, *, in_exponent: bool) -> bool:
+    """A bound that says little of a whole number, or that nobody would write of one."""
+    bound, constant = (rel.left, rel.right)[rel.left == T], not symbols(rel)
+    if T not in (rel.left, rel.right) or rel.op == "==" or terms(rel):
+        return False
+    if (constant and whole_number(bound) is None) or _is_for_a_real(rel):
+        return True
+    return rel.right == T and constant and (rel.op == "<" or (bound == ZERO and not in_exponent))
 
 
 def _only_step(step: StepRule | None, stated: Expr, key: str) -> Expr:

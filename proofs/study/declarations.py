@@ -10,7 +10,7 @@ from proofs.claims.step_rules import free_sequences
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
-from proofs.language.names import suggestion
+from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
 from proofs.methods import METHODS, method_of
 from proofs.study.conjecture import Recurrence
 from proofs.study.headers import is_setting
@@ -28,9 +28,6 @@ LAWS = {
     "mixture": "p1, law1, ...",
     "gaussian": "mean vector, trace",
 }
-STEP_NAMES = ("eta", "lr", "learning_rate", "step", "stepsize", "step_size")
-USUAL_STEP_NAMES = ("gamma", "alpha", "h", "tau")
-"""Papers use these for other things as well."""
 
 _THE_LAWS = "The laws are " + ", ".join(f"{law}({takes})" for law, takes in LAWS.items())
 

@@ -23,8 +23,9 @@ from proofs.formula.tree import (
     symbols,
     terms,
 )
+from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES
 from proofs.study.conjecture import Recurrence
-from proofs.study.declarations import STEP_NAMES, USUAL_STEP_NAMES, names_in, stem, step_names
+from proofs.study.declarations import names_in, stem, step_names
 from proofs.study.model import Algorithm, Claim, Doubt, StepRule, Study, everywhere
 from proofs.study.places import claim_places, model_places, nodes_of, places
 from proofs.study.schema import StudyTable
@@ -98,8 +99,24 @@ def _vanishes_at_0(formula: Expr) -> bool:
     return isinstance(formula, Index) or formula == ZERO
 
 
+def _like_first_values(study: Study, recurrence: Recurrence) -> dict[str, Term]:
+    """`R0`, `r_init` or `D_0`, where nothing says how the sequence `r` begins."""
+    begun = {term.name for term in terms(*recurrence.initial)}
+    advanced = {term.name for term in terms(*recurrence.step) if term.offset and not term.fixed}
+    loose, found = sorted(advanced - begun), {}
+    for name in symbols(*nodes_of(places(study))):
+        first = re.fullmatch(rf"(\D+?)_?(?:0|{recurrence.start}|init|initial|start|zero)", name)
+        if first is None or name in symbols(*recurrence.relations):
+            continue
+        alike = [sequence for sequence in loose if sequence.lower() == first[1].lower()]
+        if len(meant := alike or loose) == 1:
+            found[name] = Term(meant[0], recurrence.start, fixed=True)
+    return found
+
+
 def _first_terms(study: Study, recurrence: Recurrence) -> Iterator[Doubt]:
-    for name, term in _numbered(study, recurrence).items():
+    named = _like_first_values(study, recurrence) | _numbered(study, recurrence)
+    for name, term in named.items():
         if term.offset < recurrence.start or _is_placed(name, term.name, study, recurrence):
             continue
         written, link = f"{term.name}[{term.offset}]", Rel("==", term, Sym(name))

@@ -64,6 +64,8 @@ class Claim:
     """Further hypotheses of this claim alone, which hold at every t."""
     pointwise: bool = False
     """Whether the claim has the key `always`, so that its `when` is surely about one t."""
+    constants: frozenset[str] = frozenset()
+    """Names like the C of `… ≤ C/t, where C > 0`, which may be meant for some value, not all."""
 
 
 @dataclass(frozen=True)

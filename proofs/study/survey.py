@@ -49,6 +49,8 @@ def survey(
     words = {leaf.name for leaf in _leaves(sources, index, spelled) if isinstance(leaf, Sym)}
     names |= {word for word in words if "_" not in word}
     aliases = dict(spelled.aliases)
+    spelled_terms = _spelled_terms(table, index, sequences)
+    names -= spelled_terms.keys()
     if table.problem:
         sequences |= DERIVED_SEQUENCES
         rules = [*table.assume, *table.define.values(), *table.step_rules()]
@@ -57,6 +59,7 @@ def survey(
     known = replace(
         empty, names=frozenset(names), sequences=frozenset(sequences), aliases=aliases, laws=False
     )
+    known = replace(known, spelled_terms=spelled_terms)
     own |= {known.symbol(name).name for name in _names([*table.values, *table.grid])}
     known = with_constants(known, table, index, own, readings)
     return replace(with_usage(known, table, index, own), readings=readings)
@@ -78,6 +81,19 @@ def first_values(initial: Iterable[Rel]) -> set[str]:
         if rel.op == "==" and isinstance(term, Term) and isinstance(other, Sym)
         if other.name in (f"{term.name}{term.offset}", f"{term.name}_{term.offset}")
     }
+
+
+def _spelled_terms(table: StudyTable, index: str, sequences: Set[str]) -> dict[str, Term]:
+    """An initial condition is about a term, so in one that has no other, `x_0` is x[0]."""
+    found = {}
+    for source in table.recurrence.initial if table.recurrence else ():
+        leaves = [] if _is_latex(source) else list(_leaves([source], index, Vocabulary()))
+        if not any(isinstance(leaf, Term) for leaf in leaves):
+            for name in (leaf.name for leaf in leaves if isinstance(leaf, Sym)):
+                numbered = re.fullmatch(r"(.+?)_?(\d{1,4})", name)
+                if numbered and numbered[1] in sequences:
+                    found[name] = Term(numbered[1], int(numbered[2]), fixed=True)
+    return found
 
 
 def _is_latex(source: Source) -> bool:

@@ -11,7 +11,7 @@ from proofs.study.places import Place, claim_places, model_places, nodes_of, pla
 from proofs.study.survey import DERIVED_NAMES
 
 # What an oracle step may see, and the open end of a density.
-_RESERVED = {"f", "grad_f", "grad_F", "dimension", "inf", "M0"}
+_RESERVED = {"f", "grad_f", "grad_F", "dimension", "inf", "M0", "mu_F"}
 _NOT_CONSTANTS = {"e": "; Euler's number is exp(1)", "pi": "; the constant is written π"}
 
 

@@ -10,9 +10,14 @@ from proofs.errors import InputError
 from proofs.formula.tree import ONE, ZERO, Sym, T, Term, symbols
 from proofs.language import Vocabulary
 from proofs.language.clauses import Clause
-from proofs.language.functions import USUAL_FUNCTIONS, bracket_after, past_bracket
+from proofs.language.functions import (
+    OCCASIONAL_FUNCTIONS,
+    USUAL_FUNCTIONS,
+    bracket_after,
+    past_bracket,
+)
 from proofs.language.names import normalize
-from proofs.language.parsing import cut
+from proofs.language.parsing import cut, is_latex
 from proofs.language.tokens import OPERAND_ENDS, Piece
 from proofs.study.schema import Source, StudyTable, claim_key
 
@@ -48,6 +53,10 @@ class _Usage:
     bracketed: set[str] = field(default_factory=set)
     wordlike: set[str] = field(default_factory=set)
     raised: dict[str, bool] = field(default_factory=dict)
+    prefixes: dict[str, bool] = field(default_factory=dict)
+    """Whether each name has so far always stood right before another."""
+    arguments: dict[str, set[str]] = field(default_factory=dict)
+    """What stands in the bracket after each name; "" for none, except in a condition."""
 
     def note(self, clause: Clause, *, introduces: bool) -> None:
         pieces = clause.pieces
@@ -65,6 +74,10 @@ class _Usage:
             subject = place == 0 and len(pieces) > 1
             ordinary = not piece.wordlike or (not beside and (introduces or subject))
             (self.plain if ordinary else self.wordlike).add(name)
+            before_name = [p.kind for p in pieces[place + 1 : place + 2]] == ["NAME"]
+            self.prefixes[name] = self.prefixes.get(name, True) and before_name
+            if (argument := _argument(pieces, place)) or not introduces:
+                self.arguments.setdefault(name, set()).add(argument)
             if bracket_after(pieces, place) or _is_raised_function(pieces, place):
                 self.bracketed.add(name)
             elif (moving := _superscript(pieces, place)) is not None:
@@ -88,13 +101,37 @@ def with_usage(known: Vocabulary, table: StudyTable, index: str, own: Set[str]) 
         for clause in clauses:
             introduces = key.endswith(("assume", ".when", ".initial")) or clause.role is not None
             usage.note(clause, introduces=introduces)
+    # In `V > 0` beside `V(x + 1) ≤ V(x - 1)`, the bound is on the values of a function.
+    called = {
+        name
+        for name, arguments in usage.arguments.items()
+        if name in (*USUAL_FUNCTIONS, *OCCASIONAL_FUNCTIONS) and name not in own
+        if len(arguments) > 1 and "" not in arguments
+    }
     return replace(
         known,
-        functions=usage.bracketed - usage.bare - usage.raised.keys(),
+        functions=(usage.bracketed - usage.bare - usage.raised.keys()) | called,
+        prefixes={name for name, always in usage.prefixes.items() if always} - own,
+        italics=_italics(table),
         raised={name: moving for name, moving in usage.raised.items() if name not in usage.bare},
         words=usage.wordlike - usage.plain,
         letters=letters,
     )
+
+
+def _italics(table: StudyTable) -> set[str]:
+    latex = " ".join(s for s in table.formulas() if isinstance(s, str) and is_latex(s))
+    unmarked = re.sub(r"\\(?:math|text)\w*\s*(?:\{[^{}]*\}|\w)|\\[A-Za-z]+|_\w", " ", latex)
+    return set(re.findall("[A-Za-z]", " ".join(re.findall(r"\$+([^$]*)\$+", unmarked))))
+
+
+def _argument(pieces: Sequence[Piece], place: int) -> str:
+    """The bracket after this name, or after its power as in V²(x + 1)."""
+    if [piece.kind for piece in pieces[place + 1 : place + 3]] == ["_POWER", "OPEN"]:
+        place = past_bracket(pieces, place + 2) - 1
+    opening = bracket_after(pieces, place)
+    inside = pieces[opening : past_bracket(pieces, opening)] if opening else ()
+    return " ".join(piece.value for piece in inside)
 
 
 def _is_raised_function(pieces: Sequence[Piece], place: int) -> bool:

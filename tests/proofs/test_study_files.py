@@ -209,7 +209,7 @@ RATE = 'claim "rate"'
         ("r0 >= 0", "r[0] > 0", "assume", "recurrence.initial"),
         ("r0 >= 0", "integer(eta)", "assume", "abbreviation"),
         ("r[0] == r0", "r[t] == r0", "recurrence.initial", "number the term"),
-        ("r[0] == r0", "r_0 == 1", "recurrence.initial", "x[0]"),
+        ("r[0] == r0", "c == 1", "recurrence.initial", "x[0]"),
         ("[recurrence]", "[recurrence]\nstart = 1", "recurrence.initial", "set start = 0"),
         ("[recurrence]", "[recurrence]\nstart = 0.5", "recurrence.start", "whole number"),
         ("(t + 1))", "eta)", "define.eta", "by itself"),

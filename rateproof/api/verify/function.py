@@ -66,12 +66,14 @@ def _integer(digits: str) -> int:
 def _mismatch(theorem: checker.Theorem, source: StudyLike) -> str:
     # Imported here, so that checking a certificate alone needs neither the parser nor SymPy.
     from proofs.claims.conjectures import pose
+    from proofs.claims.readings import require_one_reading
     from rateproof.studies import load
 
     study = load(source)
     claim = next((claim for claim in study.claims if claim.name == theorem.name), None)
     if claim is None:
         return f"{study.origin} has no claim named {theorem.name!r}"
+    require_one_reading(study, claim)
     wanted = checker.read_theorem(encode_theorem(pose(study, claim)))
     parts = {
         "statement": wanted.statement.conclusions == theorem.statement.conclusions,
