@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from typing import Any, TypeAlias, TypeVar
 
 from numerics.worker import Worker
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -42,7 +42,7 @@ def open_executor(
 ) -> Iterator[Executor | None]:
     """The caller's executor, a Dask cluster's, or a pool on all cores. None means this process."""
     if workers is not None and workers < 1:
-        raise InputError("the number of workers must be at least 1", key="--workers")
+        raise InputError("the number of workers must be at least 1", key=argument("workers"))
     if executor is not None:
         yield executor
     elif scheduler is not None:
@@ -73,8 +73,8 @@ def completed(
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
     except BrokenExecutor as error:
-        message = "a worker process was stopped, perhaps for lack of memory. Try fewer --workers"
-        raise ChildProcessError(message) from error
+        message = "a worker process was stopped, perhaps for lack of memory"
+        raise ChildProcessError(f"{message}. Try fewer {argument('workers')}") from error
     finally:
         for future in running:
             future.cancel()
@@ -115,7 +115,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed.comm.addressing import resolve_address
     except ImportError:
         message = "a cluster needs Dask. Install the extra: pip install 'rateproof[dask]'"
-        raise InputError(message, key="--scheduler") from None
+        raise InputError(message, key=argument("scheduler")) from None
     try:
         resolve_address(address)  # A client with a malformed address cannot be closed cleanly.
         client = Client(address, timeout=CONNECTION_SECONDS, set_as_default=False)
@@ -124,6 +124,6 @@ def _cluster(address: str) -> Iterator[Executor]:
             f"no Dask scheduler answers at {address} ({error}). "
             "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786"
         )
-        raise InputError(message, key="--scheduler") from None
+        raise InputError(message, key=argument("scheduler")) from None
     with client:
         yield client.get_executor(pure=False)

@@ -22,6 +22,8 @@ from threading import Lock, Thread
 from time import monotonic
 from typing import IO, Any, Self, cast
 
+from proofs.errors import spelled, spellings
+
 ROOT = str(Path(__file__).resolve().parents[1])
 GREETING = b"rateproof worker\n"
 SERVE = f"import sys; sys.path[:0] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -71,7 +73,7 @@ class Worker:
         self._send(function, arguments, True)
 
     def _send(self, *request: object) -> None:
-        message = pickle.dumps(request)
+        message = pickle.dumps((*request, spellings()))
         with suppress(OSError, ValueError):  # If the process has ended, `result` says so.
             _write(self._requests, message)
 
@@ -158,8 +160,10 @@ def serve() -> None:
         replies.write(GREETING)
         while request := _read(sys.stdin.buffer):
             try:
-                function, arguments, reporting = pickle.loads(request)
-                reply("returned", function(*arguments, *[partial(reply, "reported")] * reporting))
+                function, arguments, reporting, names = pickle.loads(request)
+                listener = [partial(reply, "reported")] if reporting else []
+                with spelled(names):
+                    reply("returned", function(*arguments, *listener))
             except Exception as error:
                 reply("raised", _portable(error))
     os._exit(0)

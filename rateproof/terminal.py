@@ -15,10 +15,22 @@ from typing import Annotated, NoReturn, ParamSpec
 import typer
 from rich.console import Console
 
-from proofs.errors import InputError
+from proofs.errors import InputError, spelled
 
 DEFAULT_STUDY = "sgd-lower-bound"
 DEFAULT_TIMEOUT = 25.0
+
+_SAME_NAME = """at certificates check claim covariance digits dim engine format grid heat_map method
+    out runs scheduler seed sequence step steps study timeout trials unknown width workers"""
+FLAGS = {
+    **{name: "--" + name.replace("_", "-") for name in _SAME_NAME.split()},
+    "claims": "--claim",
+    "settings": "--setting",
+    "unknowns": "--unknown",
+    "values": "--set",
+    "vectors": "--vector",
+}
+"""The option for each argument of the Python functions, for `proofs.errors.argument`."""
 
 StudyArgument = Annotated[
     str, typer.Argument(metavar="[STUDY]", help="A study file, or the name of a bundled study.")
@@ -91,7 +103,8 @@ def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, 
     def run(*args: Arguments.args, **options: Arguments.kwargs) -> None:
         as_json = bool(options.get("as_json"))
         try:
-            command(*args, **options)
+            with spelled(FLAGS):
+                command(*args, **options)
         except (typer.Exit, typer.BadParameter):
             raise
         except BaseException as error:

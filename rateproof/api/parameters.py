@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import TypeAlias, TypeVar
 
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.language import Vocabulary, canonical_name, parse_number
 
 NumberLike: TypeAlias = Fraction | int | float | str
@@ -37,8 +37,9 @@ def read_integer(value: NumberLike, key: str, minimum: int | None = 0) -> int:
 
 
 def read_settings(settings: Settings) -> dict[str, Fraction]:
-    items = named_items(settings, "--set", "NAME=VALUE, such as mu=1")
-    return {name: read_number(value, f"--set {name}") for name, value in items.items()}
+    key = argument("values")
+    items = named_items(settings, key, "NAME=VALUE, such as mu=1")
+    return {name: read_number(value, f"{key} {name}") for name, value in items.items()}
 
 
 def as_spelled(items: Mapping[str, Item], names: Iterable[str], option: str) -> dict[str, Item]:
