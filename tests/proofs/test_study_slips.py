@@ -95,7 +95,7 @@ def test_a_name_like_a_first_value_may_be_the_first_term(name):
         ("x_t <= x_t-1/2", {"recurrence": HALVING}, "x[t-1]"),
         (r"$V(x+1) \ge V(x-1)$", {"assume": "V > 0"}, "is a function"),
         (r"$V^2(x+1) \ge V^2(x+2)$", {"assume": "V > 0"}, "is a function"),
-        (r"$E[X^2] \le E[X]^2$", {"assume": "E > 0"}, "expectation"),
+        (r"$E[X^2] \le E[X]^2$", {"assume": "E > 0"}, "mathbb{E}"),
         (r"$\Delta x_t \le 0$", {"recurrence": HALVING}, "one quantity"),
         (r"$\Delta f^2 \ge 0$", {"assume": r"$\Delta f > 0$"}, "one quantity"),
         ("$lr^2 > 0$", {"assume": "$lr > 0$"}, "one quantity"),
