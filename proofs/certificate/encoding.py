@@ -23,7 +23,20 @@ from proofs.certificate.proof import (
     within,
 )
 from proofs.checker import FORMAT, VERSION
-from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, T, Term, expand
+from proofs.formula.tree import (
+    Expr,
+    If,
+    Index,
+    Named,
+    Num,
+    Op,
+    Rel,
+    Sym,
+    T,
+    Term,
+    expand,
+    parameter,
+)
 from proofs.study.conjecture import Conjecture, Recurrence
 
 Certificate = dict[str, Any]
@@ -116,7 +129,7 @@ def decode(data: Any) -> Expr:
     """A formula of a certificate that the checker has accepted."""
     match data:
         case str():
-            return Num(Fraction(data)) if data[0] in "-0123456789" else Sym(data)
+            return Num(Fraction(data)) if data[0] in "-0123456789" else parameter(data)
         case ["t"]:
             return T
         case ["shift" | "fixed" as kind, name, offset]:

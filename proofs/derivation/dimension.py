@@ -6,8 +6,8 @@ from itertools import combinations
 
 from proofs.derivation.oracle import dimension_in
 from proofs.derivation.setting import DIMENSION
-from proofs.derivation.vectors import gram_determinant, pair_of
-from proofs.formula.tree import ONE, ZERO, Rel, Sym, lift, symbols
+from proofs.derivation.vectors import gram_determinant
+from proofs.formula.tree import ONE, ZERO, Rel, Sym, gram_entries, lift, symbols
 from proofs.laws.conditions import Facts
 
 
@@ -21,7 +21,7 @@ def dimension_conditions(facts: Facts, nodes: tuple[Rel, ...]) -> tuple[Rel, ...
     if DIMENSION not in symbols(*facts.assume, *nodes):
         return ()
     dimension, fixed = Sym(DIMENSION), dimension_in(facts.assume)
-    pairs = (pair for pair in map(pair_of, symbols(*nodes)) if pair and pair[0] != pair[1])
+    pairs = (entry.vectors for entry in gram_entries(*nodes) if not entry.is_norm)
     vectors = sorted({name for pair in pairs for name in pair})
     found = [] if fixed else [Rel(">=", dimension, ONE)]
     whole = Facts((*facts.assume, *found), facts.integers | {DIMENSION})

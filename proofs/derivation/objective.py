@@ -6,6 +6,7 @@ e = w − w* and g = ∇f(w*; ξ), its gradient is h·e + g, and E g = 0.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -122,7 +123,9 @@ class Objective:
 
     def lowering(self, facts: Facts, *nodes: Expr | Rel) -> Lowering:
         """What reads these formulas of a claim."""
-        derived = {name: partial(self.named, name) for name in ("N", "W", "Y0", "F")}
+        derived: dict[str, Callable[[], Expr]] = {
+            name: partial(self.named, name) for name in ("N", "W", "Y0", "F")
+        }
         own = (self.problem.component, self.problem.initial_error, *self.problem.random.values())
         if "mu_F" not in symbols(*filter(None, own)):
             derived["mu_F"] = partial(Named, "mu_F", from_sympy(self.convexity))

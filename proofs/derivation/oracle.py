@@ -15,10 +15,10 @@ from proofs.derivation.lowering import Lowering
 from proofs.derivation.objective import Objective
 from proofs.derivation.sample import Sample
 from proofs.derivation.setting import DIMENSION
-from proofs.derivation.vectors import Vector, dot, inner, pair_of, products, put
+from proofs.derivation.vectors import Vector, dot, inner, products, put
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Num, Rel, Sym, Term, at, symbols, terms
-from proofs.symbolic import Scalar, factored, grouped, symbol, to_sympy
+from proofs.formula.tree import Expr, Num, Rel, Sym, Term, at, gram_entries, symbols, terms
+from proofs.symbolic import Scalar, factored, gram_symbols, grouped, symbol, to_sympy
 
 MAX_DEGREE = 18
 """The highest degree, in w₀, of a squared error whose mean is worked out."""
@@ -36,7 +36,7 @@ def for_step_rule(lowering: Lowering) -> Lowering:
 
 def is_random(step: Expr, objective: Objective) -> bool:
     """Whether a lowered step rule depends on the run."""
-    names = {part for name in symbols(step) for part in pair_of(name) or (name,)}
+    names = {*symbols(step), *(name for entry in gram_entries(step) for name in entry.vectors)}
     return bool(names & {*_SEEN, *objective.problem.random})
 
 
@@ -89,7 +89,9 @@ def _next_error(objective: Objective, sample: Sample, step: Scalar) -> Vector:
     size = put(step.xreplace({symbol("f"): objective.component}), {**seen, **sample.centring()})
     size = _collected(size, sample)
     variables = [*sample.variables(size), *products(size, _ERROR)]
-    mirrored = size.xreplace({v: -v for v in variables if v.name.startswith("norm(")})
+    mirrored = size.xreplace(
+        {v: -v for v, entry in gram_symbols(size).items() if entry.is_norm and v in variables}
+    )
     if not size.is_polynomial(*variables) or mirrored != size:
         raise InputError(
             "only a step that is a polynomial in `norm(...)^2`, `dot` and `f` has exact moments: "

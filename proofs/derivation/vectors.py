@@ -6,7 +6,6 @@ A vector is a linear combination of named vectors. A scalar depends on them only
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
@@ -15,12 +14,22 @@ from itertools import combinations
 import sympy
 
 from proofs.errors import InputError
-from proofs.formula.tree import ONE, ZERO, Expr, Num, Op, Rel, Sym, fold, lift, symbols
-from proofs.symbolic import Scalar, from_sympy, simplest, symbol
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    Num,
+    Op,
+    Rel,
+    Sym,
+    fold,
+    gram,
+    gram_entries,
+    lift,
+)
+from proofs.symbolic import Scalar, from_sympy, gram_symbols, simplest, to_sympy
 
 MAX_VECTORS = 5
-
-_PRODUCT = re.compile(r"norm\(([^,]+)\)|dot\(([^,]+), ([^,]+)\)")
 
 
 @dataclass(frozen=True)
@@ -87,15 +96,7 @@ def total(vectors: Iterable[Vector]) -> Vector:
 
 def inner(a: str, b: str) -> Scalar:
     """⟨a, b⟩ for two named vectors."""
-    return symbol(f"norm({a})") ** 2 if a == b else symbol(f"dot({min(a, b)}, {max(a, b)})")
-
-
-def pair_of(name: str) -> tuple[str, str] | None:
-    """The vectors in a name such as `dot(a, b)`; (a, a) for `norm(a)`; None for other names."""
-    found = _PRODUCT.fullmatch(name)
-    if found is None:
-        return None
-    return (found[1], found[1]) if found[1] else (found[2], found[3])
+    return to_sympy(gram(a, b)) ** (2 if a == b else 1)
 
 
 def dot(u: Vector, v: Vector) -> Scalar:
@@ -105,8 +106,8 @@ def dot(u: Vector, v: Vector) -> Scalar:
 
 def products(scalar: Scalar, *names: str) -> dict[Scalar, tuple[str, str]]:
     """The norms and inner products in a scalar that involve one of these vectors."""
-    pairs = {item: pair_of(item.name) for item in sympy.ordered(scalar.atoms(sympy.Symbol))}
-    return {item: pair for item, pair in pairs.items() if pair and set(pair) & set(names)}
+    entries = gram_symbols(scalar).items()
+    return {item: entry.vectors for item, entry in entries if set(entry.vectors) & set(names)}
 
 
 def gradient(scalar: Scalar, name: str) -> Vector:
@@ -136,14 +137,14 @@ def gram_conditions(*nodes: Expr | Rel) -> tuple[Rel, ...]:
 
     A symmetric matrix is a Gram matrix exactly when all of its principal minors are non-negative.
     """
-    pairs = {pair for pair in map(pair_of, symbols(*nodes)) if pair}
+    pairs = {entry.vectors for entry in gram_entries(*nodes)}
     names = sorted({name for pair in pairs for name in pair})
     linked = sorted({name for a, b in pairs if a != b for name in (a, b)})
     if len(linked) > MAX_VECTORS:
         raise InputError(
             f"{len(linked)} constant vectors meet in inner products: at most {MAX_VECTORS} may"
         )
-    signs = (Rel(">=", Sym(f"norm({name})"), ZERO) for name in names)
+    signs = (Rel(">=", gram(name, name), ZERO) for name in names)
     sizes = range(2, len(linked) + 1)
     minors = (gram_determinant(group) for size in sizes for group in combinations(linked, size))
     return (*signs, *(Rel(">=", minor, ZERO) for minor in minors))

@@ -14,7 +14,7 @@ from functools import reduce
 from operator import itemgetter, or_
 from typing import Any, TypeAlias, TypeVar
 
-from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, fold, terms
+from proofs.formula.tree import Expr, Gram, If, Index, Named, Num, Op, Rel, Sym, Term, fold, terms
 
 TESTS = {"<": "positive", "<=": "nonnegative", "==": "zero"}
 LONGEST_PRODUCT = 64
@@ -34,7 +34,13 @@ class Needs(IntFlag):
     STATE = 4
 
 
-LEAVES = {Num: Needs.NOTHING, Sym: Needs.PARAMETERS, Index: Needs.INDEX, Term: Needs.STATE}
+LEAVES = {
+    Num: Needs.NOTHING,
+    Sym: Needs.PARAMETERS,
+    Gram: Needs.PARAMETERS,
+    Index: Needs.INDEX,
+    Term: Needs.STATE,
+}
 
 
 @dataclass(frozen=True)

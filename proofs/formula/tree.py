@@ -8,14 +8,36 @@ All values are real. `a/b` needs b ≠ 0, `log` a positive argument and `sqrt` a
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import reduce
-from typing import Any, Literal, TypeAlias, TypeVar, cast
+from operator import attrgetter
+from typing import Any, Literal, TypeAlias, TypeVar, cast, dataclass_transform
 
 Operand: TypeAlias = "Expr | int | Fraction"
 Comparison = Literal["<", "<=", "==", ">=", ">"]
+Aggregate = Literal["sum", "prod", "min_over", "max_over"]
+Class = TypeVar("Class", bound=type)
+
+
+@dataclass_transform(frozen_default=True)
+def _node(cls: Class) -> Class:
+    """A frozen dataclass that keeps its hash, since computing one walks the whole tree."""
+    made: Any = dataclass(frozen=True)(cls)
+    names = [part.name for part in fields(made)]
+    parts = attrgetter(*names)
+
+    def remembered(self: Any) -> int:
+        if (known := self._hash) is None:
+            known = self.__dict__["_hash"] = hash(parts(self))
+        return known  # type: ignore[no-any-return]
+
+    made._hash, made.__hash__ = None, remembered
+    # The hash of a string differs between processes, so it must not be pickled.
+    made.__reduce__ = lambda self: (cls, tuple(getattr(self, name) for name in names))
+    return cls
 
 
 class Expr:
@@ -52,18 +74,50 @@ class Expr:
         return Op("neg", (self,))
 
 
-@dataclass(frozen=True)
+@_node
 class Num(Expr):
     """An exact rational of either sign."""
 
     value: Fraction
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sym(Expr):
-    """A name. Scalars made of constant vectors are names too: `norm(m)` and `dot(a, m)`."""
+    """A real parameter. Its name identifies it, here and in every table of values."""
 
     name: str
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sym) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+@dataclass(frozen=True, order=True)
+class VectorName(Expr):
+    """A constant vector, in any dimension."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Gram(Sym):
+    """⟨left, right⟩, or the norm where the two are one vector. Build it with `gram`.
+
+    A scalar formula sees constant vectors only through these, and to it they are parameters.
+    """
+
+    left: VectorName = field(kw_only=True)
+    right: VectorName = field(kw_only=True)
+
+    @property
+    def is_norm(self) -> bool:
+        return self.left == self.right
+
+    @property
+    def vectors(self) -> tuple[str, str]:
+        return self.left.name, self.right.name
 
 
 @dataclass(frozen=True)
@@ -71,7 +125,7 @@ class Index(Expr):
     """The index t, whichever letter the study writes it with."""
 
 
-@dataclass(frozen=True)
+@_node
 class Term(Expr):
     """`name[t + offset]` with offset ≥ 0 or, when `fixed`, `name[offset]`."""
 
@@ -80,7 +134,37 @@ class Term(Expr):
     fixed: bool = False
 
 
+@_node
+class TermAt(Expr):
+    """`name[index]` at any other index, such as T or a bound variable. Build it with `term_at`."""
+
+    name: str
+    index: Expr
+
+
 @dataclass(frozen=True)
+class BoundVariable(Expr):
+    """The integer that the nearest enclosing `Over` of this name runs through."""
+
+    name: str
+
+
+@_node
+class Over(Expr):
+    """The sum, product, minimum or maximum of `body` over the integers low ≤ variable ≤ high.
+
+    The limits lie outside the variable's scope. An empty sum is 0 and an empty product 1; an empty
+    minimum or maximum is undefined.
+    """
+
+    name: Aggregate
+    body: Expr
+    variable: BoundVariable
+    low: Expr
+    high: Expr
+
+
+@_node
 class Op(Expr):
     """An operator or function with its arguments.
 
@@ -93,7 +177,7 @@ class Op(Expr):
     args: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class If(Expr):
     """`then if condition else otherwise`. Only the branch taken has to be defined."""
 
@@ -102,7 +186,7 @@ class If(Expr):
     otherwise: Expr
 
 
-@dataclass(frozen=True)
+@_node
 class Named(Expr):
     """An abbreviation or a derived name: it prints as `name` and means `body`."""
 
@@ -110,7 +194,7 @@ class Named(Expr):
     body: Expr
 
 
-@dataclass(frozen=True)
+@_node
 class Rel:
     """One comparison. A chain such as `0 < a < 1` is a tuple of these."""
 
@@ -142,6 +226,43 @@ def call(name: str, *args: Operand) -> Expr:
     return Op(name, tuple(lift(arg) for arg in args))
 
 
+def gram(a: str, b: str) -> Gram:
+    left, right = sorted((a, b))
+    name = f"norm({a})" if a == b else f"dot({left}, {right})"
+    return Gram(name, left=VectorName(left), right=VectorName(right))
+
+
+def parameter(name: str) -> Sym:
+    """The parameter that a name stands for in a certificate, in SymPy or in a table of values."""
+    found = re.fullmatch(r"norm\(([^,]+)\)|dot\(([^,]+), ([^,]+)\)", name)
+    entry = gram(found[1] or found[2], found[1] or found[3]) if found else None
+    return entry if entry and entry.name == name else Sym(name)
+
+
+def term_at(name: str, index: Expr) -> Expr:
+    """`name[index]`, as a `Term` wherever it is one."""
+    base, offset = split_offset(index)
+    if base is None or (base == T and offset >= 0):
+        return Term(name, offset, fixed=base is None)
+    return TermAt(name, offset_by(base, offset))
+
+
+def split_offset(index: Expr) -> tuple[Expr | None, int]:
+    """An index as the rest of a sum, if there is any, and its whole numbers added up."""
+    if (number := whole_number(index)) is not None:
+        return None, number
+    if not (isinstance(index, Op) and index.name == "+"):
+        return index, 0
+    parts = [split_offset(summand) for summand in index.args]
+    rest = tuple(base for base, _ in parts if base is not None)
+    offset = sum(number for _, number in parts)
+    return (Op("+", rest) if len(rest) > 1 else rest[0] if rest else None), offset
+
+
+def offset_by(base: Expr, offset: int) -> Expr:
+    return base + offset if offset > 0 else base - -offset if offset else base
+
+
 def fold(combine: Callable[[Item, Item], Item], items: Iterable[Item]) -> Item:
     """`reduce` for an associative operation that builds a tree. A long row is split in halves,
     since a tree as deep as the row is long could not be walked."""
@@ -171,6 +292,10 @@ def children(node: Expr | Rel) -> tuple[Expr | Rel, ...]:
             return (body,)
         case Rel(_, left, right):
             return (left, right)
+        case TermAt(_, index):
+            return (index,)
+        case Over(_, body, _, low, high):
+            return (body, low, high)
     return ()
 
 
@@ -197,6 +322,12 @@ def rewrite(node: Node, rule: Callable[[Expr], Expr]) -> Node:
                 return rule(If(relation(condition), formula(then), formula(otherwise)))
             case Named(name, body):
                 return rule(Named(name, formula(body)))
+            case TermAt(name, index):
+                # A `Term` that arises here has had its index rewritten, and must not be again.
+                term = term_at(name, formula(index))
+                return rule(term) if isinstance(term, TermAt) else term
+            case Over(name, body, variable, low, high):
+                return rule(Over(name, formula(body), variable, formula(low), formula(high)))
         return rule(expr)
 
     rebuilt: Any = relation(node) if isinstance(node, Rel) else formula(node)
@@ -204,12 +335,51 @@ def rewrite(node: Node, rule: Callable[[Expr], Expr]) -> Node:
 
 
 def substitute(node: Node, replacements: Mapping[Expr, Expr]) -> Node:
-    """Replace leaves (names, terms, the index, π) all at once."""
+    """Replace leaves (names, terms, the index, π, free variables) all at once."""
+
+    binds = False
 
     def rule(expr: Expr) -> Expr:
+        nonlocal binds
+        binds |= isinstance(expr, Over)
         return expr if children(expr) else replacements.get(expr, expr)
 
-    return rewrite(node, rule)
+    result = rewrite(node, rule)
+    return rewrite(_apart(node, *replacements, *replacements.values()), rule) if binds else result
+
+
+def free_variables(*nodes: Expr | Rel) -> frozenset[BoundVariable]:
+    """The bound variables whose `Over` lies outside these formulas."""
+    found: set[BoundVariable] = set()
+    pending = list(nodes)
+    while pending:
+        match pending.pop():
+            case BoundVariable() as variable:
+                found.add(variable)
+            case Over(_, body, variable, low, high):
+                found |= free_variables(body) - {variable}
+                pending += (low, high)
+            case other:
+                pending += children(other)
+    return frozenset(found)
+
+
+def _apart(node: Node, *others: Expr) -> Node:
+    """Rename the variables that `node` binds and that are free in the others, against capture."""
+    clashes: frozenset[BoundVariable] = free_variables(*others)
+    if not clashes:
+        return node
+    taken = {*clashes, *(part for part in walk(node) if isinstance(part, BoundVariable))}
+
+    def rename(expr: Expr) -> Expr:
+        if not (isinstance(expr, Over) and expr.variable in clashes):
+            return expr
+        numbered = (BoundVariable(f"{expr.variable.name}{n}") for n in range(1, len(taken) + 2))
+        taken.add(fresh := next(variable for variable in numbered if variable not in taken))
+        body = rewrite(expr.body, lambda leaf: fresh if leaf == expr.variable else leaf)
+        return Over(expr.name, body, fresh, expr.low, expr.high)
+
+    return rewrite(node, rename)
 
 
 def expand(node: Node) -> Node:
@@ -228,21 +398,26 @@ def expand(node: Node) -> Node:
 
 def shift(node: Node, steps: int) -> Node:
     """The formula at t + steps. Abbreviations that depend on t are written out."""
-    return node if steps == 0 else _move(node, T + steps, steps, fixed=False)
+
+    def term(name: str, offset: int) -> Expr:
+        return Term(name, offset + steps)
+
+    return node if steps == 0 else _move(node, T + steps, term)
 
 
-def at(node: Node, index: int) -> Node:
-    """The formula at one index. Abbreviations that depend on t are written out."""
-    return _move(node, lift(index), index, fixed=True)
+def at(node: Node, index: Operand) -> Node:
+    """The formula at any index. Abbreviations that depend on t are written out."""
+    place = lift(index)
+    return _move(_apart(node, place), place, lambda name, offset: term_at(name, place + offset))
 
 
-def _move(node: Node, index: Expr, steps: int, *, fixed: bool) -> Node:
+def _move(node: Node, index: Expr, term: Callable[[str, int], Expr]) -> Node:
     def open_abbreviation(expr: Expr) -> Expr:
         return expr.body if isinstance(expr, Named) and depends_on_index(expr) else expr
 
     def move(expr: Expr) -> Expr:
         if isinstance(expr, Term) and not expr.fixed:
-            return Term(expr.name, expr.offset + steps, fixed)
+            return term(expr.name, expr.offset)
         return index if isinstance(expr, Index) else expr
 
     return rewrite(rewrite(node, open_abbreviation), move)
@@ -251,6 +426,11 @@ def _move(node: Node, index: Expr, steps: int, *, fixed: bool) -> Node:
 def symbols(*nodes: Expr | Rel) -> tuple[str, ...]:
     """The names that occur, in order of first appearance."""
     return tuple(dict.fromkeys(node.name for node in walk(*nodes) if isinstance(node, Sym)))
+
+
+def gram_entries(*nodes: Expr | Rel) -> tuple[Gram, ...]:
+    """The norms and inner products of constant vectors, in order of first appearance."""
+    return tuple(dict.fromkeys(node for node in walk(*nodes) if isinstance(node, Gram)))
 
 
 def terms(*nodes: Expr | Rel) -> tuple[Term, ...]:

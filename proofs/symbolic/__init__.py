@@ -5,7 +5,7 @@ needs the side conditions takes them from the original tree.
 """
 
 from proofs.symbolic.factoring import factored
-from proofs.symbolic.reading import INDEX, Scalar, apply, compare, symbol, to_sympy
+from proofs.symbolic.reading import INDEX, Scalar, apply, compare, gram_symbols, symbol, to_sympy
 from proofs.symbolic.shaping import grouped, simplest, tidy
 from proofs.symbolic.writing import from_sympy
 
@@ -16,6 +16,7 @@ __all__ = [
     "compare",
     "factored",
     "from_sympy",
+    "gram_symbols",
     "grouped",
     "simplest",
     "symbol",

@@ -11,6 +11,7 @@ from proofs.errors import InputError
 from proofs.formula.tree import (
     Comparison,
     Expr,
+    Gram,
     If,
     Index,
     Named,
@@ -19,6 +20,7 @@ from proofs.formula.tree import (
     Rel,
     Sym,
     Term,
+    parameter,
 )
 
 Scalar: TypeAlias = Any
@@ -57,9 +59,15 @@ _RELATIONS: Mapping[Comparison, Any] = {
 
 def symbol(name: str) -> Scalar:
     """The one SymPy symbol for a name: SymPy tells apart symbols whose assumptions differ."""
-    if name.startswith("norm("):
+    if isinstance(entry := parameter(name), Gram) and entry.is_norm:
         return sympy.Symbol(name, nonnegative=True)
     return sympy.Symbol(name, real=True)
+
+
+def gram_symbols(value: Scalar) -> dict[Scalar, Gram]:
+    """The symbols that stand for norms and inner products."""
+    meanings = {item: parameter(item.name) for item in sympy.ordered(value.atoms(sympy.Symbol))}
+    return {item: entry for item, entry in meanings.items() if isinstance(entry, Gram)}
 
 
 def apply(name: str, *args: Scalar) -> Scalar:

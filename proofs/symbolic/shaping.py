@@ -15,7 +15,7 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.symbolic.factoring import factored
-from proofs.symbolic.reading import Scalar, to_sympy
+from proofs.symbolic.reading import Scalar, gram_symbols, to_sympy
 from proofs.symbolic.writing import from_sympy
 
 MAX_POWER = 12
@@ -29,7 +29,7 @@ def simplest(value: Scalar) -> Scalar:
     ):
         return sympy.Piecewise(*((simplest(branch), test) for branch, test in cases.args))
     best = factored(value)
-    if products := [item for item in best.atoms(sympy.Symbol) if "(" in item.name]:
+    if products := gram_symbols(best):
         split = sympy.Add(*(p * factored(c) for p, c in grouped(best, products).items()))
         best = min(best, split, key=sympy.count_ops)
     return best if sympy.count_ops(best) <= sympy.count_ops(value) + 2 else value

@@ -13,14 +13,15 @@ from proofs.formula.tree import (
     ONE,
     PI,
     Expr,
+    Gram,
     If,
     Num,
     Rel,
-    Sym,
     T,
     Term,
     call,
     fold,
+    parameter,
 )
 from proofs.symbolic.reading import FUNCTIONS, INDEX, Scalar
 
@@ -44,7 +45,7 @@ class _Writer:
         if isinstance(value, sympy.Indexed):
             return _term(value)
         if value.is_Symbol:
-            return T if value == INDEX else self.names.get(value.name, Sym(value.name))
+            return T if value == INDEX else self.names.get(value.name, parameter(value.name))
         if value.is_Add:
             return fold(Expr.__add__, map(self.summand, _summands(value)))
         if value.is_Mul or value.is_Pow:
@@ -135,7 +136,7 @@ def _factor_order(base: Scalar) -> tuple[int, bool, str]:
     if isinstance(base, sympy.Indexed):
         return 5, latin, name
     if base.is_Symbol:
-        return 2 if base == INDEX else 4 if "(" in name else 1, latin, name
+        return 2 if base == INDEX else 4 if isinstance(parameter(name), Gram) else 1, latin, name
     return 0 if base.is_number else 3, latin, name
 
 

@@ -11,12 +11,12 @@ from numerics.simulation.process import Y
 from proofs.claims.conjectures import recurrence_of, resolve
 from proofs.derivation.oracle import is_random
 from proofs.derivation.places import blaming
-from proofs.derivation.vectors import pair_of
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import (
     ONE,
     Expr,
+    Gram,
     If,
     Op,
     Rel,
@@ -104,10 +104,10 @@ def _numeric(stage: Stage, formula: Expr) -> Expr:
     derived[Sym("W")] = noise / (2 * Fraction(solution.convexity) * start)
 
     def open_product(node: Expr) -> Expr:
-        pair = pair_of(node.name) if isinstance(node, Sym) else None
-        if pair is None:
+        if not isinstance(node, Gram):
             return node
-        return call("norm", Sym(pair[0])) if pair[0] == pair[1] else call("dot", *map(Sym, pair))
+        a, b = map(Sym, node.vectors)
+        return call("norm", a) if node.is_norm else call("dot", a, b)
 
     return rewrite(substitute(stage.space.numeric(worked_out), derived), open_product)
 

@@ -20,10 +20,10 @@ from proofs.derivation.oracle import dimension_in
 from proofs.derivation.places import names_in_use
 from proofs.derivation.sample import Sample
 from proofs.derivation.setting import DIMENSION
-from proofs.derivation.vectors import Vector, pair_of
+from proofs.derivation.vectors import Vector
 from proofs.errors import InputError
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Node, Num, Rel, Sym, expand, substitute
+from proofs.formula.tree import Expr, Gram, Node, Num, Rel, Sym, expand, gram, substitute
 from proofs.study.model import Study
 from proofs.symbolic import from_sympy
 from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
@@ -102,18 +102,15 @@ def space_of(
     dimension = _dimension(study, choices, given, [*covariances.values(), *vectors.values()])
     if DIMENSION in names_in_use(study) or DIMENSION in given:
         given[DIMENSION] = Fraction(dimension)
-    products = [product_name(*pair) for pair in combinations_with_replacement(constants, 2)]
+    entries = [gram(*pair) for pair in combinations_with_replacement(constants, 2)]
+    products = [entry.name for entry in entries]
     if vectors:
         vectors = _all_vectors(vectors, constants, dimension)
-        given |= _products(vectors, products, given)
+        given |= _products(vectors, entries, given)
     optional = [*optional, *products, *given.keys() & {DIMENSION}]
     values = read_values(replace(study, assume=assume), given, needed, optional)
     values = dict.fromkeys(products, Fraction(0)) | values
     return Space(dimension, values, vectors or _vectors(constants, values, dimension), covariances)
-
-
-def product_name(a: str, b: str) -> str:
-    return f"norm({a})" if a == b else f"dot({min(a, b)}, {max(a, b)})"
 
 
 def _dimension(
@@ -143,11 +140,11 @@ def _all_vectors(
 
 
 def _products(
-    vectors: Mapping[str, Floats], names: list[str], given: Mapping[str, Fraction]
+    vectors: Mapping[str, Floats], entries: list[Gram], given: Mapping[str, Fraction]
 ) -> dict[str, Fraction]:
     found = {}
-    for name in names:
-        a, b = pair_of(name) or ("", "")
+    for entry in entries:
+        name, (a, b) = entry.name, entry.vectors
         value = float(np.linalg.norm(vectors[a]) if a == b else vectors[a] @ vectors[b])
         if not isclose(given.get(name, value), value, rel_tol=ROUNDING):
             message = f"the coordinates give {name} = {value:.10g}. Leave out --set '{name}=...'"
@@ -159,11 +156,11 @@ def _products(
 def _vectors(
     names: tuple[str, ...], values: Mapping[str, Fraction], dimension: int
 ) -> dict[str, Floats]:
-    gram = np.zeros((len(names), len(names)))
+    matrix = np.zeros((len(names), len(names)))
     for (i, a), (j, b) in combinations_with_replacement(enumerate(names), 2):
-        value = values[product_name(a, b)]
+        value = values[gram(a, b).name]
         if abs(value) > LARGEST or (a == b and value < 0):
-            message = f"{product_name(a, b)} is out of range: it cannot be {value}"
+            message = f"{gram(a, b).name} is out of range: it cannot be {value}"
             raise InputError(message, key="--set")
-        gram[i, j] = gram[j, i] = value**2 if a == b else value
-    return dict(zip(names, vectors_with(gram, dimension), strict=True))
+        matrix[i, j] = matrix[j, i] = value**2 if a == b else value
+    return dict(zip(names, vectors_with(matrix, dimension), strict=True))

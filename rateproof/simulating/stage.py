@@ -20,7 +20,19 @@ from proofs.derivation.places import DERIVED, blaming
 from proofs.derivation.scope import Scope
 from proofs.derivation.setting import ORACLE_VECTORS, Setting, setting_of
 from proofs.errors import InputError
-from proofs.formula.tree import ZERO, Expr, Op, Rel, Sym, children, symbols
+from proofs.formula.tree import (
+    ZERO,
+    Expr,
+    Gram,
+    Op,
+    Rel,
+    Sym,
+    children,
+    gram,
+    gram_entries,
+    parameter,
+    symbols,
+)
 from proofs.laws.density import INFINITY, VARIABLE
 from proofs.methods import settings_of
 from proofs.study.model import Algorithm, Study
@@ -62,8 +74,8 @@ def stage_of(study: Study, choices: Choices) -> Stage:
         scalars = (derived.convexity, derived.noise, derived.initial_error)
         needed += symbols(*map(from_sympy, scalars))
     else:
-        needed += [f"norm({name})" for name in constants]
-    needed += [name for name in symbols(*assume) if "(" in name]
+        needed += [gram(name, name).name for name in constants]
+    needed += [entry.name for entry in gram_entries(*assume)]
     moment = _first_moment(study, derived)
     everything = [node for _, nodes in places(study) for node in nodes]
     optional = [*_parameters(everything, study, scope.seeing(*everything)), *symbols(moment)]
@@ -76,7 +88,7 @@ def stage_of(study: Study, choices: Choices) -> Stage:
         sphere = _sphere(solution, drift, space.number(moment))
     objective = _objective(study, setting, space, solution, start or sphere)
     shown = {name: value for name, value in space.values.items() if name in needed}
-    others = [name for name in space.values if "(" in name or name in symbols(moment)]
+    others = [n for n in space.values if isinstance(parameter(n), Gram) or n in symbols(moment)]
     shown |= {name: space.values[name] for name in others if space.values[name]}
     return Stage(study, scope, derived, space, solution, objective, shown)
 

@@ -14,6 +14,7 @@ from flint import fmpz_mpoly_ctx
 from proofs.formula.text import text
 from proofs.formula.tree import (
     Expr,
+    Gram,
     Index,
     Named,
     Num,
@@ -171,6 +172,6 @@ def is_arithmetic(formula: Op) -> bool:
 def _order(atom: Expr) -> tuple[int, bool, str]:
     """As the factors of a product are written: μ L t ln(t) η[t] Y[t]."""
     name = atom.name if isinstance(atom, Sym | Named | Term) else ""
-    rank = {Sym: 0, Named: 0, Index: 1, Term: 3}.get(type(atom), 2)
+    rank = {Sym: 0, Gram: 0, Named: 0, Index: 1, Term: 3}.get(type(atom), 2)
     rank = 3 if isinstance(atom, Named) and depends_on_index(atom) else rank
     return rank, name.partition("_")[0].rstrip("0123456789") not in LETTERS, text(atom)
