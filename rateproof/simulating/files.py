@@ -7,7 +7,7 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from rateproof.api.export.files import folder
+from rateproof.report import folder
 from rateproof.simulating.bounds import Bound
 from rateproof.simulating.comparison import Comparison
 from rateproof.simulating.contest import Curve

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from decimal import Decimal
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from numerics.sweep.grid import Axis, Grid, Span
 from numerics.sweep.summary import margin_rank
 from numerics.sweep.tally import PointResult
 from proofs.errors import InputError
+from rateproof.report import files
 
 SUFFIXES = (".png", ".pdf", ".svg")
 SIGNATURE = "rateproof sweep heat map"
@@ -34,10 +36,8 @@ class HeatMap:
             raise InputError(f"the name must end in one of {', '.join(SUFFIXES)}", key="--heat-map")
         if not self._drawn:
             raise InputError("a heat map needs a --grid of several points", key="--heat-map")
-        if path.exists() and not (path.is_file() and SIGNATURE.encode() in path.read_bytes()):
-            message = "this is not a heat map that sweep wrote, so it was left as it is"
-            raise InputError(f"{message}. Choose another name for --heat-map", str(path))
-        path.parent.mkdir(parents=True, exist_ok=True)
+        kind = "a heat map that sweep wrote"
+        files.reserve(path, lambda content: SIGNATURE.encode() in content, kind, "heat_map")
 
     def add(self, result: PointResult) -> None:
         # A strict inequality fails at a tie, and has to be drawn as failing.
@@ -49,7 +49,9 @@ class HeatMap:
             self._margins[result.point] = margin
 
     def write(self, title: str) -> None:
-        self.figure(title).savefig(self.path, dpi=150, metadata={"Creator": SIGNATURE})
+        image, form = io.BytesIO(), self.path.suffix.lower()[1:]
+        self.figure(title).savefig(image, format=form, dpi=150, metadata={"Creator": SIGNATURE})
+        files.write(self.path, image.getvalue())
 
     def figure(self, title: str) -> Figure:
         axes = self._grid.axes

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import csv
 import io
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from numerics.arithmetic.values import number_text
 from numerics.sweep.coverage import Coverage
 from numerics.sweep.job import Job
 from numerics.sweep.tally import LEVELS, Comparison, PointResult
 from proofs.errors import InputError
+from rateproof.report import files
 
 FORMAT, FIRST_FORMAT = "rateproof-sweep-2", "rateproof-sweep-1"
 STATUSES = ("skipped", "violated", "not covered", "undecided", "holds", "nothing compared")
@@ -63,10 +62,8 @@ class Table:
         self._replace(self._lines())
 
     def _lines(self) -> dict[int, str]:
-        if not self.path.exists():
+        if not files.exists(self.path, "out"):
             return {}
-        if not self.path.is_file():
-            raise InputError("this is not a file. Give --out a file name", str(self.path))
         with self.path.open(encoding="utf-8-sig", errors="replace") as file:
             header = file.readline(1 << 20)
             whole = (line for line in file if line.strip() and not self._is_cut_short(line))
@@ -118,15 +115,7 @@ class Table:
         return int(place)
 
     def _replace(self, lines: dict[int, str]) -> None:
-        target = self.path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent) as folder:
-            with (draft := Path(folder, target.name)).open(
-                "w", encoding="utf-8", newline=""
-            ) as file:
-                file.write(_line(self._header))
-                file.writelines(lines[place] for place in sorted(lines))
-            os.replace(draft, target)
+        files.write(self.path, [_line(self._header), *(lines[place] for place in sorted(lines))])
 
     def _parameters(self, place: int) -> list[str]:
         return [number_text(value) for value in self._job.grid.point(place).values()]
@@ -182,8 +171,7 @@ class Table:
         return result
 
     def _refusal(self, problem: str) -> InputError:
-        advice = "Choose another name for --out, or delete the file to start afresh"
-        return InputError(f"this file {problem}, so it was left as it is. {advice}", str(self.path))
+        return files.refusal(self.path, problem, "out")
 
 
 def status(result: PointResult) -> str:

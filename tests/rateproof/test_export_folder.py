@@ -3,8 +3,8 @@ import json
 import pytest
 
 from proofs.errors import InputError
-from rateproof.api.export.files import folder
 from rateproof.api.export.files.filenames import stems
+from rateproof.report import folder
 
 TEX = (".tex",)
 

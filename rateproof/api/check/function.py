@@ -25,6 +25,7 @@ from proofs.study.conjecture import Counterexample
 from proofs.study.model import Claim, Status, Study
 from rateproof.deciding import Outcome
 from rateproof.notebook import ReportDisplay, StudyVerdict
+from rateproof.report import files
 from rateproof.studies import StudyLike, load
 from rateproof.terminal import DEFAULT_STUDY, DEFAULT_TIMEOUT, Exit
 from rateproof.workers import Job, deciding
@@ -173,19 +174,20 @@ def _certificate_paths(
     """Where each certificate goes. Refuses at once if that would replace some other file."""
     if folder is None:
         return {}
-    Path(folder).mkdir(parents=True, exist_ok=True)
     paths = {claim.name: Path(folder, f"{claim.name}.json") for claim in claims}
     for path in paths.values():
-        if path.exists() and f'"{FORMAT}"'.encode() not in path.read_bytes()[:100]:
-            message = "this is not a certificate, so it is left alone. Choose another folder"
-            raise InputError(message, str(path), "--certificates")
+        files.reserve(path, _is_certificate, "a certificate", "certificates")
     return paths
+
+
+def _is_certificate(content: bytes) -> bool:
+    return f'"{FORMAT}"'.encode() in content[:100]
 
 
 def _save(verdicts: Iterable[Verdict], paths: dict[str, Path]) -> None:
     for verdict in verdicts:
         if verdict.certificate and verdict.name in paths:
-            paths[verdict.name].write_text(json.dumps(verdict.certificate) + "\n", encoding="utf-8")
+            files.write(paths[verdict.name], json.dumps(verdict.certificate) + "\n")
 
 
 def _verdict_json(verdict: StudyVerdict) -> dict[str, Any]:

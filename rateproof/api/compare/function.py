@@ -16,8 +16,8 @@ from numerics.simulation.tuning import Budget
 from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError
 from proofs.study.model import Algorithm
-from rateproof.api.export.files import folder
 from rateproof.api.parameters import NumberLike, Settings, read_integer
+from rateproof.report import folder
 from rateproof.simulating import files
 from rateproof.simulating.arrays import Arrays
 from rateproof.simulating.bounds import Bound, hogwild_bounds, hogwild_step, lower_bounds

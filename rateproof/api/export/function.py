@@ -17,10 +17,10 @@ from proofs.latex.notation import printer_for
 from proofs.latex.page import ARTICLE_WIDTH, Page
 from proofs.study.model import Status
 from rateproof.api.check.function import check as check_claims
-from rateproof.api.export.files import folder
 from rateproof.api.export.files.formats import read_formats
 from rateproof.api.export.files.material import Material
 from rateproof.api.parameters import NumberLike, Settings, read_integer
+from rateproof.report import folder
 from rateproof.report.charts import FIGURE_STEPS, figure_values
 from rateproof.studies import StudyLike, load
 from rateproof.terminal import DEFAULT_STUDY, DEFAULT_TIMEOUT

@@ -1,4 +1,4 @@
-"""Keep a folder of exported files up to date without ever losing a user's work.
+"""A folder of exported files, kept up to date without ever losing a user's work.
 
 A manifest in the folder holds the digest of each file as it was written. A file may be replaced or
 removed only while it still has that digest.
@@ -13,7 +13,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
+from rateproof.report.files import encoded
+from rateproof.report.files import write as write_file
 
 MANIFEST = "rateproof-files.json"
 
@@ -53,7 +55,7 @@ def write(folder: Path, files: Files, suffixes: tuple[str, ...]) -> Changes:
         for name in changes.obsolete:
             (folder / name).unlink()
         for name in changes.stale:
-            (folder / name).write_bytes(_encoded(files[name]))
+            write_file(folder / name, files[name])
             manifest[name] = _digest(files[name])
         manifest = {
             name: digest for name, digest in manifest.items() if not name.endswith(suffixes)
@@ -61,7 +63,7 @@ def write(folder: Path, files: Files, suffixes: tuple[str, ...]) -> Changes:
         manifest |= {name: _digest(data) for name, data in files.items()}
     finally:  # After a failed write, the files already written must still count as ours.
         listing = json.dumps({"rateproof": manifest}, indent=2, sort_keys=True) + "\n"
-        (folder / MANIFEST).write_bytes(listing.encode())
+        write_file(folder / MANIFEST, listing)
     return changes
 
 
@@ -76,14 +78,14 @@ def refuse_conflicts(folder: Path, names: Iterable[str]) -> None:
     if conflicts:
         raise InputError(
             f"nothing was written, because this would overwrite {', '.join(conflicts)}. "
-            "Move or delete what is in the way, or choose another folder with --out",
+            f"Move or delete what is in the way, or choose another folder with {argument('out')}",
             str(folder),
         )
 
 
 def _manifest(folder: Path) -> dict[str, str]:
     if folder.exists() and not folder.is_dir():
-        raise InputError("this is a file; --out needs a folder", str(folder))
+        raise InputError(f"this is a file; {argument('out')} needs a folder", str(folder))
     path = folder / MANIFEST
     if not os.path.lexists(path):
         return {}
@@ -92,7 +94,7 @@ def _manifest(folder: Path) -> dict[str, str]:
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         raise InputError(
             "this is not the list of files that rateproof keeps. Restore it, move it away, "
-            "or choose another folder with --out",
+            f"or choose another folder with {argument('out')}",
             str(path),
         ) from None
     # Only a file in the folder itself can be ours, whatever the list says.
@@ -108,8 +110,4 @@ def _holds(path: Path, digest: str | None) -> bool:
 
 
 def _digest(data: str | bytes) -> str:
-    return hashlib.sha256(_encoded(data)).hexdigest()
-
-
-def _encoded(data: str | bytes) -> bytes:
-    return data.encode() if isinstance(data, str) else data
+    return hashlib.sha256(encoded(data)).hexdigest()
