@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from proofs.certificate.verdict import Verdict
-from proofs.claims.step_rules import in_words
 from proofs.formula.tree import Expr, Rel, Sym
 from proofs.study.model import StepRule, Study
+from proofs.study.step_rules import in_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

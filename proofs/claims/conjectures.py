@@ -84,7 +84,7 @@ def _with_step(study: Study, recurrence: Recurrence, step: StepRule | None) -> R
     """In a `[recurrence]`, a step rule fixes the one sequence that is left free."""
     if step is None or step == "any":
         return recurrence
-    from proofs.derivation.stated import free_sequence, stated_optimum
+    from proofs.derivation.optimal import free_sequence, stated_optimum
 
     name = free_sequence(recurrence)
     optimum = stated_optimum(study, recurrence) if step == "optimal" else None

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from proofs.claims.readings import question
-from proofs.claims.step_rules import free_sequences, rule_of
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import Expr, Named, Op, Rel, Sym, T, Term, children, symbols, terms, walk
@@ -17,6 +16,7 @@ from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
 from proofs.study.model import Claim, Doubt, Study
 from proofs.study.places import Place, claim_places, model_places, nodes_of
 from proofs.study.schema import claim_key
+from proofs.study.step_rules import free_sequences, rule_of
 from proofs.study.survey import DERIVED_NAMES, first_values
 from proofs.study.suspicions import introduced_by_problem
 

@@ -9,7 +9,6 @@ from functools import cached_property
 
 import sympy
 
-from proofs.classes.carrying import Basis, Side
 from proofs.classes.definitions import (
     ALGORITHM_CLASSES,
     FUNCTION_CLASSES,
@@ -17,6 +16,7 @@ from proofs.classes.definitions import (
     FunctionClass,
     Rate,
 )
+from proofs.classes.transfer import Basis, Side
 from proofs.formula.tree import Expr, Rel, Sym, T
 from proofs.symbolic import INDEX, from_sympy, to_sympy
 

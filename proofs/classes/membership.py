@@ -19,7 +19,7 @@ from proofs.derivation.vectors import dot
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Rel
-from proofs.laws.integration import NotFinite
+from proofs.laws.integrals import NotFinite
 from proofs.laws.law import X
 from proofs.study.model import Study
 from proofs.symbolic import Scalar, from_sympy, simplest, symbol

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from proofs.claims.step_rules import rule_of
 from proofs.derivation.dimension import dimension_conditions, is_open
 from proofs.derivation.dynamics import Dynamics, dynamics_of
 from proofs.derivation.objective import objective_of
 from proofs.derivation.oracle import dimension_in, first_errors, for_step_rule, is_random
 from proofs.derivation.places import blaming, refuse_derived
-from proofs.derivation.setting import DIMENSION
-from proofs.derivation.stepping import OPTIMAL, optimal_run, stepped
+from proofs.derivation.recurrence import OPTIMAL, optimal_run, stepped
+from proofs.derivation.variables import DIMENSION
 from proofs.derivation.vectors import gram_conditions
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.formula.text import text
 from proofs.formula.tree import (
     ONE,
@@ -30,10 +29,11 @@ from proofs.formula.tree import (
     terms,
 )
 from proofs.laws.conditions import Facts
-from proofs.methods import method_of
 from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.methods import method_of
 from proofs.study.model import Claim, StepRule, Study
 from proofs.study.schema import claim_key
+from proofs.study.step_rules import rule_of
 from proofs.symbolic import Scalar, factored, from_sympy, to_sympy
 
 MAX_ORACLE_INDEX = 3
@@ -128,7 +128,7 @@ def require_every_covariance(study: Study, claim: Claim) -> None:
         raise InputError(
             "it is proved if each Σ is a multiple of the identity, but the errors under its step "
             'depend on more than Tr Σ. Add covariance = "isotropic" under [problem] if that is '
-            "meant, or try other covariances with `rateproof simulate --covariance`",
+            f"meant, or try other covariances with `simulate` and its {argument('covariance')}",
             study.origin,
             claim_key(claim.name),
         ) from None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import combinations
 
 from proofs.derivation.oracle import dimension_in
-from proofs.derivation.setting import DIMENSION
+from proofs.derivation.variables import DIMENSION
 from proofs.derivation.vectors import gram_determinant
 from proofs.formula.tree import ONE, ZERO, Rel, Sym, gram_entries, lift, symbols
 from proofs.laws.conditions import Facts

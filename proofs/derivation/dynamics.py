@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from proofs.derivation import moments
-from proofs.derivation.caching import per_study
+from proofs.derivation.cache import per_study
 from proofs.derivation.moments import AVERAGE, DRIFT, ERROR, MOVE, Pair
 from proofs.derivation.objective import Objective, objective_of
 from proofs.derivation.optimal import Vertex, vertex
@@ -17,8 +17,8 @@ from proofs.derivation.vectors import Vector, dot
 from proofs.errors import InputError
 from proofs.formula.tree import ONE, ZERO, Expr, Named, Num, Op, Rel, Sym, Term, expand, fold
 from proofs.laws.conditions import fresh
-from proofs.methods import METHODS, method_of
 from proofs.study.conjecture import Recurrence
+from proofs.study.methods import METHODS, method_of
 from proofs.study.model import Study
 from proofs.symbolic import Scalar, factored, from_sympy, simplest, symbol, to_sympy
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from proofs.derivation.lowering import Lowering
 from proofs.derivation.objective import objective_of
-from proofs.derivation.setting import ORACLE_VECTORS
+from proofs.derivation.scalars import Lowering
+from proofs.derivation.variables import ORACLE_VECTORS
 from proofs.derivation.vectors import Vector, put
 from proofs.formula.tree import Expr, expand
 from proofs.study.model import Study

@@ -15,7 +15,6 @@ import sympy
 
 from proofs.derivation.vectors import Vector, dot, inner, products
 from proofs.formula.tree import Term
-from proofs.methods.method import Descent
 from proofs.symbolic import Scalar, factored, grouped, symbol, to_sympy
 
 Pair: TypeAlias = tuple[str, str]
@@ -25,7 +24,9 @@ MU, S, N, BATCH, BETA, THETA, CURVATURE = map(symbol, ("mu", "S", "N", "B", "bet
 ETA: Scalar = to_sympy(Term("eta"))
 
 
-def next_state(update: Callable[[Vector, Vector, Descent], Vector]) -> dict[str, Vector]:
+def next_state(
+    update: Callable[[Vector, Vector, Callable[[Vector], Vector]], Vector],
+) -> dict[str, Vector]:
     error, move, average, drift, noise = map(Vector.named, (ERROR, MOVE, AVERAGE, DRIFT, NOISE))
     # Every update commutes with translations, so it moves w − w* as it moves w.
     new = update(error, move.times(BETA), lambda at: (at.times(CURVATURE) + noise).times(ETA))

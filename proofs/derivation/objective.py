@@ -12,13 +12,12 @@ from functools import cached_property, partial
 
 import sympy
 
-from proofs.derivation.caching import per_study
-from proofs.derivation.domains import require_defined
+from proofs.derivation.cache import per_study
 from proofs.derivation.gaussian import NeedsCovariance
-from proofs.derivation.lowering import Lowering
 from proofs.derivation.places import DERIVED, blaming
+from proofs.derivation.scalars import Lowering, require_defined
 from proofs.derivation.scope import Scope
-from proofs.derivation.setting import Setting, known_of_dimension, setting_of
+from proofs.derivation.variables import Setting, known_of_dimension, setting_of
 from proofs.derivation.vectors import Vector, dot, gradient, gram_conditions, products, put
 from proofs.errors import InputError
 from proofs.formula.tree import ZERO, Expr, Named, Rel, Sym, symbols

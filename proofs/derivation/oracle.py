@@ -11,10 +11,10 @@ from dataclasses import replace
 import sympy
 
 from proofs.derivation.gaussian import NeedsCovariance
-from proofs.derivation.lowering import Lowering
 from proofs.derivation.objective import Objective
 from proofs.derivation.sample import Sample
-from proofs.derivation.setting import DIMENSION
+from proofs.derivation.scalars import Lowering
+from proofs.derivation.variables import DIMENSION
 from proofs.derivation.vectors import Vector, dot, inner, products, put
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Num, Rel, Sym, Term, at, gram_entries, symbols, terms

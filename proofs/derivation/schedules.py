@@ -29,8 +29,8 @@ from proofs.formula.tree import (
     terms,
 )
 from proofs.laws.conditions import Condition, non_negative, positive
-from proofs.methods import settings_of
 from proofs.study.conjecture import Recurrence
+from proofs.study.methods import settings_of
 from proofs.study.model import Study
 from proofs.symbolic import INDEX, factored, from_sympy, to_sympy
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from proofs.claims.conjectures import assumptions_of, recurrence_of
 from proofs.derivation import derive
-from proofs.derivation.stated import free_sequence, stated_optimum
+from proofs.derivation.optimal import free_sequence, stated_optimum
 from proofs.discovery.approach import zeros
 from proofs.discovery.expansion import Expansion, arbitrary_constants
 from proofs.discovery.motion import SIDES, limits

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from proofs.claims.conjectures import assumptions_of
-from proofs.claims.step_rules import rule_of
 from proofs.derivation import Derivation
 from proofs.formula.tree import Expr, Named, Rel, Sym, Term, walk
 from proofs.latex.page import Chain, Page, chains, paragraphs
 from proofs.latex.prose import prose
 from proofs.latex.theorem import abbreviations, assumptions, definitions, rule_sentence, sequences
 from proofs.study.model import Problem, Study
+from proofs.study.step_rules import rule_of
 
 
 def formulas_of(derivation: Derivation) -> list[Expr | Rel]:

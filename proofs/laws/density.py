@@ -8,7 +8,7 @@ import sympy
 
 from proofs.formula.tree import ONE, ZERO, Expr, Rel, Sym, substitute
 from proofs.laws.conditions import Condition, Facts
-from proofs.laws.integration import bound_variable, integral, smooth_pieces
+from proofs.laws.integrals import bound_variable, integral, smooth_pieces
 from proofs.laws.law import Law, Piece, X
 from proofs.symbolic import Scalar, from_sympy, simplest, symbol, to_sympy
 

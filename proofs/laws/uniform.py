@@ -8,7 +8,7 @@ import sympy
 
 from proofs.formula.tree import Expr, Rel
 from proofs.laws.conditions import Condition, Facts
-from proofs.laws.integration import integral
+from proofs.laws.integrals import integral
 from proofs.laws.law import Law, Piece, X
 from proofs.symbolic import Scalar, to_sympy
 

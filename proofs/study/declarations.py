@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from proofs.claims.step_rules import free_sequences
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
-from proofs.methods import METHODS, method_of
 from proofs.study.conjecture import Recurrence
 from proofs.study.headers import is_setting
+from proofs.study.methods import METHODS, method_of
 from proofs.study.model import Algorithm, Problem, Study
 from proofs.study.places import model_places, nodes_of, places
+from proofs.study.step_rules import free_sequences
 from proofs.study.survey import DERIVED_NAMES
 
 LAWS = {

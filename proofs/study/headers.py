@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from proofs.errors import InputError
-from proofs.methods import METHODS
+from proofs.study.methods import METHODS
 
 _TOP = "the top of the file, above the first [table]"
 _HOMES = {

@@ -4,10 +4,18 @@ SymPy simplifies as it builds (`x/x` is 1), so a round trip may widen a formula'
 needs the side conditions takes them from the original tree.
 """
 
-from proofs.symbolic.factoring import factored
-from proofs.symbolic.reading import INDEX, Scalar, apply, compare, gram_symbols, symbol, to_sympy
-from proofs.symbolic.shaping import grouped, simplest, tidy
-from proofs.symbolic.writing import from_sympy
+from proofs.symbolic.expressions import (
+    INDEX,
+    Scalar,
+    apply,
+    compare,
+    gram_symbols,
+    symbol,
+    to_sympy,
+)
+from proofs.symbolic.factors import factored
+from proofs.symbolic.forms import grouped, simplest, tidy
+from proofs.symbolic.trees import from_sympy
 
 __all__ = [
     "INDEX",

@@ -9,7 +9,6 @@ import numpy as np
 
 from proofs.claims.conjectures import find_claim, pose, recurrence_of
 from proofs.claims.readings import require_one_reading, without_step_doubts
-from proofs.claims.step_rules import claim_rule, rule_of
 from proofs.claims.strays import refuse_earlier_steps, refuse_strays
 from proofs.discovery.schedules import best_step
 from proofs.discovery.targets import about_sequences
@@ -19,6 +18,7 @@ from proofs.formula.tree import Expr, terms
 from proofs.language import canonical_name
 from proofs.study.model import Claim, StepRule, Study
 from proofs.study.reader import reading
+from proofs.study.step_rules import claim_rule, rule_of
 from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
 from rateproof.finding.repairing import repair

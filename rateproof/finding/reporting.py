@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from proofs.claims.step_rules import as_written
 from proofs.discovery.expansion import arbitrary_constants
 from proofs.discovery.writing import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel
+from proofs.study.step_rules import as_written
 from rateproof.api.check.function import counterexample_json
 from rateproof.finding.results import Asymptotics, Bounds, Constant, Finding, Offer, Schedule
 

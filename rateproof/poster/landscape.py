@@ -13,7 +13,6 @@ from functools import lru_cache
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import find_claim, resolve
 from proofs.classes.bounds import UNIT, Bound, Factor, limit
-from proofs.classes.carrying import Basis, carry
 from proofs.classes.definitions import (
     A_EXTSGD,
     A_SGD,
@@ -26,6 +25,7 @@ from proofs.classes.definitions import (
 )
 from proofs.classes.inclusions import Inclusion, inclusions
 from proofs.classes.membership import membership_of
+from proofs.classes.transfer import Basis, carry
 from proofs.formula.tree import Expr, Rel, Sym, expand, substitute
 from proofs.study.files import study_from_text
 from proofs.study.model import Claim, Study

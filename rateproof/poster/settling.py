@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import find_claim, pose
-from proofs.classes.carrying import Basis
+from proofs.classes.transfer import Basis
 from proofs.formula.tree import Expr, Term
 from proofs.study.model import Claim, Study
 from rateproof.deciding import decide

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from proofs.classes.bounds import UNIT, Bound, Factor
-from proofs.classes.carrying import Basis
 from proofs.classes.definitions import ALGORITHM_CLASSES, Rate
 from proofs.classes.inclusions import Inclusion
 from proofs.classes.membership import Membership, membership_of
+from proofs.classes.transfer import Basis
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Named, Sym, expand, walk

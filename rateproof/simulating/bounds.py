@@ -12,13 +12,13 @@ from numerics.arithmetic.truth import Formula, Undefined
 from numerics.simulation.process import Y
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import pose, resolve
-from proofs.claims.step_rules import in_words, rule_of
 from proofs.derivation.ranges import extreme
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel, T, call, symbols, terms
 from proofs.study.files import study_from_text
 from proofs.study.model import Algorithm, Claim, Study
+from proofs.study.step_rules import in_words, rule_of
 from proofs.symbolic import from_sympy
 from rateproof.api.check.function import check
 from rateproof.simulating.reporting import algorithm_text, described

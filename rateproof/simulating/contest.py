@@ -16,7 +16,7 @@ from numerics.simulation.tally import Estimate
 from numerics.simulation.tuning import Budget, Scales, tune
 from proofs.errors import InputError
 from proofs.formula.tree import ZERO, If, Rel, Sym, T, call
-from proofs.methods import METHODS
+from proofs.study.methods import METHODS
 from proofs.study.model import Algorithm
 from rateproof.simulating.optimizers import optimizer_of
 from rateproof.simulating.reporting import cautions, described

@@ -10,7 +10,7 @@ import numpy as np
 from numerics.simulation.geometry import LARGEST_MATRIX
 from numerics.simulation.isserlis import MOST_FACTORS, mean_product
 from numerics.simulation.machine.instructions import Floats
-from proofs.derivation.setting import Setting
+from proofs.derivation.variables import Setting
 from proofs.derivation.vectors import Vector, dot, gradient, products
 from proofs.errors import InputError
 from proofs.formula.text import text

@@ -30,7 +30,7 @@ from proofs.formula.tree import (
     symbols,
     terms,
 )
-from proofs.methods import method_of, settings_of
+from proofs.study.methods import method_of, settings_of
 from proofs.study.model import Algorithm, Study
 from proofs.symbolic import from_sympy
 from rateproof.simulating.stage import UNIFORM, Stage

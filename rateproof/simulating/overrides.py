@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from proofs.errors import InputError
 from proofs.language import Vocabulary
-from proofs.methods import METHODS, method_of
+from proofs.study.methods import METHODS, method_of
 from proofs.study.model import Algorithm, Problem, Study
 from proofs.study.places import places
 from proofs.study.reader import Reader

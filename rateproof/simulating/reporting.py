@@ -12,7 +12,7 @@ from numerics.simulation.experiment import Experiment
 from numerics.simulation.tally import OVERFLOW, Estimate
 from proofs.formula.text import text
 from proofs.formula.tree import ONE, Expr, Num, Sym, rewrite
-from proofs.methods import settings_of
+from proofs.study.methods import settings_of
 from proofs.study.model import Algorithm, Study
 
 DOMINANT_SHARE = 0.2

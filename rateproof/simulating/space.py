@@ -19,7 +19,7 @@ from numerics.simulation.numbers import nearest_double
 from proofs.derivation.oracle import dimension_in
 from proofs.derivation.places import names_in_use
 from proofs.derivation.sample import Sample
-from proofs.derivation.setting import DIMENSION
+from proofs.derivation.variables import DIMENSION
 from proofs.derivation.vectors import Vector
 from proofs.errors import InputError
 from proofs.formula.text import text

@@ -15,10 +15,10 @@ from numerics.simulation.machine.instructions import Floats
 from proofs.derivation import objective as derivation
 from proofs.derivation.dynamics import dynamics_of
 from proofs.derivation.gaussian import NeedsCovariance
-from proofs.derivation.lowering import Lowering
 from proofs.derivation.places import DERIVED, blaming
+from proofs.derivation.scalars import Lowering
 from proofs.derivation.scope import Scope
-from proofs.derivation.setting import ORACLE_VECTORS, Setting, setting_of
+from proofs.derivation.variables import ORACLE_VECTORS, Setting, setting_of
 from proofs.errors import InputError
 from proofs.formula.tree import (
     ZERO,
@@ -34,7 +34,7 @@ from proofs.formula.tree import (
     symbols,
 )
 from proofs.laws.density import INFINITY, VARIABLE
-from proofs.methods import settings_of
+from proofs.study.methods import settings_of
 from proofs.study.model import Algorithm, Study
 from proofs.study.places import places
 from proofs.symbolic import from_sympy

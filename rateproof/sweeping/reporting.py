@@ -8,10 +8,10 @@ from pathlib import Path
 
 from numerics.sweep.job import DEFAULT_DIGITS, Job
 from numerics.sweep.summary import Summary, margin_rank
-from proofs.claims.step_rules import as_written, claim_rule, rule_of
 from proofs.formula.text import chains, text
 from proofs.formula.tree import depends_on_index
 from proofs.study.model import Claim, Study
+from proofs.study.step_rules import as_written, claim_rule, rule_of
 from rateproof.sweeping.result import Finding, Place, Sweep
 
 

@@ -11,11 +11,11 @@ from numerics.orbit.iteration import Iteration, iteration_of
 from numerics.sweep.grid import Grid
 from numerics.sweep.job import MAX_DIGITS, Job, check_size
 from proofs.claims.conjectures import find_claim, pose
-from proofs.claims.step_rules import rule_of
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Num, Rel, Sym, Term, depends_on_index, symbols, terms
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Study
+from proofs.study.step_rules import rule_of
 from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
 from rateproof.sweeping.axes import AxisLike, GridLike, read_axes, read_times
 

@@ -14,7 +14,7 @@ from numerics.simulation.search import Search
 from numerics.simulation.settings import RANGES
 from proofs.formula.tree import Sym
 from proofs.language import parse_formula
-from proofs.methods import METHODS
+from proofs.study.methods import METHODS
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "data/torch_reference.json").read_text())
 MARK = 12345.0

@@ -16,13 +16,13 @@ from proofs.checker import FORMAT
 from proofs.claims.conjectures import find_claim, pose, require_every_covariance
 from proofs.claims.hints import earlier_claims, hints_of
 from proofs.claims.readings import Reading, doubts_about, other_readings, question
-from proofs.claims.step_rules import as_written, claim_rule
 from proofs.claims.strays import earlier_steps, refuse_strays
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import terms
 from proofs.study.conjecture import Counterexample
 from proofs.study.model import Claim, Status, Study
+from proofs.study.step_rules import as_written, claim_rule
 from rateproof.deciding import Outcome
 from rateproof.notebook import ReportDisplay, StudyVerdict
 from rateproof.report import files

@@ -11,11 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from proofs.certificate.verdict import Verdict
-from proofs.claims.step_rules import as_written, in_words
 from proofs.formula.text import chains
 from proofs.formula.tree import Rel
 from proofs.study.conjecture import Counterexample
 from proofs.study.model import Status
+from proofs.study.step_rules import as_written, in_words
 from rateproof.api.check.function import Report
 from rateproof.api.derive.view import algorithm_lines, summary
 

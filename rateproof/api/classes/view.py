@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from proofs.classes.bounds import UNIT, Bound, Factor
-from proofs.classes.carrying import Basis
 from proofs.classes.definitions import ALGORITHM_CLASSES, ASSUMPTIONS, FUNCTION_CLASSES, Rate
+from proofs.classes.transfer import Basis
 from proofs.formula.text import chains, text
 from rateproof.api.classes.membership_view import standing
 from rateproof.poster.survey import MEANING, SETTING, SIGNS, Survey, note_text, product_text

@@ -9,8 +9,8 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from proofs.claims.step_rules import in_words
-from proofs.methods import METHODS
+from proofs.study.methods import METHODS
+from proofs.study.step_rules import in_words
 from rateproof.api.simulate.view import heading
 from rateproof.simulating.comparison import Comparison
 from rateproof.simulating.contest import Curve

@@ -11,15 +11,15 @@ import sympy
 from proofs import derivation
 from proofs.claims.conjectures import find_claim, resolve
 from proofs.claims.readings import require_one_reading
-from proofs.claims.step_rules import as_written, rule_of
 from proofs.classes.membership import Membership, membership_of
 from proofs.derivation import Derivation
 from proofs.derivation.comparisons import Comparison, comparisons
-from proofs.derivation.narration import written_out
+from proofs.derivation.exposition import written_out
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel, Sym, expand
 from proofs.latex.notation import printer_for
 from proofs.study.model import Study
+from proofs.study.step_rules import as_written, rule_of
 from proofs.symbolic import Scalar, compare, to_sympy
 from rateproof.notebook import DerivationDisplay
 from rateproof.studies import StudyLike, load

@@ -9,14 +9,14 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from proofs.claims.step_rules import as_written, in_words
 from proofs.derivation import Derivation, Step, derive
 from proofs.derivation.comparisons import Comparison, comparisons
 from proofs.formula.text import chains, text
 from proofs.formula.tree import ONE, Expr, Named, Rel, Sym, Term, expand, walk
 from proofs.latex.notation import printer_for
-from proofs.methods import settings_of
+from proofs.study.methods import settings_of
 from proofs.study.model import Study
+from proofs.study.step_rules import as_written, in_words
 from rateproof.api.classes.membership_view import standing
 from rateproof.api.derive.function import Derived
 

@@ -15,13 +15,13 @@ from numerics.orbit.horizon import TooFar
 from numerics.orbit.iteration import Iteration, iteration_of
 from proofs.claims.conjectures import assumptions_of, recurrence_of
 from proofs.claims.readings import require_one_reading
-from proofs.claims.step_rules import as_written, rule_of
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import Rel, symbols
 from proofs.language import canonical_name
 from proofs.study.conjecture import Recurrence
 from proofs.study.model import Study
+from proofs.study.step_rules import as_written, rule_of
 from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
 from rateproof.studies import StudyLike, load
 from rateproof.sweeping.axes import AxisLike, read_times

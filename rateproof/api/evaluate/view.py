@@ -10,7 +10,7 @@ from rich.text import Text
 from numerics.arithmetic.values import values_text
 from numerics.executors import Progress
 from numerics.orbit.evaluation import Value
-from proofs.claims.step_rules import in_words
+from proofs.study.step_rules import in_words
 from rateproof.api.evaluate.function import Evaluation
 from rateproof.terminal import console
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from numerics.executors import Progress
 from proofs.certificate.verdict import Verdict
 from proofs.claims.readings import require_one_reading
-from proofs.claims.step_rules import as_written
 from proofs.derivation import derive
 from proofs.errors import InputError
 from proofs.latex.notation import printer_for
 from proofs.latex.page import ARTICLE_WIDTH, Page
 from proofs.study.model import Status
+from proofs.study.step_rules import as_written
 from rateproof.api.check.function import check as check_claims
 from rateproof.api.export.files.formats import read_formats
 from rateproof.api.export.files.material import Material

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from proofs.claims.step_rules import in_words
+from proofs.study.step_rules import in_words
 from rateproof.api.export.function import Exported
 
 

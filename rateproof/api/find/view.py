@@ -10,12 +10,12 @@ from rich.padding import Padding
 from rich.text import Text
 
 from proofs.claims.conjectures import find_claim
-from proofs.claims.step_rules import as_written, in_words
 from proofs.discovery.expansion import arbitrary_constants
 from proofs.discovery.writing import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr
 from proofs.study.conjecture import Counterexample
+from proofs.study.step_rules import as_written, in_words
 from rateproof.api.check.view import counterexample_lines
 from rateproof.finding.results import (
     Asymptotics,

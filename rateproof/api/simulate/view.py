@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from proofs.claims.step_rules import in_words
+from proofs.study.step_rules import in_words
 from rateproof.api.simulate.function import Simulation
 from rateproof.simulating.reporting import algorithm_text, place_text
 

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from numerics.arithmetic.values import values_text
-from proofs.claims.step_rules import in_words
+from proofs.study.step_rules import in_words
 from rateproof.sweeping.result import Finding, Place, Sweep
 
 ARITHMETICS = {

@@ -5,7 +5,6 @@ import pytest
 import sympy
 
 from proofs.classes.bounds import limit
-from proofs.classes.carrying import Basis, carry
 from proofs.classes.definitions import (
     A_SGD,
     F_ESM,
@@ -17,6 +16,7 @@ from proofs.classes.definitions import (
     Rate,
 )
 from proofs.classes.inclusions import Inclusion, coordinate_example, inclusions
+from proofs.classes.transfer import Basis, carry
 from proofs.formula.text import text
 from proofs.language import parse_formula
 

@@ -14,9 +14,9 @@ from proofs.formula.tree import (
     Named,
     walk,
 )
-from proofs.symbolic.factoring import factored
-from proofs.symbolic.reading import Scalar, gram_symbols, to_sympy
-from proofs.symbolic.writing import from_sympy
+from proofs.symbolic.expressions import Scalar, gram_symbols, to_sympy
+from proofs.symbolic.factors import factored
+from proofs.symbolic.trees import from_sympy
 
 MAX_POWER = 12
 """The highest power of a sum that is multiplied out."""

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from proofs.derivation.domains import require_defined
 from proofs.derivation.gaussian import Gaussian
-from proofs.derivation.kinds import infer_vectors, names_outside_products, product_arguments
-from proofs.derivation.lowering import Lowering
 from proofs.derivation.places import DERIVED, blaming, refuse_derived
 from proofs.derivation.sample import Sample
-from proofs.derivation.scope import Scope
+from proofs.derivation.scalars import Lowering, require_defined
+from proofs.derivation.scope import Scope, infer_vectors, names_outside_products, product_arguments
 from proofs.derivation.vectors import gram_conditions
 from proofs.errors import InputError
 from proofs.formula.tree import (

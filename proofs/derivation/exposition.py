@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import reduce
 
 import sympy
@@ -12,7 +13,6 @@ from proofs.derivation import moments
 from proofs.derivation.dynamics import Dynamics
 from proofs.derivation.objective import Objective, W
 from proofs.derivation.optimal import Vertex
-from proofs.derivation.result import Step
 from proofs.derivation.vectors import Vector, multiple
 from proofs.errors import InputError
 from proofs.formula.text import text
@@ -45,6 +45,14 @@ _STATE = {
     moments.MOVE: "the last move of w",
     moments.AVERAGE: "the average minus w*",
 }
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    chains: tuple[tuple[Expr, ...], ...]
+    """In each chain, every formula equals the next."""
+    note: str = ""
 
 
 def chain(*formulas: Expr) -> Chain:

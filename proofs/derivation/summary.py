@@ -1,23 +1,25 @@
-"""Gather everything that follows from a study's definitions."""
+"""Everything that follows from a study's definitions, as it is shown and exported."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
-from proofs.derivation import narration
-from proofs.derivation.caching import per_study
+from proofs.derivation import exposition as narration
+from proofs.derivation.cache import per_study
 from proofs.derivation.claims import resolve
 from proofs.derivation.dynamics import Dynamics, dynamics_of
+from proofs.derivation.exposition import Step
 from proofs.derivation.objective import objective_of
+from proofs.derivation.optimal import free_sequence, stated_optimum
 from proofs.derivation.oracle import is_random
 from proofs.derivation.places import blaming
-from proofs.derivation.result import Derivation
-from proofs.derivation.stated import free_sequence, stated_optimum
-from proofs.derivation.stepping import stepped
+from proofs.derivation.recurrence import stepped
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Term
-from proofs.methods import method_of
+from proofs.formula.tree import Expr, Rel, Term
+from proofs.laws.conditions import Condition
 from proofs.study.conjecture import Recurrence
+from proofs.study.methods import method_of
 from proofs.study.model import Algorithm, Study
 from proofs.symbolic import from_sympy, simplest
 
@@ -25,6 +27,17 @@ _ONE_STEP = "It is optimal for one step: over several, another schedule can end 
 
 
 @per_study
+@dataclass(frozen=True)
+class Derivation:
+    formulas: Mapping[str, Expr | tuple[Rel, ...]]
+    """F, w_star, mu_F (the strong convexity), Y0, N, W, initial, recurrence, eta_optimal and eta
+    (the study's own step rule), as far as they exist."""
+    steps: tuple[Step, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    """What the laws and the method need. All of it was proved from `assume`."""
+    notes: tuple[str, ...] = ()
+
+
 def derive(study: Study) -> Derivation:
     """The formulas that a study's definitions lead to, with the steps that lead there."""
     if study.problem is None:

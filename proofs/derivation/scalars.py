@@ -1,18 +1,34 @@
-"""Make a formula scalar and deterministic, keeping the tree around what has to be worked out."""
+"""A formula made scalar and deterministic, with the side conditions that SymPy would lose."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import cast
 
-from proofs.derivation.domains import require_defined
 from proofs.derivation.ranges import extreme
+from proofs.derivation.sample import Sample
 from proofs.derivation.scope import Scope
+from proofs.derivation.vectors import gram_conditions
 from proofs.errors import InputError
 from proofs.formula.text import text
-from proofs.formula.tree import ZERO, Expr, If, Named, Node, Num, Op, Rel, Sym, call
-from proofs.laws.conditions import Facts
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    If,
+    Named,
+    Node,
+    Num,
+    Op,
+    Rel,
+    Sym,
+    call,
+    children,
+    symbols,
+)
+from proofs.laws.conditions import Facts, has_side_condition, negation
 from proofs.symbolic import Scalar, from_sympy, simplest
 
 _WORKED_OUT = ("norm", "dot", "mean", "sup", "inf")
@@ -75,3 +91,32 @@ class Lowering:
                 f"`{text(formula)}` is random: put it inside `mean(...)`, `sup(...)` or `inf(...)`"
             )
         return value
+
+
+def require_defined(
+    formula: Expr | Rel, scope: Scope, sample: Sample, facts: Facts, when: tuple[Rel, ...] = ()
+) -> None:
+    """Check that a scalar or vector is defined, for almost every value of the random variables."""
+
+    def lowered(part: Expr) -> Expr:
+        return from_sympy(scope.scalar(part))
+
+    if isinstance(formula, If):
+        test = formula.condition
+        taken = Rel(test.op, lowered(test.left), lowered(test.right))
+        require_defined(test, scope, sample, facts, when)
+        require_defined(formula.then, scope, sample, facts, (*when, taken))
+        require_defined(formula.otherwise, scope, sample, facts, (*when, negation(taken)))
+        return
+    for child in children(formula):
+        require_defined(child, scope, sample, facts, when)
+    if isinstance(formula, Op) and has_side_condition(formula):
+        args = (ONE, formula.args[1]) if formula.name == "/" else formula.args
+        risk = Op(formula.name, tuple(map(lowered, args)))
+        ranges = [
+            [piece.range_of(Sym(name)) for piece in sample.scalars[name].support(facts)]
+            for name in symbols(risk)
+            if name in sample.scalars
+        ]
+        for case in product(*ranges):
+            facts.given(*gram_conditions(risk)).require_defined(risk, sum(case, when))

@@ -23,7 +23,7 @@ from proofs.formula.tree import (
     fold,
     parameter,
 )
-from proofs.symbolic.reading import FUNCTIONS, INDEX, Scalar
+from proofs.symbolic.expressions import FUNCTIONS, INDEX, Scalar
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi omega"
