@@ -26,7 +26,6 @@ from proofs.symbolic import from_sympy, simplest
 _ONE_STEP = "It is optimal for one step: over several, another schedule can end lower."
 
 
-@per_study
 @dataclass(frozen=True)
 class Derivation:
     formulas: Mapping[str, Expr | tuple[Rel, ...]]
@@ -38,6 +37,7 @@ class Derivation:
     notes: tuple[str, ...] = ()
 
 
+@per_study
 def derive(study: Study) -> Derivation:
     """The formulas that a study's definitions lead to, with the steps that lead there."""
     if study.problem is None:
