@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from numerics.refutation import NoWitness, find_witness, refute
+from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import ZERO, Rel, Term
 from proofs.prover import Open, Proof, holds, prove
-from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
+from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Hint, Status
 
 FIRST_LOOK_SECONDS = 1.0

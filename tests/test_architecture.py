@@ -15,6 +15,8 @@ import rateproof
 
 ROOT = Path(__file__).parents[1]
 DATA_TYPES = {
+    "proofs.budget",
+    "proofs.certificate.counterexample",
     "proofs.formula.tree",
     "proofs.study.model",
     "proofs.study.conjecture",

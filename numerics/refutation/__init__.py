@@ -13,10 +13,11 @@ from typing import Literal
 
 from numerics.refutation.effort import EFFORTS, Allowance, EffortName, Holds
 from numerics.refutation.scheme import lay_out
-from numerics.refutation.search import Search
+from numerics.refutation.search.rounds import Rounds
 from proofs.budget import Budget
+from proofs.certificate.counterexample import Counterexample
 from proofs.formula.tree import ZERO, Rel, depends_on_index
-from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
+from proofs.study.conjecture import Conjecture, Recurrence
 
 __all__ = ["NoWitness", "Witness", "find_witness", "refute"]
 
@@ -87,4 +88,4 @@ def _search(
     conjecture: Conjecture, allowance: Allowance, seed: int, *, shrink: bool = True
 ) -> Counterexample | None:
     scheme = lay_out(conjecture)
-    return Search(scheme, allowance, seed, shrink=shrink).run() if scheme else None
+    return Rounds(scheme, allowance, seed, shrink=shrink).run() if scheme else None

@@ -9,12 +9,12 @@ from numerics.arithmetic.balls import precision
 from numerics.refutation.effort import Allowance
 from numerics.refutation.judging import broken, counterexample
 from numerics.refutation.picks import Plan
-from numerics.refutation.point import Point
-from numerics.refutation.replay import Replay
+from numerics.refutation.point import Valuation
 from numerics.refutation.scheme import MOMENT, Scheme
+from numerics.refutation.search.walk import Replay
 from numerics.refutation.tails import continuation
 from numerics.refutation.trials import LOOKAHEAD
-from proofs.study.conjecture import Counterexample
+from proofs.certificate.counterexample import Counterexample
 
 PRECISIONS = (192, 768, 4096)
 PROBING_BITS = 384
@@ -25,7 +25,7 @@ SCANNED = 40
 class Confirmer:
     scheme: Scheme
     allowance: Allowance
-    _blank: Point = field(default_factory=Point)
+    _blank: Valuation = field(default_factory=Valuation)
 
     def begin(self, plan: Plan) -> Replay | None:
         """A replay with its head chosen. Call it inside `precision`."""

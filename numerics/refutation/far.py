@@ -20,11 +20,11 @@ from numerics.refutation.judging import broken, counterexample, written
 from numerics.refutation.picks import EARLY, Plan
 from numerics.refutation.point import Real
 from numerics.refutation.ranges import Range, Unsure, decide, enclose
-from numerics.refutation.replay import Replay
+from numerics.refutation.search.walk import Replay
 from numerics.refutation.tails import Rules, continuation
 from numerics.refutation.unknowns import poles, switches
+from proofs.certificate.counterexample import Counterexample
 from proofs.formula.tree import Num, Rel, T, Term, depends_on_index, lift, terms, walk
-from proofs.study.conjecture import Counterexample
 
 SETTLING = 10
 EXPONENTS = (2, 3, 4, 5, 6, 8, 10, 13, 18, 24, 32, 42, 60, 100)

@@ -13,8 +13,8 @@ from math import ceil, floor, inf
 
 from numerics.refutation.algebra import difference
 from numerics.refutation.ranges import End, Range, Unsure, decide, enclose
-from numerics.refutation.replay import Replay
 from numerics.refutation.scheme import Scheme
+from numerics.refutation.search.walk import Replay
 from numerics.refutation.unknowns import Anchor, Unknown
 from numerics.refutation.zeros import jumps
 from proofs.formula.tree import (

@@ -9,12 +9,12 @@ from flint import fmpq
 
 from numerics.arithmetic.truth import Undefined
 from numerics.refutation.point import Real
-from numerics.refutation.replay import Choice, Replay
 from numerics.refutation.scheme import MOMENT
+from numerics.refutation.search.walk import Choice, Replay
 from numerics.refutation.unknowns import Anchor, Unknown
+from proofs.certificate.counterexample import Counterexample
 from proofs.formula.text import text
 from proofs.formula.tree import Expr, Num, Rel, Sym, Term, depends_on_index
-from proofs.study.conjecture import Counterexample
 
 LISTED = 12
 """Up to this many chosen terms of a sequence are listed one by one."""

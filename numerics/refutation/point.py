@@ -63,7 +63,7 @@ class Real:
 
 
 @dataclass
-class Point:
+class Valuation:
     """Use it inside `balls.precision`. Terms are kept by name and absolute index."""
 
     compiled: dict[tuple[int, frozenset[str], bool], Compiled] = field(default_factory=dict)
@@ -72,8 +72,10 @@ class Point:
     terms: dict[tuple[str, int], Real] = field(default_factory=dict)
     _evaluators: dict[tuple[int, bool], tuple[Compiled, Evaluator]] = field(default_factory=dict)
 
-    def copy(self) -> Point:
-        return Point(self.compiled, dict(self.parameters), dict(self.terms), dict(self._evaluators))
+    def copy(self) -> Valuation:
+        return Valuation(
+            self.compiled, dict(self.parameters), dict(self.terms), dict(self._evaluators)
+        )
 
     @property
     def rationals(self) -> dict[str, Fraction]:

@@ -7,7 +7,7 @@ from itertools import islice, product, zip_longest
 
 from numerics.refutation.effort import Allowance
 from numerics.refutation.invariants import induction_steps, lasting_box
-from numerics.refutation.replay import Replay
+from numerics.refutation.search.walk import Replay
 from numerics.refutation.unknowns import Anchor, Unknown
 from proofs.formula.text import text
 from proofs.formula.tree import ONE, ZERO, Num, Term, shift

@@ -41,7 +41,7 @@ class Anchor:
 
 
 @dataclass(frozen=True, eq=False)
-class Bound:
+class LinearBound:
     """A relation that is linear in the unknown: slope·(unknown − anchor) `op` 0."""
 
     anchor: Anchor
@@ -55,7 +55,7 @@ class Unknown:
     integer: bool
     relations: tuple[Rel, ...]
     """The hypotheses that can be checked once it is chosen."""
-    bounds: tuple[Bound, ...]
+    bounds: tuple[LinearBound, ...]
     anchors: tuple[Anchor, ...]
     plain: tuple[int, ...]
     """The anchors that an equation demands, or else those that make its own step an equality."""
@@ -187,14 +187,14 @@ def _unknown(
     steps: Collection[Rel],
 ) -> Unknown:
     anchors: list[Anchor] = []
-    bounds: list[Bound] = []
+    bounds: list[LinearBound] = []
     for relation in own + guides:
         slope = _slope(relation, leaf)
         if slope is None and relation in guides and relation.op != "==":
             continue
         anchors += _zeros(difference(relation), leaf, relation)
         if slope is not None:
-            bounds.append(Bound(anchors[-1], slope, relation.ascending().op))
+            bounds.append(LinearBound(anchors[-1], slope, relation.ascending().op))
     equations = tuple(i for i, a in enumerate(anchors) if a.tight and a.tight.op == "==")
     own_steps = steps if isinstance(leaf, Term) and leaf.offset else ()
     plain = equations or tuple(i for i, a in enumerate(anchors) if a.tight in own_steps)

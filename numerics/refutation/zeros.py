@@ -9,7 +9,7 @@ from flint import ctx
 from numerics.arithmetic.balls import ball
 from numerics.refutation.algebra import leaves
 from numerics.refutation.picks import simplest
-from numerics.refutation.point import Point, Real
+from numerics.refutation.point import Real, Valuation
 from proofs.formula.tree import Expr, If, Op, walk
 
 REACH = Fraction(10) ** 60
@@ -25,7 +25,7 @@ def jumps(formula: Expr, unknown: Expr) -> bool:
 
 
 def zero_near(
-    point: Point,
+    point: Valuation,
     formula: Expr,
     unknown: Expr,
     t: int,

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate
-from proofs.study.conjecture import Conjecture, Counterexample
+from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Status, StepRule
 
 

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
+from proofs.certificate.counterexample import Counterexample
 from proofs.claims.readings import question
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import Expr, Named, Op, Rel, Sym, T, Term, children, symbols, terms, walk
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
-from proofs.study.conjecture import Conjecture, Counterexample, Recurrence
+from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Doubt, Study
 from proofs.study.places import Place, claim_places, model_places, nodes_of
 from proofs.study.schema import claim_key

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.verdict import Verdict
 from proofs.formula.tree import Expr, Named, Num, Rel, Sym, T, Term, lift
 from proofs.latex.page import Chain, Page, listed, paragraphs
 from proofs.latex.proof import proof_text
 from proofs.latex.prose import formula, prose
 from proofs.latex.theorem import abbreviations, definitions, rule_sentence, statement
-from proofs.study.conjecture import Conjecture, Counterexample
+from proofs.study.conjecture import Conjecture
 
 TITLES = {
     "proved": ("Theorem", "Proof"),

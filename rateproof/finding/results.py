@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate
 from proofs.formula.tree import Expr, Rel
-from proofs.study.conjecture import Counterexample
 from proofs.study.model import Claim, StepRule, Study
 from rateproof.terminal import Exit
 

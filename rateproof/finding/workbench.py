@@ -11,6 +11,7 @@ from typing import Any
 
 from numerics.refutation import find_witness, refute
 from proofs.budget import Budget, OutOfTime
+from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate
 from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
@@ -19,7 +20,7 @@ from proofs.discovery.writing import abbreviations, as_pasted, reader_of
 from proofs.errors import InputError
 from proofs.prover import Proof, holds, prove
 from proofs.prover.induction import Development
-from proofs.study.conjecture import Conjecture, Counterexample
+from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Study
 from proofs.study.reader import Reader
 from rateproof.finding.results import Bounds, Finding, Offer

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from numerics.executors import Progress
+from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.verdict import Verdict
 from proofs.checker import FORMAT
 from proofs.claims.conjectures import find_claim, pose, require_every_covariance
@@ -20,7 +21,6 @@ from proofs.claims.strays import earlier_steps, refuse_strays
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import terms
-from proofs.study.conjecture import Counterexample
 from proofs.study.model import Claim, Status, Study
 from proofs.study.step_rules import as_written, claim_rule
 from rateproof.deciding import Outcome

@@ -10,10 +10,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.verdict import Verdict
 from proofs.formula.text import chains
 from proofs.formula.tree import Rel
-from proofs.study.conjecture import Counterexample
 from proofs.study.model import Status
 from proofs.study.step_rules import as_written, in_words
 from rateproof.api.check.function import Report

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from proofs.certificate.counterexample import Counterexample
 from proofs.claims.conjectures import find_claim
 from proofs.discovery.expansion import arbitrary_constants
 from proofs.discovery.writing import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr
-from proofs.study.conjecture import Counterexample
 from proofs.study.step_rules import as_written, in_words
 from rateproof.api.check.view import counterexample_lines
 from rateproof.finding.results import (

@@ -19,7 +19,7 @@ from numerics.refutation.picks import ANCHOR, Pick, Plan
 from numerics.refutation.scheme import Scheme
 from numerics.refutation.trials import Population, Trial, moments, run
 from proofs.budget import OutOfTime
-from proofs.study.conjecture import Counterexample
+from proofs.certificate.counterexample import Counterexample
 
 PARENTS = 48
 HAIR = Fraction(1, 10**45)
@@ -29,7 +29,7 @@ IMPLICIT_COST = 25
 """A step whose zero is found by bisection costs about as much as this many explicit ones."""
 
 
-class Search:
+class Rounds:
     def __init__(self, scheme: Scheme, allowance: Allowance, seed: int, *, shrink: bool) -> None:
         self.scheme, self.allowance, self.shrinking = scheme, allowance, shrink
         self.breeder, self.cells = Breeder(scheme, seed), Cells()

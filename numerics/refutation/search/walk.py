@@ -22,9 +22,9 @@ from numerics.refutation.picks import (
     simplest,
     stage_slot,
 )
-from numerics.refutation.point import Point, Real
+from numerics.refutation.point import Real, Valuation
 from numerics.refutation.scheme import Scheme
-from numerics.refutation.unknowns import Anchor, Bound, Unknown
+from numerics.refutation.unknowns import Anchor, LinearBound, Unknown
 from numerics.refutation.zeros import zero_near
 from proofs.formula.tree import Num, Rel, Sym, T
 
@@ -32,27 +32,27 @@ NUDGE = Fraction(1, 10**7)
 
 
 @dataclass(frozen=True)
-class Choice:
+class Taken:
     value: Real
     rule: Anchor
     """The formula that gave it."""
 
     @staticmethod
-    def of(value: Fraction | int) -> Choice:
-        return Choice(Real.of(value), Anchor(Num(Fraction(value))))
+    def of(value: Fraction | int) -> Taken:
+        return Taken(Real.of(value), Anchor(Num(Fraction(value))))
 
 
 @dataclass(frozen=True)
 class _End:
-    choice: Choice
+    choice: Taken
     strict: bool
 
 
 @dataclass
-class Replay:
+class Walk:
     scheme: Scheme
-    point: Point
-    stages: list[tuple[Choice, ...]] = field(default_factory=list)
+    point: Valuation
+    stages: list[tuple[Taken, ...]] = field(default_factory=list)
     doubtful: bool = False
     """Whether some comparison was undecided, so that more precision might get further."""
 
@@ -61,8 +61,8 @@ class Replay:
         """The next stage."""
         return self.scheme.first + len(self.stages)
 
-    def copy(self) -> Replay:
-        return Replay(self.scheme, self.point.copy(), list(self.stages))
+    def copy(self) -> Walk:
+        return Walk(self.scheme, self.point.copy(), list(self.stages))
 
     def begin(self, plan: Plan) -> bool:
         """Choose the parameters and first terms, and say whether they are admissible."""
@@ -98,13 +98,13 @@ class Replay:
         self.doubtful |= verdict is None
         return verdict is True
 
-    def _finish(self, chosen: list[Choice]) -> bool:
+    def _finish(self, chosen: list[Taken]) -> bool:
         if not all(map(self.meets, self.scheme.stage_checks)):
             return False
         self.stages.append(tuple(chosen))
         return True
 
-    def _choose(self, unknown: Unknown, pick: Pick) -> Choice | None:
+    def _choose(self, unknown: Unknown, pick: Pick) -> Taken | None:
         low, high = self._range(unknown)
         wish = low.choice if low and low is high else self._wish(unknown, pick, low, high)
         if wish is None:
@@ -116,7 +116,7 @@ class Replay:
                 wish = _inside(end, other, side)
         return next((c for c in _options(unknown, wish) if self._accept(unknown, c)), None)
 
-    def _accept(self, unknown: Unknown, choice: Choice) -> bool:
+    def _accept(self, unknown: Unknown, choice: Taken) -> bool:
         self.point.set(unknown.leaf, self.t, choice.value)
         for relation in unknown.relations:
             if relation.op in ("<", ">") or not unknown.makes_tight(choice.rule, relation):
@@ -135,7 +135,7 @@ class Replay:
             value = self._value(unknown, bound.anchor) if side else None
             if value is None:
                 continue
-            end = _End(Choice(value, bound.anchor), bound.op == "<")
+            end = _End(Taken(value, bound.anchor), bound.op == "<")
             if bound.op == "==":
                 return end, end
             if side < 0 and (low is None or _beyond(low.choice, end, 1)):
@@ -144,7 +144,7 @@ class Replay:
                 high = end
         return low, high
 
-    def _side(self, bound: Bound) -> int:
+    def _side(self, bound: LinearBound) -> int:
         if isinstance(bound.slope, Num):
             return (bound.slope.value > 0) - (bound.slope.value < 0)
         slope = self.point.value(bound.slope, self.t)
@@ -152,36 +152,36 @@ class Replay:
 
     def _wish(
         self, unknown: Unknown, pick: Pick, low: _End | None, high: _End | None
-    ) -> Choice | None:
+    ) -> Taken | None:
         if pick.kind >= ANCHOR:
             return self._at(unknown, unknown.anchors[pick.kind - ANCHOR], pick.x, low, high)
         if pick.kind == DECAY:
             rule = Anchor(Num(pick.x) / (T + (1 - self.scheme.first)))
-            return Choice(Real.of(pick.x / (len(self.stages) + 1)), rule)
+            return Taken(Real.of(pick.x / (len(self.stages) + 1)), rule)
         x = abs(pick.x)
         if pick.kind != INSIDE or not (end := low or high):
-            return Choice.of(pick.x)
+            return Taken.of(pick.x)
         value = end.choice.value.roughly + (x if low else -x)
         if low and high:
             value = (low.choice.value.roughly + x * high.choice.value.roughly) / (1 + x)
         room = min(abs(value - e.choice.value.roughly) for e in (low, high) if e) / 10**9
-        return Choice.of(simplest(value - room, value + room)) if x else end.choice
+        return Taken.of(simplest(value - room, value + room)) if x else end.choice
 
     def _at(
         self, unknown: Unknown, anchor: Anchor, x: Fraction, low: _End | None, high: _End | None
-    ) -> Choice | None:
+    ) -> Taken | None:
         if anchor.implicit:
             bottom, top = (end.choice.value.roughly if end else None for end in (low, high))
             found = zero_near(self.point, anchor.formula, unknown.leaf, self.t, x, (bottom, top))
             if found is None:
                 return None
-            return Choice(found[0], anchor) if found[1] else Choice.of(found[0].roughly)
+            return Taken(found[0], anchor) if found[1] else Taken.of(found[0].roughly)
         for end in (low, high):
             if x == 1 and end and end.choice.rule is anchor:
                 return end.choice
         rule = anchor if x == 1 else anchor.times(x)
         value = self._value(unknown, rule)
-        return Choice(value, rule) if value else None
+        return Taken(value, rule) if value else None
 
     def _value(self, unknown: Unknown, rule: Anchor) -> Real | None:
         # An equation in the head may force sqrt(2), and later ties need to know that it is.
@@ -189,31 +189,31 @@ class Replay:
         return self.point.value(rule.formula, self.t, closed=forced)
 
 
-def _beyond(choice: Choice, end: _End, side: int) -> bool:
+def _beyond(choice: Taken, end: _End, side: int) -> bool:
     """Whether a value is on the wrong side of a lower (1) or an upper (-1) bound."""
     inner, outer = (choice.value, end.choice.value)[::side]
     return not outer.below(inner) if end.strict else inner.below(outer)
 
 
-def _inside(end: _End, other: _End | None, side: int) -> Choice:
+def _inside(end: _End, other: _End | None, side: int) -> Taken:
     value = end.choice.value.roughly
     room = NUDGE * (abs(value) or 1)
     if other:
         room = min(room, abs(other.choice.value.roughly - value) / 2)
-    return Choice.of(simplest(*sorted((value + side * room / 2, value + side * room))))
+    return Taken.of(simplest(*sorted((value + side * room / 2, value + side * room))))
 
 
-def _options(unknown: Unknown, wish: Choice) -> Iterator[Choice]:
+def _options(unknown: Unknown, wish: Taken) -> Iterator[Taken]:
     """The wish, and rationals around it in case it must be rational or is just out of bounds."""
     value = wish.value.roughly
     if unknown.integer:
         nearby = (round(value), ceil(value), floor(value), ceil(value) + 1, floor(value) - 1)
-        yield from map(Choice.of, dict.fromkeys(nearby))
+        yield from map(Taken.of, dict.fromkeys(nearby))
         return
     if unknown.pinned or wish.value.rational is not None or not isinstance(unknown.leaf, Sym):
         yield wish
     if not unknown.pinned and not isinstance(wish.rule.formula, Num):
         for room in (NUDGE * (abs(value) or 1), NUDGE**4 * (abs(value) or 1)):
-            yield Choice.of(simplest(value - room, value - room / 100))
-            yield Choice.of(simplest(value + room / 100, value + room))
+            yield Taken.of(simplest(value - room, value - room / 100))
+            yield Taken.of(simplest(value + room / 100, value + room))
         yield wish

@@ -1,0 +1,1 @@
+"""The search for counterexamples and witnesses. Nothing here is trusted."""
