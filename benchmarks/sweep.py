@@ -10,20 +10,18 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import flint
 import mpmath
 import numpy as np
-import psutil
 
+from benchmarks.processes import measure
 from numerics.executors import local_cores
 from numerics.sweep.kernel import assembly
 from numerics.sweep.kernel.compiler import Library
@@ -100,19 +98,6 @@ def unchecked_loop(blocks: int, width: int = 32) -> float:
     return min(seconds) / (assembly.BLOCK * width)
 
 
-def resident_megabytes(process: psutil.Process) -> float:
-    """Shared libraries are counted once for each process, so this errs on the high side."""
-    with suppress(psutil.Error):
-        family = [process, *process.children(recursive=True)]
-        return float(sum(member.memory_info().rss for member in family) / 1e6)
-    return 0
-
-
-def children_seconds() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
-
-
 def run_sweep(case: Case) -> tuple[dict[str, Any], float, float, float]:
     """The result, the seconds on the clock and on the processor, and the peak megabytes."""
     axis = f"L=19:1e6:{case.points}:log"
@@ -120,19 +105,8 @@ def run_sweep(case: Case) -> tuple[dict[str, Any], float, float, float]:
     command += ["--grid", axis, "--steps", str(case.steps), "--json"]
     command += [f"--set={value}" for value in ("mu=1", *case.values)]
     with tempfile.TemporaryDirectory() as cache:
-        began, spent, peak = time.perf_counter(), children_seconds(), 0.0
-        environment = {**os.environ, "RATEPROOF_CACHE": cache}
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment
-        ) as process:
-            while process.returncode is None:
-                peak = max(peak, resident_megabytes(psutil.Process(process.pid)))
-                with suppress(subprocess.TimeoutExpired):
-                    output, errors = process.communicate(timeout=0.2)
-        seconds = time.perf_counter() - began
-    if process.returncode not in (0, 3):
-        raise SystemExit(f"failed: {' '.join(command)}\n{errors.decode()}")
-    return json.loads(output), seconds, children_seconds() - spent, peak
+        run = measure(command, (0, 3), env={**os.environ, "RATEPROOF_CACHE": cache})
+    return json.loads(run.output), run.seconds, run.processor_seconds, run.megabytes
 
 
 def sweep_row(case: Case, baseline: float) -> list[str]:
