@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from numerics.refutation.effort import EFFORTS, Allowance, EffortName, Holds
-from numerics.refutation.scheme import lay_out
+from numerics.refutation.search.effort import EFFORTS, Allowance, EffortName, Holds
 from numerics.refutation.search.rounds import Rounds
+from numerics.refutation.search.scheme import lay_out
 from proofs.budget import Budget
 from proofs.certificate.counterexample import Counterexample
 from proofs.formula.tree import ZERO, Rel, depends_on_index

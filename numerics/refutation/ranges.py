@@ -14,7 +14,7 @@ from flint import arb
 from numerics.arithmetic.balls import ball
 from numerics.arithmetic.digits import dyadic, outward
 from numerics.arithmetic.exact import rational
-from numerics.refutation.point import EXTREME, Real
+from numerics.refutation.replay.valuation import EXTREME, Real
 from proofs.formula.tree import Expr, If, Named, Num, Op, Rel
 
 End: TypeAlias = Fraction | float

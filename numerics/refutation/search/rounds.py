@@ -10,14 +10,14 @@ from math import isqrt
 
 import numpy as np
 
-from numerics.refutation.breeding import Breeder, promising
-from numerics.refutation.confirming import Confirmer
-from numerics.refutation.effort import Allowance, Round
-from numerics.refutation.far import far_failure
 from numerics.refutation.floats import NOISE, Array, Cells
-from numerics.refutation.picks import ANCHOR, Pick, Plan
-from numerics.refutation.scheme import Scheme
-from numerics.refutation.trials import Population, Trial, moments, run
+from numerics.refutation.search.candidates import Breeder, promising
+from numerics.refutation.search.confirmation import Confirmer
+from numerics.refutation.search.effort import Allowance, Round
+from numerics.refutation.search.far import far_failure
+from numerics.refutation.search.picks import ANCHOR, Pick, Plan
+from numerics.refutation.search.scheme import Scheme
+from numerics.refutation.search.trials import Population, Trial, moments, run
 from proofs.budget import OutOfTime
 from proofs.certificate.counterexample import Counterexample
 

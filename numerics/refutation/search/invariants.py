@@ -1,4 +1,4 @@
-"""Show that rules can be followed for ever from where a replay stands.
+"""Show that rules can be followed for ever from where a draft stands.
 
 The argument is an induction over the stages: from any state in some set, the rules give defined
 values that meet the stage's hypotheses and lead to a state in the same set.
@@ -13,10 +13,10 @@ from math import ceil, floor, inf
 
 from numerics.refutation.algebra import difference
 from numerics.refutation.ranges import End, Range, Unsure, decide, enclose
-from numerics.refutation.scheme import Scheme
-from numerics.refutation.search.walk import Replay
-from numerics.refutation.unknowns import Anchor, Unknown
-from numerics.refutation.zeros import jumps
+from numerics.refutation.search.draft import Draft
+from numerics.refutation.search.scheme import Scheme
+from numerics.refutation.search.unknowns import Anchor, Unknown
+from numerics.refutation.search.zeros import jumps
 from proofs.formula.tree import (
     ONE,
     ZERO,
@@ -39,16 +39,16 @@ LEVELS = (-inf, Fraction(-1), Fraction(0), Fraction(1), inf)
 Box = dict[Expr, Range]
 
 
-def lasting_box(replay: Replay, rules: Sequence[Anchor]) -> Box | None:
+def lasting_box(draft: Draft, rules: Sequence[Anchor]) -> Box | None:
     """Look for the set among boxes, by interval arithmetic: widen one until it maps into itself.
 
     The result holds the parameters, and the terms that any later stage reads or chooses.
     """
     if any(rule.implicit for rule in rules):
         return None
-    scheme = replay.scheme
-    fixed = {**_constants(replay), T: Range(Fraction(replay.t), inf)}
-    box, facts = _state(replay), _facts(scheme)
+    scheme = draft.scheme
+    fixed = {**_constants(draft), T: Range(Fraction(draft.t), inf)}
+    box, facts = _state(draft), _facts(scheme)
     try:
         for attempt in range(WIDENINGS):
             known = _narrowed({**fixed, **box}, facts)
@@ -65,18 +65,18 @@ def lasting_box(replay: Replay, rules: Sequence[Anchor]) -> Box | None:
     return None
 
 
-def induction_steps(replay: Replay, rules: Sequence[Anchor]) -> Iterator[Conjecture]:
+def induction_steps(draft: Draft, rules: Sequence[Anchor]) -> Iterator[Conjecture]:
     """Goals without sequences, any one of which makes the induction go through."""
-    scheme, state = replay.scheme, _state(replay)
+    scheme, state = draft.scheme, _state(draft)
     meaning: dict[Expr, Expr] = {term: _symbol(term) for term in state}
     given: list[Rel] = []
-    for leaf, values in _constants(replay).items():
+    for leaf, values in _constants(draft).items():
         exact = isinstance(values.low, Fraction) and values.low == values.high
         meaning[leaf] = Num(Fraction(values.low)) if exact else _symbol(leaf)
         given += [] if exact else _within(meaning[leaf], values)
     given += [substitute(expand(fact), meaning) for fact in _facts(scheme)]
     ways = [
-        _brackets(replay, rules, unknown, rule)
+        _brackets(draft, rules, unknown, rule)
         for unknown, rule in zip(scheme.stage, rules, strict=True)
     ]
     for box, brackets in product(_shapes(state), product(*ways)):
@@ -94,7 +94,7 @@ def induction_steps(replay: Replay, rules: Sequence[Anchor]) -> Iterator[Conject
                 goals.append(Rel("<=", value, value))
         goals += [r for term in box for r in _within(shift(term, 1), box[term])]
         statement = tuple(dict.fromkeys(substitute(expand(goal), meaning) for goal in goals))
-        yield Conjecture("continuation", statement, tuple(when), recurrence=Recurrence(replay.t))
+        yield Conjecture("continuation", statement, tuple(when), recurrence=Recurrence(draft.t))
 
 
 def _met(scheme: Scheme, rules: Sequence[Anchor], known: Box) -> Iterator[bool | None]:
@@ -106,13 +106,13 @@ def _met(scheme: Scheme, rules: Sequence[Anchor], known: Box) -> Iterator[bool |
             yield verdict or (relation.op not in ("<", ">") and unknown.makes_tight(rule, relation))
 
 
-def _state(replay: Replay) -> Box:
-    state = [Term(name, k) for name, lead in replay.scheme.leads.items() for k in range(lead)]
-    return {term: Range.around(replay.point.get(term, replay.t)) for term in state}
+def _state(draft: Draft) -> Box:
+    state = [Term(name, k) for name, lead in draft.scheme.leads.items() for k in range(lead)]
+    return {term: Range.around(draft.point.get(term, draft.t)) for term in state}
 
 
-def _constants(replay: Replay) -> Box:
-    return {u.leaf: Range.around(replay.point.get(u.leaf, 0)) for u in replay.scheme.head}
+def _constants(draft: Draft) -> Box:
+    return {u.leaf: Range.around(draft.point.get(u.leaf, 0)) for u in draft.scheme.head}
 
 
 def _facts(scheme: Scheme) -> list[Rel]:
@@ -198,7 +198,7 @@ def _symbol(leaf: Expr) -> Expr:
 
 
 def _brackets(
-    replay: Replay, rules: Sequence[Anchor], unknown: Unknown, rule: Anchor
+    draft: Draft, rules: Sequence[Anchor], unknown: Unknown, rule: Anchor
 ) -> list[tuple[Expr, Expr, int] | None]:
     """For a step that is not linear in its new term: ends between which to look for that term."""
     if rule.tight is None or any(bound.anchor is rule for bound in unknown.bounds):
@@ -209,7 +209,7 @@ def _brackets(
     last = shift(unknown.leaf, -1)
     spans = ((ZERO, last), (last, 2 * last + 1), (ZERO, last + 1))
     # Only spans that work at the next stage can work at all of them.
-    function, ahead = difference(rule.tight), replay.copy()
+    function, ahead = difference(rule.tight), draft.copy()
     if not ahead.follow(rules):
         return []
     ahead.stages.pop()

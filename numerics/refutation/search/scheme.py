@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from numerics.refutation.algebra import difference
-from numerics.refutation.unknowns import Unknown, arrange, poles, switches
+from numerics.refutation.search.unknowns import Unknown, arrange, poles, switches
 from proofs.formula.tree import (
     Expr,
     Node,

@@ -8,8 +8,8 @@ from flint import ctx
 
 from numerics.arithmetic.balls import ball
 from numerics.refutation.algebra import leaves
-from numerics.refutation.picks import simplest
-from numerics.refutation.point import Real, Valuation
+from numerics.refutation.replay.valuation import Real, Valuation
+from numerics.refutation.search.picks import simplest
 from proofs.formula.tree import Expr, If, Op, walk
 
 REACH = Fraction(10) ** 60

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, product, zip_longest
 
-from numerics.refutation.effort import Allowance
-from numerics.refutation.invariants import induction_steps, lasting_box
-from numerics.refutation.search.walk import Replay
-from numerics.refutation.unknowns import Anchor, Unknown
+from numerics.refutation.search.draft import Draft
+from numerics.refutation.search.effort import Allowance
+from numerics.refutation.search.invariants import induction_steps, lasting_box
+from numerics.refutation.search.unknowns import Anchor, Unknown
 from proofs.formula.text import text
 from proofs.formula.tree import ONE, ZERO, Num, Term, shift
 
@@ -20,20 +20,20 @@ MAX_POLICIES = 40
 PROVED_POLICIES = 3
 
 
-def continuation(replay: Replay, allowance: Allowance, only: Rules | None = None) -> str | None:
+def continuation(draft: Draft, allowance: Allowance, only: Rules | None = None) -> str | None:
     """How the sequences go on under all hypotheses, in words, if that can be established."""
-    scheme = replay.scheme
+    scheme = draft.scheme
     if not scheme.stage and not scheme.stage_checks:
         return ""
-    survivors: list[tuple[Replay, Rules]] = []
-    for rules in [only] if only else islice(_policies(replay), MAX_POLICIES):
-        ahead = replay.copy()
+    survivors: list[tuple[Draft, Rules]] = []
+    for rules in [only] if only else islice(_policies(draft), MAX_POLICIES):
+        ahead = draft.copy()
         for stretch in STRETCHES:
             allowance.tick()
             if not all(ahead.follow(rules) for _ in range(stretch)):
                 break
             if lasting_box(ahead, rules):
-                return _describe(replay, rules)
+                return _describe(draft, rules)
         else:
             survivors.append((ahead, rules))
         if len(survivors) > 2 * PROVED_POLICIES:
@@ -42,23 +42,23 @@ def continuation(replay: Replay, allowance: Allowance, only: Rules | None = None
     for goals in zip_longest(*(induction_steps(ahead, rules) for ahead, rules in survivors)):
         for goal, (_, rules) in zip(goals, survivors, strict=True):
             if goal and allowance.holds(goal):
-                return _describe(replay, rules)
+                return _describe(draft, rules)
     return None
 
 
-def _policies(replay: Replay) -> Iterator[Rules]:
+def _policies(draft: Draft) -> Iterator[Rules]:
     """Rules for all unknowns of a stage, the earlier options of each first."""
-    last = replay.stages[-1] if replay.stages else ()
+    last = draft.stages[-1] if draft.stages else ()
     options = [
         _options(unknown, last[position].rule if last else None)
-        for position, unknown in enumerate(replay.scheme.stage)
+        for position, unknown in enumerate(draft.scheme.stage)
     ]
     # Sequences with a step of their own move in one style, and free sequences in another.
     styles = sorted(product(range(max(map(len, options), default=1)), repeat=2), key=sum)
     policies = (
         tuple(
             own[min(free if not unknown.plain else stepped, len(own) - 1)]
-            for unknown, own in zip(replay.scheme.stage, options, strict=True)
+            for unknown, own in zip(draft.scheme.stage, options, strict=True)
         )
         for stepped, free in styles
     )
@@ -83,16 +83,16 @@ def _options(unknown: Unknown, last: Anchor | None) -> list[Anchor]:
     return list({(option.formula, option.implicit): option for option in options}.values())
 
 
-def _describe(replay: Replay, rules: Sequence[Anchor]) -> str:
-    index = replay.scheme.conjecture.index
+def _describe(draft: Draft, rules: Sequence[Anchor]) -> str:
+    index = draft.scheme.conjecture.index
     parts = [
         f"{text(unknown.leaf, index)} = {rule.text(index)}"
-        for unknown, rule in zip(replay.scheme.stage, rules, strict=True)
+        for unknown, rule in zip(draft.scheme.stage, rules, strict=True)
         if not unknown.is_plain(rule)
     ]
     if len(parts) < len(rules):
-        equations = all(u.pinned for u in replay.scheme.stage if u.plain)
+        equations = all(u.pinned for u in draft.scheme.stage if u.plain)
         steps = "other steps" if parts else "steps"
         parts.append(f"the {steps} {'as written' if equations else 'at equality'}")
     how = f"with {' and '.join(parts)}, " if parts else ""
-    return f"{how}every hypothesis holds for all {index} >= {replay.t}"
+    return f"{how}every hypothesis holds for all {index} >= {draft.t}"

@@ -8,10 +8,10 @@ from itertools import groupby
 from flint import fmpq
 
 from numerics.arithmetic.truth import Undefined
-from numerics.refutation.point import Real
-from numerics.refutation.scheme import MOMENT
-from numerics.refutation.search.walk import Choice, Replay
-from numerics.refutation.unknowns import Anchor, Unknown
+from numerics.refutation.replay.valuation import Real
+from numerics.refutation.search.draft import Draft, Taken
+from numerics.refutation.search.scheme import MOMENT
+from numerics.refutation.search.unknowns import Anchor, Unknown
 from proofs.certificate.counterexample import Counterexample
 from proofs.formula.text import text
 from proofs.formula.tree import Expr, Num, Rel, Sym, Term, depends_on_index
@@ -20,36 +20,36 @@ LISTED = 12
 """Up to this many chosen terms of a sequence are listed one by one."""
 
 
-def broken(replay: Replay, t: int) -> Rel | None:
+def broken(draft: Draft, t: int) -> Rel | None:
     """A relation of the statement that is certainly false or undefined at t, where `when` holds."""
-    conjecture = replay.scheme.conjecture
+    conjecture = draft.scheme.conjecture
     for relation in conjecture.when:
-        if (verdict := replay.point.truth(relation, t)) is not True:
-            replay.doubtful |= verdict is None
+        if (verdict := draft.point.truth(relation, t)) is not True:
+            draft.doubtful |= verdict is None
             return None
     for relation in conjecture.statement:
-        verdict = replay.point.truth(relation, t, ties=False)
+        verdict = draft.point.truth(relation, t, ties=False)
         # Closed forms are slow, and a tie that they might show breaks only a strict relation.
-        sides = (replay.point.defines(side, t) for side in (relation.left, relation.right))
+        sides = (draft.point.defines(side, t) for side in (relation.left, relation.right))
         if verdict is None and (relation.op in ("<", ">") or not all(sides)):
-            verdict = replay.point.truth(relation, t)
+            verdict = draft.point.truth(relation, t)
         if verdict is False:
             return relation
-        replay.doubtful |= verdict is None
+        draft.doubtful |= verdict is None
     return None
 
 
 def counterexample(
-    replay: Replay, t: int, relation: Rel, continuation: str, onwards: tuple[Anchor, ...] = ()
+    draft: Draft, t: int, relation: Rel, continuation: str, onwards: tuple[Anchor, ...] = ()
 ) -> Counterexample:
     """`onwards` are the rules for all stages, if the failure lies beyond those replayed."""
-    sides = [_side(replay, side, t) for side in (relation.left, relation.right)]
+    sides = [_side(draft, side, t) for side in (relation.left, relation.right)]
     exact = all(side is None or isinstance(side.form, fmpq) for side in sides)
-    return written(replay, t, relation, _distinct(sides), exact, continuation, onwards)
+    return written(draft, t, relation, _distinct(sides), exact, continuation, onwards)
 
 
 def written(
-    replay: Replay,
+    draft: Draft,
     t: int,
     relation: Rel,
     sides: list[str],
@@ -57,7 +57,7 @@ def written(
     continuation: str,
     onwards: tuple[Anchor, ...],
 ) -> Counterexample:
-    conjecture, rationals, (left, right) = replay.scheme.conjecture, replay.point.rationals, sides
+    conjecture, rationals, (left, right) = draft.scheme.conjecture, draft.point.rationals, sides
     return Counterexample(
         {name: rationals[name] for name in conjecture.parameters if name in rationals},
         t if depends_on_index(*conjecture.when, *conjecture.statement) else None,
@@ -65,17 +65,17 @@ def written(
         left,
         right,
         "exact" if exact else "arb",
-        dict(_head_choices(replay)) | dict(_stage_choices(replay, onwards)),
+        dict(_head_choices(draft)) | dict(_stage_choices(draft, onwards)),
         continuation,
     )
 
 
-def _side(replay: Replay, formula: Expr, t: int) -> Real | None:
+def _side(draft: Draft, formula: Expr, t: int) -> Real | None:
     try:
-        ball = replay.point.enclose(formula, t)
+        ball = draft.point.enclose(formula, t)
     except Undefined:
         return None
-    return replay.point.value(formula, t, closed=True) or Real(ball)
+    return draft.point.value(formula, t, closed=True) or Real(ball)
 
 
 def _distinct(sides: list[Real | None]) -> list[str]:
@@ -88,9 +88,9 @@ def _distinct(sides: list[Real | None]) -> list[str]:
     return [side.text(digits) if side else "undefined" for side in sides]
 
 
-def _head_choices(replay: Replay) -> Iterator[tuple[str, str]]:
-    for unknown in replay.scheme.head:
-        leaf, value = unknown.leaf, replay.point.get(unknown.leaf, 0)
+def _head_choices(draft: Draft) -> Iterator[tuple[str, str]]:
+    for unknown in draft.scheme.head:
+        leaf, value = unknown.leaf, draft.point.get(unknown.leaf, 0)
         if isinstance(leaf, Sym) and leaf != MOMENT and value.rational is None:
             yield leaf.name, value.text(30)
         elif isinstance(leaf, Term) and not _determined(unknown):
@@ -101,11 +101,11 @@ def _determined(unknown: Unknown) -> bool:
     return any(bound.op == "==" for bound in unknown.bounds)
 
 
-def _stage_choices(replay: Replay, onwards: tuple[Anchor, ...]) -> Iterator[tuple[str, str]]:
+def _stage_choices(draft: Draft, onwards: tuple[Anchor, ...]) -> Iterator[tuple[str, str]]:
     """All but steps taken at equality: as one rule, term by term, or as stretches of one rule."""
-    scheme, index = replay.scheme, replay.scheme.conjecture.index
+    scheme, index = draft.scheme, draft.scheme.conjecture.index
     for position, unknown in enumerate(scheme.stage):
-        term, choices = unknown.leaf, [stage[position] for stage in replay.stages]
+        term, choices = unknown.leaf, [stage[position] for stage in draft.stages]
         rules = [choice.rule for choice in choices] or list(onwards[position : position + 1])
         labels = [None if unknown.is_plain(rule) else rule.text(index) for rule in rules]
         if not isinstance(term, Term) or _determined(unknown):
@@ -122,7 +122,7 @@ def _stage_choices(replay: Replay, onwards: tuple[Anchor, ...]) -> Iterator[tupl
             yield from _stretches(term, labels, scheme.first, index)
 
 
-def _short(choice: Choice) -> bool:
+def _short(choice: Taken) -> bool:
     return choice.value.text() == str(choice.value.rational)
 
 

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from numerics.arithmetic.balls import precision
-from numerics.refutation.effort import Allowance
-from numerics.refutation.judging import broken, counterexample
-from numerics.refutation.picks import Plan
-from numerics.refutation.point import Valuation
-from numerics.refutation.scheme import MOMENT, Scheme
-from numerics.refutation.search.walk import Replay
-from numerics.refutation.tails import continuation
-from numerics.refutation.trials import LOOKAHEAD
+from numerics.refutation.replay.valuation import Valuation
+from numerics.refutation.search.account import broken, counterexample
+from numerics.refutation.search.draft import Draft
+from numerics.refutation.search.effort import Allowance
+from numerics.refutation.search.picks import Plan
+from numerics.refutation.search.scheme import MOMENT, Scheme
+from numerics.refutation.search.tails import continuation
+from numerics.refutation.search.trials import LOOKAHEAD
 from proofs.certificate.counterexample import Counterexample
 
 PRECISIONS = (192, 768, 4096)
@@ -27,38 +27,38 @@ class Confirmer:
     allowance: Allowance
     _blank: Valuation = field(default_factory=Valuation)
 
-    def begin(self, plan: Plan) -> Replay | None:
-        """A replay with its head chosen. Call it inside `precision`."""
-        replay = Replay(self.scheme, self._blank.copy())
-        return replay if replay.begin(plan) else None
+    def begin(self, plan: Plan) -> Draft | None:
+        """A draft with its head chosen. Call it inside `precision`."""
+        draft = Draft(self.scheme, self._blank.copy())
+        return draft if draft.begin(plan) else None
 
     def confirm(self, plan: Plan, length: int, *, patient: bool = True) -> Counterexample | None:
         """The first failure among `length` indices. If `patient`, doubts raise the precision."""
         for bits in PRECISIONS if patient else (PROBING_BITS,):
             with precision(bits):
-                replay = Replay(self.scheme, self._blank.copy())
-                t = self._first_failure(replay, plan, length) if replay.begin(plan) else None
-                if t is not None and (relation := broken(replay, t)):
-                    tail = continuation(replay, self.allowance)
-                    return None if tail is None else counterexample(replay, t, relation, tail)
-            if not replay.doubtful:
+                draft = Draft(self.scheme, self._blank.copy())
+                t = self._first_failure(draft, plan, length) if draft.begin(plan) else None
+                if t is not None and (relation := broken(draft, t)):
+                    tail = continuation(draft, self.allowance)
+                    return None if tail is None else counterexample(draft, t, relation, tail)
+            if not draft.doubtful:
                 break
         return None
 
-    def _first_failure(self, replay: Replay, plan: Plan, length: int) -> int | None:
+    def _first_failure(self, draft: Draft, plan: Plan, length: int) -> int | None:
         scheme = self.scheme
         if scheme.stages_for(scheme.start) > length + LOOKAHEAD:
             return None
         for t in range(scheme.start, scheme.start + (length if scheme.moving else 1)):
-            while len(replay.stages) < scheme.stages_for(t):
+            while len(draft.stages) < scheme.stages_for(t):
                 self.allowance.tick()
-                if not replay.advance(plan):
+                if not draft.advance(plan):
                     return None
-            if (moment := replay.point.rationals.get(MOMENT.name)) is not None:
-                if not broken(replay, int(moment)):
+            if (moment := draft.point.rationals.get(MOMENT.name)) is not None:
+                if not broken(draft, int(moment)):
                     return None
-                return earliest(lambda s: broken(replay, s) is not None, t, int(moment))
-            if broken(replay, t):
+                return earliest(lambda s: broken(draft, s) is not None, t, int(moment))
+            if broken(draft, t):
                 return t
         return None
 

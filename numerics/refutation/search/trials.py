@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 
 from numerics.refutation.floats import NOISE, Array, Cells, Frame, Row, zero_of
-from numerics.refutation.picks import (
+from numerics.refutation.search.picks import (
     ANCHOR,
     DECAY,
     EARLY,
@@ -20,8 +20,8 @@ from numerics.refutation.picks import (
     rational,
     stage_slot,
 )
-from numerics.refutation.scheme import MOMENT, Scheme
-from numerics.refutation.unknowns import Unknown
+from numerics.refutation.search.scheme import MOMENT, Scheme
+from numerics.refutation.search.unknowns import Unknown
 from proofs.formula.tree import Expr, Num, Term
 
 NUDGE = 1e-7

@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import lru_cache
 from math import floor, isfinite
 
-from numerics.refutation.scheme import Scheme
-from numerics.refutation.unknowns import Unknown
+from numerics.refutation.search.scheme import Scheme
+from numerics.refutation.search.unknowns import Unknown
 
 SAME = -1
 """At an early stage: as at the later ones."""

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil, floor
 
-from numerics.refutation.picks import (
+from numerics.refutation.replay.valuation import Real, Valuation
+from numerics.refutation.search.picks import (
     ANCHOR,
     DECAY,
     EARLY,
@@ -22,10 +23,9 @@ from numerics.refutation.picks import (
     simplest,
     stage_slot,
 )
-from numerics.refutation.point import Real, Valuation
-from numerics.refutation.scheme import Scheme
-from numerics.refutation.unknowns import Anchor, LinearBound, Unknown
-from numerics.refutation.zeros import zero_near
+from numerics.refutation.search.scheme import Scheme
+from numerics.refutation.search.unknowns import Anchor, LinearBound, Unknown
+from numerics.refutation.search.zeros import zero_near
 from proofs.formula.tree import Num, Rel, Sym, T
 
 NUDGE = Fraction(1, 10**7)
@@ -49,7 +49,7 @@ class _End:
 
 
 @dataclass
-class Walk:
+class Draft:
     scheme: Scheme
     point: Valuation
     stages: list[tuple[Taken, ...]] = field(default_factory=list)
@@ -61,8 +61,8 @@ class Walk:
         """The next stage."""
         return self.scheme.first + len(self.stages)
 
-    def copy(self) -> Walk:
-        return Walk(self.scheme, self.point.copy(), list(self.stages))
+    def copy(self) -> Draft:
+        return Draft(self.scheme, self.point.copy(), list(self.stages))
 
     def begin(self, plan: Plan) -> bool:
         """Choose the parameters and first terms, and say whether they are admissible."""
