@@ -6,10 +6,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
+from proofs.certificate.counterexample import Counterexample
 from proofs.claims.conjectures import find_claim
 from proofs.errors import InputError
-from proofs.formula.tree import depends_on_index, terms
-from proofs.study.model import Claim, Doubt, Study
+from proofs.formula.text import chains
+from proofs.formula.tree import (
+    depends_on_index,
+    terms,
+)
+from proofs.study.conjecture import Recurrence
+from proofs.study.model import (
+    Claim,
+    Doubt,
+    Study,
+    claim_key,
+)
+from proofs.study.step_rules import free_sequences, rule_of
 
 MOST_DOUBTS = 4
 """For one claim. Each doubles the number of readings to decide."""
@@ -43,7 +55,7 @@ def require_one_reading(study: Study, *claims: Claim) -> None:
 
 
 def without_step_doubts(study: Study) -> Study:
-    """For a command whose `--step` settles which step rule is meant."""
+    """For a caller whose own `step` settles which step rule is meant."""
     return replace(study, doubts=tuple(d for d in study.doubts if d.key != "algorithm.step"))
 
 
@@ -127,3 +139,28 @@ def _merged(base: Any, one: Any, other: Any) -> Any:
 def _aligned(base: tuple[Any, ...], changed: tuple[Any, ...]) -> bool:
     """Whether each entry has kept its place: changed where it stands, or with more behind it."""
     return len(changed) == len(base) or changed[: len(base)] == base
+
+
+def earlier_steps(study: Study, claim: Claim, found: Counterexample) -> Doubt | None:
+    """`when` speaks of one index. On a free step size, it may have been meant for all of them."""
+    recurrence, rule = study.recurrence or Recurrence(), rule_of(study, claim)
+    if claim.pointwise or found.t in (None, recurrence.start) or rule not in (None, "any"):
+        return None
+    free = ("eta",) if study.problem else free_sequences(recurrence)
+    bounds = tuple(r for r in claim.when if any(t.name in free and not t.fixed for t in terms(r)))
+    if not bounds:
+        return None
+    when = tuple(relation for relation in claim.when if relation not in bounds)
+    meant = replace(claim, when=when, always=(*claim.always, *bounds))
+    shown, index = " and ".join(chains(bounds, study.index)), study.index
+    return Doubt(
+        f"{claim_key(claim.name)}.when",
+        f"{shown} can be meant at every {index}, or only at the {index} of the statement; move it "
+        "from `when` to `always`, or add always = [] to the claim if earlier steps are free",
+        replace(study, claims=tuple(meant if c.name == claim.name else c for c in study.claims)),
+    )
+
+
+def refuse_earlier_steps(study: Study, claim: Claim, found: Counterexample) -> None:
+    if doubt := earlier_steps(study, claim, found):
+        raise question(study, [doubt], f"What refutes the claim {claim.name} may depend on it.")

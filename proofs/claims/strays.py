@@ -1,25 +1,29 @@
-"""What a counterexample must not rest on: a name or a freedom that the user may not have meant."""
+"""What a counterexample must not rest on: a name that the user may not have meant."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 
-from proofs.certificate.counterexample import Counterexample
-from proofs.claims.readings import question
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import Expr, Named, Op, Rel, Sym, T, Term, children, symbols, terms, walk
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
-from proofs.study.conjecture import Conjecture, Recurrence
-from proofs.study.model import Claim, Doubt, Study
-from proofs.study.places import Place, claim_places, model_places, nodes_of
-from proofs.study.schema import claim_key
-from proofs.study.step_rules import free_sequences, rule_of
-from proofs.study.survey import DERIVED_NAMES, first_values
-from proofs.study.suspicions import introduced_by_problem
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import (
+    DERIVED_NAMES,
+    Claim,
+    Place,
+    Study,
+    claim_key,
+    claim_places,
+    model_places,
+    nodes_of,
+)
+from proofs.study.step_rules import free_sequences
+from proofs.study.survey import first_values
+from proofs.study.unassumed import introduced_by_problem
 
 Formula = tuple[str, list[Expr]]
 """A key, and the names and terms that one formula under it was written with."""
@@ -56,31 +60,6 @@ def refuse_strays(
                 study.origin,
                 key,
             )
-
-
-def earlier_steps(study: Study, claim: Claim, found: Counterexample) -> Doubt | None:
-    """`when` speaks of one index. On a free step size, it may have been meant for all of them."""
-    recurrence, rule = study.recurrence or Recurrence(), rule_of(study, claim)
-    if claim.pointwise or found.t in (None, recurrence.start) or rule not in (None, "any"):
-        return None
-    free = ("eta",) if study.problem else free_sequences(recurrence)
-    bounds = tuple(r for r in claim.when if any(t.name in free and not t.fixed for t in terms(r)))
-    if not bounds:
-        return None
-    when = tuple(relation for relation in claim.when if relation not in bounds)
-    meant = replace(claim, when=when, always=(*claim.always, *bounds))
-    shown, index = " and ".join(chains(bounds, study.index)), study.index
-    return Doubt(
-        f"{claim_key(claim.name)}.when",
-        f"{shown} can be meant at every {index}, or only at the {index} of the statement; move it "
-        "from `when` to `always`, or add always = [] to the claim if earlier steps are free",
-        replace(study, claims=tuple(meant if c.name == claim.name else c for c in study.claims)),
-    )
-
-
-def refuse_earlier_steps(study: Study, claim: Claim, found: Counterexample) -> None:
-    if doubt := earlier_steps(study, claim, found):
-        raise question(study, [doubt], f"What refutes the claim {claim.name} may depend on it.")
 
 
 def _other_indices(study: Study, claim: Claim) -> set[str]:

@@ -31,8 +31,7 @@ from proofs.formula.tree import (
 from proofs.laws.conditions import Facts
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.methods import method_of
-from proofs.study.model import Claim, StepRule, Study
-from proofs.study.schema import claim_key
+from proofs.study.model import Claim, StepRule, Study, claim_key
 from proofs.study.step_rules import rule_of
 from proofs.symbolic import Scalar, factored, from_sympy, to_sympy
 

@@ -127,11 +127,13 @@ class Objective:
         }
         own = (self.problem.component, self.problem.initial_error, *self.problem.random.values())
         if "mu_F" not in symbols(*filter(None, own)):
-            derived["mu_F"] = partial(Named, "mu_F", from_sympy(self.convexity))
+            derived["mu_F"] = partial(self.named, "mu_F")
         return Lowering(self.scope.seeing(*nodes), derived, facts)
 
     def named(self, name: str) -> Expr:
-        """N, W, Y0 or F."""
+        """N, W, Y0, F or mu_F."""
+        if name == "mu_F":
+            return Named(name, from_sympy(simplest(self.convexity)))
         if name == "W" and not self._starts_away:
             if self.initial_error == 0:
                 raise InputError("W = N/(2μY0) is undefined, since Y0 is 0: start elsewhere")

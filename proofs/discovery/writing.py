@@ -10,10 +10,9 @@ from typing import TypeVar
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, If, Rel, Term, substitute, terms
 from proofs.language import Vocabulary
-from proofs.study.model import Claim, Hint, Study, everywhere
+from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Claim, Hint, Study, everywhere
 from proofs.study.reader import Reader
 from proofs.study.step_rules import as_written
-from proofs.study.survey import DERIVED_NAMES, DERIVED_SEQUENCES
 
 Holder = TypeVar("Holder")
 

@@ -10,8 +10,8 @@ from typing import cast
 from proofs.errors import InputError
 from proofs.formula.tree import ONE, ZERO, Num, T, Term
 from proofs.language.limits import MAX_RELATIONS
-from proofs.language.readings import Readings
-from proofs.language.tokens import OPERAND_ENDS, Piece, Space, ambiguous, error_at
+from proofs.language.tokens import OPERAND_ENDS, Lexeme, Space, ambiguous, error_at
+from proofs.language.vocabulary import Readings
 from proofs.language.words import Role
 
 _RELATING = ("COMPARE", "_IN")
@@ -26,7 +26,7 @@ _OPERAND_STARTS = (
 class Clause:
     """One condition or formula, with the word that governs it, if any."""
 
-    pieces: list[Piece]
+    lexemes: list[Lexeme]
     role: Role | None = None
     separator: str = ""
     """What parts it from the clause before: a comma, `and`, a gap, or nothing after a word."""
@@ -38,26 +38,26 @@ class Clause:
 class _Unit:
     """A token, or a bracket with all that it holds."""
 
-    pieces: list[Piece] = field(default_factory=list)
+    lexemes: list[Lexeme] = field(default_factory=list)
 
     @property
     def kind(self) -> str:
-        return self.pieces[0].kind
+        return self.lexemes[0].kind
 
     @property
-    def first(self) -> Piece:
-        return self.pieces[0]
+    def first(self) -> Lexeme:
+        return self.lexemes[0]
 
 
-def clauses(source: str, pieces: list[Piece], readings: Readings) -> list[Clause]:
-    if sum(piece.kind in _RELATING for piece in pieces) > MAX_RELATIONS:
+def clauses(source: str, lexemes: list[Lexeme], readings: Readings) -> list[Clause]:
+    if sum(lexeme.kind in _RELATING for lexeme in lexemes) > MAX_RELATIONS:
         raise InputError(f"the formula is past the limit of {MAX_RELATIONS} comparisons; split it")
-    found = list(_Cutter(source, readings).cut(pieces, None))
+    found = list(_Cutter(source, readings).cut(lexemes, None))
     for clause in found:
-        for piece in clause.pieces[1:]:
-            if piece.loose:
-                message = f"an operator is missing before {piece.value}; a product needs *"
-                raise error_at(source, message, piece.position)
+        for lexeme in clause.lexemes[1:]:
+            if lexeme.loose:
+                message = f"an operator is missing before {lexeme.value}; a product needs *"
+                raise error_at(source, message, lexeme.position)
     return _with_lists(source, _with_main(found))
 
 
@@ -65,11 +65,11 @@ class _Cutter:
     def __init__(self, source: str, readings: Readings) -> None:
         self.source, self.readings = source, readings
 
-    def error(self, message: str, piece: Piece) -> InputError:
-        return error_at(self.source, message, piece.position)
+    def error(self, message: str, lexeme: Lexeme) -> InputError:
+        return error_at(self.source, message, lexeme.position)
 
-    def cut(self, pieces: list[Piece], role: Role | None) -> Iterator[Clause]:
-        units = self.with_ranges(_with_bare_ifs(self.units(pieces)))
+    def cut(self, lexemes: list[Lexeme], role: Role | None) -> Iterator[Clause]:
+        units = self.with_ranges(_with_bare_ifs(self.units(lexemes)))
         run: list[_Unit] = []
         separator, domain, dangling = "", "", None
         for place, unit in enumerate(units):
@@ -87,7 +87,7 @@ class _Cutter:
                 run, separator = [], ""
             if aside:
                 inner = "for" if len(units) > 1 else role
-                yield from self.cut(unit.pieces[1:-1], inner)
+                yield from self.cut(unit.lexemes[1:-1], inner)
             elif unit.kind == "WORD":
                 word, _, noun = unit.first.value.partition(" ")
                 if word == "some":
@@ -103,22 +103,22 @@ class _Cutter:
         if run:
             yield from self.side_by_side(run, Clause([], role, separator, domain), listed=False)
 
-    def units(self, pieces: list[Piece]) -> list[_Unit]:
+    def units(self, lexemes: list[Lexeme]) -> list[_Unit]:
         units: list[_Unit] = []
         depth = 0
-        for piece in pieces:
+        for lexeme in lexemes:
             if depth == 0:
                 units.append(_Unit())
-            units[-1].pieces.append(piece)
-            depth += (piece.kind in ("OPEN", "_CASES")) - (piece.kind in ("CLOSE", "_END_CASES"))
+            units[-1].lexemes.append(lexeme)
+            depth += (lexeme.kind in ("OPEN", "_CASES")) - (lexeme.kind in ("CLOSE", "_END_CASES"))
         return units
 
     def is_aside(self, units: list[_Unit], place: int) -> bool:
         """Whether this is a bracket that stands apart and holds a condition, as in `(t ≥ 0)`."""
         unit, neighbours = units[place], units[max(place - 1, 0) : place + 2]
-        if (unit.kind, unit.first.value, unit.pieces[-1].value) != ("OPEN", "(", ")"):
+        if (unit.kind, unit.first.value, unit.lexemes[-1].value) != ("OPEN", "(", ")"):
             return False
-        inside = {inner.kind for inner in self.units(unit.pieces[1:-1])}
+        inside = {inner.kind for inner in self.units(unit.lexemes[1:-1])}
         if "_ELSE" in inside or not inside & {*_RELATING, "WORD"}:
             return False
         if place and unit.first.space == Space.NONE and neighbours[0].kind == "NUMBER":
@@ -137,7 +137,7 @@ class _Cutter:
             if stray and end > 1 and _is_gap(run, end - 1):
                 label = ambiguous("a factor, after \\cdot or *", "a label, which should go")
                 raise self.error(label, last)
-            yield replace(like, pieces=[piece for unit in run[:end] for piece in unit.pieces])
+            yield replace(like, lexemes=[lexeme for unit in run[:end] for lexeme in unit.lexemes])
             run, like = run[end:], replace(like, separator="gap")
 
     def boundary(self, run: list[_Unit], role: Role | None, *, listed: bool) -> int:
@@ -166,9 +166,9 @@ class _Cutter:
     def parts_conditions(
         self, run: list[_Unit], left: int, gap: int, right: int, gaps: list[int]
     ) -> bool:
-        piece, space = run[gap].first, _space(run[gap])
+        lexeme, space = run[gap].first, _space(run[gap])
         signs = {run[left].first.value[0], run[right].first.value[0]}
-        if (piece.loose or space == Space.WIDE) and piece.kind != "SIGN":
+        if (lexeme.loose or space == Space.WIDE) and lexeme.kind != "SIGN":
             return True
         # No chain turns round, and nobody multiplies by a written 0 or 1.
         unit_factor = gap == left + 2 and run[left + 1].first.meaning in (ZERO, ONE)
@@ -178,10 +178,10 @@ class _Cutter:
             return True
         question = ambiguous("one chain", "two conditions side by side")
         if no_chain:
-            raise self.error(f"{question}, with \\cdot or * or with a comma", piece)
+            raise self.error(f"{question}, with \\cdot or * or with a comma", lexeme)
         return space > Space.THIN and self.readings.takes_second(
             "side by side",
-            f"in {self.source[:80]}, the space before {piece.value} can join two factors or part "
+            f"in {self.source[:80]}, the space before {lexeme.value} can join two factors or part "
             "two conditions; write \\cdot or * for a product, or a comma",
         )
 
@@ -201,13 +201,13 @@ class _Cutter:
         """The range that starts at this name, and how many units it replaces."""
         if len(units) < 3:
             return None
-        name, sign, listed = units[0], units[1].first, units[2].pieces
+        name, sign, listed = units[0], units[1].first, units[2].lexemes
         index = name.first.meaning == T
         if sign.kind == "_IN":
             inside = self.units(listed[1:-1])
             entries, used = _entries(inside), 3
             if listed[0].value == "[" and len(entries) == 1 and index:
-                one = _Unit([Piece("NUMBER", "1", sign.position, ONE)])
+                one = _Unit([Lexeme("NUMBER", "1", sign.position, ONE)])
                 entries = [[one], [_Unit([sign._replace(kind="DOTS")])], inside]
             elif listed[0].value != "{":
                 return None
@@ -223,11 +223,11 @@ class _Cutter:
             raise self.error("only a range in steps of 1 is read, as in 1, 2, …, T", sign)
 
         def token(kind: str, value: str) -> _Unit:
-            return _Unit([Piece(kind, value, sign.position)])
+            return _Unit([Lexeme(kind, value, sign.position)])
 
         subject = _Unit([name.first._replace(space=Space.NONE, loose=False)])
         low = [_Unit([head[0][0].first._replace(space=name.first.space, loose=name.first.loose)])]
-        low[0].pieces += head[0][0].pieces[1:]
+        low[0].lexemes += head[0][0].lexemes[1:]
         rewritten = [*low, *head[0][1:], token("COMPARE", "<="), subject]
         if tail:
             rewritten += [token("COMPARE", "<="), *tail[0]]
@@ -241,15 +241,15 @@ def _space(unit: _Unit) -> Space:
 
 def _is_gap(run: list[_Unit], place: int) -> bool:
     """Whether spacing stands here, between two things that are complete."""
-    piece, before = run[place].first, run[place - 1]
-    if piece.space == Space.NONE or before.pieces[-1].kind not in (*OPERAND_ENDS, "SET"):
+    lexeme, before = run[place].first, run[place - 1]
+    if lexeme.space == Space.NONE or before.lexemes[-1].kind not in (*OPERAND_ENDS, "SET"):
         return False
     if before.kind == "OPEN" and place > 1 and run[place - 2].kind in ("FRACTION", "ROOT"):
         return False
-    if piece.kind == "SIGN":
+    if lexeme.kind == "SIGN":
         touches = place + 1 < len(run) and _space(run[place + 1]) == Space.NONE
-        return piece.value == "-" and piece.space == Space.WIDE and touches
-    return piece.kind in _OPERAND_STARTS
+        return lexeme.value == "-" and lexeme.space == Space.WIDE and touches
+    return lexeme.kind in _OPERAND_STARTS
 
 
 def _stands_alone(run: list[_Unit], *, listed: bool) -> bool:
@@ -309,7 +309,7 @@ def _listed(entries: list[list[_Unit]]) -> list[list[_Unit]]:
 
 def _consecutive(entries: list[list[_Unit]]) -> bool:
     """Whether these are 3, 4, 5 or K, K + 1."""
-    written = ["".join(p.value for unit in entry for p in unit.pieces) for entry in entries]
+    written = ["".join(p.value for unit in entry for p in unit.lexemes) for entry in entries]
     first = entries[0][0].first.meaning if entries[0] else None
     if isinstance(first, Num) and len(entries[0]) == 1:
         return written == [str(int(first.value) + n) for n in range(len(written))]
@@ -330,9 +330,9 @@ def _with_main(found: list[Clause]) -> list[Clause]:
         if found[0].role == "all":
             listed = (n for n in range(1, last) if found[n].separator not in ("", "and"))
             last = next((n for n in listed if _has_term(found[n])), last)
-        names = last and all(len(c.pieces) == 1 for c in found[:last]) and len(found) == last + 1
-        bounded = names and found[0].role == "all" and found[last].pieces[1:2]
-        if last and not (bounded and found[last].pieces[1].kind == "_IN"):
+        names = last and all(len(c.lexemes) == 1 for c in found[:last]) and len(found) == last + 1
+        bounded = names and found[0].role == "all" and found[last].lexemes[1:2]
+        if last and not (bounded and found[last].lexemes[1].kind == "_IN"):
             role = found[last].role
             for clause in found[last:]:
                 if clause.role != role:
@@ -342,7 +342,7 @@ def _with_main(found: list[Clause]) -> list[Clause]:
 
 
 def _has_term(clause: Clause) -> bool:
-    return any(p.kind == "SEQUENCE" or isinstance(p.meaning, Term) for p in clause.pieces)
+    return any(p.kind == "SEQUENCE" or isinstance(p.meaning, Term) for p in clause.lexemes)
 
 
 def _with_lists(source: str, found: list[Clause]) -> list[Clause]:
@@ -351,16 +351,19 @@ def _with_lists(source: str, found: list[Clause]) -> list[Clause]:
     for clause in found:
         before = joined[-1] if joined else None
         if before and clause.separator == "," and before.role == clause.role:
-            _refuse_decimal_comma(source, before.pieces[-1], clause.pieces)
-            if _is_list(before.pieces) and not _leaves_index_alone(source, before, clause):
-                before.pieces += [Piece("_COMMA", ",", clause.pieces[0].position), *clause.pieces]
+            _refuse_decimal_comma(source, before.lexemes[-1], clause.lexemes)
+            if _is_list(before.lexemes) and not _leaves_index_alone(source, before, clause):
+                before.lexemes += [
+                    Lexeme("_COMMA", ",", clause.lexemes[0].position),
+                    *clause.lexemes,
+                ]
                 continue
-            _refuse_shared_bounds(source, before.pieces, clause.pieces)
+            _refuse_shared_bounds(source, before.lexemes, clause.lexemes)
         joined.append(clause)
     return joined
 
 
-def _refuse_decimal_comma(source: str, last: Piece, following: list[Piece]) -> None:
+def _refuse_decimal_comma(source: str, last: Lexeme, following: list[Lexeme]) -> None:
     """`a > 0,0 < b` is two conditions, but `a > 0,5` is not."""
     first, *rest = following
     bound = first.meaning in (ZERO, ONE) and rest and rest[0].kind == "COMPARE"
@@ -369,24 +372,29 @@ def _refuse_decimal_comma(source: str, last: Piece, following: list[Piece]) -> N
         raise error_at(source, message, first.position - 1)
 
 
-def _is_list(pieces: list[Piece]) -> bool:
-    relates = any(piece.kind in _RELATING for piece in pieces)
-    return not relates and pieces[0].kind in ("NAME", "SEQUENCE")
+def _is_list(lexemes: list[Lexeme]) -> bool:
+    relates = any(lexeme.kind in _RELATING for lexeme in lexemes)
+    return not relates and lexemes[0].kind in ("NAME", "SEQUENCE")
 
 
 def _leaves_index_alone(source: str, before: Clause, clause: Clause) -> bool:
-    if before.role != "all" or [piece.meaning for piece in before.pieces] != [T]:
+    if before.role != "all" or [lexeme.meaning for lexeme in before.lexemes] != [T]:
         return False
-    first = clause.pieces[0]
-    if first.kind == "NAME" and first.space < Space.WIDE and len(clause.pieces) > 1:
+    first = clause.lexemes[0]
+    if first.kind == "NAME" and first.space < Space.WIDE and len(clause.lexemes) > 1:
         message = ambiguous("a condition on both names", f"one on {first.value} alone")
         raise error_at(source, f"{message}, with `and`", first.position)
     return True
 
 
-def _refuse_shared_bounds(source: str, left: list[Piece], right: list[Piece]) -> None:
+def _refuse_shared_bounds(source: str, left: list[Lexeme], right: list[Lexeme]) -> None:
     """In `0 < a, b < 1` both bounds may be meant for both names."""
-    if [piece.kind for piece in (*left[-2:], *right[:2])] != ["COMPARE", "NAME", "NAME", "COMPARE"]:
+    if [lexeme.kind for lexeme in (*left[-2:], *right[:2])] != [
+        "COMPARE",
+        "NAME",
+        "NAME",
+        "COMPARE",
+    ]:
         return
     (first, a), (b, second) = left[-2:], right[:2]
     plainly_apart = b.meaning in (T, a.meaning) or b.space == Space.WIDE

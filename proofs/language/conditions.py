@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from proofs.formula.text import text as show
 from proofs.formula.tree import ZERO, Expr, Op, Rel, Sym, T
-from proofs.language.formulas import Branch, FormulaBuilder, branches, pieces
+from proofs.language.formulas import Branch, FormulaBuilder, branches, lexemes
 from proofs.language.tokens import INFINITY, ambiguous
 
 WHOLE_INDEX = (
@@ -45,7 +45,7 @@ def build_conditions(builder: FormulaBuilder, tree: Branch, *, binding: bool) ->
     if any(name.data not in ("name", "term") for name in names):
         raise builder.error(_NO_COMPARISON, tree)
     if item.data == "chain" and not rest:
-        mark = pieces(first)[0].value if first.data == "call" else ""
+        mark = lexemes(first)[0].value if first.data == "call" else ""
         if mark in ("integer", "real") and not listed:
             subjects = builder.parts(branches(first)[0])
             return sum((_marked(builder, mark, one, item) for one in subjects), Conditions())
@@ -63,7 +63,7 @@ def _condition(builder: FormulaBuilder, item: Branch, subject: Expr) -> Conditio
     if item.data == "membership":
         return _membership(builder, item, subject)
     if item.data == "interval":
-        (opening, closing), (_, low, high) = pieces(item), builder.parts(item)
+        (opening, closing), (_, low, high) = lexemes(item), builder.parts(item)
         if opening.value not in "([" or closing.value not in ")]":
             raise builder.error("only an interval such as (0, 1] can follow ∈", item)
         relations = [
@@ -82,7 +82,7 @@ def _only_says_finite(relation: Rel) -> bool:
 
 
 def _membership(builder: FormulaBuilder, item: Branch, subject: Expr) -> Conditions:
-    letter, restriction = pieces(item)[0].value[0], pieces(item)[0].value[1:]
+    letter, restriction = lexemes(item)[0].value[0], lexemes(item)[0].value[1:]
     name = show(subject, builder.index)
     if subject == T and letter + restriction in ("ℕ", "ℤ+"):
         return Conditions(natural=True, whole_index=True)

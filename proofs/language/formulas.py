@@ -25,22 +25,22 @@ from proofs.formula.tree import (
     whole_number,
 )
 from proofs.language.limits import check_size
-from proofs.language.tokens import CLOSING, EULER, FUNCTIONS, Piece, ambiguous, error_at
+from proofs.language.tokens import CLOSING, EULER, FUNCTIONS, Lexeme, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary, fixed_term, moving_term, unsupported_index
 
 Branch: TypeAlias = Tree[Token]
 
 
-def piece(token: object) -> Piece:
-    return cast("Piece", cast("Token", token).value)
+def lexeme(token: object) -> Lexeme:
+    return cast("Lexeme", cast("Token", token).value)
 
 
 def branches(tree: Branch) -> list[Branch]:
     return [child for child in tree.children if isinstance(child, Tree)]
 
 
-def pieces(tree: Branch) -> list[Piece]:
-    return [piece(child) for child in tree.children if isinstance(child, Token)]
+def lexemes(tree: Branch) -> list[Lexeme]:
+    return [lexeme(child) for child in tree.children if isinstance(child, Token)]
 
 
 def multiply(*factors: Expr) -> Expr:
@@ -61,13 +61,13 @@ class FormulaBuilder:
 
     def error(self, message: str, tree: Branch) -> InputError:
         first = next(tree.scan_values(lambda _: True))
-        return error_at(self.source, message, piece(first).position)
+        return error_at(self.source, message, lexeme(first).position)
 
     def ambiguity(self, first: Expr, second: Expr, tree: Branch) -> InputError:
         return self.error(ambiguous(show(first, self.index), show(second, self.index)), tree)
 
     def number(self, tree: Branch) -> Expr:
-        return cast("Expr", pieces(tree)[0].meaning)
+        return cast("Expr", lexemes(tree)[0].meaning)
 
     name = number
 
@@ -76,24 +76,24 @@ class FormulaBuilder:
         return self.parts(tree)[0]
 
     def match_brackets(self, tree: Branch) -> None:
-        opening, closing = pieces(tree)[-2:]
+        opening, closing = lexemes(tree)[-2:]
         if CLOSING[opening.value] != closing.value:
             message = f"expected {CLOSING[opening.value]} here, to close {opening.value}"
             raise error_at(self.source, message, closing.position)
 
     def sum(self, tree: Branch) -> Expr:
         first, *rest = self.parts(tree)
-        signed = zip(pieces(tree), rest, strict=True)
+        signed = zip(lexemes(tree), rest, strict=True)
         return Op("+", (first, *(-part if sign.value == "-" else part for sign, part in signed)))
 
     def sign(self, tree: Branch) -> Expr:
         (operand,) = self.parts(tree)
-        return -operand if pieces(tree)[0].value == "-" else operand
+        return -operand if lexemes(tree)[0].value == "-" else operand
 
     def product(self, tree: Branch) -> Expr:
         operands = branches(tree)
         factors = self.factors(operands[0])
-        for operator, (before, operand) in zip(pieces(tree), pairwise(operands), strict=True):
+        for operator, (before, operand) in zip(lexemes(tree), pairwise(operands), strict=True):
             following = self.factors(operand)
             if operator.kind == "TIMES":
                 factors += following
@@ -152,7 +152,7 @@ class FormulaBuilder:
         if left.data == "name" and (symbol := self.superscripted(base, exponent, tree)):
             return symbol
         if self.latex and left.data == "call":
-            name, bracket = (found.value for found in pieces(left)[:2])
+            name, bracket = (found.value for found in lexemes(left)[:2])
             if name in ("log", "ln") or (name, bracket) == ("mean", "("):
                 (argument,) = self.parts(branches(left)[0])
                 inside = self.function(name, [argument**exponent], tree)
@@ -163,7 +163,7 @@ class FormulaBuilder:
         """The term or parameter, if the superscript is taken for an index and not for a power."""
         brackets, script = "", branches(tree)[1]
         while script.data == "group":
-            brackets += pieces(script)[0].value
+            brackets += lexemes(script)[0].value
             (script,) = branches(script)
         place, written = _place(exponent), show(exponent, self.index).replace(" ", "")
         labels = place is not None or script.data == "name"
@@ -202,7 +202,7 @@ class FormulaBuilder:
 
     def term(self, tree: Branch) -> Expr:
         self.match_brackets(tree)
-        name, (place,) = pieces(tree)[0].value, self.parts(tree)
+        name, (place,) = lexemes(tree)[0].value, self.parts(tree)
         if (found := _place(place)) is None:
             raise unsupported_index(name, show(place, self.index).replace(" ", ""), self.index)
         moving, offset = found
@@ -210,7 +210,7 @@ class FormulaBuilder:
 
     def call(self, tree: Branch) -> Expr:
         self.match_brackets(tree)
-        return self.function(pieces(tree)[0].value, self.parts(branches(tree)[-1]), tree)
+        return self.function(lexemes(tree)[0].value, self.parts(branches(tree)[-1]), tree)
 
     def raised_call(self, tree: Branch) -> Expr:
         return self.call(tree) ** self.function_power(branches(tree)[0])
@@ -220,7 +220,7 @@ class FormulaBuilder:
         return self.apply(head, self.build(argument))
 
     def apply(self, head: Branch, argument: Expr) -> Expr:
-        value = self.function(pieces(head)[0].value, [argument], head)
+        value = self.function(lexemes(head)[0].value, [argument], head)
         return value ** self.function_power(branches(head)[0]) if branches(head) else value
 
     def function_power(self, tree: Branch) -> Expr:
@@ -282,13 +282,13 @@ class FormulaBuilder:
         sides = pairwise(self.parts(chain))
         return [
             Rel(cast("Comparison", op.value), left, right)
-            for op, (left, right) in zip(pieces(chain), sides, strict=True)
+            for op, (left, right) in zip(lexemes(chain), sides, strict=True)
         ]
 
 
 def _starts_with_function(tree: Branch) -> bool:
     return tree.data in ("applied", "raised_call") or (
-        tree.data == "call" and pieces(tree)[1].value in "([{" and pieces(tree)[0].value != "sqrt"
+        tree.data == "call" and lexemes(tree)[1].value in "([{" and lexemes(tree)[0].value != "sqrt"
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from proofs.formula.tree import Index, Sym, Term
-from proofs.language.tokens import Piece, ambiguous, error_at
+from proofs.language.tokens import Lexeme, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary
 
 _ORDERS = ("O", "o", "Theta", "Omega")
@@ -23,41 +23,41 @@ def is_order(name: str) -> bool:
     return name.partition("_")[0] in _ORDERS
 
 
-def bracket_after(pieces: Sequence[Piece], place: int) -> int | None:
+def bracket_after(lexemes: Sequence[Lexeme], place: int) -> int | None:
     """Where a bracket opens right after this name."""
-    following = pieces[place + 1] if place + 1 < len(pieces) else None
+    following = lexemes[place + 1] if place + 1 < len(lexemes) else None
     return place + 1 if following and following.kind == "OPEN" else None
 
 
-def past_bracket(pieces: Sequence[Piece], opening: int) -> int:
+def past_bracket(lexemes: Sequence[Lexeme], opening: int) -> int:
     depth = 0
-    for place in range(opening, len(pieces)):
-        depth += (pieces[place].kind == "OPEN") - (pieces[place].kind == "CLOSE")
+    for place in range(opening, len(lexemes)):
+        depth += (lexemes[place].kind == "OPEN") - (lexemes[place].kind == "CLOSE")
         if depth == 0:
             return place + 1
-    return len(pieces)
+    return len(lexemes)
 
 
-def refuse_functions(source: str, pieces: list[Piece], index: str, known: Vocabulary) -> None:
-    for place, piece in enumerate(pieces):
-        if piece.kind != "NAME" or isinstance(piece.meaning, Index):
+def refuse_functions(source: str, lexemes: list[Lexeme], index: str, known: Vocabulary) -> None:
+    for place, lexeme in enumerate(lexemes):
+        if lexeme.kind != "NAME" or isinstance(lexeme.meaning, Index):
             continue
-        if message := _lost_prefix(pieces, place, known):
-            raise error_at(source, message, piece.position)
-        opening = bracket_after(pieces, place)
-        kinds = [other.kind for other in pieces[place + 1 : place + 3]]
+        if message := _lost_prefix(lexemes, place, known):
+            raise error_at(source, message, lexeme.position)
+        opening = bracket_after(lexemes, place)
+        kinds = [other.kind for other in lexemes[place + 1 : place + 3]]
         if kinds == ["_POWER", "OPEN"]:  # σ²(x)
-            opening = bracket_after(pieces, past_bracket(pieces, place + 2) - 1)
-        if opening and (message := _objection(piece, pieces, opening, index, known)):
-            raise error_at(source, message, piece.position)
+            opening = bracket_after(lexemes, past_bracket(lexemes, place + 2) - 1)
+        if opening and (message := _objection(lexeme, lexemes, opening, index, known)):
+            raise error_at(source, message, lexeme.position)
 
 
-def _lost_prefix(pieces: list[Piece], place: int, known: Vocabulary) -> str | None:
+def _lost_prefix(lexemes: list[Lexeme], place: int, known: Vocabulary) -> str | None:
     """As a product, `\\Delta f^2` would square only f, and `\\Delta x_t` be no difference."""
-    kinds = [piece.kind for piece in pieces[place + 1 : place + 3]]
-    if kinds[:1] != ["NAME"] or getattr(pieces[place].meaning, "name", "") not in known.prefixes:
+    kinds = [lexeme.kind for lexeme in lexemes[place + 1 : place + 3]]
+    if kinds[:1] != ["NAME"] or getattr(lexemes[place].meaning, "name", "") not in known.prefixes:
         return None
-    first, second = pieces[place : place + 2]
+    first, second = lexemes[place : place + 2]
     difference = first.meaning == Sym("Delta")
     one_name = difference or first.value + second.value == "lr"
     if not ((one_name and "_POWER" in kinds) or (difference and isinstance(second.meaning, Term))):
@@ -67,17 +67,17 @@ def _lost_prefix(pieces: list[Piece], place: int, known: Vocabulary) -> str | No
 
 
 def _objection(
-    head: Piece, pieces: list[Piece], opening: int, index: str, known: Vocabulary
+    head: Lexeme, lexemes: list[Lexeme], opening: int, index: str, known: Vocabulary
 ) -> str | None:
     name = head.meaning.name if isinstance(head.meaning, Sym | Term) else head.value
-    end = past_bracket(pieces, opening)
-    inside = pieces[opening + 1 : end - 1]
+    end = past_bracket(lexemes, opening)
+    inside = lexemes[opening + 1 : end - 1]
     outermost = _outermost(inside)
     if is_order(name) and (name in known.functions or name not in known.names):
         return NO_ORDERS
-    if [piece.meaning for piece in inside] == [Index()]:
+    if [lexeme.meaning for lexeme in inside] == [Index()]:
         return ambiguous(f"{name}[{index}]", f"{name}*({index})")
-    if name == "E" and pieces[opening].value == "[":
+    if name == "E" and lexemes[opening].value == "[":
         return ambiguous("a function such as \\mathbb{E}[...]", "a product, E \\cdot (...)")
     as_function = (
         f"{name}(...) is a function that the study cannot declare; name its value instead, as "
@@ -91,7 +91,7 @@ def _objection(
             f"real({name}) or a bound in `assume`"
         )
     # A product needs its bracket only round a sum, or under a power.
-    needed = "SIGN" in outermost or "_POWER" in (piece.kind for piece in pieces[end : end + 1])
+    needed = "SIGN" in outermost or "_POWER" in (lexeme.kind for lexeme in lexemes[end : end + 1])
     letter = name.removeprefix("grad_").partition("_")[0]
     lone = len(inside) == 1 or (outermost == ["SEQUENCE", "OPEN"])
     usual = letter in USUAL_FUNCTIONS
@@ -103,11 +103,11 @@ def _objection(
     return None
 
 
-def _outermost(pieces: Sequence[Piece]) -> list[str]:
+def _outermost(lexemes: Sequence[Lexeme]) -> list[str]:
     """The kinds of the tokens that no bracket holds; a bracket counts as its opening."""
     kinds, depth = [], 0
-    for piece in pieces:
+    for lexeme in lexemes:
         if depth == 0:
-            kinds.append(piece.kind)
-        depth += (piece.kind in ("OPEN", "_CASES")) - (piece.kind in ("CLOSE", "_END_CASES"))
+            kinds.append(lexeme.kind)
+        depth += (lexeme.kind in ("OPEN", "_CASES")) - (lexeme.kind in ("CLOSE", "_END_CASES"))
     return kinds

@@ -15,7 +15,7 @@ from proofs.language.tokens import (
     FUNCTIONS,
     INFINITY,
     KEYWORDS,
-    Piece,
+    Lexeme,
     Scanner,
     Space,
     ambiguous,
@@ -54,7 +54,7 @@ class PlainScanner(Scanner):
         self.reach = -1
         """Where a root or an exponent ends that is read as having lost its brackets."""
 
-    def read(self) -> list[Piece]:
+    def read(self) -> list[Lexeme]:
         end = 0
         while found := TOKEN.search(self.text, end):
             token, position = found[0], found.start()
@@ -156,7 +156,7 @@ class PlainScanner(Scanner):
 
     def refuse_star(self, token: str, position: int) -> None:
         """A star that touches a name may belong to it."""
-        last = self.pieces[-1] if self.pieces else None
+        last = self.lexemes[-1] if self.lexemes else None
         if token == "∗" and re.match(r"\s*[-+]", self.text[position + 1 :]):
             raise self.error(ambiguous("a star, which goes on a name", "a product, *"), position)
         if last is None or last.kind != "NAME" or self.space:
@@ -171,7 +171,7 @@ class PlainScanner(Scanner):
         """Only a Greek letter, which is a whole name, may stand beside a factor without `*`."""
         if not self.after_operand:
             return
-        last = self.pieces[-1]
+        last = self.lexemes[-1]
         touching = self.text[position - 1].isalpha() and token[0].isalpha()
         if touching and self.after_letter != (token[0] in LETTERS):
             # A PDF drops subscripts to the line, so ηt may well have been η_t.

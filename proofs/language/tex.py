@@ -8,19 +8,19 @@ from proofs.errors import InputError
 from proofs.formula.tree import Expr, Num, T
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP, read_number
 from proofs.language.names import GREEK, IDENTIFIER, suggestion
-from proofs.language.tex_input import COMMANDS, Atom, Stream
+from proofs.language.tex_stream import COMMANDS, Atom, Stream
 from proofs.language.tex_symbols import (
     DECORATIONS,
     LETTER_COMMANDS,
     WORD_COMMANDS,
-    Symbol,
+    TexSymbol,
     flatten,
     is_letter,
     read_base,
     read_scripts,
     starts_symbol,
 )
-from proofs.language.tokens import EULER, FUNCTIONS, KEYWORDS, Piece, Scanner, Space, ambiguous
+from proofs.language.tokens import EULER, FUNCTIONS, KEYWORDS, Lexeme, Scanner, Space, ambiguous
 from proofs.language.vocabulary import Vocabulary
 from proofs.language.words import NO_OR, NOT_READ, phrase_at
 
@@ -48,7 +48,7 @@ class TexScanner(Scanner):
         self.depth = self.cases = 0
         self.line_start = -1
 
-    def read(self) -> list[Piece]:
+    def read(self) -> list[Lexeme]:
         self.prose(0, len(self.text), outermost=True)
         return self.finish()
 
@@ -108,7 +108,7 @@ class TexScanner(Scanner):
         if self.depth > MAX_DEPTH:
             raise InputError(TOO_DEEP)
         while atom := stream.peek():
-            continued = len(self.pieces) == self.line_start
+            continued = len(self.lexemes) == self.line_start
             self.space = Space.NONE if continued else max(self.space, stream.space)
             if found := _NUMBER.match(self.text, stream.position, stream.end):
                 self.number(found[0], stream)
@@ -160,16 +160,16 @@ class TexScanner(Scanner):
         elif inside.written == ",":
             raise stream.error("decimals take a point, as in 0.5")
         else:
-            level, first = len(self.open), len(self.pieces)
+            level, first = len(self.open), len(self.lexemes)
             self.scan(inside)
             if stream.peek() == "^" and self.has_sum(first) and len(self.open) == level:
                 raise stream.error("braces do not show in print; put ( ) round the base")
 
     def has_sum(self, first: int) -> bool:
         depth = 0
-        for piece in self.pieces[first:]:
-            depth += (piece.kind == "OPEN") - (piece.kind == "CLOSE")
-            if depth == 0 and piece.kind == "SIGN":
+        for lexeme in self.lexemes[first:]:
+            depth += (lexeme.kind == "OPEN") - (lexeme.kind == "CLOSE")
+            if depth == 0 and lexeme.kind == "SIGN":
                 return True
         return False
 
@@ -178,7 +178,7 @@ class TexScanner(Scanner):
         if re.match(r"[eE][+-]?[0-9]", self.text[position + len(written) : stream.end]):
             raise stream.error("in LaTeX, write a power of ten as 3 \\cdot 10^{-4}")
         meet = self.after_operand and (
-            self.text[position - 1].isdigit() or self.pieces[-1].kind == "NUMBER"
+            self.text[position - 1].isdigit() or self.lexemes[-1].kind == "NUMBER"
         )
         self.loose = meet
         if meet and self.space < Space.NORMAL:
@@ -214,7 +214,7 @@ class TexScanner(Scanner):
             self.symbol(text[1], position)
         elif text in ("|", "‖") and atom.opens:
             self.fence(text, position)
-        elif text == "_" and self.after_operand and self.pieces[-1].value == "‖":
+        elif text == "_" and self.after_operand and self.lexemes[-1].value == "‖":
             if self.flatten(stream.argument()) != "2":
                 raise self.error("only the Euclidean norm is supported", position)
         elif text.lstrip("\\") in FUNCTIONS:
@@ -233,7 +233,7 @@ class TexScanner(Scanner):
 
     def is_star(self, position: int, stream: Stream) -> bool:
         starlike = self.text.startswith(("*", "∗", r"\ast", r"\star"), position)
-        after_name = bool(self.pieces) and self.pieces[-1].kind == "NAME"
+        after_name = bool(self.lexemes) and self.lexemes[-1].kind == "NAME"
         return starlike and after_name and stream.peek() in ("+", "-")
 
     def flatten(self, stream: Stream) -> str:
@@ -267,7 +267,7 @@ class TexScanner(Scanner):
         elif self.after_operand and stream.starts_relation():
             self.emit("AND", text, position)
         else:
-            self.line_start = len(self.pieces)
+            self.line_start = len(self.lexemes)
 
     def alphabet(self, stream: Stream) -> None:
         """A letter in a font that also holds the expectation, the sets of numbers or the laws."""
@@ -400,12 +400,12 @@ class TexScanner(Scanner):
         return None
 
     def named(self, base: str, position: int, stream: Stream) -> None:
-        symbol = Symbol(base)
+        symbol = TexSymbol(base)
         # The subscript may stand inside an accent or a font, as in \bar{x_t}.
         head, _, subscript = base.rpartition("_")
         numbered = subscript.isdigit() and self.is_sequence(head)
         if head and (subscript == self.index or numbered or not IDENTIFIER.fullmatch(base)):
-            symbol = Symbol(head, subscript)
+            symbol = TexSymbol(head, subscript)
         symbol = read_scripts(stream, symbol, self.index, self.vocabulary)
         self.wordlike = self.wordlike and symbol.subscript is None
         if symbol.subscript is None and stream.peek() == "[" and self.is_sequence(symbol.base):

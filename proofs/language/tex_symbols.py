@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from proofs.language.names import ACCENTS, FONTS, GREEK, LETTERS, STYLES, VARIANTS
-from proofs.language.tex_input import Stream
+from proofs.language.tex_stream import Stream
 from proofs.language.vocabulary import Vocabulary
 
 LETTER_COMMANDS = tuple(f"\\{name}" for name in dict.fromkeys((*GREEK.values(), *VARIANTS)))
@@ -17,7 +17,7 @@ _SWITCHES = (r"\rm", r"\it", r"\bf", r"\sf")
 
 
 @dataclass
-class Symbol:
+class TexSymbol:
     base: str
     subscript: str | None = None
     exponent: Stream | None = None
@@ -57,7 +57,7 @@ def flatten(stream: Stream, known: Vocabulary) -> str:
     return known.unstyled(base + fonts + marks) + subscript
 
 
-def read_scripts(stream: Stream, symbol: Symbol, index: str, known: Vocabulary) -> Symbol:
+def read_scripts(stream: Stream, symbol: TexSymbol, index: str, known: Vocabulary) -> TexSymbol:
     """Primes, stars and scripts, in whichever order they were written."""
     raised = ""
     while True:

@@ -69,7 +69,7 @@ def width(spacing: str, *, latex: bool) -> Space:
     return Space.NORMAL if normal else Space.THIN
 
 
-class Piece(NamedTuple):
+class Lexeme(NamedTuple):
     """A token of the grammar, and where it starts in the text."""
 
     kind: str
@@ -89,21 +89,21 @@ class Scanner:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.pieces: list[Piece] = []
-        self.open: list[Piece] = []
+        self.lexemes: list[Lexeme] = []
+        self.open: list[Lexeme] = []
         # What is known of the next token.
         self.space, self.loose, self.wordlike = Space.NONE, False, False
 
     @property
     def after_operand(self) -> bool:
-        return bool(self.pieces) and self.pieces[-1].kind in OPERAND_ENDS
+        return bool(self.lexemes) and self.lexemes[-1].kind in OPERAND_ENDS
 
     def emit(self, kind: str, value: str, position: int, meaning: Expr | None = None) -> None:
-        piece = Piece(kind, value, position, meaning, self.space, self.loose, self.wordlike)
+        lexeme = Lexeme(kind, value, position, meaning, self.space, self.loose, self.wordlike)
         self.space, self.loose, self.wordlike = Space.NONE, False, False
-        self.pieces.append(piece)
+        self.lexemes.append(lexeme)
         if kind == "OPEN":
-            self.open.append(piece)
+            self.open.append(lexeme)
         elif kind == "CLOSE":
             if not self.open:
                 raise self.error(f"this {value} closes nothing", position)
@@ -139,12 +139,12 @@ class Scanner:
         self.emit("FUNCTION", FENCES[symbol], position)
         self.emit("OPEN", symbol, position)
 
-    def finish(self) -> list[Piece]:
+    def finish(self) -> list[Lexeme]:
         if self.open:
             bracket = self.open[-1]
             message = f"this {bracket.value} is never closed; add a {CLOSING[bracket.value]}"
             raise self.error(message, bracket.position)
-        return self.pieces
+        return self.lexemes
 
     def error(self, message: str, position: int) -> InputError:
         return error_at(self.text, message, position)

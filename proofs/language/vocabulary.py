@@ -1,4 +1,7 @@
-"""What a study says about its names, which settles how `a_0`, `L_t` and `e` are read."""
+"""What a study says about its names, which settles how `a_0`, `L_t` and `e` are read.
+
+Where nothing settles it, `Readings` picks one reading and records the question.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +9,38 @@ import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from proofs.errors import InputError
 from proofs.formula.tree import PI, Expr, Named, Rel, Sym, Term, walk
 from proofs.language.limits import MAX_INDEX, MAX_OFFSET
 from proofs.language.names import GREEK, LETTERS, SHAPES, spell
-from proofs.language.readings import Readings
 from proofs.language.tokens import EULER
 
 _SHORT_FORMS = {"lambda": "lam", "epsilon": "eps"}
+
+
+class Question(NamedTuple):
+    key: str
+    text: str
+    """Both readings, and the edit that settles it."""
+    firm: bool
+    """Whether the second reading is plausible even if it cannot be checked."""
+
+
+@dataclass
+class Readings:
+    second: Set[str] = frozenset()
+    """The topics that are read the second way."""
+    questions: dict[str, Question] | None = None
+    """The first question met on each topic; None when nobody will try a second reading."""
+    key: str = ""
+    """The key that is being read."""
+
+    def takes_second(self, topic: str, question: str, *, firm: bool = False) -> bool:
+        if self.questions is not None:
+            self.questions.setdefault(topic, Question(self.key, question, firm))
+        return topic in self.second
 
 
 @dataclass(frozen=True)

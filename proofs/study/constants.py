@@ -12,10 +12,9 @@ from proofs.formula.tree import Expr, Op, Rel, Sym, depends_on_index, symbols, t
 from proofs.language import Vocabulary
 from proofs.language.conditions import Conditions
 from proofs.language.names import normalize
-from proofs.language.parsing import parse_sentence
-from proofs.language.readings import Readings
+from proofs.language.sentences import parse_sentence
+from proofs.language.vocabulary import Readings
 from proofs.study.schema import StudyTable
-from proofs.study.usage import keyed_formulas
 
 _WRITTEN = {"e": r"(?<![A-Za-z])e(?![A-Za-z])", "pi": r"(?<![A-Za-z])pi(?![A-Za-z])|π"}
 _MEANINGS = {"e": ("Euler's number", "exp(1)"), "pi": ("the constant", "π or $\\pi$")}
@@ -28,7 +27,7 @@ def with_constants(
     for name, pattern in _WRITTEN.items():
         written = [
             (key, source)
-            for key, source in keyed_formulas(table)
+            for key, source in table.keyed_formulas()
             if isinstance(source, str) and re.search(pattern, normalize(source))
         ]
         if not written:

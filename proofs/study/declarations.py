@@ -11,12 +11,18 @@ from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
 from proofs.study.conjecture import Recurrence
-from proofs.study.headers import is_setting
 from proofs.study.methods import METHODS, method_of
-from proofs.study.model import Algorithm, Problem, Study
-from proofs.study.places import model_places, nodes_of, places
+from proofs.study.model import (
+    DERIVED_NAMES,
+    Algorithm,
+    Problem,
+    Study,
+    model_places,
+    nodes_of,
+    places,
+)
+from proofs.study.schema import is_setting
 from proofs.study.step_rules import free_sequences
-from proofs.study.survey import DERIVED_NAMES
 
 LAWS = {
     "uniform": "a, b",
@@ -43,7 +49,7 @@ def listing_laws(source: object) -> Iterator[None]:
         raise InputError(f"{error.message}\n{_THE_LAWS}", error.file, error.key) from None
 
 
-def names_in(nodes: Iterable[Expr | Rel]) -> set[str]:
+def scalar_names(nodes: Iterable[Expr | Rel]) -> set[str]:
     """The parameters and the abbreviations."""
     return {node.name for node in walk(*nodes) if isinstance(node, Sym | Named)}
 
@@ -160,12 +166,14 @@ def step_names(study: Study) -> set[str]:
     own = [claim.step for claim in study.claims if isinstance(claim.step, Expr)]
     relations = (node for node in nodes_of(places(study)) if isinstance(node, Rel))
     beside = [r for r in relations if any(t.name.startswith("eta") for t in terms(r))]
-    return names_in([*nodes_of(model_places(study)), *own, *beside])
+    return scalar_names([*nodes_of(model_places(study)), *own, *beside])
 
 
 def _check_step_sizes(study: Study, algorithm: Algorithm) -> None:
     used, index = step_names(study), study.index
-    claimed = names_in(nodes_of(p for p in places(study) if p[0].startswith(("claim", "define"))))
+    claimed = scalar_names(
+        nodes_of(p for p in places(study) if p[0].startswith(("claim", "define")))
+    )
     rules = [algorithm.step, *(claim.step for claim in study.claims)]
     written = [expand(rule) for rule in rules if isinstance(rule, Expr)]
     for name, key in _declared(study).items():
@@ -193,7 +201,7 @@ def _check_settings(study: Study, algorithm: Algorithm) -> None:
     """A setting that was named, but never handed to the method."""
     takes = METHODS[algorithm.method].settings if algorithm.method in METHODS else {}
     used = step_names(study)
-    in_claims = names_in(nodes_of(p for p in places(study) if p[0].startswith("claim")))
+    in_claims = scalar_names(nodes_of(p for p in places(study) if p[0].startswith("claim")))
     for name, key in _declared(study).items():
         setting = "momentum" if stem(name, study) == "beta" and "momentum" in takes else name
         if name in used or setting in algorithm.settings or not is_setting(setting):
@@ -210,8 +218,8 @@ def _check_settings(study: Study, algorithm: Algorithm) -> None:
 def _check_recurrence_steps(study: Study) -> None:
     """A name that was meant for a sequence, and leaves it free."""
     recurrence, index = study.recurrence or Recurrence(), study.index
-    free, in_model = free_sequences(recurrence), names_in(recurrence.relations)
-    claimed = names_in(nodes_of(p for p in places(study) if p[0].startswith("claim")))
+    free, in_model = free_sequences(recurrence), scalar_names(recurrence.relations)
+    claimed = scalar_names(nodes_of(p for p in places(study) if p[0].startswith("claim")))
     for name, key in _declared(study).items():
         if name in in_model or name in study.reals:
             continue

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from proofs.errors import InputError
 from proofs.language.escapes import USE_SINGLE_QUOTES
-from proofs.study.assembly import study_from_data
+from proofs.study.loader import study_from_data
 from proofs.study.model import Study
 
 MAX_FILE_BYTES = 1_000_000

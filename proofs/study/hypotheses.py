@@ -17,7 +17,7 @@ from proofs.formula.tree import ONE, ZERO, If, Num, Rel, T, Term, at, depends_on
 from proofs.formula.tree import whole_number as whole
 from proofs.language.conditions import Conditions
 from proofs.language.limits import MAX_OFFSET
-from proofs.language.parsing import Qualifier, Sentence
+from proofs.language.sentences import Qualifier, Sentence
 from proofs.study.reader import Reader, reading
 from proofs.study.schema import Source
 

@@ -6,7 +6,7 @@ and its functions (`mean`, `norm`) are still plain; `proofs.claims` gives them t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
@@ -17,6 +17,9 @@ from proofs.study.conjecture import Recurrence
 Holder = TypeVar("Holder")
 StepRule = Expr | Literal["optimal", "any"]
 Status = Literal["proved", "refuted", "undecided"]
+Place = tuple[str, tuple[Expr | Rel, ...]]
+DERIVED_NAMES = frozenset({"N", "W", "Y0", "F", "w", "w_star"})
+DERIVED_SEQUENCES = frozenset({"Y", "eta", "Y_optimal"})
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ class Study:
     values: Mapping[str, Fraction] = field(default_factory=dict)
     """`[values]`: what a parameter is worth in numeric commands when nothing else sets it."""
     grid: Mapping[str, str] = field(default_factory=dict)
-    """`[grid]`: the axes for `check`'s evidence and for figures, written as for `--grid`."""
+    """`[grid]`: the axes for `check`'s evidence and for figures, written as for `sweep`."""
     symbols: Mapping[str, str] = field(default_factory=dict)
     """`[latex.symbols]`: the LaTeX to print for a name."""
     macros: Mapping[str, str] = field(default_factory=dict)
@@ -124,3 +127,49 @@ def everywhere(holder: Holder, change: Callable[[Any], Any]) -> Holder:
         item = {key: everywhere(part, change) for key, part in item.items()}
     changed: Holder = item
     return changed
+
+
+def claim_key(name: str) -> str:
+    return f'claim "{name}"' if name.isprintable() else f"claim {name!r}"
+
+
+def nodes_of(found: Iterable[Place]) -> list[Expr | Rel]:
+    return [node for _, nodes in found for node in nodes]
+
+
+def places(study: Study) -> Iterator[Place]:
+    """All formulas of the study, under their keys."""
+    yield from ((f"define.{name}", (body,)) for name, body in study.defines.items())
+    yield "assume", study.assume
+    yield from model_places(study)
+    for claim in study.claims:
+        yield from claim_places(claim)
+
+
+def model_places(study: Study) -> Iterator[Place]:
+    if recurrence := study.recurrence:
+        yield "recurrence.initial", recurrence.initial
+        yield "recurrence.step", recurrence.step
+        yield "recurrence.always", recurrence.always
+    if problem := study.problem:
+        yield "problem.component", (problem.component,)
+        yield "problem.start", _formulas(problem.start)
+        yield "problem.Y0", _formulas(problem.initial_error)
+        yield from ((f"problem.random.{name}", (law,)) for name, law in problem.random.items())
+        yield "problem.always", study.always
+    if algorithm := study.algorithm:
+        yield "algorithm.step", _formulas(algorithm.step)
+        yield from ((f"algorithm.{key}", (value,)) for key, value in algorithm.settings.items())
+
+
+def claim_places(claim: Claim) -> Iterator[Place]:
+    key = claim_key(claim.name)
+    yield f"{key}.statement", claim.statement
+    yield f"{key}.when", claim.when
+    yield f"{key}.always", claim.always
+    yield f"{key}.step", _formulas(claim.step)
+    yield from ((f"{key}.invariant", hint.statement + hint.when) for hint in claim.invariants)
+
+
+def _formulas(value: object) -> tuple[Expr, ...]:
+    return (value,) if isinstance(value, Expr) else ()

@@ -1,8 +1,9 @@
-"""The keys of a study and the kind of value that each takes."""
+"""The keys of a study: the header that each stands under, and the kind of value that it takes."""
 
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -24,11 +25,24 @@ from proofs.errors import InputError
 from proofs.formula.tree import Expr, Num, Rel
 from proofs.language.escapes import refuse_swallowed_commands
 from proofs.language.names import suggestion
-from proofs.study.headers import check_headers, home_of, move_to
-from proofs.study.model import Status
+from proofs.study.methods import METHODS
+from proofs.study.model import Status, claim_key
 
 Source = str | Expr | Rel
 """A formula as text, or one that Python code has already built."""
+_TOP = "the top of the file, above the first [table]"
+_HOMES = {
+    **dict.fromkeys(("title", "source", "index", "assume"), _TOP),
+    **dict.fromkeys(("component", "Y0", "covariance"), "[problem]"),
+    **dict.fromkeys(("method", "momentum", "batch", "average"), "[algorithm]"),
+    **dict.fromkeys(("name", "statement", "when", "uses", "invariant", "expect"), "[[claim]]"),
+    "initial": "[recurrence]",
+}
+_SHARED = {
+    "start": ("[problem]", "[recurrence]"),
+    "step": ("[algorithm]", "[recurrence]"),
+    "always": ("[problem]", "[recurrence]"),
+}
 
 
 def _source(value: object) -> Source:
@@ -148,18 +162,30 @@ class StudyTable(Table):
     grid: dict[str, Annotated[str, BeforeValidator(_axis)]] = {}
     latex: LatexTable | None = None
 
-    def formulas(self) -> Iterator[Source]:
-        yield from (*self.assume, *self.define.values(), *self.step_rules())
+    def keyed_formulas(self) -> Iterator[tuple[str, Source]]:
+        """Each formula under its key, with those of the claims last."""
+        yield from (("assume", source) for source in self.assume)
+        yield from ((f"define.{name}", source) for name, source in self.define.items())
         if problem := self.problem:
-            given = (problem.component, problem.start, problem.Y0, *problem.random.values())
-            yield from (source for source in given if source is not None)
-            yield from (*problem.always, *(self.algorithm.always if self.algorithm else ()))
-        if recurrence := self.recurrence:
-            yield from (*recurrence.initial, *recurrence.step, *recurrence.always)
+            given = {"component": problem.component, "start": problem.start, "Y0": problem.Y0}
+            given |= {f"random.{name}": law for name, law in problem.random.items()}
+            yield from ((f"problem.{key}", s) for key, s in given.items() if s is not None)
+            yield from (("problem.always", source) for source in problem.always)
+        if algorithm := self.algorithm:
+            settings = {"step": algorithm.step, **(algorithm.model_extra or {})}
+            yield from ((f"algorithm.{key}", source) for key, source in settings.items())
+            yield from (("algorithm.always", source) for source in algorithm.always)
+        for key in ("initial", "step", "always") if self.recurrence else ():
+            yield from ((f"recurrence.{key}", source) for source in getattr(self.recurrence, key))
         for claim in self.claim:
-            yield from (*claim.statement, *claim.when, *claim.always)
-            for hint in claim.invariant:
-                yield from (*hint.statement, *hint.when)
+            hints = [source for hint in claim.invariant for source in (*hint.statement, *hint.when)]
+            step = [] if claim.step is None else [claim.step]
+            parts = {"statement": claim.statement, "when": claim.when, "always": claim.always}
+            for key, sources in {**parts, "step": step, "invariant": hints}.items():
+                yield from ((f"{claim_key(claim.name)}.{key}", source) for source in sources)
+
+    def formulas(self) -> Iterator[Source]:
+        return (source for _, source in self.keyed_formulas())
 
     def step_rules(self) -> Iterator[Source]:
         if self.algorithm:
@@ -226,5 +252,45 @@ def key_name(place: Sequence[int | str], data: Mapping[str, object]) -> str:
     return ".".join(parts)
 
 
-def claim_key(name: str) -> str:
-    return f'claim "{name}"' if name.isprintable() else f"claim {name!r}"
+def home_of(key: str, data: Mapping[str, object]) -> str | None:
+    """Where a key belongs in a study of this kind."""
+    return _SHARED[key]["problem" not in data] if key in _SHARED else _HOMES.get(key)
+
+
+def move_to(key: str, home: str) -> str:
+    if home == _TOP:
+        return f"move {key} to {home}"
+    return f"{key} belongs under {home}; is that header missing above it?"
+
+
+def check_headers(data: Mapping[str, object]) -> None:
+    """The tables whose keys are the user's own names would take a stray key without a murmur."""
+    for path in ("define", "problem.random", "values", "grid", "latex.symbols", "latex.macros"):
+        for key in _table(data, path):
+            derived = key in ("Y0", "initial", "always") and path.startswith("latex")
+            if (home := home_of(key, data)) and not derived and not _is_a_name(key, data):
+                raise InputError(move_to(key, home), key=f"{path}.{key}")
+    for key in _table(data, "algorithm"):
+        if (home := home_of(key, data)) and home != "[algorithm]" and key not in ("always", "step"):
+            raise InputError(move_to(key, home), key=f"algorithm.{key}")
+
+
+def _is_a_name(word: str, data: object) -> bool:
+    """Whether some formula uses the word."""
+    if isinstance(data, Mapping):
+        prose = ("title", "source", "note", "name", "uses", "latex")
+        data = [value for key, value in data.items() if key not in prose]
+    if isinstance(data, list | tuple):
+        return any(_is_a_name(word, part) for part in data)
+    return bool(re.search(rf"\b{word}\b", data if isinstance(data, str) else repr(data)))
+
+
+def is_setting(name: str) -> bool:
+    return _HOMES.get(name) == "[algorithm]" or any(name in m.settings for m in METHODS.values())
+
+
+def _table(data: Mapping[str, object], path: str) -> Mapping[str, object]:
+    for part in path.split("."):
+        inner = data.get(part)
+        data = inner if isinstance(inner, Mapping) else {}
+    return data

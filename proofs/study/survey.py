@@ -12,17 +12,18 @@ from proofs.errors import InputError
 from proofs.formula.tree import Expr, Rel, Sym, Term, walk
 from proofs.language import Vocabulary, canonical_name
 from proofs.language.limits import MAX_CHARACTERS
-from proofs.language.names import STYLES, normalize
-from proofs.language.parsing import cut, is_latex
-from proofs.language.readings import Readings
-from proofs.language.tokens import Piece
+from proofs.language.names import LETTERS, SHAPES, STYLES, normalize, spell
+from proofs.language.sentences import cut, is_latex
+from proofs.language.tokens import Lexeme
+from proofs.language.vocabulary import Readings
 from proofs.study.constants import with_constants
-from proofs.study.lookalikes import ask_about_scripts, second_forms
+from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES
 from proofs.study.schema import Source, StudyTable
-from proofs.study.usage import keyed_formulas, with_usage
+from proofs.study.usage import with_usage
 
-DERIVED_NAMES = frozenset({"N", "W", "Y0", "F", "w", "w_star"})
-DERIVED_SEQUENCES = frozenset({"Y", "eta", "Y_optimal"})
+_STARRED = re.compile(
+    r"([^\W\d_]+)[\s}']*(?:_(?:\w|\{[^{}]*\}))?([_^])\s*\{?\s*(?:[*∗]|\\star|\\ast)(?![A-Za-z])"
+)
 
 
 def survey(
@@ -31,7 +32,7 @@ def survey(
     """Plain text spells names out, so it is read first; LaTeX is then read in its light."""
     sources = list(table.formulas())
     plain = [source for source in sources if not _is_latex(source)]
-    ask_about_scripts(keyed_formulas(table), readings)
+    ask_about_scripts(table.keyed_formulas(), readings)
     own = {*declared, *(DERIVED_NAMES if table.problem else ())}
     names = own | _constants_like_terms(table.assume, index) | second_forms(table)
     empty = Vocabulary(frozenset(names), laws=True, readings=Readings(readings.second))
@@ -113,19 +114,21 @@ def _leaves(sources: Iterable[Source], index: str, known: Vocabulary) -> Iterato
             yield from walk(source)
         elif len(source) <= MAX_CHARACTERS:
             with suppress(InputError):
-                for piece in (p for clause in cut(source, index, known)[1] for p in clause.pieces):
-                    if piece.kind == "SEQUENCE":
-                        yield Term(piece.value)
-                    elif piece.meaning and (_is_latex(source) or _is_spelled(piece, source)):
-                        yield piece.meaning
+                for lexeme in (
+                    p for clause in cut(source, index, known)[1] for p in clause.lexemes
+                ):
+                    if lexeme.kind == "SEQUENCE":
+                        yield Term(lexeme.value)
+                    elif lexeme.meaning and (_is_latex(source) or _is_spelled(lexeme, source)):
+                        yield lexeme.meaning
 
 
-def _is_spelled(piece: Piece, source: str) -> bool:
+def _is_spelled(lexeme: Lexeme, source: str) -> bool:
     """Whether a plain name was typed in full, unlike `λ` or `a₀`, which may mean `lam` or a[0]."""
-    if not isinstance(piece.meaning, Sym):
+    if not isinstance(lexeme.meaning, Sym):
         return True
-    name = piece.meaning.name
-    return name in source or (name == piece.value and name in normalize(source))
+    name = lexeme.meaning.name
+    return name in source or (name == lexeme.value and name in normalize(source))
 
 
 def _sequences(sources: Iterable[Source], index: str, known: Vocabulary) -> set[str]:
@@ -169,3 +172,40 @@ def _printed_symbols(table: StudyTable, taken: set[str]) -> Mapping[str, str]:
         with suppress(InputError):
             aliases[canonical_name(printed)] = canonical_name(name)
     return {symbol: name for symbol, name in aliases.items() if symbol not in taken}
+
+
+def second_forms(table: StudyTable) -> set[str]:
+    """The names for `\\varepsilon` beside `\\epsilon`, and for `L^*` beside `L_*`."""
+    written = [source for source in (*table.formulas(), *table.define) if isinstance(source, str)]
+    text = normalize("\n".join(written))
+    commands, words = (
+        set(re.findall(r"\\([a-z]+)", text)),
+        set(re.findall(r"(?<![\\a-z])[a-z]+", text)),
+    )
+    names = {
+        f"{letter}_var"
+        for letter, glyphs in SHAPES.items()
+        if any({letter, f"var{letter}"} <= found for found in (commands, words))
+        or all(glyph in text for glyph in glyphs)
+    }
+    stars = {(spell(base), script) for base, script in _STARRED.findall(text)}
+    # A run of letters is a product, whose last factor has the star.
+    stars |= {(base[-1], script) for base, script in stars if base not in LETTERS.values()}
+    both = {base for base, script in stars if script == "^" and (base, "_") in stars}
+    return names | {f"{base}_ast" for base in both - ({"w"} if table.problem else set())}
+
+
+def ask_about_scripts(formulas: Iterable[tuple[str, Source]], readings: Readings) -> None:
+    """A PDF gives ℒ for both `\\mathcal{L}` and `\\mathscr{L}`."""
+    written = [(key, source) for key, source in formulas if isinstance(source, str)]
+    text = " ".join(source for _, source in written)
+    typed = dict(re.findall(r"(?=\\math(?:cal|scr)[\s{]*([A-Za-z]))(\\math...)", text))
+    for readings.key, source in written:
+        for glyph in dict.fromkeys(source):
+            letter, _, font = LETTERS.get(glyph, "").partition("_")
+            if font == "cal" and letter in typed:
+                readings.takes_second(
+                    f"script {letter}_cal",
+                    f"{glyph} and {typed[letter]}{{{letter}}} can be one symbol or two; write "
+                    "both in one way, or rename one",
+                )

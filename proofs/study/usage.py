@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from proofs.errors import InputError
@@ -17,32 +17,9 @@ from proofs.language.functions import (
     past_bracket,
 )
 from proofs.language.names import normalize
-from proofs.language.parsing import cut, is_latex
-from proofs.language.tokens import OPERAND_ENDS, Piece
-from proofs.study.schema import Source, StudyTable, claim_key
-
-
-def keyed_formulas(table: StudyTable) -> Iterator[tuple[str, Source]]:
-    """Each formula under its key, with those of the claims last."""
-    yield from (("assume", source) for source in table.assume)
-    yield from ((f"define.{name}", source) for name, source in table.define.items())
-    if problem := table.problem:
-        given = {"component": problem.component, "start": problem.start, "Y0": problem.Y0}
-        given |= {f"random.{name}": law for name, law in problem.random.items()}
-        yield from ((f"problem.{key}", s) for key, s in given.items() if s is not None)
-        yield from (("problem.always", source) for source in problem.always)
-    if algorithm := table.algorithm:
-        settings = {"step": algorithm.step, **(algorithm.model_extra or {})}
-        yield from ((f"algorithm.{key}", source) for key, source in settings.items())
-        yield from (("algorithm.always", source) for source in algorithm.always)
-    for key in ("initial", "step", "always") if table.recurrence else ():
-        yield from ((f"recurrence.{key}", source) for source in getattr(table.recurrence, key))
-    for claim in table.claim:
-        hints = [source for hint in claim.invariant for source in (*hint.statement, *hint.when)]
-        step = [] if claim.step is None else [claim.step]
-        parts = {"statement": claim.statement, "when": claim.when, "always": claim.always}
-        for key, sources in {**parts, "step": step, "invariant": hints}.items():
-            yield from ((f"{claim_key(claim.name)}.{key}", source) for source in sources)
+from proofs.language.sentences import cut, is_latex
+from proofs.language.tokens import OPERAND_ENDS, Lexeme
+from proofs.study.schema import StudyTable
 
 
 @dataclass
@@ -59,28 +36,28 @@ class _Usage:
     """What stands in the bracket after each name; "" for none, except in a condition."""
 
     def note(self, clause: Clause, *, introduces: bool) -> None:
-        pieces = clause.pieces
-        for place, piece in enumerate(pieces):
-            if piece.kind == "SEQUENCE":
-                self.bare.add(piece.value)
-            elif isinstance(piece.meaning, Term):
+        lexemes = clause.lexemes
+        for place, lexeme in enumerate(lexemes):
+            if lexeme.kind == "SEQUENCE":
+                self.bare.add(lexeme.value)
+            elif isinstance(lexeme.meaning, Term):
                 # A free step size may well occur only as in η_t(x_t − a).
-                called = piece.meaning.name in USUAL_FUNCTIONS and bracket_after(pieces, place)
-                (self.bracketed if called else self.bare).add(piece.meaning.name)
-            if not isinstance(piece.meaning, Sym):
+                called = lexeme.meaning.name in USUAL_FUNCTIONS and bracket_after(lexemes, place)
+                (self.bracketed if called else self.bare).add(lexeme.meaning.name)
+            if not isinstance(lexeme.meaning, Sym):
                 continue
-            name = piece.meaning.name
-            beside = place > 0 and pieces[place - 1].kind in OPERAND_ENDS
-            subject = place == 0 and len(pieces) > 1
-            ordinary = not piece.wordlike or (not beside and (introduces or subject))
+            name = lexeme.meaning.name
+            beside = place > 0 and lexemes[place - 1].kind in OPERAND_ENDS
+            subject = place == 0 and len(lexemes) > 1
+            ordinary = not lexeme.wordlike or (not beside and (introduces or subject))
             (self.plain if ordinary else self.wordlike).add(name)
-            before_name = [p.kind for p in pieces[place + 1 : place + 2]] == ["NAME"]
+            before_name = [p.kind for p in lexemes[place + 1 : place + 2]] == ["NAME"]
             self.prefixes[name] = self.prefixes.get(name, True) and before_name
-            if (argument := _argument(pieces, place)) or not introduces:
+            if (argument := _argument(lexemes, place)) or not introduces:
                 self.arguments.setdefault(name, set()).add(argument)
-            if bracket_after(pieces, place) or _is_raised_function(pieces, place):
+            if bracket_after(lexemes, place) or _is_raised_function(lexemes, place):
                 self.bracketed.add(name)
-            elif (moving := _superscript(pieces, place)) is not None:
+            elif (moving := _superscript(lexemes, place)) is not None:
                 self.raised[name] = self.raised.get(name, False) or moving
             else:
                 self.bare.add(name)
@@ -88,7 +65,7 @@ class _Usage:
 
 def with_usage(known: Vocabulary, table: StudyTable, index: str, own: Set[str]) -> Vocabulary:
     usage, letters = _Usage({*own}, {*own}), {index, *own}
-    for key, source in keyed_formulas(table):
+    for key, source in table.keyed_formulas():
         if not isinstance(source, str):
             usage.bare.update(symbols(source))
             letters.update(symbols(source))
@@ -125,29 +102,29 @@ def _italics(table: StudyTable) -> set[str]:
     return set(re.findall("[A-Za-z]", " ".join(re.findall(r"\$+([^$]*)\$+", unmarked))))
 
 
-def _argument(pieces: Sequence[Piece], place: int) -> str:
+def _argument(lexemes: Sequence[Lexeme], place: int) -> str:
     """The bracket after this name, or after its power as in V²(x + 1)."""
-    if [piece.kind for piece in pieces[place + 1 : place + 3]] == ["_POWER", "OPEN"]:
-        place = past_bracket(pieces, place + 2) - 1
-    opening = bracket_after(pieces, place)
-    inside = pieces[opening : past_bracket(pieces, opening)] if opening else ()
-    return " ".join(piece.value for piece in inside)
+    if [lexeme.kind for lexeme in lexemes[place + 1 : place + 3]] == ["_POWER", "OPEN"]:
+        place = past_bracket(lexemes, place + 2) - 1
+    opening = bracket_after(lexemes, place)
+    inside = lexemes[opening : past_bracket(lexemes, opening)] if opening else ()
+    return " ".join(lexeme.value for lexeme in inside)
 
 
-def _is_raised_function(pieces: Sequence[Piece], place: int) -> bool:
+def _is_raised_function(lexemes: Sequence[Lexeme], place: int) -> bool:
     """Whether this is the g of g²(x + y)."""
-    raised = [piece.kind for piece in pieces[place + 1 : place + 3]] == ["_POWER", "OPEN"]
-    usual = getattr(pieces[place].meaning, "name", "") in USUAL_FUNCTIONS
-    return raised and usual and bool(bracket_after(pieces, past_bracket(pieces, place + 2) - 1))
+    raised = [lexeme.kind for lexeme in lexemes[place + 1 : place + 3]] == ["_POWER", "OPEN"]
+    usual = getattr(lexemes[place].meaning, "name", "") in USUAL_FUNCTIONS
+    return raised and usual and bool(bracket_after(lexemes, past_bracket(lexemes, place + 2) - 1))
 
 
-def _superscript(pieces: Sequence[Piece], place: int) -> bool | None:
+def _superscript(lexemes: Sequence[Lexeme], place: int) -> bool | None:
     """For a superscript that looks like an index, such as 0, (2) or t + 1: whether it has t."""
-    if [piece.kind for piece in pieces[place + 1 : place + 2]] != ["_POWER"]:
+    if [lexeme.kind for lexeme in lexemes[place + 1 : place + 2]] != ["_POWER"]:
         return None
-    script = pieces[place + 2 : past_bracket(pieces, place + 2)]
-    inside = [piece for piece in script if piece.kind not in ("OPEN", "CLOSE")]
-    kinds = [piece.kind for piece in inside]
+    script = lexemes[place + 2 : past_bracket(lexemes, place + 2)]
+    inside = [lexeme for lexeme in script if lexeme.kind not in ("OPEN", "CLOSE")]
+    kinds = [lexeme.kind for lexeme in inside]
     if kinds in (["NAME"], ["NAME", "SIGN", "NUMBER"]) and inside[0].meaning == T:
         return True
     if kinds == ["NUMBER"] and (inside[0].meaning in (ZERO, ONE) or script[0].value == "("):

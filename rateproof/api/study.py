@@ -9,7 +9,7 @@ from typing import Protocol, Required, TypeAlias, TypedDict, Unpack
 
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Rel
-from proofs.study.assembly import study_from_data
+from proofs.study.loader import study_from_data
 from proofs.study.model import Status, Study
 
 ORIGIN = "<study>"
@@ -84,7 +84,7 @@ def study(**keys: Unpack[StudyKeys]) -> Study:
     # Whoever holds a SymPy expression has imported SymPy; nobody else should wait for it.
     if "sympy" not in sys.modules:
         return study_from_data(keys, ORIGIN)
-    from proofs.study.sympy_input import refuse_hidden_pi, without_sympy
+    from proofs.symbolic.study_input import refuse_hidden_pi, without_sympy
 
     try:
         built = study_from_data(without_sympy(keys), ORIGIN)

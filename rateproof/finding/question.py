@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from proofs.claims.conjectures import find_claim, pose, recurrence_of
-from proofs.claims.readings import require_one_reading, without_step_doubts
-from proofs.claims.strays import refuse_earlier_steps, refuse_strays
+from proofs.claims.readings import refuse_earlier_steps, require_one_reading, without_step_doubts
+from proofs.claims.strays import refuse_strays
 from proofs.discovery.schedules import best_step
 from proofs.discovery.targets import about_sequences
 from proofs.discovery.writing import reader_of

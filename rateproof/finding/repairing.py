@@ -10,7 +10,8 @@ from itertools import islice
 
 from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
-from proofs.claims.strays import refuse_earlier_steps, refuse_strays
+from proofs.claims.readings import refuse_earlier_steps
+from proofs.claims.strays import refuse_strays
 from proofs.discovery.constants import constant_formulas, directions
 from proofs.discovery.repairs import (
     CONDITION,

@@ -9,10 +9,8 @@ from typing import TypeAlias
 from proofs.errors import InputError
 from proofs.language import Vocabulary
 from proofs.study.methods import METHODS, method_of
-from proofs.study.model import Algorithm, Problem, Study
-from proofs.study.places import places
+from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Algorithm, Problem, Study, places
 from proofs.study.reader import Reader
-from proofs.study.survey import DERIVED_NAMES, DERIVED_SEQUENCES
 from rateproof.api.parameters import NumberLike, named_items
 
 Formulas: TypeAlias = Mapping[str, NumberLike] | Iterable[str] | None

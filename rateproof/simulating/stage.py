@@ -35,8 +35,7 @@ from proofs.formula.tree import (
 )
 from proofs.laws.density import INFINITY, VARIABLE
 from proofs.study.methods import settings_of
-from proofs.study.model import Algorithm, Study
-from proofs.study.places import places
+from proofs.study.model import Algorithm, Study, places
 from proofs.symbolic import from_sympy
 from rateproof.simulating.coordinates import Solution, solve
 from rateproof.simulating.overrides import problem_of

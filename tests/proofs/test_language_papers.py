@@ -4,7 +4,7 @@ import pytest
 
 from proofs.errors import InputError
 from proofs.formula.text import text
-from proofs.study.assembly import study_from_data
+from proofs.study.loader import study_from_data
 from tests.proofs.paper_formulas import ASKED, READ, REFUSED, STUDY
 
 

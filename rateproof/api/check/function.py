@@ -16,8 +16,8 @@ from proofs.certificate.verdict import Verdict
 from proofs.checker import FORMAT
 from proofs.claims.conjectures import find_claim, pose, require_every_covariance
 from proofs.claims.hints import earlier_claims, hints_of
-from proofs.claims.readings import Reading, doubts_about, other_readings, question
-from proofs.claims.strays import earlier_steps, refuse_strays
+from proofs.claims.readings import Reading, doubts_about, earlier_steps, other_readings, question
+from proofs.claims.strays import refuse_strays
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import terms

@@ -1,4 +1,4 @@
-"""Put a study together from its tables."""
+"""From the tables of a study to the `Study`, with its second readings."""
 
 from __future__ import annotations
 
@@ -13,16 +13,22 @@ from proofs.formula.tree import Expr, Num, symbols
 from proofs.language import parse_number
 from proofs.language.limits import MAX_CHARACTERS, check_size
 from proofs.language.names import suggestion
-from proofs.language.readings import Question, Readings
-from proofs.study.checks import check
-from proofs.study.claims import ClaimReader
+from proofs.language.vocabulary import Question, Readings
+from proofs.study.claim_reader import ClaimReader
 from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import listing_laws
-from proofs.study.doubts import with_omissions
 from proofs.study.hypotheses import Hypotheses, from_start, implied_start
-from proofs.study.model import Algorithm, Doubt, Problem, Study
-from proofs.study.places import places
-from proofs.study.reader import Reader, names_in, reading
+from proofs.study.model import (
+    DERIVED_NAMES,
+    DERIVED_SEQUENCES,
+    Algorithm,
+    Doubt,
+    Problem,
+    Study,
+    places,
+)
+from proofs.study.omissions import with_omissions
+from proofs.study.reader import Reader, Value, by_name, names_in, reader_for, reading
 from proofs.study.schema import (
     AlgorithmTable,
     LatexTable,
@@ -32,9 +38,8 @@ from proofs.study.schema import (
     StudyTable,
     validate,
 )
-from proofs.study.scope import Value, by_name, reader_for
-from proofs.study.survey import DERIVED_NAMES, DERIVED_SEQUENCES
-from proofs.study.suspicions import suspicions
+from proofs.study.unassumed import unassumed_warnings
+from proofs.study.validity import require_valid
 
 MAX_FORMULAS = 1000
 MAX_STUDY_CHARACTERS = 100_000
@@ -105,7 +110,7 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
         claims=tuple(claim for claim, _ in claims),
         reals=study.reals.union(*(reals for _, reals in claims)),
     )
-    check(study)
+    require_valid(study)
     latex = table.latex or LatexTable()
     values = _by_parameter(table.values, "values", study)
     return replace(
@@ -114,7 +119,7 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
         grid=_by_parameter(table.grid, "grid", study),
         symbols=by_name(latex.symbols, "latex.symbols", reader.vocabulary.names),
         macros=latex.macros,
-        warnings=suspicions(study),
+        warnings=unassumed_warnings(study),
     )
 
 

@@ -1,4 +1,4 @@
-"""Read formulas, relations and numbers from text."""
+"""Sentences: a formula or relations, with the conditions that stand round them."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ from proofs.language.conditions import WHOLE_INDEX, Conditions, build_conditions
 from proofs.language.equation_numbers import without_numbers
 from proofs.language.escapes import refuse_swallowed_commands
 from proofs.language.formulas import Branch, FormulaBuilder, branches
-from proofs.language.formulas import pieces as pieces_of
+from proofs.language.formulas import lexemes as lexemes_of
 from proofs.language.functions import refuse_functions
 from proofs.language.limits import MAX_CHARACTERS, MAX_DEPTH, TOO_DEEP, check_size
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, normalize
 from proofs.language.plain import PlainScanner
 from proofs.language.tex import TexScanner
-from proofs.language.tokens import INFINITY, Piece, error_at
+from proofs.language.tokens import INFINITY, Lexeme, error_at
 from proofs.language.vocabulary import Vocabulary
 from proofs.language.words import NOT_READ, Role
 
@@ -65,14 +65,14 @@ def parse_qualified_formula(
 ) -> tuple[Expr, tuple[Qualifier, ...]]:
     """A formula and what follows it, as in `1/t for t >= 1`. `name =` may stand before it."""
     builder, (first, *rest) = _read(text, index, vocabulary)
-    defined = getattr(first.pieces[0].meaning, "name", None)
-    if name and defined in (name, f"{name}_{index}") and first.pieces[1:2]:
-        first.pieces = first.pieces[2:] if first.pieces[1].value == "==" else first.pieces
+    defined = getattr(first.lexemes[0].meaning, "name", None)
+    if name and defined in (name, f"{name}_{index}") and first.lexemes[1:2]:
+        first.lexemes = first.lexemes[2:] if first.lexemes[1].value == "==" else first.lexemes
     if first.role:
-        raise error_at(builder.source, "the formula must come first", first.pieces[0].position)
+        raise error_at(builder.source, "the formula must come first", first.lexemes[0].position)
     for clause in (clause for clause in rest if clause.role == "if"):
-        raise error_at(builder.source, "this `if` has no `else`", clause.pieces[0].position)
-    formula = builder.build(branches(_parse(builder.source, first.pieces, "formula"))[0])
+        raise error_at(builder.source, "this `if` has no `else`", clause.lexemes[0].position)
+    formula = builder.build(branches(_parse(builder.source, first.lexemes, "formula"))[0])
     if vocabulary.laws:
         formula = substitute(formula, {INFINITY: Sym("inf")})
     _check(formula)
@@ -91,7 +91,7 @@ def parse_sentence(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY)
         if clause.role in ("all", "for", "if") and of_terms and clause.separator not in ("", "and"):
             message = "this can be a further condition or a further statement; write `and` for a "
             message += "condition, or put a statement in a list entry of its own"
-            raise error_at(builder.source, message, clause.pieces[0].position)
+            raise error_at(builder.source, message, clause.lexemes[0].position)
         if of_terms and _is_stated_too(builder, found, place, relations):
             main = (main or Conditions()) + qualifier.conditions
             continue
@@ -114,7 +114,7 @@ def _is_stated_too(
         return False
     if any(later.role in ("all", "for") and not later.separator for later in found[place + 1 :]):
         message = "this seems to be a second statement, with a range of its own; give each a "
-        raise error_at(builder.source, message + "list entry", clause.pieces[0].position)
+        raise error_at(builder.source, message + "list entry", clause.lexemes[0].position)
     if all(term.name in (*STEP_NAMES, *USUAL_STEP_NAMES) for term in terms(*relations)):
         return False
     shown = " and ".join(chains(relations, builder.index))
@@ -187,8 +187,8 @@ def cut(text: str, index: str, vocabulary: Vocabulary) -> tuple[str, list[Clause
     source = normalize(text).strip()
     latex = is_latex(source)
     bare = without_numbers(source, vocabulary, latex=latex)
-    pieces = (TexScanner if latex else PlainScanner)(bare, index, vocabulary).read()
-    return source, clauses(source, pieces, vocabulary.readings)
+    lexemes = (TexScanner if latex else PlainScanner)(bare, index, vocabulary).read()
+    return source, clauses(source, lexemes, vocabulary.readings)
 
 
 def _read(text: str, index: str, vocabulary: Vocabulary) -> tuple[FormulaBuilder, list[Clause]]:
@@ -196,29 +196,29 @@ def _read(text: str, index: str, vocabulary: Vocabulary) -> tuple[FormulaBuilder
     if not found:
         raise InputError("the formula is empty")
     for clause in found:
-        for piece in clause.pieces:
-            if piece.wordlike and isinstance(piece.meaning, Sym):
-                _refuse_word(source, piece, piece.meaning.name, vocabulary)
-        refuse_functions(source, clause.pieces, index, vocabulary)
+        for lexeme in clause.lexemes:
+            if lexeme.wordlike and isinstance(lexeme.meaning, Sym):
+                _refuse_word(source, lexeme, lexeme.meaning.name, vocabulary)
+        refuse_functions(source, clause.lexemes, index, vocabulary)
     return FormulaBuilder(source, index, vocabulary, latex=is_latex(source)), found
 
 
-def _refuse_word(source: str, piece: Piece, name: str, vocabulary: Vocabulary) -> None:
+def _refuse_word(source: str, lexeme: Lexeme, name: str, vocabulary: Vocabulary) -> None:
     if name in vocabulary.words:
         message = f"{NOT_READ}. If {name} is a parameter, put real({name}) or a bound in `assume`"
-        raise error_at(source, message, piece.position)
+        raise error_at(source, message, lexeme.position)
 
 
 def _qualifier(builder: FormulaBuilder, clause: Clause) -> Qualifier:
     binding = clause.role == "all"
-    tree = _parse(builder.source, clause.pieces, "conditions")
+    tree = _parse(builder.source, clause.lexemes, "conditions")
     conditions = build_conditions(builder, tree, binding=binding)
     for relation in conditions.relations:
         _check(relation)
     bound = _subjects(conditions) if binding and clause.separator != "and" else frozenset()
     of_index = not bound and _mentions_index(clause, builder.index)
     if clause.domain == "real" and of_index and clause.separator != "and":
-        raise error_at(builder.source, f"{builder.index} {WHOLE_INDEX}", clause.pieces[0].position)
+        raise error_at(builder.source, f"{builder.index} {WHOLE_INDEX}", clause.lexemes[0].position)
     if clause.domain == "integer":
         conditions += Conditions(integers=bound, whole_index=of_index)
     return Qualifier(clause.role or "beside", conditions, bound)
@@ -238,7 +238,7 @@ def _subjects(conditions: Conditions) -> frozenset[str]:
 
 
 def _mentions_index(clause: Clause, index: str) -> bool:
-    return any(piece.kind == "NAME" and piece.value == index for piece in clause.pieces)
+    return any(lexeme.kind == "NAME" and lexeme.value == index for lexeme in clause.lexemes)
 
 
 def _check(node: Expr | Rel) -> None:
@@ -253,17 +253,17 @@ def _parser() -> Lark:
     return Lark.open("grammar.lark", __file__, parser="lalr", lexer="basic", start=starts)
 
 
-def _parse(source: str, pieces: list[Piece], start: str) -> Branch:
+def _parse(source: str, lexemes: list[Lexeme], start: str) -> Branch:
     parser = _parser().parse_interactive(start=start)
     try:
-        for piece in pieces:
-            parser.feed_token(Token(piece.kind, piece))
+        for lexeme in lexemes:
+            parser.feed_token(Token(lexeme.kind, lexeme))
         tree: Branch = parser.feed_token(Token("$END", ""))
     except UnexpectedToken as error:
-        kinds = [piece.kind for piece in pieces]
+        kinds = [lexeme.kind for lexeme in lexemes]
         if kinds.count("_IF") > kinds.count("_ELSE"):
             message = "this `if` has no `else`"
-            raise error_at(source, message, pieces[kinds.index("_IF")].position) from None
+            raise error_at(source, message, lexemes[kinds.index("_IF")].position) from None
         raise _syntax_error(source, error.token, start) from None
     _refuse_deep(tree)
     return tree
@@ -273,15 +273,15 @@ def _syntax_error(source: str, token: Token, start: str) -> InputError:
     if token.type == "$END":
         message = "syntax error: the formula ends too early; complete it"
         return error_at(source, message, len(source.rstrip("$")))
-    piece: Piece = token.value
-    decimal = re.fullmatch(r"\d,\d", source[piece.position - 1 : piece.position + 2])
+    lexeme: Lexeme = token.value
+    decimal = re.fullmatch(r"\d,\d", source[lexeme.position - 1 : lexeme.position + 2])
     advice = {
         "COMPARE": "a formula is needed here, not a comparison" if start == "formula" else "",
         "_COMMA": "decimals take a point, as in 0.5" if decimal else "one formula is needed here",
         "DOTS": "dots are read only in a range such as t = 1, 2, …; state a sum as a sequence",
         "WORD": "a condition goes after the whole formula",
-    }.get(piece.kind) or "something is missing before it, or it should go"
-    return error_at(source, f"syntax error at {piece.value!r}: {advice}", piece.position)
+    }.get(lexeme.kind) or "something is missing before it, or it should go"
+    return error_at(source, f"syntax error at {lexeme.value!r}: {advice}", lexeme.position)
 
 
 def _refuse_deep(tree: Branch) -> None:
@@ -289,7 +289,7 @@ def _refuse_deep(tree: Branch) -> None:
     while pending:
         node, depth = pending.pop()
         # a/b/c is flat here, but nests in the formula.
-        depth += max(1, sum(found.kind == "OVER" for found in pieces_of(node)))
+        depth += max(1, sum(found.kind == "OVER" for found in lexemes_of(node)))
         if depth > MAX_DEPTH + 3:
             raise InputError(TOO_DEEP)
         pending += [(branch, depth) for branch in branches(node)]

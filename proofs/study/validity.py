@@ -10,17 +10,22 @@ from proofs.formula.tree import Expr, Op, Rel, Sym, T, depends_on_index, symbols
 from proofs.language.limits import MAX_INDEX
 from proofs.language.names import suggestion
 from proofs.study.declarations import check_declarations
-from proofs.study.model import Study
-from proofs.study.places import claim_places, model_places, nodes_of, places
-from proofs.study.schema import claim_key
-from proofs.study.survey import DERIVED_SEQUENCES
+from proofs.study.model import (
+    DERIVED_SEQUENCES,
+    Study,
+    claim_key,
+    claim_places,
+    model_places,
+    nodes_of,
+    places,
+)
 
 _PROBLEM_FUNCTIONS = ("norm", "dot", "mean", "sup", "inf")
 _FILE_NAME = re.compile(r"\w(?:[\w .,+()'-]{0,58}[\w)'])?")
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
-def check(study: Study) -> None:
+def require_valid(study: Study) -> None:
     _check_claims(study)
     _check_assumptions(study)
     if study.problem is None:

@@ -29,7 +29,7 @@ from proofs.formula.tree import (
     whole_number,
 )
 from proofs.language.conditions import WHOLE_INDEX, Conditions
-from proofs.language.parsing import Qualifier, Sentence
+from proofs.language.sentences import Qualifier, Sentence
 from proofs.study.hypotheses import (
     MARKS_BELONG,
     Hypotheses,
@@ -39,9 +39,9 @@ from proofs.study.hypotheses import (
     guarded,
     is_range,
 )
-from proofs.study.model import Claim, Hint, StepRule, everywhere
+from proofs.study.model import Claim, Hint, StepRule, claim_key, everywhere
 from proofs.study.reader import Reader
-from proofs.study.schema import ClaimTable, Source, claim_key
+from proofs.study.schema import ClaimTable, Source
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Warnings about what is allowed but usually a slip."""
+"""Names that no assumption mentions. They are allowed, but usually a slip."""
 
 from __future__ import annotations
 
@@ -6,16 +6,22 @@ from collections.abc import Iterable, Iterator
 
 from proofs.formula.tree import Expr, Op, Rel, Sym, children, symbols, walk
 from proofs.language.names import suggestion
-from proofs.study.model import Study
-from proofs.study.places import Place, claim_places, model_places, nodes_of, places
-from proofs.study.survey import DERIVED_NAMES
+from proofs.study.model import (
+    DERIVED_NAMES,
+    Place,
+    Study,
+    claim_places,
+    model_places,
+    nodes_of,
+    places,
+)
 
 # What an oracle step may see, and the open end of a density.
 _RESERVED = {"f", "grad_f", "grad_F", "dimension", "inf", "M0", "mu_F"}
 _NOT_CONSTANTS = {"e": "; Euler's number is exp(1)", "pi": "; the constant is written π"}
 
 
-def suspicions(study: Study) -> tuple[str, ...]:
+def unassumed_warnings(study: Study) -> tuple[str, ...]:
     return tuple(_unmentioned(study))
 
 

@@ -12,8 +12,7 @@ from proofs.formula.text import text
 from proofs.formula.tree import symbols
 from proofs.language import canonical_name
 from proofs.language.tokens import FUNCTIONS
-from proofs.study.model import Study
-from proofs.study.places import places
+from proofs.study.model import Study, places
 from proofs.study.reader import reading
 from proofs.study.schema import key_name, listed
 from proofs.symbolic import Scalar, from_sympy

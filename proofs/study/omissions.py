@@ -25,9 +25,19 @@ from proofs.formula.tree import (
 )
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES
 from proofs.study.conjecture import Recurrence
-from proofs.study.declarations import names_in, stem, step_names
-from proofs.study.model import Algorithm, Claim, Doubt, StepRule, Study, everywhere
-from proofs.study.places import claim_places, model_places, nodes_of, places
+from proofs.study.declarations import scalar_names, stem, step_names
+from proofs.study.model import (
+    Algorithm,
+    Claim,
+    Doubt,
+    StepRule,
+    Study,
+    claim_places,
+    everywhere,
+    model_places,
+    nodes_of,
+    places,
+)
 from proofs.study.schema import StudyTable
 
 
@@ -196,10 +206,10 @@ def _under(rule: StepRule, claim: Claim) -> Claim:
 
 
 def _named_steps(study: Study, algorithm: Algorithm) -> Iterator[Doubt]:
-    used, in_model = step_names(study), names_in(nodes_of(model_places(study)))
-    own_steps = names_in(claim.step for claim in study.claims if isinstance(claim.step, Expr))
-    anywhere = names_in(nodes_of(p for p in places(study) if not p[0].startswith("define.")))
-    anywhere |= names_in(study.defines.values())
+    used, in_model = step_names(study), scalar_names(nodes_of(model_places(study)))
+    own_steps = scalar_names(claim.step for claim in study.claims if isinstance(claim.step, Expr))
+    anywhere = scalar_names(nodes_of(p for p in places(study) if not p[0].startswith("define.")))
+    anywhere |= scalar_names(study.defines.values())
     candidates: dict[str, Expr] = {name: Sym(name) for name in symbols(*study.assume)}
     candidates |= {name: Named(name, body) for name, body in study.defines.items()}
     for name, size in candidates.items():
