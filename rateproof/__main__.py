@@ -11,7 +11,7 @@ if os.path.isdir(os.curdir) and not os.path.samefile(_ROOT, os.curdir):
         if entry and not (os.path.isdir(entry) and os.path.samefile(entry, os.curdir))
     ]
 
-# The statuses are those of `rateproof.terminal.Exit`, which may be what cannot be imported.
+# The statuses are those of `rateproof.conventions.Exit`, which may be what cannot be imported.
 try:
     from rateproof.cli import main
 except KeyboardInterrupt:

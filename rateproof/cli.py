@@ -14,9 +14,10 @@ from typing import NoReturn
 import typer
 
 from rateproof import api
-from rateproof.local_settings import ignore_local_settings
-from rateproof.streams import prepare_streams
-from rateproof.terminal import Exit, internal_error, reporting_errors
+from rateproof.conventions import Exit
+from rateproof.terminal.local_settings import ignore_local_settings
+from rateproof.terminal.output import internal_error, reporting_errors
+from rateproof.terminal.streams import prepare_streams
 
 app = typer.Typer(
     help="Derive, prove, refute and export convergence bounds for stochastic optimization.",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from numerics.simulation.tuning import Entrant, Scales, rounded
+from numerics.simulation.tuner import Entrant, Scales, rounded
 from proofs.formula.tree import Expr, Num, T
 
 

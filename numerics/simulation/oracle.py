@@ -8,7 +8,7 @@ from numerics.simulation.experiment import Optimizer
 from numerics.simulation.gradient import gradient
 from numerics.simulation.machine.cells import Cell, Kind
 from numerics.simulation.machine.program import Section
-from numerics.simulation.sampling import Sampler
+from numerics.simulation.sampler import Sampler
 from numerics.simulation.settings import RANGES
 from proofs.formula.tree import ONE, ZERO, Expr, Sym, T, substitute, symbols
 

@@ -11,7 +11,7 @@ from numerics.simulation.machine.instructions import Do
 from numerics.simulation.machine.program import Program, Section
 from numerics.simulation.methods import UPDATES
 from numerics.simulation.oracle import Oracle
-from numerics.simulation.sampling import Sampler
+from numerics.simulation.sampler import Sampler
 from proofs.formula.tree import ONE, ZERO, Expr, If, Rel, T, Term, substitute, terms
 
 Y = Term("Y")

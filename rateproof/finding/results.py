@@ -11,7 +11,7 @@ from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate
 from proofs.formula.tree import Expr, Rel
 from proofs.study.model import Claim, StepRule, Study
-from rateproof.terminal import Exit
+from rateproof.conventions import Exit
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Named, Sym, expand, walk
 from proofs.study.model import Study
+from rateproof.conventions import Exit
 from rateproof.poster.instance import Instance, instance
 from rateproof.poster.landscape import Landscape, landscape
-from rateproof.terminal import Exit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -16,8 +16,14 @@ from proofs.formula.tree import Expr, Num, Rel, Sym, Term, depends_on_index, sym
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Study
 from proofs.study.step_rules import rule_of
-from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
-from rateproof.sweeping.axes import AxisLike, GridLike, read_axes, read_times
+from rateproof.arguments.axes import AxisLike, GridLike, read_axes, read_times
+from rateproof.arguments.parameters import (
+    NumberLike,
+    Settings,
+    as_spelled,
+    read_integer,
+    read_settings,
+)
 
 DEFAULT_STEPS = 1000
 MAX_START = 10**15

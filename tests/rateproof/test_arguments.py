@@ -11,7 +11,7 @@ import rateproof
 from numerics.worker import Worker
 from proofs.errors import argument, spelled
 from rateproof.cli import app
-from rateproof.terminal import FLAGS
+from rateproof.terminal.options import FLAGS
 
 ROOT = Path(rateproof.__file__).parents[1]
 

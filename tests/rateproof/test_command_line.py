@@ -13,8 +13,8 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
-from rateproof import streams
 from rateproof.cli import app
+from rateproof.terminal import streams
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "rateproof"]
@@ -63,7 +63,7 @@ def test_settings_in_the_current_folder_are_ignored():
     Path("matplotlibrc").write_text("figure.dpi: 7")
     Path(".numba_config.yaml").write_text("cache_dir: theirs")
     script = """if True:
-        from rateproof.local_settings import ignore_local_settings
+        from rateproof.terminal.local_settings import ignore_local_settings
         ignore_local_settings()
         import matplotlib, numba
         numba.config.reload_config()

@@ -9,17 +9,17 @@ from fractions import Fraction
 import pytest
 from typer.testing import CliRunner
 
-from numerics.simulation import tuning
+from numerics.simulation import tuner as tuning
 from proofs.errors import InputError
 from proofs.formula.tree import T, lift
 from proofs.study.files import study_from_text
+from rateproof.api.compare import bounds
+from rateproof.api.compare.files import NAMES
 from rateproof.api.compare.function import compare
 from rateproof.api.simulate.function import simulate
+from rateproof.api.simulate.space import Choices
+from rateproof.api.simulate.testbed import stage_of
 from rateproof.cli import app
-from rateproof.simulating import bounds
-from rateproof.simulating.files import NAMES
-from rateproof.simulating.space import Choices
-from rateproof.simulating.stage import stage_of
 
 STUDY = """
 assume = ["0 < mu <= L/2", "T > 0"]

@@ -29,7 +29,7 @@ from rateproof.api.export.files.derivation import derivation
 from rateproof.api.export.files.macros import macros
 from rateproof.api.export.files.material import OPENING, Material
 from rateproof.cli import app
-from rateproof.report.charts import charts
+from rateproof.report.figures import charts
 from rateproof.studies import bundled_names, load
 
 STUDY = r"""

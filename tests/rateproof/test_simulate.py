@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from numerics.simulation import running
+from numerics.simulation import runs as running
 from proofs.errors import InputError
 from proofs.study.files import study_from_text
 from rateproof.api.simulate.function import simulate

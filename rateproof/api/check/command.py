@@ -5,14 +5,9 @@ from typing import Annotated
 
 import typer
 
-from rateproof.terminal import (
-    DEFAULT_STUDY,
-    DEFAULT_TIMEOUT,
-    JsonOption,
-    StudyArgument,
-    console,
-    print_json,
-)
+from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT
+from rateproof.terminal.options import JsonOption, StudyArgument, Timeout
+from rateproof.terminal.output import console, print_json
 
 
 def command(
@@ -21,9 +16,7 @@ def command(
         list[str] | None,
         typer.Option("--claim", metavar="NAME", help="Only this claim, in full. May be repeated."),
     ] = None,
-    timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The most time for each claim.")
-    ] = DEFAULT_TIMEOUT,
+    timeout: Timeout = DEFAULT_TIMEOUT,
     certificates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write DIR/NAME.json for each proof.")
     ] = None,
@@ -32,7 +25,7 @@ def command(
     """Prove or refute each claim, for every t and all parameters."""
     from rateproof.api.check.function import check
     from rateproof.api.check.view import screen
-    from rateproof.progress import showing_progress
+    from rateproof.terminal.progress import showing_progress
 
     with showing_progress("checking") as progress:
         report = check(study, claim, timeout=timeout, certificates=certificates, progress=progress)

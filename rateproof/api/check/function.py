@@ -23,11 +23,11 @@ from proofs.formula.text import chains, text
 from proofs.formula.tree import terms
 from proofs.study.model import Claim, Status, Study
 from proofs.study.step_rules import as_written, claim_rule
+from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, Exit
 from rateproof.deciding import Outcome
-from rateproof.notebook import ReportDisplay, StudyVerdict
 from rateproof.report import files
+from rateproof.report.notebook import ReportDisplay, StudyVerdict
 from rateproof.studies import StudyLike, load
-from rateproof.terminal import DEFAULT_STUDY, DEFAULT_TIMEOUT, Exit
 from rateproof.workers import Job, deciding
 
 LONGEST_TIMEOUT = 1e6

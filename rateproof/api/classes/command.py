@@ -7,14 +7,9 @@ from typing import Annotated
 
 import typer
 
-from rateproof.terminal import (
-    DEFAULT_STUDY,
-    DEFAULT_TIMEOUT,
-    JsonOption,
-    StudyArgument,
-    console,
-    print_json,
-)
+from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT
+from rateproof.terminal.options import JsonOption, StudyArgument, Timeout
+from rateproof.terminal.output import console, print_json
 
 
 def command(
@@ -23,9 +18,7 @@ def command(
         Path | None, typer.Option(metavar="DIR", help="Write the figure and certificates here.")
     ] = None,
     dim: Annotated[str, typer.Option(metavar="D", help="The dimension in the figure.")] = "1",
-    timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The most time for each claim.")
-    ] = DEFAULT_TIMEOUT,
+    timeout: Timeout = DEFAULT_TIMEOUT,
     as_json: JsonOption = False,
 ) -> None:
     """Find a problem's assumptions and classes, and prove the old and new bounds for them."""

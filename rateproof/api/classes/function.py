@@ -11,11 +11,11 @@ from pathlib import Path
 from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError
 from rateproof.api.check.function import LONGEST_TIMEOUT
-from rateproof.api.parameters import NumberLike, read_integer
+from rateproof.arguments.parameters import NumberLike, read_integer
+from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT
 from rateproof.poster.survey import Survey, survey
 from rateproof.report import folder
 from rateproof.studies import StudyLike, load
-from rateproof.terminal import DEFAULT_STUDY, DEFAULT_TIMEOUT
 
 FIGURES = ("classes.png", "classes.pdf")
 CERTIFICATE = ".classes.json"

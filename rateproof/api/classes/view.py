@@ -13,7 +13,7 @@ from proofs.classes.bounds import UNIT, Bound, Factor
 from proofs.classes.definitions import ALGORITHM_CLASSES, ASSUMPTIONS, FUNCTION_CLASSES, Rate
 from proofs.classes.transfer import Basis
 from proofs.formula.text import chains, text
-from rateproof.api.classes.membership_view import standing
+from rateproof.poster.membership_view import standing
 from rateproof.poster.survey import MEANING, SETTING, SIGNS, Survey, note_text, product_text
 
 COLOURS = {"proved": "green", "cited": "cyan", "refuted": "red", "undecided": "yellow"}

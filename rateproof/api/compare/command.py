@@ -7,15 +7,20 @@ from typing import Annotated
 
 import typer
 
-from rateproof.simulating import options
-from rateproof.terminal import (
-    DEFAULT_STUDY,
+from rateproof.conventions import DEFAULT_STUDY
+from rateproof.terminal.options import (
+    Covariance,
+    Dimension,
     JsonOption,
+    Runs,
+    Scheduler,
+    Seed,
     SetOption,
     StudyArgument,
-    console,
-    print_json,
+    Vector,
+    Workers,
 )
+from rateproof.terminal.output import console, print_json
 
 
 def command(
@@ -27,22 +32,22 @@ def command(
     steps: Annotated[
         str, typer.Option(metavar="N", help="The step at which errors are tuned and compared.")
     ] = "1000",
-    runs: options.Runs = "4000",
+    runs: Runs = "4000",
     trials: Annotated[
         str, typer.Option(metavar="N", help="The number of schedules tried for each method.")
     ] = "200",
-    dim: options.Dimension = None,
-    seed: options.Seed = "0",
-    covariance: options.Covariance = None,
-    vector: options.Vector = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
+    dim: Dimension = None,
+    seed: Seed = "0",
+    covariance: Covariance = None,
+    vector: Vector = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: JsonOption = False,
 ) -> None:
     """Tune SGD, momentum, AdaGrad, RMSprop and Adam, and set their errors beside the bounds."""
     from rateproof.api.compare.function import compare
     from rateproof.api.compare.view import render
-    from rateproof.progress import showing_progress
+    from rateproof.terminal.progress import showing_progress
 
     with showing_progress("tuning") as progress:
         result = compare(

@@ -11,22 +11,22 @@ from pathlib import Path
 
 from numerics.executors import Progress
 from numerics.simulation.plan import MOST_RUNS, MOST_STEPS
-from numerics.simulation.running import open_workers
-from numerics.simulation.tuning import Budget
+from numerics.simulation.runs import open_workers
+from numerics.simulation.tuner import Budget
 from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError
 from proofs.study.model import Algorithm
-from rateproof.api.parameters import NumberLike, Settings, read_integer
+from rateproof.api.compare import files
+from rateproof.api.compare.bounds import Bound, hogwild_bounds, hogwild_step, lower_bounds
+from rateproof.api.compare.contest import RUNNING_MEAN, Contest, Curve
+from rateproof.api.compare.result import Comparison
+from rateproof.api.simulate.space import Choices
+from rateproof.api.simulate.testbed import stage_of
+from rateproof.arguments.arrays import Arrays
+from rateproof.arguments.parameters import NumberLike, Settings, read_integer
+from rateproof.conventions import DEFAULT_STUDY
 from rateproof.report import folder
-from rateproof.simulating import files
-from rateproof.simulating.arrays import Arrays
-from rateproof.simulating.bounds import Bound, hogwild_bounds, hogwild_step, lower_bounds
-from rateproof.simulating.comparison import Comparison
-from rateproof.simulating.contest import RUNNING_MEAN, Contest, Curve
-from rateproof.simulating.space import Choices
-from rateproof.simulating.stage import stage_of
 from rateproof.studies import StudyLike, load
-from rateproof.terminal import DEFAULT_STUDY
 
 TUNING_RUNS = 128
 MOST_TRIALS = 5000

@@ -11,10 +11,10 @@ from rich.text import Text
 
 from proofs.study.methods import METHODS
 from proofs.study.step_rules import in_words
+from rateproof.api.compare.contest import Curve
+from rateproof.api.compare.result import Comparison
+from rateproof.api.simulate.result import algorithm_text, rule_text
 from rateproof.api.simulate.view import heading
-from rateproof.simulating.comparison import Comparison
-from rateproof.simulating.contest import Curve
-from rateproof.simulating.reporting import algorithm_text, rule_text
 
 NO_FILES = "--out DIR writes the table, the curves and the figure."
 

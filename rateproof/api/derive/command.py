@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from rateproof.terminal import DEFAULT_STUDY, JsonOption, StudyArgument, console, print_json
+from rateproof.conventions import DEFAULT_STUDY
+from rateproof.terminal.options import JsonOption, StudyArgument
+from rateproof.terminal.output import console, print_json
 
 
 def command(

@@ -21,9 +21,9 @@ from proofs.latex.notation import printer_for
 from proofs.study.model import Study
 from proofs.study.step_rules import as_written, rule_of
 from proofs.symbolic import Scalar, compare, to_sympy
-from rateproof.notebook import DerivationDisplay
+from rateproof.conventions import DEFAULT_STUDY
+from rateproof.report.notebook import DerivationDisplay
 from rateproof.studies import StudyLike, load
-from rateproof.terminal import DEFAULT_STUDY
 
 
 @dataclass(frozen=True)

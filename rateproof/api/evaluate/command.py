@@ -6,14 +6,9 @@ from typing import Annotated
 
 import typer
 
-from rateproof.terminal import (
-    DEFAULT_STUDY,
-    JsonOption,
-    SetOption,
-    StudyArgument,
-    console,
-    print_json,
-)
+from rateproof.conventions import DEFAULT_STUDY
+from rateproof.terminal.options import JsonOption, SetOption, StudyArgument
+from rateproof.terminal.output import console, print_json
 
 
 def command(
@@ -32,7 +27,7 @@ def command(
     """Evaluate Y_t at any t, printing only digits that a rigorous enclosure confirms."""
     from rateproof.api.evaluate.function import evaluate
     from rateproof.api.evaluate.view import forecasting, render
-    from rateproof.progress import showing_progress
+    from rateproof.terminal.progress import showing_progress
 
     with showing_progress("iterating") as progress:
         result = evaluate(

@@ -22,10 +22,16 @@ from proofs.language import canonical_name
 from proofs.study.conjecture import Recurrence
 from proofs.study.model import Study
 from proofs.study.step_rules import as_written, rule_of
-from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
+from rateproof.arguments.axes import AxisLike, read_times
+from rateproof.arguments.parameters import (
+    NumberLike,
+    Settings,
+    as_spelled,
+    read_integer,
+    read_settings,
+)
+from rateproof.conventions import DEFAULT_STUDY
 from rateproof.studies import StudyLike, load
-from rateproof.sweeping.axes import AxisLike, read_times
-from rateproof.terminal import DEFAULT_STUDY
 
 DEFAULT_DIGITS = 20
 DEFAULT_STEPS = (0, 1, 10, 100, 1000)

@@ -12,7 +12,7 @@ from numerics.executors import Progress
 from numerics.orbit.evaluation import Value
 from proofs.study.step_rules import in_words
 from rateproof.api.evaluate.function import Evaluation
-from rateproof.terminal import console
+from rateproof.terminal.output import console
 
 LONG_SECONDS = 3.0
 SAMPLE_STEPS = 4000

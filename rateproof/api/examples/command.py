@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from rateproof.terminal import JsonOption, console, print_json
+from rateproof.terminal.options import JsonOption
+from rateproof.terminal.output import console, print_json
 
 _HEADINGS = {
     "problem": "Problems, whose recurrence is derived",

@@ -5,16 +5,9 @@ from typing import Annotated
 
 import typer
 
-from rateproof.terminal import (
-    DEFAULT_STUDY,
-    DEFAULT_TIMEOUT,
-    Exit,
-    JsonOption,
-    SetOption,
-    StudyArgument,
-    console,
-    print_json,
-)
+from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, Exit
+from rateproof.terminal.options import JsonOption, SetOption, StudyArgument, Timeout
+from rateproof.terminal.output import console, print_json
 
 
 def command(
@@ -31,15 +24,13 @@ def command(
     width: Annotated[
         int, typer.Option(metavar="POINTS", help="The paper's text width, for line breaks.")
     ] = 345,
-    timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The most time for each claim.")
-    ] = DEFAULT_TIMEOUT,
+    timeout: Timeout = DEFAULT_TIMEOUT,
     as_json: JsonOption = False,
 ) -> None:
     """Write theorems, proofs, formulas and figures for a paper."""
     from rateproof.api.export.function import export
     from rateproof.api.export.view import summary
-    from rateproof.progress import showing_progress
+    from rateproof.terminal.progress import showing_progress
 
     with showing_progress("checking") as progress:
         result = export(

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from numerics.executors import Progress
+from numerics.traces.points import figure_values
+from numerics.traces.trace import FIGURE_STEPS
 from proofs.certificate.verdict import Verdict
 from proofs.claims.readings import require_one_reading
 from proofs.derivation import derive
@@ -19,11 +21,10 @@ from proofs.study.step_rules import as_written
 from rateproof.api.check.function import check as check_claims
 from rateproof.api.export.files.formats import read_formats
 from rateproof.api.export.files.material import Material
-from rateproof.api.parameters import NumberLike, Settings, read_integer
+from rateproof.arguments.parameters import NumberLike, Settings, read_integer
+from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT
 from rateproof.report import folder
-from rateproof.report.charts import FIGURE_STEPS, figure_values
 from rateproof.studies import StudyLike, load
-from rateproof.terminal import DEFAULT_STUDY, DEFAULT_TIMEOUT
 
 NARROWEST, WIDEST = 200, 550
 

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
+from rateproof.conventions import DEFAULT_STUDY
 from rateproof.finding import FIND_TIMEOUT
-from rateproof.terminal import DEFAULT_STUDY, JsonOption, StudyArgument, console, print_json
+from rateproof.terminal.options import JsonOption, StudyArgument
+from rateproof.terminal.output import console, print_json
 
 
 def command(
@@ -40,7 +42,7 @@ def command(
 ) -> None:
     """Find a bound, a best constant, a best step size, or repairs for a refuted claim."""
     from rateproof.api.find.function import find
-    from rateproof.progress import showing_progress
+    from rateproof.terminal.progress import showing_progress
 
     with showing_progress("searching") as progress:
         finding = find(

@@ -15,9 +15,9 @@ from numerics.executors import Progress
 from numerics.worker import Worker, WorkerLost
 from proofs.errors import InputError
 from proofs.formula.tree import Expr
+from rateproof.conventions import DEFAULT_STUDY
 from rateproof.finding import FIND_TIMEOUT
 from rateproof.finding.results import Finding
-from rateproof.terminal import DEFAULT_STUDY
 
 if TYPE_CHECKING:
     from rateproof.studies import StudyLike

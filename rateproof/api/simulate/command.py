@@ -6,15 +6,20 @@ from typing import Annotated
 
 import typer
 
-from rateproof.simulating import options
-from rateproof.terminal import (
-    DEFAULT_STUDY,
+from rateproof.conventions import DEFAULT_STUDY
+from rateproof.terminal.options import (
+    Covariance,
+    Dimension,
     JsonOption,
+    Runs,
+    Scheduler,
+    Seed,
     SetOption,
     StudyArgument,
-    console,
-    print_json,
+    Vector,
+    Workers,
 )
+from rateproof.terminal.output import console, print_json
 
 
 def command(
@@ -24,9 +29,9 @@ def command(
         list[str] | None,
         typer.Option(metavar="T1,T2,...", help="The times to report. Default: 10,100,1000."),
     ] = None,
-    runs: options.Runs = "10000",
-    dim: options.Dimension = None,
-    seed: options.Seed = "0",
+    runs: Runs = "10000",
+    dim: Dimension = None,
+    seed: Seed = "0",
     method: Annotated[
         str | None, typer.Option(metavar="NAME", help="Another method, such as adam or heavy-ball.")
     ] = None,
@@ -37,16 +42,16 @@ def command(
         list[str] | None,
         typer.Option(metavar="NAME=FORMULA", help="A setting, such as momentum=0.5 or batch=8."),
     ] = None,
-    covariance: options.Covariance = None,
-    vector: options.Vector = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
+    covariance: Covariance = None,
+    vector: Vector = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: JsonOption = False,
 ) -> None:
     """Estimate Y_t by running the algorithm on real samples. This is evidence, not proof."""
     from rateproof.api.simulate.function import DEFAULT_TIMES, simulate
     from rateproof.api.simulate.view import render
-    from rateproof.progress import showing_progress
+    from rateproof.terminal.progress import showing_progress
 
     with showing_progress("simulating") as progress:
         result = simulate(

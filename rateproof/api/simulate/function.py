@@ -11,20 +11,20 @@ from numerics.arithmetic.values import number_text
 from numerics.executors import Progress
 from numerics.simulation.experiment import Experiment
 from numerics.simulation.plan import Plan, plan
-from numerics.simulation.running import open_workers, run
+from numerics.simulation.runs import open_workers, run
 from numerics.simulation.tally import Estimate
 from proofs.claims.readings import require_one_reading, without_step_doubts
 from proofs.errors import InputError
 from proofs.study.model import Algorithm, Study
-from rateproof.api.parameters import NumberLike, Settings, read_integer
-from rateproof.simulating.arrays import Arrays
-from rateproof.simulating.optimizers import optimizer_of
-from rateproof.simulating.overrides import Formulas, with_algorithm
-from rateproof.simulating.reporting import cautions, described, estimate_json
-from rateproof.simulating.space import Choices
-from rateproof.simulating.stage import stage_of
+from rateproof.api.simulate.optimizers import optimizer_of
+from rateproof.api.simulate.overrides import Formulas, with_algorithm
+from rateproof.api.simulate.result import cautions, described, estimate_json
+from rateproof.api.simulate.space import Choices
+from rateproof.api.simulate.testbed import stage_of
+from rateproof.arguments.arrays import Arrays
+from rateproof.arguments.parameters import NumberLike, Settings, read_integer
+from rateproof.conventions import DEFAULT_STUDY
 from rateproof.studies import StudyLike, load
-from rateproof.terminal import DEFAULT_STUDY
 
 DEFAULT_TIMES = (10, 100, 1000)
 

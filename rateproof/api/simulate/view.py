@@ -11,10 +11,10 @@ from rich.text import Text
 
 from proofs.study.step_rules import in_words
 from rateproof.api.simulate.function import Simulation
-from rateproof.simulating.reporting import algorithm_text, place_text
+from rateproof.api.simulate.result import algorithm_text, place_text
 
 if TYPE_CHECKING:
-    from rateproof.simulating.comparison import Comparison
+    from rateproof.api.compare.result import Comparison
 
 
 def heading(result: Simulation | Comparison) -> Text:

@@ -7,16 +7,9 @@ from typing import Annotated
 
 import typer
 
-from rateproof.simulating.options import Scheduler, Workers
-from rateproof.terminal import (
-    DEFAULT_STUDY,
-    Exit,
-    JsonOption,
-    SetOption,
-    StudyArgument,
-    console,
-    print_json,
-)
+from rateproof.conventions import DEFAULT_STUDY, Exit
+from rateproof.terminal.options import JsonOption, Scheduler, SetOption, StudyArgument, Workers
+from rateproof.terminal.output import console, print_json
 
 Claim = Annotated[str | None, typer.Option(metavar="NAME", help="The claim to check.")]
 Axes = Annotated[
@@ -66,7 +59,7 @@ def command(
     """Check a claim at every t over a grid of parameters. This is evidence, not proof."""
     from rateproof.api.sweep.function import sweep
     from rateproof.api.sweep.view import render
-    from rateproof.progress import showing_progress
+    from rateproof.terminal.progress import showing_progress
 
     try:
         with showing_progress("sweeping") as progress:

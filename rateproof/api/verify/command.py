@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from proofs.errors import InputError
-from rateproof.terminal import Exit, JsonOption, print_json, refuse
+from rateproof.conventions import Exit
+from rateproof.terminal.options import JsonOption
+from rateproof.terminal.output import print_json, refuse
 
 
 def command(

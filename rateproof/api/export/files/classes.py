@@ -22,9 +22,9 @@ from proofs.latex.page import Chain, Page, chains, paragraphs
 from proofs.latex.table import table
 from proofs.symbolic import tidy
 from rateproof.api.export.files.material import OPENING, Material, Section
+from rateproof.conventions import DEFAULT_TIMEOUT
 from rateproof.poster.ladder import KEY, Rung, ladder
 from rateproof.poster.survey import MEANING, SETTING, SIGNS, Survey, note_text, survey
-from rateproof.terminal import DEFAULT_TIMEOUT
 
 _SYMBOL = re.compile(
     r"(\b[FA]_[A-Za-z]+(?:,U)?|\b[wfY]_[ti]|\bw\*|\bY0|(?<![A-Za-z'])[B-Zdfhirtw](?![A-Za-z]))"

@@ -10,7 +10,7 @@ from rateproof.api.export.files.classes import classes
 from rateproof.api.export.files.derivation import derivation
 from rateproof.api.export.files.macros import macros
 from rateproof.api.export.files.material import Material, Output, Section
-from rateproof.api.export.files.pgfplots import figures
+from rateproof.report.pgfplots import figures
 
 SECTIONS: tuple[Callable[[Material], Section], ...] = (
     summary,

@@ -11,15 +11,15 @@ from math import prod
 from numerics.arithmetic.values import Assumptions, read_values
 from numerics.refutation import Witness, find_witness
 from numerics.sweep.grid import Axis
+from numerics.traces.trace import NothingToDraw
 from proofs.claims.conjectures import assumptions_of, pose
 from proofs.formula.text import text
 from proofs.formula.tree import Comparison, Num, Rel, Sym, depends_on_index, symbols, terms
 from proofs.prover import holds
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Study
-from rateproof.api.parameters import Settings, read_settings
-from rateproof.report.charts.runs import NothingToDraw
-from rateproof.sweeping.axes import read_axes
+from rateproof.arguments.axes import read_axes
+from rateproof.arguments.parameters import Settings, read_settings
 
 Point = dict[str, Fraction]
 

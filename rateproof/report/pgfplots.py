@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from numerics.traces.trace import NothingToDraw
 from proofs.latex.page import Page, paragraphs
 from proofs.latex.width import width
 from rateproof.api.export.files.material import Material, Section
-from rateproof.report.charts import Chart, NothingToDraw, charts
+from rateproof.report.chart import Chart
+from rateproof.report.figures import charts
 
 _COLOURS = ("black", "blue!70!black", "red!80!black", "green!50!black", "orange", "violet", "teal")
 _DASHES = ("solid", "dashed", "densely dotted", "dashdotted")

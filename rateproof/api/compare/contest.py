@@ -11,16 +11,16 @@ from numerics.executors import Progress
 from numerics.simulation.entrants import ENTRANTS
 from numerics.simulation.experiment import Experiment
 from numerics.simulation.plan import plan
-from numerics.simulation.running import run
+from numerics.simulation.runs import run
 from numerics.simulation.tally import Estimate
-from numerics.simulation.tuning import Budget, Scales, tune
+from numerics.simulation.tuner import Budget, Scales, tune
 from proofs.errors import InputError
 from proofs.formula.tree import ZERO, If, Rel, Sym, T, call
 from proofs.study.methods import METHODS
 from proofs.study.model import Algorithm
-from rateproof.simulating.optimizers import optimizer_of
-from rateproof.simulating.reporting import cautions, described
-from rateproof.simulating.stage import Stage
+from rateproof.api.simulate.optimizers import optimizer_of
+from rateproof.api.simulate.result import cautions, described
+from rateproof.api.simulate.testbed import Stage
 
 _SQUARE = call("norm", Sym("grad_f")) ** 2
 RUNNING_MEAN = If(Rel(">", _SQUARE, ZERO), 2 * Sym("f") / ((T + 2) * _SQUARE), ZERO)

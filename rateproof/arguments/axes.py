@@ -8,7 +8,7 @@ from typing import TypeAlias
 from numerics.sweep.grid import Axis, Span
 from numerics.sweep.job import MAX_POINTS
 from proofs.errors import InputError
-from rateproof.api.parameters import NumberLike, named_items, read_integer, read_number
+from rateproof.arguments.parameters import NumberLike, named_items, read_integer, read_number
 
 AxisLike: TypeAlias = NumberLike | Iterable[NumberLike]
 """`"19:1e6:1000:log"`, `"19,20,100"`, or the values themselves."""

@@ -10,7 +10,7 @@ from time import monotonic
 from rich import progress as bars
 
 from numerics.executors import Progress
-from rateproof.terminal import console
+from rateproof.terminal.output import console
 
 QUIET_SECONDS = 2.0
 LOG_SECONDS = 5.0

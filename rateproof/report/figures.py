@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from flint import arb
 
 from numerics.arithmetic.values import number_text
+from numerics.traces.points import Point, along_the_grid, base_point
+from numerics.traces.trace import NothingToDraw, Run, run
 from proofs.claims.conjectures import assumptions_of, pose, recurrence_of
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Named, Num, Sym, Term, depends_on_index, terms
@@ -16,9 +18,7 @@ from proofs.latex.page import Chain, Page, listed
 from proofs.latex.theorem import abbreviations
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Status, Study
-from rateproof.report.charts.chart import Chart, Curve
-from rateproof.report.charts.points import Point, along_the_grid, base_point
-from rateproof.report.charts.runs import NothingToDraw, Run, run
+from rateproof.report.chart import Chart, Curve
 
 _STEP_SIZE = Term("eta")
 _MOST_BOUNDS = 6

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from proofs.derivation import Derivation
     from proofs.latex.page import Page
-    from rateproof.api.parameters import NumberLike, Settings
+    from rateproof.arguments.parameters import NumberLike, Settings
 
 _CELL_WIDTH = 520
 
@@ -41,7 +41,7 @@ class Plottable:
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the sequence with its `bounds`, their `ratio`, or the `steps`, as export does."""
-        from rateproof.plots import plot
+        from rateproof.report.matplotlib import plot
 
         return plot(self.study, self._plotted(), kind, values, steps, ax)
 

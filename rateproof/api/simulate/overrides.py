@@ -11,7 +11,7 @@ from proofs.language import Vocabulary
 from proofs.study.methods import METHODS, method_of
 from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Algorithm, Problem, Study, places
 from proofs.study.reader import Reader
-from rateproof.api.parameters import NumberLike, named_items
+from rateproof.arguments.parameters import NumberLike, named_items
 
 Formulas: TypeAlias = Mapping[str, NumberLike] | Iterable[str] | None
 """`{"momentum": "t/(t + 3)"}`, or the items of `--setting`: `["momentum=t/(t + 3)"]`."""

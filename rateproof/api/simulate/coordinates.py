@@ -17,7 +17,7 @@ from proofs.formula.text import text
 from proofs.formula.tree import ZERO
 from proofs.study.model import Problem
 from proofs.symbolic import Scalar, from_sympy, grouped
-from rateproof.simulating.space import Space
+from rateproof.api.simulate.space import Space
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from proofs.formula.tree import (
 from proofs.study.methods import method_of, settings_of
 from proofs.study.model import Algorithm, Study
 from proofs.symbolic import from_sympy
-from rateproof.simulating.stage import UNIFORM, Stage
+from rateproof.api.simulate.testbed import UNIFORM, Stage
 
 
 def optimizer_of(stage: Stage, algorithm: Algorithm) -> Optimizer:

@@ -37,9 +37,9 @@ from proofs.laws.density import INFINITY, VARIABLE
 from proofs.study.methods import settings_of
 from proofs.study.model import Algorithm, Study, places
 from proofs.symbolic import from_sympy
-from rateproof.simulating.coordinates import Solution, solve
-from rateproof.simulating.overrides import problem_of
-from rateproof.simulating.space import Choices, Space, space_of
+from rateproof.api.simulate.coordinates import Solution, solve
+from rateproof.api.simulate.overrides import problem_of
+from rateproof.api.simulate.space import Choices, Space, space_of
 
 UNIFORM = Sym("uniform")
 DIVERGENCE = 1e6

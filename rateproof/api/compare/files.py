@@ -7,11 +7,11 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from rateproof.api.compare.bounds import Bound
+from rateproof.api.compare.contest import Curve
+from rateproof.api.compare.figure import figure
+from rateproof.api.compare.result import Comparison
 from rateproof.report import folder
-from rateproof.simulating.bounds import Bound
-from rateproof.simulating.comparison import Comparison
-from rateproof.simulating.contest import Curve
-from rateproof.simulating.figure import figure
 
 NAMES = ("compare-table.csv", "compare-curves.csv", "compare.png", "compare.pdf")
 

@@ -10,14 +10,16 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.mathtext import MathTextParser
 
+from numerics.traces.points import figure_values
 from proofs.certificate.verdict import Verdict
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Rel
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Chain, Page
 from proofs.study.model import Study
-from rateproof.api.parameters import NumberLike, Settings, read_integer
-from rateproof.report.charts import Chart, charts, figure_values
+from rateproof.arguments.parameters import NumberLike, Settings, read_integer
+from rateproof.report.chart import Chart
+from rateproof.report.figures import charts
 
 
 class _MathTextPage(Page):

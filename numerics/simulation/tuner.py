@@ -16,7 +16,7 @@ from numerics.simulation.experiment import Experiment, Objective, Optimizer
 from numerics.simulation.machine.instructions import Floats
 from numerics.simulation.numbers import nearest_double
 from numerics.simulation.plan import Plan, check_work, plan
-from numerics.simulation.running import run
+from numerics.simulation.runs import run
 from numerics.simulation.search import Search
 from numerics.simulation.tally import Estimate
 from proofs.formula.tree import ZERO, Expr, Num, T

@@ -9,10 +9,10 @@ from fractions import Fraction
 from pathlib import Path
 
 from numerics.arithmetic.values import number_text
-from numerics.simulation.tuning import Budget
-from rateproof.simulating.bounds import Bound
-from rateproof.simulating.contest import Curve
-from rateproof.simulating.reporting import estimate_json
+from numerics.simulation.tuner import Budget
+from rateproof.api.compare.bounds import Bound
+from rateproof.api.compare.contest import Curve
+from rateproof.api.simulate.result import estimate_json
 
 CONFIDENCE = 1.96
 """Half the width of a 95% band, in standard errors."""

@@ -1,4 +1,4 @@
-"""What all commands share: common arguments, output, progress and exit statuses."""
+"""What a command prints: its result, or whatever stopped it."""
 
 from __future__ import annotations
 
@@ -7,50 +7,18 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from enum import IntEnum
 from functools import wraps
 from traceback import print_exception
-from typing import Annotated, NoReturn, ParamSpec
+from typing import NoReturn, ParamSpec
 
 import typer
 from rich.console import Console
 
 from proofs.errors import InputError, spelled
-
-DEFAULT_STUDY = "sgd-lower-bound"
-DEFAULT_TIMEOUT = 25.0
-
-_SAME_NAME = """at certificates check claim covariance digits dim engine format grid heat_map method
-    out runs scheduler seed sequence step steps study timeout trials unknown width workers"""
-FLAGS = {
-    **{name: "--" + name.replace("_", "-") for name in _SAME_NAME.split()},
-    "claims": "--claim",
-    "settings": "--setting",
-    "unknowns": "--unknown",
-    "values": "--set",
-    "vectors": "--vector",
-}
-"""The option for each argument of the Python functions, for `proofs.errors.argument`."""
-
-StudyArgument = Annotated[
-    str, typer.Argument(metavar="[STUDY]", help="A study file, or the name of a bundled study.")
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-SetOption = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter an exact value."),
-]
+from rateproof.conventions import Exit
+from rateproof.terminal.options import FLAGS
 
 Arguments = ParamSpec("Arguments")
-
-
-class Exit(IntEnum):
-    OK = 0
-    REFUTED = 1
-    BAD_INPUT = 2
-    UNDECIDED = 3
-    INTERNAL_ERROR = 4
-    INTERRUPTED = 130
 
 
 def console(*, stderr: bool = False) -> Console:

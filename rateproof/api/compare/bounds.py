@@ -21,8 +21,8 @@ from proofs.study.model import Algorithm, Claim, Study
 from proofs.study.step_rules import in_words, rule_of
 from proofs.symbolic import from_sympy
 from rateproof.api.check.function import check
-from rateproof.simulating.reporting import algorithm_text, described
-from rateproof.simulating.stage import Stage
+from rateproof.api.simulate.result import algorithm_text, described
+from rateproof.api.simulate.testbed import Stage
 from rateproof.studies import bundled_text
 
 SECONDS_PER_CLAIM = 15

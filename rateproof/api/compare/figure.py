@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from numerics.simulation.machine.instructions import Floats
-from rateproof.simulating.bounds import Bound
-from rateproof.simulating.comparison import CONFIDENCE, Comparison
-from rateproof.simulating.contest import Curve
-from rateproof.simulating.reporting import place_text
+from rateproof.api.compare.bounds import Bound
+from rateproof.api.compare.contest import Curve
+from rateproof.api.compare.result import CONFIDENCE, Comparison
+from rateproof.api.simulate.result import place_text
 
 Heights: TypeAlias = Callable[[Sequence[int], Floats], Floats]
 """Where errors at these times are drawn."""

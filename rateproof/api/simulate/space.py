@@ -26,8 +26,14 @@ from proofs.formula.text import text
 from proofs.formula.tree import Expr, Gram, Node, Num, Rel, Sym, expand, gram, substitute
 from proofs.study.model import Study
 from proofs.symbolic import from_sympy
-from rateproof.api.parameters import NumberLike, Settings, as_spelled, read_integer, read_settings
-from rateproof.simulating.arrays import Arrays, named_arrays
+from rateproof.arguments.arrays import Arrays, named_arrays
+from rateproof.arguments.parameters import (
+    NumberLike,
+    Settings,
+    as_spelled,
+    read_integer,
+    read_settings,
+)
 
 DEFAULT_DIMENSION = 10
 LARGEST = 1e100

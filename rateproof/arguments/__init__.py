@@ -1,0 +1,1 @@
+"""Arguments as users give them, on the command line or from Python."""

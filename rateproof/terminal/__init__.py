@@ -1,0 +1,1 @@
+"""What the commands share, and what a process needs that runs one."""
