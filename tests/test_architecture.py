@@ -21,6 +21,7 @@ DATA_TYPES = {
     "proofs.study.model",
     "proofs.study.conjecture",
     "proofs.errors",
+    "proofs.certificate.witness",
     "proofs.formula.text",
     "proofs.formula.program",
 }

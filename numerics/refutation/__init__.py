@@ -6,43 +6,21 @@ hypothesis, and its sequences were shown to go on for ever.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from typing import Literal
 
 from numerics.refutation.search.effort import EFFORTS, Allowance, EffortName, Holds
 from numerics.refutation.search.rounds import Rounds
 from numerics.refutation.search.scheme import lay_out
 from proofs.budget import Budget
 from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.witness import NoWitness, Witness
 from proofs.formula.tree import ZERO, Rel, depends_on_index
 from proofs.study.conjecture import Conjecture, Recurrence
 
 __all__ = ["NoWitness", "Witness", "find_witness", "refute"]
 
 FALSE = (Rel("<", ZERO, ZERO),)
-
-
-@dataclass(frozen=True)
-class Witness:
-    """A case that a conjecture speaks of. The fields are those of a `Counterexample`."""
-
-    parameters: Mapping[str, Fraction]
-    t: int | None
-    choices: Mapping[str, str]
-    continuation: str
-
-
-@dataclass(frozen=True)
-class NoWitness:
-    """The first thing that was not found. It is false in a condition."""
-
-    missing: Literal["parameters", "sequence", "when"]
-    """Parameters that meet `assume`, infinite sequences for them, or a case where `when` holds."""
-
-    def __bool__(self) -> bool:
-        return False
 
 
 def refute(

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NoReturn
 
 from proofs.certificate.counterexample import Counterexample
-from proofs.certificate.encoding import Certificate
+from proofs.certificate.encoding import Certificate, from_json
+from proofs.certificate.proof import Proof
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Status, StepRule
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """Only `proofs.decision.verdict_on` makes one."""
+
     name: str
     verdict: Status
     conjecture: Conjecture = field(repr=False)
     claim: Claim = field(repr=False)
+    """As the study wrote it, before it was posed as the conjecture."""
     certificate: Certificate | None = field(default=None, repr=False)
+    """The JSON that the checker accepted."""
     counterexample: Counterexample | None = None
     reason: str = ""
     """For an undecided claim: what is open, where it seems to fail, and what to try."""
@@ -25,6 +31,11 @@ class Verdict:
     """For an undecided claim: what a numerical check saw."""
     step: StepRule | None = field(default=None, kw_only=True)
     """The step rule that the verdict is about, if it is about one."""
+
+    @cached_property
+    def proof(self) -> Proof | None:
+        """The certificate as a typed object."""
+        return from_json(self.certificate) if self.certificate else None
 
     def __bool__(self) -> NoReturn:
         raise TypeError('a verdict has three values: compare `.verdict` with "proved" or "refuted"')

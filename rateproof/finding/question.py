@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from numerics import refutation
 from proofs.claims.conjectures import find_claim, pose, recurrence_of
 from proofs.claims.readings import refuse_earlier_steps, require_one_reading, without_step_doubts
 from proofs.claims.strays import refuse_strays
+from proofs.decision import decide
 from proofs.discovery.schedules import best_step
 from proofs.discovery.targets import about_sequences
 from proofs.discovery.writing import reader_of
@@ -19,7 +21,6 @@ from proofs.language import canonical_name
 from proofs.study.model import Claim, StepRule, Study
 from proofs.study.reader import reading
 from proofs.study.step_rules import claim_rule, rule_of
-from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
 from rateproof.finding.repairing import repair
 from rateproof.finding.results import Constant, Constants, Finding, Repairs
@@ -147,4 +148,4 @@ def _refuse_contradiction(bench: Workbench, rule: StepRule | None) -> None:
     conjecture = about_sequences(bench.study, Claim("", (), step=rule))
     with bench.task(share=0.3):
         if not bench.has_witness(conjecture):
-            decide(conjecture, seconds=bench.remaining())
+            decide(conjecture, refuter=refutation, seconds=bench.remaining())

@@ -8,10 +8,12 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
+from numerics import refutation
 from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
 from proofs.claims.readings import refuse_earlier_steps
 from proofs.claims.strays import refuse_strays
+from proofs.decision import decide
 from proofs.discovery.constants import constant_formulas, directions
 from proofs.discovery.repairs import (
     CONDITION,
@@ -29,7 +31,6 @@ from proofs.discovery.writing import filled
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Rel, T, Term, lift, symbols, terms, walk
 from proofs.study.model import Claim, everywhere
-from rateproof.deciding import decide
 from rateproof.finding.bounding import BoundSearch
 from rateproof.finding.constant import is_number
 from rateproof.finding.results import Bounds, Offer, Repairs
@@ -44,7 +45,9 @@ ANOTHER = "another bound"
 
 def repair(bench: Workbench, claim: Claim) -> None:
     conjecture = pose(bench.study, claim)
-    outcome = decide(conjecture, hints_of(bench.study, claim), seconds=bench.seconds / 3)
+    outcome = decide(
+        conjecture, hints_of(bench.study, claim), refuter=refutation, seconds=bench.seconds / 3
+    )
     if outcome.counterexample:
         refuse_strays(bench.study, claim, conjecture)
         refuse_earlier_steps(bench.study, claim, outcome.counterexample)

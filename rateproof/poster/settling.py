@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from numerics import refutation
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import find_claim, pose
 from proofs.classes.transfer import Basis
+from proofs.decision import decide
 from proofs.formula.tree import Expr, Term
 from proofs.study.model import Claim, Study
-from rateproof.deciding import decide
 
 Y = Term("Y")
 
@@ -23,10 +24,8 @@ class Ledger:
 
     def verdict(self, study: Study, claim: Claim | str) -> Verdict:
         claim = find_claim(study, claim) if isinstance(claim, str) else claim
-        conjecture = pose(study, claim)
-        outcome = decide(conjecture, seconds=self.seconds)
-        found = outcome.certificate, outcome.counterexample, outcome.reason
-        self.verdicts.append(Verdict(claim.name, outcome.verdict, conjecture, claim, *found))
+        verdict = decide(pose(study, claim), refuter=refutation, seconds=self.seconds)
+        self.verdicts.append(replace(verdict, claim=claim))
         return self.verdicts[-1]
 
     def basis(self, study: Study, *claims: Claim | str) -> Basis:

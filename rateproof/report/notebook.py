@@ -5,7 +5,7 @@ The heavy imports wait until a result is shown, so that `check` does not pay for
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from proofs.certificate.verdict import Verdict
@@ -51,6 +51,12 @@ class StudyVerdict(Verdict, Plottable):
     """A verdict that knows its study, and so its symbols and the values for its figures."""
 
     study: Study = field(repr=False, kw_only=True)
+
+    @staticmethod
+    def of(verdict: Verdict, study: Study) -> StudyVerdict:
+        return StudyVerdict(
+            **{f.name: getattr(verdict, f.name) for f in fields(Verdict)}, study=study
+        )
 
     @property
     def always(self) -> tuple[Rel, ...]:

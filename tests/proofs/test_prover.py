@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import rateproof
+from numerics import refutation
 from proofs import checker
 from proofs.claims.conjectures import pose
+from proofs.decision import decide
 from proofs.prover import Open, Proof, prove
-from rateproof.deciding import decide
 
 TRUE = tomllib.loads((Path(__file__).parents[1] / "data" / "true-claims.toml").read_text())
 
@@ -111,7 +112,7 @@ def test_verdicts_on_random_recurrences_agree_with_exact_iteration():
     counts = dict.fromkeys(["proved", "refuted", "undecided"], 0)
     for seed in range(30):
         study, orbit, bound = random_case(seed)
-        outcome = decide(*posed(**study), seconds=3)
+        outcome = decide(*posed(**study), refuter=refutation, seconds=3)
         counts[outcome.verdict] += 1
         if outcome.verdict == "proved":
             for a in (Fraction(1), Fraction(3, 2), Fraction(2)):

@@ -8,9 +8,10 @@ import pytest
 from typer.testing import CliRunner
 
 import rateproof
+from numerics import refutation
 from proofs.claims.conjectures import pose
+from proofs.decision import decide
 from rateproof.cli import app
-from rateproof.deciding import decide
 from rateproof.studies import bundled_text, load
 
 LEMMAS = sorted((Path(rateproof.__file__).parent / "studies" / "lemmas").glob("*.toml"))
@@ -44,7 +45,7 @@ def saved(tmp_path, *claims, head=HALVING):
 def test_each_claim_of_a_bundled_lemma_gets_its_expected_verdict(path):
     study = load(path)
     for claim in [claim for claim in study.claims if claim.expect != "undecided"]:
-        outcome = decide(pose(study, claim), claim.invariants, seconds=240)
+        outcome = decide(pose(study, claim), claim.invariants, refuter=refutation, seconds=240)
         assert outcome.verdict == claim.expect, (claim.name, outcome.reason)
 
 

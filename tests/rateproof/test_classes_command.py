@@ -12,9 +12,9 @@ import rateproof
 from numerics.arithmetic.truth import Formula
 from proofs import checker
 from proofs.classes.definitions import A_EXTSGD, A_SGD, A_STOCH, F_ESM, F_SM, F_SMC, Rate
+from proofs.decision import verdict_on
 from proofs.formula.text import text
 from rateproof.cli import app
-from rateproof.deciding import Outcome
 from rateproof.poster import landscape, settling
 from rateproof.studies import bundled_text
 
@@ -31,7 +31,7 @@ def survey():
 @pytest.fixture
 def without_proofs(monkeypatch):
     """A landscape in which nothing gets proved. It bypasses the cache."""
-    monkeypatch.setattr(settling, "decide", lambda *_, **__: Outcome("undecided"))
+    monkeypatch.setattr(settling, "decide", lambda conjecture, **_: verdict_on(conjecture))
     return lambda: landscape.landscape.__wrapped__(1)
 
 

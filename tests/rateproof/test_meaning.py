@@ -6,12 +6,13 @@ from fractions import Fraction
 import pytest
 
 import rateproof
+from numerics import refutation
 from proofs.claims.conjectures import pose
 from proofs.claims.readings import other_readings
+from proofs.decision import decide
 from proofs.errors import InputError
 from proofs.study.model import Doubt
 from rateproof.api.derive.view import algorithm_lines
-from rateproof.deciding import decide
 
 NOISE = {"component": "mu*norm(w - xi)^2/2", "start": "xi", "random": {"xi": "gaussian(0, 1)"}}
 HALVING = {"step": "r[t+1] <= r[t]/2", "always": "r[t] >= 0"}
@@ -34,7 +35,7 @@ def checked(loaded):
 
 
 def decided(loaded):
-    return decide(pose(loaded, loaded.claims[0]), seconds=20)
+    return decide(pose(loaded, loaded.claims[0]), refuter=refutation, seconds=20)
 
 
 def test_a_verdict_that_holds_under_both_starts_stands():

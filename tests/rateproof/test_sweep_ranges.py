@@ -16,8 +16,8 @@ import rateproof
 from numerics.sweep.grid import Grid
 from numerics.sweep.tally import Comparison, PointResult
 from proofs.claims.conjectures import pose
+from rateproof.api.check.evidence import grid_evidence
 from rateproof.cli import app
-from rateproof.evidence import grid_evidence
 from rateproof.studies import load
 from rateproof.sweeping.heatmap import HeatMap
 

@@ -6,9 +6,10 @@ from itertools import product
 import pytest
 
 import rateproof
+from numerics import refutation
 from proofs.claims.conjectures import pose
+from proofs.decision import decide
 from proofs.errors import InputError
-from rateproof.deciding import decide
 
 NOISE = {
     "component": "mu*norm(w - xi)^2/2",
@@ -29,7 +30,7 @@ def study(statement, when=(), **keys):
 
 def verdict(statement, seconds=20, **keys):
     loaded = study(statement, **keys)
-    return decide(pose(loaded, loaded.claims[0]), seconds=seconds).verdict
+    return decide(pose(loaded, loaded.claims[0]), refuter=refutation, seconds=seconds).verdict
 
 
 @pytest.mark.parametrize(
@@ -192,4 +193,6 @@ def test_a_claims_step_fixes_the_free_sequence_of_a_recurrence(step, expected):
     }
     claim = {"name": "mean", "statement": "x[t] == 1/(t + 1)", "step": step}
     loaded = rateproof.study(recurrence=recurrence, claim=[claim])
-    assert decide(pose(loaded, loaded.claims[0]), seconds=20).verdict == expected
+    assert (
+        decide(pose(loaded, loaded.claims[0]), refuter=refutation, seconds=20).verdict == expected
+    )

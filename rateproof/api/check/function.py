@@ -11,24 +11,22 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from numerics.executors import Progress
+from proofs.agreement import under_every_reading
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.verdict import Verdict
 from proofs.checker import FORMAT
-from proofs.claims.conjectures import find_claim, pose, require_every_covariance
-from proofs.claims.hints import earlier_claims, hints_of
-from proofs.claims.readings import Reading, doubts_about, earlier_steps, other_readings, question
-from proofs.claims.strays import refuse_strays
+from proofs.claims.conjectures import find_claim
+from proofs.claims.readings import doubts_about, other_readings, question
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import terms
-from proofs.study.model import Claim, Status, Study
-from proofs.study.step_rules import as_written, claim_rule
+from proofs.study.model import Claim, Study
+from proofs.study.step_rules import as_written
+from rateproof.api.check.workers import ClaimJob, ClaimWorkers
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, Exit
-from rateproof.deciding import Outcome
 from rateproof.report import files
 from rateproof.report.notebook import ReportDisplay, StudyVerdict
 from rateproof.studies import StudyLike, load
-from rateproof.workers import Job, deciding
 
 LONGEST_TIMEOUT = 1e6
 
@@ -86,86 +84,39 @@ def check(
         message = "there is no claim to check. Add a [[claim]], or let `rateproof find` offer one"
         raise InputError(message, study.origin)
     paths = _certificate_paths(certificates, chosen)
-    jobs = [_job(study, claim, timeout, ("undecided",) if evidence else ()) for claim in chosen]
+    jobs = [ClaimJob.of(study, c, timeout, ("undecided",) if evidence else ()) for c in chosen]
     bounds = [number for number, job in enumerate(jobs) if terms(*job.conjecture.statement)]
     if evidence and study.grid and bounds:
         jobs[bounds[0]] = replace(jobs[bounds[0]], evidence_for=("proved", "undecided"))
     readings = [other_readings(study, claim) for claim in chosen]
+    with ClaimWorkers(len(jobs)) as workers:
+
+        def decide(reading: Study, claim: Claim) -> Verdict:
+            return workers.verdict(ClaimJob.of(reading, claim, timeout))
+
+        first = _as_first_read(study, jobs, workers, progress)
+        verdicts = [
+            under_every_reading(study, verdict, others, decide)
+            for verdict, others in zip(first, readings, strict=True)
+        ]
+    _save(verdicts, paths)
+    return Report(study, tuple(StudyVerdict.of(verdict, study) for verdict in verdicts))
+
+
+def _as_first_read(
+    study: Study, jobs: Sequence[ClaimJob], workers: ClaimWorkers, progress: Progress | None
+) -> list[Verdict]:
     verdicts = []
     try:
-        with deciding(jobs) as results:
-            for claim, job, (outcome, seen) in zip(chosen, jobs, results, strict=True):
-                found = outcome.certificate, outcome.counterexample, outcome.reason, seen
-                verdicts.append(
-                    StudyVerdict(
-                        claim.name,
-                        outcome.verdict,
-                        job.conjecture,
-                        claim,
-                        *found,
-                        step=claim_rule(study, claim),
-                        study=study,
-                    )
-                )
-                if progress:
-                    progress(len(verdicts), len(jobs))
+        for verdict in workers.verdicts(jobs):
+            verdicts.append(verdict)
+            if progress:
+                progress(len(verdicts), len(jobs))
     except InputError as error:
-        if doubts := doubts_about(study, chosen[min(len(verdicts), len(chosen) - 1)]):
+        if doubts := doubts_about(study, jobs[min(len(verdicts), len(jobs) - 1)].claim):
             raise question(study, doubts, f"As first read, {error}") from None
         raise error.at(study.origin) from None
-    verdicts = [
-        _under_every_reading(verdict, others, timeout)
-        for verdict, others in zip(verdicts, readings, strict=True)
-    ]
-    _save(verdicts, paths)
-    return Report(study, tuple(verdicts))
-
-
-def _job(study: Study, claim: Claim, seconds: float, evidence_for: tuple[Status, ...]) -> Job:
-    conjecture = pose(study, claim)
-    hints, offered = hints_of(study, claim), earlier_claims(study, claim, conjecture)
-    return Job(study, conjecture, hints, offered, seconds, evidence_for)
-
-
-def _under_every_reading(
-    verdict: StudyVerdict, readings: Sequence[Reading], seconds: float
-) -> StudyVerdict:
-    """The verdict, if it holds however the study is read. Otherwise the user is asked."""
-    study, claim, found = verdict.study, verdict.claim, verdict.counterexample
-    for reading in readings:
-        _agreeing_outcome(verdict, reading, seconds)
-    if verdict.verdict == "undecided":
-        asked = (f"Try: {doubt.question}" for doubt in doubts_about(study, claim))
-        return replace(verdict, reason="\n".join([verdict.reason, *asked]))
-    if found is None:
-        require_every_covariance(study, claim)
-        return verdict
-    refuse_strays(study, claim, verdict.conjecture)
-    if doubt := earlier_steps(study, claim, found):
-        # A counterexample whose steps all keep to the bound serves both readings.
-        outcome = _agreeing_outcome(verdict, Reading((doubt,), doubt.other), seconds)
-        for reading in readings:
-            if both := earlier_steps(reading.study, find_claim(reading.study, claim.name), found):
-                _agreeing_outcome(verdict, Reading((*reading.doubts, both), both.other), seconds)
-        return replace(verdict, counterexample=outcome.counterexample)
-    return verdict
-
-
-def _agreeing_outcome(verdict: StudyVerdict, reading: Reading, seconds: float) -> Outcome:
-    try:
-        job = _job(reading.study, find_claim(reading.study, verdict.name), seconds, ())
-        if job.conjecture == verdict.conjecture:
-            return Outcome(verdict.verdict, verdict.certificate, verdict.counterexample)
-        with deciding([job]) as results:
-            outcome, _ = next(results)
-    except InputError as error:
-        result = f"under the other, {error.message}"
-    else:
-        if outcome.verdict == verdict.verdict:
-            return outcome
-        result = f"{outcome.verdict} under the other"
-    reason = f"The claim {verdict.name} is {verdict.verdict} under one reading, and {result}."
-    raise question(verdict.study, reading.doubts, reason)
+    return verdicts
 
 
 def _certificate_paths(

@@ -1,0 +1,29 @@
+"""A case that meets the hypotheses of a conjecture, which shows that they are not contradictory."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A case that a conjecture speaks of. The fields are those of a `Counterexample`."""
+
+    parameters: Mapping[str, Fraction]
+    t: int | None
+    choices: Mapping[str, str]
+    continuation: str
+
+
+@dataclass(frozen=True)
+class NoWitness:
+    """The first thing that was not found. It is false in a condition."""
+
+    missing: Literal["parameters", "sequence", "when"]
+    """Parameters that meet `assume`, infinite sequences for them, or a case where `when` holds."""
+
+    def __bool__(self) -> bool:
+        return False

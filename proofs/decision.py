@@ -1,0 +1,132 @@
+"""From what the searches found to a verdict, and the order in which they are run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Literal, Protocol
+
+from proofs.budget import Budget
+from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.verdict import Verdict
+from proofs.certificate.witness import NoWitness, Witness
+from proofs.errors import InputError
+from proofs.formula.text import chains
+from proofs.formula.tree import ZERO, Rel, Term
+from proofs.prover import Open, Proof, holds, prove
+from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.model import Claim, Hint
+
+FIRST_LOOK_SECONDS = 1.0
+NO_WITNESS = {
+    "parameters": "no parameters were found that satisfy `assume`",
+    "sequence": "no infinite sequence was found that satisfies the recurrence",
+    "when": "no case was found in which `when` holds",
+}
+
+
+class Refuter(Protocol):
+    """A search for cases, each re-checked exactly or in Arb. `holds` proves its side goals."""
+
+    def refute(
+        self,
+        conjecture: Conjecture,
+        *,
+        holds: Callable[[Conjecture], bool],
+        seconds: float,
+        effort: Literal["quick", "thorough"],
+    ) -> Counterexample | None: ...
+
+    def find_witness(
+        self, conjecture: Conjecture, *, holds: Callable[[Conjecture], bool], seconds: float
+    ) -> Witness | NoWitness: ...
+
+
+def verdict_on(
+    conjecture: Conjecture,
+    *,
+    attempt: Proof | Open | None = None,
+    witness: Witness | NoWitness | None = None,
+    counterexample: Counterexample | None = None,
+) -> Verdict:
+    """The one function that makes verdicts, from the answers of whichever searches were run.
+
+    A counterexample refutes. A checked proof counts only beside a witness that its hypotheses
+    can be met, since everything follows from a contradiction. All else is undecided.
+    """
+    claim = Claim(conjecture.name, conjecture.statement, conjecture.when)
+    subject = conjecture, claim
+    if counterexample:
+        return Verdict(claim.name, "refuted", *subject, counterexample=counterexample)
+    if not isinstance(attempt, Proof):
+        return Verdict(claim.name, "undecided", *subject, reason=attempt.reason if attempt else "")
+    if isinstance(witness, Witness):
+        return Verdict(claim.name, "proved", *subject, certificate=attempt.certificate)
+    missing = "parameters" if witness is None else witness.missing
+    reason = (
+        f"The claim follows from its hypotheses, but {NO_WITNESS[missing]}, so it may hold only "
+        "because they contradict each other.\nTry: check them against a case that you know."
+    )
+    return Verdict(claim.name, "undecided", *subject, reason=reason)
+
+
+def decide(
+    conjecture: Conjecture,
+    hints: Sequence[Hint] = (),
+    *,
+    refuter: Refuter,
+    offered: Sequence[Hint] = (),
+    seconds: float = 30,
+) -> Verdict:
+    """Prover and refuter take turns, with ever more effort.
+
+    Raises `InputError` if the hypotheses contradict each other.
+    """
+    budget = Budget.of(seconds)
+    refute = partial(refuter.refute, conjecture, holds=holds)
+    find_witness = partial(refuter.find_witness, conjecture, holds=holds)
+
+    def share(part: float) -> float:
+        return part * budget.seconds
+
+    attempt = prove(conjecture, hints, seconds=share(0.3), rounds=0)
+    if isinstance(attempt, Open) and (found := refute(seconds=share(0.3), effort="quick")):
+        return verdict_on(conjecture, counterexample=found)
+    witness = find_witness(seconds=min(share(0.1), FIRST_LOOK_SECONDS))
+    if not witness:
+        refuse_contradiction(conjecture, share(0.5))
+        witness = find_witness(seconds=share(0.4))
+    if isinstance(attempt, Open):
+        attempt = prove(
+            conjecture, hints, offered=offered, seconds=share(0.8 if hints else 0.5), rounds=1
+        )
+    if isinstance(attempt, Open):
+        if found := refute(seconds=share(0.4), effort="thorough"):
+            return verdict_on(conjecture, counterexample=found)
+        attempt = prove(conjecture, hints, offered=offered, seconds=share(1))
+    return verdict_on(conjecture, attempt=attempt, witness=witness)
+
+
+def refuse_contradiction(conjecture: Conjecture, seconds: float) -> None:
+    """Prove something false from ever more of the hypotheses, to name those at fault."""
+    recurrence, absurd = conjecture.recurrence, (Rel("<", ZERO, ZERO),)
+    bare = replace(conjecture, statement=absurd, when=(), recurrence=Recurrence(recurrence.start))
+    attempts = [("assume", conjecture.assume, bare)]
+    for steps in (0, 1, 3, 8) if recurrence.sequences else ():
+        # Naming the terms makes the prover unroll the recurrence as far as them.
+        reached = [Term(name, recurrence.start + steps, True) for name in recurrence.sequences]
+        never = Rel("<", sum(reached, ZERO), sum(reached, ZERO))
+        unrolled = replace(bare, statement=(never,), recurrence=recurrence)
+        attempts.append(("recurrence", recurrence.relations, unrolled))
+    guarded = replace(conjecture, statement=absurd)
+    attempts.append((f'claim "{conjecture.name}".when', conjecture.when, guarded))
+    for key, relations, attempt in attempts:
+        if relations and isinstance(prove(attempt, seconds=seconds / 3, rounds=1), Proof):
+            listed = ", ".join(chains(relations, conjecture.index))
+            others = "" if key == "assume" else " along with the other hypotheses"
+            raise InputError(
+                f"these conditions are contradictory: nothing satisfies {listed}{others}. "
+                "Every claim would follow from them; correct or remove one",
+                key=key,
+            )
