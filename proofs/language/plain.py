@@ -29,7 +29,7 @@ _NO_FACTOR = r"\s*(?:[-+*/^<>=≤≥,;)\]}|‖∈]|_\{|\.?$)"
 _ALONE = r"(?![\w.(]|\s*[*/^])"
 _LOST_POWER = re.compile(rf"(?<![\w.^/])10-(\d+){_ALONE}")
 _LOST_SHIFT = re.compile(r"[+-][1-9](?![\w.])")
-_LOST_BAR = re.compile(rf"([A-Za-z]|{_LETTER}) ?[+-] ?\d+{_ALONE}")
+_LOST_BAR = re.compile(rf"([iknstKNT]) ?[+-] ?\d+{_ALONE}")  # Counters only: √κ − 1 is usual.
 _LOST_ROOT = re.compile(r"(-?1)/\d+(?![\w.])")
 _INFINITIES = ("inf", "infty", "infinity", "oo")
 TOKEN = re.compile(

@@ -11,6 +11,7 @@ from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
+    If,
     Named,
     Node,
     Num,
@@ -111,7 +112,10 @@ class ClaimReader:
             return False
         powers = (part.args[1] for part in parts if isinstance(part, Op) and part.name == "^")
         in_exponent = depends_on_index(*powers)
-        if not any(_suits_a_real(r.ascending(), in_exponent=in_exponent) for r in claim.when):
+        # An entry with a range of its own carries that range as a choice.
+        ranges = [rel.left.condition for rel in claim.statement if isinstance(rel.left, If)]
+        bounds = [*claim.when, *ranges]
+        if not any(_suits_a_real(r.ascending(), in_exponent=in_exponent) for r in bounds):
             return False
         readings, index = self.reader.vocabulary.readings, self.reader.index
         readings.key = key
@@ -258,7 +262,7 @@ def _suits_a_real(rel: Rel, *, in_exponent: bool) -> bool:
         return False
     if (constant and whole_number(bound) is None) or _is_for_a_real(rel):
         return True
-    return rel.right == T and constant and (rel.op == "<" or (bound == ZERO and not in_exponent))
+    return rel.right == T and (rel.op == "<" or (bound == ZERO and not in_exponent))
 
 
 def _only_step(step: StepRule | None, stated: Expr, key: str) -> Expr:

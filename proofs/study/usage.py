@@ -84,6 +84,7 @@ def with_usage(known: Vocabulary, table: StudyTable, index: str, own: Set[str]) 
         for name, arguments in usage.arguments.items()
         if name in (*USUAL_FUNCTIONS, *OCCASIONAL_FUNCTIONS) and name not in own
         if len(arguments) > 1 and "" not in arguments
+        if not any(argument.startswith("( 1 ") for argument in arguments)  # h(1 - q) is a product
     }
     return replace(
         known,
