@@ -17,8 +17,9 @@ import sympy
 import rateproof.studies
 from numerics.refutation import Witness, find_witness
 from proofs.claims.conjectures import pose
-from proofs.discovery.repairs import interior
-from proofs.discovery.writing import statement_text
+from proofs.discovery.claim_text import statement_text
+from proofs.discovery.families import interior
+from proofs.discovery.repairs import ANOTHER
 from proofs.formula.text import chains
 from proofs.formula.tree import Rel, T, lift, substitute, terms, walk
 from proofs.prover import holds
@@ -26,7 +27,6 @@ from proofs.study.model import Claim, Study
 from proofs.symbolic import INDEX, symbol, to_sympy
 from rateproof.api.check.function import check
 from rateproof.api.find.function import find
-from rateproof.finding.repairing import ANOTHER
 
 LEMMAS = Path(rateproof.studies.__file__).parent / "lemmas"
 LIMIT, BOUNDS_WANTED, REPAIRS_WANTED = 60, 14, 20

@@ -4,6 +4,7 @@ from enum import IntEnum
 
 DEFAULT_STUDY = "sgd-lower-bound"
 DEFAULT_TIMEOUT = 25.0
+FIND_TIMEOUT = 45.0
 
 
 class Exit(IntEnum):

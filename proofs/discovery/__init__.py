@@ -1,1 +1,1 @@
-"""Expansions and guesses for `rateproof find`. Nothing here is trusted: the prover comes after."""
+"""The searches of `find`. Nothing here is trusted: each offer goes through `verdict_on`."""

@@ -13,13 +13,22 @@ from dataclasses import dataclass, field, replace
 import sympy
 
 from proofs.discovery.approach import Approach
-from proofs.discovery.linear import forced_part, free_part
+from proofs.discovery.arbitrary import arbitrary_constants
 from proofs.discovery.motion import Motion, first_terms, in_order
 from proofs.discovery.regimes import Regime, regimes
-from proofs.discovery.region import ARBITRARY, TIME, Region, Unsupported
-from proofs.discovery.series import CONSTANT, ONE, Expander, Imprecise, Monomial, Scale
+from proofs.discovery.region import TIME, Region, Unsupported
+from proofs.discovery.series import (
+    CONSTANT,
+    ONE,
+    RECIPROCAL,
+    ZERO,
+    Expander,
+    Imprecise,
+    Monomial,
+    Scale,
+)
 from proofs.discovery.systems import System
-from proofs.formula.tree import Expr, Named, walk
+from proofs.formula.tree import Expr
 from proofs.study.conjecture import Recurrence
 from proofs.symbolic import Scalar
 
@@ -77,11 +86,6 @@ def expansion_regimes(
         return a.agrees(b.terms, where) == len(a.terms) == len(b.terms)
 
     return regimes(region, calculate, alike)
-
-
-def arbitrary_constants(*formulas: Expr) -> tuple[str, ...]:
-    found = (e for e in walk(*formulas) if isinstance(e, Named) and e.body is ARBITRARY)
-    return tuple(dict.fromkeys(constant.name for constant in found))
 
 
 def expansions(
@@ -188,3 +192,46 @@ class _Step:
             return self.constant
         first = self.region.scalar(next(first_terms(self.motion, self.run, self.region))[0])
         return (first - forced) / free.rate**self.run.start
+
+
+def free_part(expander: Expander, a: Scalar) -> Scale | None:
+    """In δ[t+1] = a(t)·δ[t] + b(t), the scale of the product of the a. None if they tend to 0."""
+    region, factors = expander.region, expander.of(a)
+    if not factors.size or expander.compare(factors.size, CONSTANT) < 0:
+        return None
+    rate, scale = factors.leading
+    if expander.compare(scale, CONSTANT) > 0:
+        raise Unsupported("the sequence grows faster than any geometric one")
+    # The product is exp(Σ log a), and only terms of log a down to 1/t add up to more than O(1).
+    logarithm = expander.of(sympy.log(a / rate))
+    power, stretch, trend = ZERO, ZERO, 0
+    for coefficient, part in logarithm.terms:
+        order = expander.compare(part, RECIPROCAL)
+        if order < 0:
+            break
+        if part.log != 0:
+            raise Unsupported("the factor of the step has a logarithm in it")
+        if order == 0:
+            power = region.tidy(coefficient)
+            break
+        trend = trend or region.sign(coefficient, generic=True)
+        stretch += region.tidy(coefficient / (part.power + 1)) * TIME ** (part.power + 1)
+    else:
+        if not trend and logarithm.error and expander.compare(logarithm.error, RECIPROCAL) >= 0:
+            raise Imprecise
+    return Scale(power, ZERO, region.tidy(rate), stretch, trend)
+
+
+def forced_part(expander: Expander, a: Scalar, force: Monomial) -> Monomial:
+    """The response to b = β·R^t·t^q·log(t)^k."""
+    coefficient, scale = force
+    damping = expander.of(scale.rate - a)
+    order = expander.compare(damping.size, RECIPROCAL) if damping.size else -1
+    if order > 0:
+        strength, size = damping.leading
+        return coefficient / strength, scale * size**-ONE
+    # Damping h/t is as strong as the difference δ[t+1] − δ[t] itself, and may cancel it.
+    resistance = scale.rate * (scale.power + 1) + (damping.leading[0] if order == 0 else 0)
+    if expander.region.sign(resistance):
+        return coefficient / resistance, scale * Scale(ONE)
+    return coefficient / (scale.rate * (scale.log + 1)), scale * Scale(ONE, ONE)

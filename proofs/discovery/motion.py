@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from proofs.claims.conjectures import pose
 from proofs.discovery.region import Region, Unsupported
 from proofs.discovery.solving import falls, isolate
 from proofs.formula.tree import Expr, Rel, Term, at, shift, substitute, terms
 from proofs.prover.hypotheses import reach
-from proofs.study.conjecture import Recurrence
+from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.model import Claim, Study
 
 Side: TypeAlias = Literal["<=", ">="]
 SIDES: tuple[Side, Side] = ("<=", ">=")
@@ -150,3 +152,22 @@ def first_terms(motion: Motion, run: Recurrence, region: Region) -> Iterator[lis
         worst = region.extremes(map(region.formula, images), motion.extreme)
         floors = [] if motion.exact else limits(run.always, motion.now, other)
         best = [at(limit, index + 1) for limit in floors[:1]]
+
+
+def main_sequence(study: Study, found: list[Motion], asked: str | None = None) -> str:
+    """Unless one is asked for: a problem's error, the first claim's, or one that drives none."""
+    names = list(dict.fromkeys(motion.name for motion in found))
+    if asked in names:
+        return asked
+    if asked or not names:
+        raise Unsupported(f"no step bounds the next term of {asked or 'a sequence'}")
+    driving = set().union(*(motion.inputs for motion in found))
+    claimed = [term.name for claim in study.claims for term in terms(*claim.statement)]
+    preferred = ["Y"] * bool(study.problem) + claimed + [n for n in names if n not in driving]
+    return next(name for name in (*preferred, *names) if name in names)
+
+
+def about_sequences(study: Study, claim: Claim) -> Conjecture:
+    """The hypotheses that the claim would have if it spoke of the study's sequences."""
+    some = Term(study.recurrence.sequences[0] if study.recurrence else "Y")
+    return pose(study, replace(claim, statement=(Rel("==", some, some),)))

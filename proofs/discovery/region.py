@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import reduce
 
 import numpy as np
 import sympy
 
+from proofs.discovery.arbitrary import ARBITRARY
 from proofs.formula.text import text
 from proofs.formula.tree import (
     ZERO,
@@ -47,16 +47,6 @@ TIME: Scalar = sympy.Symbol("(t)", positive=True)
 """The index, taken to be large."""
 CLEAR, NOISE = 1e-9, 1e-13
 ROUGH = ("min", "max", "abs", "ceil", "floor")
-
-
-class _Arbitrary(Num):
-    def __reduce__(self) -> str:
-        """It is recognised by its identity, in whichever process."""
-        return "ARBITRARY"
-
-
-ARBITRARY = _Arbitrary(Fraction(137, 101))
-"""What a constant that depends on the start is worth at the sample points."""
 
 
 class Split(Exception):

@@ -1,214 +1,174 @@
-"""The small changes that an author would make to a false claim. Each leaves one number open."""
+"""Try the small repairs of a refuted claim, and keep the first of each kind that is proved."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial, reduce
-from itertools import combinations, permutations
+from itertools import islice
 
-from proofs.discovery.region import Region
-from proofs.discovery.tidying import factors, neat
-from proofs.formula.tree import (
-    Expr,
-    Named,
-    Num,
-    Op,
-    Rel,
-    Sym,
-    T,
-    depends_on_index,
-    lift,
-    rewrite,
-    substitute,
-    terms,
-    walk,
+from proofs.claims.conjectures import pose
+from proofs.claims.hints import hints_of
+from proofs.claims.readings import refuse_earlier_steps
+from proofs.claims.strays import refuse_strays
+from proofs.decision import decide
+from proofs.discovery.answer import Bounds, Offer, Repairs
+from proofs.discovery.bounds import BoundSearch
+from proofs.discovery.claim_text import filled
+from proofs.discovery.constants import is_number
+from proofs.discovery.dial import Dial
+from proofs.discovery.families import (
+    CONDITION,
+    CONSTANT,
+    KINDS,
+    OPEN,
+    Family,
+    families,
+    interior,
+    keeps_its_form,
 )
-from proofs.study.conjecture import Conjecture
-from proofs.study.model import Claim
+from proofs.discovery.tidying import neat
+from proofs.discovery.tightness import OBSTACLES, Tightness, constant_formulas, directions
+from proofs.discovery.workbench import Case, Workbench
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO, Expr, Rel, T, Term, lift, symbols, terms, walk
+from proofs.study.model import Claim, everywhere
 
-OPEN = Sym("(open)")
-CONSTANT, LATER, SHIFTED, CONDITION = KINDS = (
-    "a weaker constant",
-    "a later first index",
-    "a shifted index",
-    "one more condition",
-)
-FACTORS = tuple(map(Fraction, ("5/4", "2", "4", "16", "100")))
-DISTANCES = tuple(map(Fraction, (1, 2, 3, 4, 8, 16)))
-LIMITS = tuple(map(Fraction, ("100", "10", "4", "2", "1", "1/2", "1/4", "1/10", "1/100")))
+WIDTH, TURNS = Fraction(1, 50), 3
+LONGEST = 80
+"""A formula of more characters is no small repair."""
+ANOTHER = "another bound"
 
 
-@dataclass(frozen=True)
-class Family:
-    kind: str
-    claim: Claim
-    """It has `OPEN` where the number goes."""
-    values: tuple[Fraction, ...]
-    """From a value at which the claim is false, to ever weaker ones."""
-    whole: bool = False
-
-
-def families(claim: Claim, start: int, parameters: list[str]) -> Iterator[Family]:
-    yield from _scaled(claim)
-    if depends_on_index(*claim.statement):
-        yield from _later(claim, start)
-    yield from sorted(_numerals(claim), key=lambda family: _changes_a_rate(family.claim))
-    yield from _shifted(claim, start)
-    yield from _conditions(claim, parameters)
-
-
-def bounds_in(claim: Claim) -> Iterator[tuple[int, str]]:
-    """The sides of the statement that are bounds: the relation's number, and `left` or `right`."""
-    for number, relation in enumerate(claim.statement):
-        moving = [any(not x.fixed for x in terms(side)) for side in (relation.left, relation.right)]
-        yield number, "left" if moving == [False, True] else "right"
-
-
-def with_bounds(
-    claim: Claim, places: list[tuple[int, str]], change: Callable[[Expr], Expr]
-) -> Claim:
-    statement = list(claim.statement)
-    for number, side in places:
-        bound = change(getattr(statement[number], side))
-        statement[number] = replace(statement[number], **{side: bound})  # type: ignore[arg-type]
-    return replace(claim, statement=tuple(statement))
-
-
-def _scaled(claim: Claim) -> Iterator[Family]:
-    """The bound's own numerical factor is what gets opened, so that 19/10 becomes 2."""
-    for number, side in bounds_in(claim):
-        parts = factors(getattr(claim.statement[number], side))
-        numbers = [e.value**k for e, k in parts if isinstance(e, Num) and e.value]
-        own: Fraction = abs(reduce(operator.mul, numbers, Fraction(1)))
-        scaled = with_bounds(claim, [(number, side)], partial(Expr.__mul__, OPEN / own))
-        for sign in (1, -1):
-            yield Family(CONSTANT, scaled, (own, *(own * f**sign for f in FACTORS)))
-
-
-def _later(claim: Claim, start: int) -> Iterator[Family]:
-    floors = {
-        guard: rising.left
-        for guard in claim.when
-        if (rising := guard.ascending()).right == T and rising.op != "=="
-    }
-    numbers = {guard: floor.value for guard, floor in floors.items() if isinstance(floor, Num)}
-    first = max([Fraction(start), *numbers.values()])
-    others = tuple(guard for guard in claim.when if guard not in numbers)
-    later = replace(claim, when=(*others, Rel(">=", T, OPEN)))
-    yield Family(
-        LATER,
-        later,
-        (first, *(first + d for d in (*DISTANCES, Fraction(100), Fraction(1000)))),
-        whole=True,
+def repair(bench: Workbench, claim: Claim) -> None:
+    conjecture = pose(bench.study, claim)
+    verdict = decide(
+        conjecture, hints_of(bench.study, claim), refuter=bench.refuter, seconds=bench.seconds / 3
     )
-    for guard in (guard for guard in floors if guard not in numbers):
-        rest = tuple(other for other in claim.when if other != guard)
-        added = replace(claim, when=(*rest, Rel(">=", T, floors[guard] + OPEN)))
-        yield Family(LATER, added, (Fraction(0), *DISTANCES), whole=True)
-        scaled = replace(claim, when=(*rest, Rel(">=", T, OPEN * floors[guard])))
-        yield Family(LATER, scaled, (Fraction(1), *FACTORS))
+    if verdict.counterexample:
+        refuse_strays(bench.study, claim, conjecture)
+        refuse_earlier_steps(bench.study, claim, verdict.counterexample)
+
+    def keep(offers: Iterable[Offer]) -> None:
+        taken = {other.name for other in bench.study.claims}
+        named = (offer.named(f"{claim.name}_repaired", offer.kind, taken) for offer in offers)
+        bench.keep(repairs=Repairs(verdict.verdict, verdict.counterexample, tuple(named)))
+
+    keep(())
+    if verdict.verdict == "proved":
+        return
+    search = _RepairSearch(bench, claim)
+    for number, kind in enumerate(KINDS):
+        # One repair is what counts. The further kinds get little time once there is one.
+        with bench.task(kind, 0.12 if search.offers else 0.9 / min(len(KINDS) - number, 2.5)):
+            search.try_kind(kind)
+        keep(search.offers)
+    if not search.offers:
+        _another_bound(bench, claim, keep)
 
 
-def _shifted(claim: Claim, start: int) -> Iterator[Family]:
-    def lagging(bound: Expr) -> Expr:
-        return substitute(_opened(bound), {T: T - OPEN})
+def _another_bound(bench: Workbench, claim: Claim, keep: Callable[[Iterable[Offer]], None]) -> None:
+    """When no small change will do: a bound from nothing, on the same side of the same sequence."""
+    match claim.statement:
+        case (Rel(op, Term(name, 0, False), _),) if op != "==":
 
-    places = [(n, s) for n, s in bounds_in(claim) if T in walk(getattr(claim.statement[n], s))]
-    if places:
-        moved = with_bounds(claim, places, lagging)
-        yield Family(SHIFTED, moved, (Fraction(0), *DISTANCES), whole=True)
-        guarded = replace(moved, when=(*claim.when, Rel(">=", T, lift(start) + OPEN)))
-        yield Family(SHIFTED, guarded, (Fraction(0), *DISTANCES), whole=True)
+            def keep_first(found: Bounds) -> None:
+                same = (o for o in found.offers if o.claim.statement[0].op[0] == op[0])
+                keep(replace(offer, kind=ANOTHER) for offer in islice(same, 1))
 
-
-def _opened(bound: Expr) -> Expr:
-    """Abbreviations that depend on t no longer mean the same once t is moved."""
-    return rewrite(bound, lambda e: e.body if isinstance(e, Named) and depends_on_index(e) else e)
+            with bench.task():
+                base = replace(claim, when=(), uses=(), invariants=())
+                BoundSearch(bench, base).search(name, keep_first, confirm=False)
 
 
-def _numerals(claim: Claim) -> Iterator[Family]:
-    """Each number that the claim shows, moved up and moved down."""
-    for statement, value, beside_t in _opened_relations(claim.statement):
-        template = replace(claim, statement=statement)
-        sides = (side for relation in statement for side in (relation.left, relation.right))
-        scales = any(OPEN in dict(factors(side)) for side in sides)  # that has been tried
-        for sign in () if scales else (-1, 1):
-            if beside_t:
-                moved = (value + sign * distance for distance in (Fraction(1, 2), *DISTANCES))
-                yield Family(SHIFTED, template, (value, *moved))
-            elif value:
-                yield Family(CONSTANT, template, (value, *(value * f**sign for f in FACTORS)))
-    moving = tuple(guard for guard in claim.when if depends_on_index(guard))
-    for when, value, _ in _opened_relations(tuple(g for g in claim.when if g not in moving)):
-        for sign in (-1, 1) if value else ():
-            values = (value, *(value * factor**sign for factor in FACTORS))
-            yield Family(CONDITION, replace(claim, when=(*moving, *when)), values)
+class _RepairSearch:
+    def __init__(self, bench: Workbench, claim: Claim) -> None:
+        self.bench, self.claim = bench, claim
+        self.conjecture = pose(bench.study, claim)
+        self.region = bench.region(self.conjecture)
+        self.offers: list[Offer] = []
+        self._tight: dict[Claim, list[Expr]] = {}
+        relations = (*self.conjecture.statement, *self.conjecture.recurrence.relations)
+        parameters = [name for name in symbols(*relations) if name.isidentifier()]
+        self.families = list(families(claim, self.conjecture.recurrence.start, parameters))
 
+    def try_kind(self, kind: str) -> None:
+        """Each family's best guess comes before any family's second best."""
+        own = [family for family in self.families if family.kind == kind]
+        attempts = list(map(self._cases, own))
+        if kind == CONDITION:
+            attempts.insert(0, self._needed_conditions())
+        if kind == CONSTANT:
+            attempts.insert(0, self._tight_values(own[:1], numbers=True))
+        turns = attempts * (1 if self.offers else TURNS)
+        if kind == CONSTANT:  # a formula only where no number will do
+            turns += [self._tight_values(own, numbers=False)] * TURNS
+        for case in filter(None, (next(cases, None) for cases in turns)):
+            known = any(case.claim == offer.claim for offer in self.offers)
+            if not known and (offer := case.offer()):
+                self.offers.append(replace(offer, kind=kind))
+                return
 
-def _changes_a_rate(template: Claim) -> bool:
-    powers = (e for e in walk(*template.statement) if isinstance(e, Op) and e.name == "^")
-    return any(T in walk(power.args[1]) and OPEN in walk(power) for power in powers)
+    def _case(self, template: Claim, value: Expr) -> Case | None:
+        return self.bench.case(everywhere(filled(template, {OPEN: value}), neat))
 
+    def _is_worthwhile(self, case: Case) -> bool:
+        """Whether it is still a rate, and leaves the parameters room if the claim itself did."""
+        with suppress(*OBSTACLES):
+            if not keeps_its_form(self.conjecture, case.conjecture, self.region):
+                return False
+        if case.claim.when == self.claim.when:
+            return True
+        roomy = self.bench.has_witness(interior(self.conjecture))
+        added = replace(interior(case.conjecture), assume=case.conjecture.assume)
+        return self.bench.has_witness(interior(case.conjecture) if roomy else added)
 
-def _opened_relations(
-    relations: tuple[Rel, ...],
-) -> Iterator[tuple[tuple[Rel, ...], Fraction, bool]]:
-    for number, relation in enumerate(relations):
-        for opened, value, beside_t in _openings(Op(relation.op, (relation.left, relation.right))):
-            changed = Rel(relation.op, *opened.args)
-            yield (*relations[:number], changed, *relations[number + 1 :]), value, beside_t
+    def _cases(self, family: Family) -> Iterator[Case]:
+        dial = Dial(lambda value: self._case(family.claim, value), family.whole)
+        values = family.values
+        if family.kind == CONDITION and dial.state(values[-1]) == "fails":
+            return
+        # The first value is known to fail, though perhaps later than a quick search can see.
+        before, good = dial.first_passing(values[1:])
+        if good is None:
+            return
+        bad = values[0] if before is None else before
+        for value in dial.weaker(*dial.narrowed(bad, good, WIDTH)):
+            case = dial.case(lift(value))
+            if case and dial.state(value) == "passes" and self._is_worthwhile(case):
+                yield case
 
+    def _needed_conditions(self) -> Iterator[Case]:
+        needed: list[Rel] = []
+        with suppress(*OBSTACLES):
+            needed += Tightness(self.conjecture, self.region).conditions()
+        for condition in (c for c in needed if len(text(c)) <= LONGEST):
+            case = self.bench.case(replace(self.claim, when=(*self.claim.when, condition)))
+            if case and not case.fails() and self._is_worthwhile(case):
+                yield case
 
-def _openings(expr: Op) -> Iterator[tuple[Op, Fraction, bool]]:
-    """The formula with one number open, that number, and whether it is added to the index."""
-    for place, arg in enumerate(expr.args[:1] if expr.name == "^" else expr.args):
-        before, after, number = expr.args[:place], expr.args[place + 1 :], neat(arg)
-        if isinstance(number, Num):
-            beside_t = expr.name == "+" and T in walk(expr)
-            yield Op(expr.name, (*before, OPEN, *after)), number.value, beside_t
-        elif isinstance(arg, Op):
-            for opened, value, beside_t in _openings(arg):
-                yield Op(expr.name, (*before, opened, *after)), value, beside_t
+    def _tight_values(self, families: list[Family], *, numbers: bool) -> Iterator[Case]:
+        """Exact values at which the claim is tight: numbers, or else short formulas."""
+        for template in dict.fromkeys(family.claim for family in families):
+            for value in self._formulas(template):
+                short = len(text(value)) <= LONGEST and not terms(value) and value != ZERO
+                case = (
+                    self._case(template, value) if short and is_number(value) == numbers else None
+                )
+                if case and not case.fails() and self._is_worthwhile(case):
+                    yield case
 
-
-def _conditions(claim: Claim, parameters: list[str]) -> Iterator[Family]:
-    """A limit on one parameter, on a ratio of two, or on a product of two."""
-    names = list(map(Sym, parameters))
-    products = [*names, *(a * b for a, b in combinations(names, 2))]
-    tests = [Rel("<=", p, OPEN) for p in names]
-    tests += [Rel("<=", a, OPEN * b) for a, b in permutations(names, 2)]
-    tests += [Rel("<=", p, OPEN) for p in products[len(names) :]]
-    for test in tests:
-        yield Family(CONDITION, replace(claim, when=(*claim.when, test)), LIMITS)
-    for quantity in products:
-        large = replace(claim, when=(*claim.when, Rel(">=", quantity, OPEN)))
-        yield Family(CONDITION, large, LIMITS[::-1])
-
-
-def keeps_its_form(claim: Conjecture, repaired: Conjecture, region: Region) -> bool:
-    """Whether t still counts everywhere, and what decayed geometrically still does."""
-
-    def form(statement: tuple[Rel, ...]) -> tuple[int, list[set[int]]]:
-        nodes = list(walk(*map(neat, statement)))
-        powers = (e.args for e in nodes if isinstance(e, Op) and e.name == "^")
-        rates = (base for base, exponent in powers if T in walk(exponent))
-        return nodes.count(T), [region.signs(region.scalar(rate - 1)) for rate in rates]
-
-    (count, signs), (new_count, new_signs) = form(claim.statement), form(repaired.statement)
-    same_rates = len(signs) == len(new_signs) and all(map(set.issuperset, signs, new_signs))
-    return new_count >= count and same_rates
-
-
-def interior(conjecture: Conjecture) -> Conjecture:
-    """The conjecture with strict conditions. A repair that pins a parameter has no such case."""
-
-    def strict(relations: tuple[Rel, ...]) -> tuple[Rel, ...]:
-        return tuple(
-            replace(r, op="<") if r.op == "<=" and not depends_on_index(r) else r
-            for r in map(Rel.ascending, relations)
-        )
-
-    return replace(conjecture, assume=strict(conjecture.assume), when=strict(conjecture.when))
+    def _formulas(self, template: Claim) -> list[Expr]:
+        if template not in self._tight:
+            self._tight[template] = []
+            with suppress(*OBSTACLES):
+                conjecture = pose(self.bench.study, template)
+                region = self.bench.region(conjecture)
+                found = directions(conjecture, OPEN, region)
+                if len(found) == 1 or (found and conjecture.statement[0].op == "=="):
+                    values = constant_formulas(conjecture, OPEN, min(found), region)
+                    # A level raised to cover the first terms would say nothing of convergence.
+                    values = values if T in walk(*template.statement) else values[:1]
+                    self._tight[template] = list(filter(region.nonnegative, values))
+        return self._tight[template]

@@ -6,31 +6,37 @@ best constant, and as it stands it is a candidate for a missing condition.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, chain
 
-from proofs.discovery.expansion import arbitrary_constants, expansion_regimes
+from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.expansion import expansion_regimes
 from proofs.discovery.motion import Motion, first_terms, motions
 from proofs.discovery.regimes import condition
 from proofs.discovery.region import TIME, Region, Split, Unsupported
 from proofs.discovery.series import Expander
-from proofs.discovery.solving import falls
+from proofs.discovery.solving import falls, isolate, tendencies
 from proofs.errors import InputError
 from proofs.formula.tree import (
+    ZERO,
     Expr,
     Rel,
+    Sym,
     T,
     Term,
     at,
     depends_on_index,
     shift,
     substitute,
+    symbols,
     terms,
     walk,
 )
 from proofs.prover.hypotheses import normal
+from proofs.prover.sampling import leaves_of
 from proofs.study.conjecture import Conjecture, Recurrence
 
 OBSTACLES = (Unsupported, Split, InputError)
@@ -150,3 +156,50 @@ class Tightness:
                 steady = not terms(gap) and not depends_on_index(gap)
                 if steady and self.region.signs(value) >= {1, -1}:
                     yield condition(self.region, value, ">=")
+
+
+def directions(conjecture: Conjecture, unknown: Sym, region: Region) -> set[int]:
+    """1 if a larger value weakens the claim somewhere, and −1 if it strengthens it somewhere."""
+    found: set[int] = set()
+    hypotheses = [r for r in (*conjecture.when, *conjecture.assume) if leaves_of(r) != [unknown]]
+    for sign, relations in ((1, conjecture.statement), (-1, hypotheses)):
+        for relation in map(Rel.ascending, relations):
+            moves = tendencies(relation.right - relation.left, unknown, region)
+            found |= {1, -1} if moves and relation.op == "==" else {sign * m for m in moves}
+    return found
+
+
+def constant_formulas(
+    conjecture: Conjecture, unknown: Sym, direction: int, region: Region
+) -> list[Expr]:
+    """The values at which the claim is tight somewhere, combined in ever weaker ways."""
+    tight = Tightness(conjecture, region)
+
+    def solved(gaps: Iterable[Expr]) -> list[Expr]:
+        return [value for gap in gaps for value in _tight_values(gap, conjecture, unknown, region)]
+
+    limit, step = solved(tight.in_the_limit()), solved(tight.in_the_step())
+    firsts = [solved(gaps) for gaps in tight.at_first_terms()]
+    needed = solved(c.left - c.right for c in tight.conditions() if unknown not in walk(c))
+    groups = [*accumulate([limit, *firsts]), [*limit, *chain(*firsts[:2]), *step], needed]
+    name = "max" if direction > 0 else "min"
+    return list(dict.fromkeys(region.extreme(group, name) for group in groups if group))
+
+
+def _tight_values(gap: Expr, claim: Conjecture, unknown: Sym, region: Region) -> Iterator[Expr]:
+    """Where the gap closes. An unknown in a condition is reached through a shared parameter."""
+    closed = Rel("==", gap, ZERO)
+    equations = [closed]
+    if unknown not in walk(gap):
+        equations = [
+            substitute(hypothesis, {Sym(name): value})
+            for hypothesis in (*claim.when, *claim.assume)
+            for name in symbols(hypothesis)
+            if unknown in walk(hypothesis) and (value := isolate(closed, Sym(name)))
+        ][:1]
+    for equation in equations:
+        with suppress(*OBSTACLES):
+            if (value := isolate(equation, unknown)) and not depends_on_index(value):
+                scalar = region.scalar(value)
+                if region.signs(scalar):
+                    yield region.formula(scalar)

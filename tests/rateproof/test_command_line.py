@@ -191,7 +191,7 @@ def test_workers_that_are_stuck_in_c_end_with_their_parent(monkeypatch, argument
 
 
 def test_find_stops_a_search_that_is_stuck_and_keeps_what_it_proved(monkeypatch):
-    stuck = f"import rateproof.finding.bounding as b; b.confirmed_terms = {STUCK}"
+    stuck = f"import proofs.discovery.bounds as b; b.confirmed_terms = {STUCK}"
     in_workers(monkeypatch, stuck)
     # The time is up once the search is stuck, however slow the machine is.
     monkeypatch.setattr(

@@ -13,13 +13,13 @@ from proofs.discovery.shapes.powers import (
     through_the_start,
     with_room_for_a_logarithm,
 )
-from proofs.discovery.shapes.setting import Guess, Setting
+from proofs.discovery.shapes.sketch import Guess, Sketch
 from proofs.errors import InputError
 from proofs.formula.tree import Op, terms, walk
 
-__all__ = ["SLACKS", "Guess", "Setting", "guesses"]
+__all__ = ["SLACKS", "Guess", "Sketch", "guesses"]
 
-SHAPES: tuple[Callable[[Setting, int], Iterator[Guess]], ...] = (
+SHAPES: tuple[Callable[[Sketch, int], Iterator[Guess]], ...] = (
     through_the_start,
     shifted_powers,
     two_parts,
@@ -34,16 +34,16 @@ SLACKS = (1, 2, 4, 16)
 """By how much the asymptotic constant is weakened, in turn."""
 
 
-def guesses(setting: Setting, slack: int) -> Iterator[Guess]:
+def guesses(sketch: Sketch, slack: int) -> Iterator[Guess]:
     """Those that hold from the start come first, and those that mention a first term last."""
     later: list[Guess] = []
     for shape in SHAPES:
         found: dict[Guess, None] = {}
         with suppress(Unsupported, Split, InputError):
-            for guess in shape(setting, slack):
+            for guess in shape(sketch, slack):
                 found[guess] = None
         for guess in sorted(found, key=_has_branches):
-            if guess.first > setting.run.start or terms(guess.statement.right):
+            if guess.first > sketch.run.start or terms(guess.statement.right):
                 later.append(guess)
             else:
                 yield guess

@@ -10,7 +10,7 @@ import sympy
 from proofs.discovery.approach import zeros
 from proofs.discovery.motion import SIDES, limits
 from proofs.discovery.region import TIME
-from proofs.discovery.shapes.setting import Guess, Setting
+from proofs.discovery.shapes.sketch import Guess, Sketch
 from proofs.discovery.solving import isolate
 from proofs.discovery.tidying import neat
 from proofs.formula.tree import Rel, T, Term, call, lift, walk
@@ -18,19 +18,19 @@ from proofs.formula.tree import Rel, T, Term, call, lift, walk
 ROUND_RATES = tuple(map(Fraction, ("1/2", "2/3", "9/10")))
 
 
-def _is_contraction(setting: Setting) -> bool:
+def _is_contraction(sketch: Sketch) -> bool:
     """Whether the step does not mention t, and closes in at least geometrically."""
-    motion, scale = setting.motion, setting.deviation and setting.deviation[1]
+    motion, scale = sketch.motion, sketch.deviation and sketch.deviation[1]
     fast = scale is not None and (scale.rate != 1 or scale.trend < 0)
     return fast and T not in walk(motion.update) and not motion.inputs
 
 
-def secants(setting: Setting, slack: int) -> Iterator[Guess]:
+def secants(sketch: Sketch, slack: int) -> Iterator[Guess]:
     """The slope of the step between the fixed point and the start is a rate for all t."""
-    motion, region, start = setting.motion, setting.region, setting.run.start
-    if slack > 1 or not _is_contraction(setting):
+    motion, region, start = sketch.motion, sketch.region, sketch.run.start
+    if slack > 1 or not _is_contraction(sketch):
         return
-    first, level = setting.firsts[start][0], setting.level
+    first, level = sketch.firsts[start][0], sketch.level
     if motion.implicit:
         before = isolate(Rel("==", motion.following, motion.update), motion.now)
         if before is None:
@@ -42,43 +42,43 @@ def secants(setting: Setting, slack: int) -> Iterator[Guess]:
         rate = (later - level) / (first - level)
     if not region.is_zero(first - level) and region.nonnegative(region.written(1 - rate**2)):
         decay = region.formula(rate) ** (T - start)
-        yield setting.above_level(region.formula(first - level) * decay, start)
+        yield sketch.above_level(region.formula(first - level) * decay, start)
 
 
-def logistic(setting: Setting, slack: int) -> Iterator[Guess]:
+def logistic(sketch: Sketch, slack: int) -> Iterator[Guess]:
     """Between 0 and a repelling fixed point z, z/x − 1 grows geometrically."""
-    motion, region, start = setting.motion, setting.region, setting.run.start
-    if slack > 1 or not _is_contraction(setting) or motion.implicit or setting.level != 0:
+    motion, region, start = sketch.motion, sketch.region, sketch.run.start
+    if slack > 1 or not _is_contraction(sketch) or motion.implicit or sketch.level != 0:
         return
-    x, free = region.scalar(motion.now), setting.expansion.free
-    first, rate = setting.firsts[start][0], free.rate if free else sympy.S.Zero
+    x, free = region.scalar(motion.now), sketch.expansion.free
+    first, rate = sketch.firsts[start][0], free.rate if free else sympy.S.Zero
     for other in zeros(region.scalar(motion.update) - x, x):
         for growth in [1 / rate, 2 - rate] if rate != 0 else [2 - rate]:
             rising = region.formula(other - first) * region.formula(growth) ** (T - start)
             bound = region.formula(other * first) / (region.formula(first) + rising)
-            yield setting.guess(bound, start)
+            yield sketch.guess(bound, start)
 
 
-def repeated_powers(setting: Setting, slack: int) -> Iterator[Guess]:
+def repeated_powers(sketch: Sketch, slack: int) -> Iterator[Guess]:
     """If δ' ≤ δ^r/s^(r−1), then δ/s is raised to the power r at each step."""
-    region, start = setting.region, setting.run.start
-    if not _is_contraction(setting) or not setting.deviation or not setting.deviation[1].trend:
+    region, start = sketch.region, sketch.run.start
+    if not _is_contraction(sketch) or not sketch.deviation or not sketch.deviation[1].trend:
         return
-    size, scale = setting.deviation[0] / slack, setting.deviation[1]
+    size, scale = sketch.deviation[0] / slack, sketch.deviation[1]
     order = region.formula(sympy.simplify(scale.stretch.subs(TIME, TIME + 1) / scale.stretch))
-    share = region.formula((setting.firsts[start][0] - setting.level) / size)
+    share = region.formula((sketch.firsts[start][0] - sketch.level) / size)
     if region.nonnegative(1 - share):
-        yield setting.above_level(region.formula(size) * share**order ** (T - start), start)
+        yield sketch.above_level(region.formula(size) * share**order ** (T - start), start)
 
 
-def oscillations(setting: Setting, slack: int) -> Iterator[Guess]:
+def oscillations(sketch: Sketch, slack: int) -> Iterator[Guess]:
     """A sequence that keeps crossing its limit is bounded by its distance from it."""
-    motion, region, start = setting.motion, setting.region, setting.run.start
-    free = setting.expansion.free
+    motion, region, start = sketch.motion, sketch.region, sketch.run.start
+    free = sketch.expansion.free
     if not motion.exact or not free or free.rate == 1 or -1 not in region.signs(free.rate):
         return
-    level, first = region.formula(setting.level), Term(motion.name, start, fixed=True)
-    ends = [end for side in SIDES for end in limits(setting.run.initial, first, side)[:1]]
+    level, first = region.formula(sketch.level), Term(motion.name, start, fixed=True)
+    ends = [end for side in SIDES for end in limits(sketch.run.initial, first, side)[:1]]
     far = region.extreme([call("abs", end - level) for end in ends or [first]], "max")
     own = call("abs", region.formula(free.rate))
     rates = [own, *(lift(r) for r in ROUND_RATES if region.nonnegative(r - own))]

@@ -11,47 +11,47 @@ import sympy
 
 from proofs.discovery.region import TIME
 from proofs.discovery.series import CONSTANT, ZERO, Scale
-from proofs.discovery.shapes.setting import Guess, Setting
+from proofs.discovery.shapes.sketch import Guess, Sketch
 from proofs.formula.tree import Expr
 from proofs.symbolic import Scalar, factored
 
 
-def two_parts(setting: Setting, slack: int) -> Iterator[Guess]:
-    free, region = setting.expansion.free, setting.region
+def two_parts(sketch: Sketch, slack: int) -> Iterator[Guess]:
+    free, region = sketch.expansion.free, sketch.region
     if free is None:
         return
-    for index, values in list(setting.firsts.items())[:2]:
-        for clock in setting.clocks(index):
+    for index, values in list(sketch.firsts.items())[:2]:
+        for clock in sketch.clocks(index):
             forced, decay = (
-                _forced(setting, free, clock, index, slack),
-                setting.decay(free, clock, index),
+                _forced(sketch, free, clock, index, slack),
+                sketch.decay(free, clock, index),
             )
             at_first = forced.subs(TIME, index)
             for amplitudes in (values, [value - at_first for value in values]):
-                yield setting.guess(
-                    setting.extreme(amplitudes) * decay + region.formula(forced), index
+                yield sketch.guess(
+                    sketch.extreme(amplitudes) * decay + region.formula(forced), index
                 )
-            if setting.expansion.terms[0][1] == free:
-                yield setting.guess(setting.extreme([v - at_first for v in values]) * decay, index)
+            if sketch.expansion.terms[0][1] == free:
+                yield sketch.guess(sketch.extreme([v - at_first for v in values]) * decay, index)
 
 
-def _forced(setting: Setting, free: Scale, clock: Scalar, index: int, slack: int) -> Scalar:
+def _forced(sketch: Sketch, free: Scale, clock: Scalar, index: int, slack: int) -> Scalar:
     """The largest forced term, on this clock. A logarithm counts from the first index."""
-    for coefficient, scale in setting.expansion.terms:
-        if scale != free and setting.is_explicit(coefficient):
+    for coefficient, scale in sketch.expansion.terms:
+        if scale != free and sketch.is_explicit(coefficient):
             then = clock.subs(TIME, index)
             logarithm = sympy.log(factored(clock / then)) + (
-                1 / then if setting.motion.side == "<=" else 0
+                1 / then if sketch.motion.side == "<=" else 0
             )
             shape = scale.rate**TIME * clock**scale.power * logarithm**scale.log
-            return setting.weakened(coefficient, slack) * shape
+            return sketch.weakened(coefficient, slack) * shape
     return ZERO
 
 
-def floors(setting: Setting, slack: int) -> Iterator[Guess]:
+def floors(sketch: Sketch, slack: int) -> Iterator[Guess]:
     """A constant: the limit, or the larger of it and the start."""
-    if setting.level != 0 and setting.expansion.terms[0][1] == CONSTANT:
-        level = setting.weakened(setting.level, slack)
-        for index, values in setting.firsts.items():
-            bounds: list[Expr] = [setting.region.formula(level), setting.extreme([level, *values])]
-            yield from (setting.guess(bound, index) for bound in bounds)
+    if sketch.level != 0 and sketch.expansion.terms[0][1] == CONSTANT:
+        level = sketch.weakened(sketch.level, slack)
+        for index, values in sketch.firsts.items():
+            bounds: list[Expr] = [sketch.region.formula(level), sketch.extreme([level, *values])]
+            yield from (sketch.guess(bound, index) for bound in bounds)

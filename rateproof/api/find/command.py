@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rateproof.conventions import DEFAULT_STUDY
-from rateproof.finding import FIND_TIMEOUT
+from rateproof.conventions import DEFAULT_STUDY, FIND_TIMEOUT
 from rateproof.terminal.options import JsonOption, StudyArgument
 from rateproof.terminal.output import console, print_json
 
@@ -54,7 +53,7 @@ def command(
             timeout=timeout,
             progress=progress,
         )
-    from rateproof.api.find.view import show  # It needs SymPy, which would delay the worker.
+    from rateproof.api.find.view import show  # Any sooner would delay the worker.
 
     for warning in finding.study.warnings:
         if not any(f"mentions {name}," in warning for name in finding.unknowns):

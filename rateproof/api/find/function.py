@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
@@ -15,11 +15,12 @@ from numerics.executors import Progress
 from numerics.worker import Worker, WorkerLost
 from proofs.errors import InputError
 from proofs.formula.tree import Expr
-from rateproof.conventions import DEFAULT_STUDY
-from rateproof.finding import FIND_TIMEOUT
-from rateproof.finding.results import Finding
+from rateproof.conventions import DEFAULT_STUDY, FIND_TIMEOUT
 
 if TYPE_CHECKING:
+    from proofs.discovery.answer import Answer
+    from proofs.discovery.inquiry import Inquiry
+    from rateproof.api.find.result import FindResult
     from rateproof.studies import StudyLike
 
 LONGEST_TIMEOUT = 1e6
@@ -37,7 +38,7 @@ def find(
     sequence: str | None = None,
     timeout: float = FIND_TIMEOUT,
     progress: Progress | None = None,
-) -> Finding:
+) -> FindResult:
     """Find a bound, or with a `claim` its repairs, or with `unknowns` too its best constants.
 
     One unknown without a claim asks for the best constant in the step size. `step` gives a rule
@@ -47,31 +48,41 @@ def find(
         raise InputError(f"give a number of seconds up to {LONGEST_TIMEOUT:.0f}", key="--timeout")
     written = [unknowns] if isinstance(unknowns, str) else list(unknowns)
     with Worker() as worker:
-        # The worker starts first, so that both processes load their libraries at the same time.
+        # The worker starts first, so that it loads the searches while the study is read here.
         worker.send(_wake)
-        from rateproof.finding.question import Question
+        from proofs.discovery.inquiry import Inquiry
+        from rateproof.api.find.result import FindResult
         from rateproof.studies import load
 
-        question = Question.read(load(study), claim, written, step, sequence)
+        inquiry = Inquiry.read(load(study), claim, written, step, sequence)
         worker.result()
         margin = min(MARGIN_SHARE * timeout, MOST_MARGIN_SECONDS)
-        worker.send_reporting(question.answer, timeout - margin)
-        found = _within(timeout, worker, question.unanswered(), progress)
-    return replace(question.without_slips(found), study=question.study)
+        worker.send_reporting(_search, inquiry, timeout - margin)
+        answer = _within(timeout, worker, inquiry, progress)
+    return FindResult(**vars(replace(answer, study=inquiry.study)))
 
 
 def _wake() -> None:
-    import_module("rateproof.finding.question")
+    """Load the searches before the clock starts."""
+    import_module("proofs.discovery.search")
+    import_module("numerics.refutation")
 
 
-def _within(seconds: float, worker: Worker, found: Finding, progress: Progress | None) -> Finding:
+def _search(inquiry: Inquiry, seconds: float, report: Callable[[Answer], None]) -> Answer:
+    from numerics import refutation
+    from proofs.discovery.search import search  # SymPy, which only the worker needs
+
+    return search(inquiry, refutation, seconds, report)
+
+
+def _within(seconds: float, worker: Worker, inquiry: Inquiry, progress: Progress | None) -> Answer:
     """The worker's answer or, if it has none in time, the last that it reported."""
-    reports, began = deque([found], maxlen=1), monotonic()
+    reports, began = deque([inquiry.unanswered()], maxlen=1), monotonic()
     with suppress(WorkerLost, MemoryError):
         while (spent := monotonic() - began) < seconds:
             if progress:
                 progress(int(1000 * spent), math.ceil(1000 * seconds))
             with suppress(TimeoutError):
-                answer: Finding = worker.result(min(TICK_SECONDS, seconds - spent), reports.append)
+                answer: Answer = worker.result(min(TICK_SECONDS, seconds - spent), reports.append)
                 return answer
-    return replace(reports[0], timed_out=True)
+    return inquiry.without_slips(replace(reports[0], timed_out=True))

@@ -11,25 +11,25 @@ from rich.text import Text
 
 from proofs.certificate.counterexample import Counterexample
 from proofs.claims.conjectures import find_claim
-from proofs.discovery.expansion import arbitrary_constants
-from proofs.discovery.writing import as_toml, statement_text
-from proofs.formula.text import chains, text
-from proofs.formula.tree import Expr
-from proofs.study.step_rules import as_written, in_words
-from rateproof.api.check.view import counterexample_lines
-from rateproof.finding.results import (
+from proofs.discovery.answer import (
+    Answer,
     Asymptotics,
     Constants,
-    Finding,
     OptimalStep,
     Repairs,
     Schedule,
 )
+from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.claim_text import as_toml, statement_text
+from proofs.formula.text import chains, text
+from proofs.formula.tree import Expr
+from proofs.study.step_rules import as_written, in_words
+from rateproof.api.check.view import counterexample_lines
 
 Section = tuple[str, list[str]]
 
 
-def show(finding: Finding, console: Console) -> None:
+def show(finding: Answer, console: Console) -> None:
     study = finding.study
     console.print(Text(study.title or study.origin, style="bold"))
     if rule := as_written(finding.step, study.index):
@@ -49,7 +49,7 @@ def show(finding: Finding, console: Console) -> None:
         console.print(claim, soft_wrap=True)
 
 
-def _sections(finding: Finding) -> Iterator[Section]:
+def _sections(finding: Answer) -> Iterator[Section]:
     index = finding.study.index
     if finding.claim:
         claim = find_claim(finding.study, finding.claim)
@@ -66,7 +66,7 @@ def _sections(finding: Finding) -> Iterator[Section]:
     if bounds := finding.bounds:
         term = f"{bounds.sequence}[{index}]"
         yield f"The worst case as {index} grows", list(_regimes(bounds.regimes, term, index))
-    if finding.status:
+    if not finding.found:
         yield "Nothing was proved. What was tried", [*finding.tried, *_advice(finding)]
 
 
@@ -146,7 +146,7 @@ def _status(regime: Asymptotics) -> str:
     return "first term confirmed on both sides, second formal" if regime.confirmed else "formal"
 
 
-def _advice(finding: Finding) -> Iterator[str]:
+def _advice(finding: Answer) -> Iterator[str]:
     if not finding.tried and not finding.timed_out:
         yield "No shape of bound, since each is fitted to an expansion."
     if finding.timed_out:

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import sympy
 
-from proofs.discovery.constants import simplest_between, surd_between
-from proofs.discovery.expansion import arbitrary_constants, expansion_regimes
-from proofs.discovery.motion import motions
+from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.dial import simplest_between, surd_between
+from proofs.discovery.expansion import expansion_regimes
+from proofs.discovery.motion import about_sequences, motions
 from proofs.discovery.region import TIME, Region
 from proofs.discovery.series import Expander
-from proofs.discovery.targets import about_sequences
 from proofs.formula.text import chains, text
 from proofs.study.files import study_from_text
 from proofs.study.model import Claim

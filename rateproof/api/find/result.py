@@ -1,22 +1,34 @@
-"""A finding as JSON."""
+"""The result of `find`, with its exit status and its JSON."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
-from proofs.discovery.expansion import arbitrary_constants
-from proofs.discovery.writing import as_toml, statement_text
+from proofs.discovery.answer import Answer, Asymptotics, Bounds, Constant, Offer, Schedule
+from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.claim_text import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel
 from proofs.study.step_rules import as_written
 from rateproof.api.check.function import counterexample_json
-from rateproof.finding.results import Asymptotics, Bounds, Constant, Finding, Offer, Schedule
+from rateproof.conventions import Exit
 
 Json = dict[str, Any]
 
 
-def as_json(finding: Finding) -> Json:
-    writer, result = _Writer(finding.study.index), {"found": finding.status == 0}
+@dataclass(frozen=True)
+class FindResult(Answer):
+    @property
+    def status(self) -> Exit:
+        return Exit.OK if self.found else Exit.UNDECIDED
+
+    def to_json(self) -> Json:
+        return _as_json(self)
+
+
+def _as_json(finding: Answer) -> Json:
+    writer, result = _JsonParts(finding.study.index), {"found": finding.found}
     parts: Json = {"claim": finding.claim} if finding.claim else writer.bounds(finding.bounds)
     if constants := finding.constants:
         parts["unknowns"] = {name: writer.constant(c) for name, c in constants.values.items()}
@@ -39,7 +51,7 @@ def as_json(finding: Finding) -> Json:
     return result | parts | {"tried": list(finding.tried), "timed_out": finding.timed_out}
 
 
-class _Writer:
+class _JsonParts:
     def __init__(self, index: str) -> None:
         self.index = index
 

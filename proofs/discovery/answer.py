@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
 
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate
 from proofs.formula.tree import Expr, Rel
-from proofs.study.model import Claim, StepRule, Study
-from rateproof.conventions import Exit
+from proofs.study.model import Claim, Status, StepRule, Study
 
 
 @dataclass(frozen=True)
@@ -94,14 +92,14 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Repairs:
-    verdict: str
+    verdict: Status
     """Of the claim as it stands."""
     counterexample: Counterexample | None = None
     offers: tuple[Offer, ...] = ()
 
 
 @dataclass(frozen=True)
-class Finding:
+class Answer:
     """Only the parts that the question asked for are present."""
 
     study: Study = field(repr=False)
@@ -131,12 +129,7 @@ class Finding:
         return part.offers if part else ()
 
     @property
-    def status(self) -> Exit:
+    def found(self) -> bool:
         true_already = self.repairs and self.repairs.verdict == "proved"
         best_value = self.schedule and self.schedule.value
-        return Exit.OK if self.offers or true_already or best_value else Exit.UNDECIDED
-
-    def to_json(self) -> dict[str, Any]:
-        from rateproof.finding.reporting import as_json
-
-        return as_json(self)
+        return bool(self.offers or true_already or best_value)

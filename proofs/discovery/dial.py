@@ -6,15 +6,19 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import product
 from typing import Literal, TypeAlias
 
-from proofs.discovery.constants import simplest_between
+import sympy
+
+from proofs.discovery.answer import Offer
+from proofs.discovery.workbench import Case
 from proofs.formula.tree import Expr, lift
-from rateproof.finding.results import Offer
-from rateproof.finding.workbench import Case
+from proofs.symbolic import from_sympy
 
 State: TypeAlias = Literal["fails", "passes", "void"]
 WINDOW_STEPS = 2
+LARGEST_COEFFICIENT = 12
 SMALLEST = Fraction(1, 1000)
 """Near zero, distances are measured against this."""
 
@@ -86,3 +90,31 @@ class Dial:
                 near = good + (far - good) / 3
                 values.append(simplest_between(near, far))
         yield from dict.fromkeys(values)
+
+
+def simplest_between(a: Fraction, b: Fraction) -> Fraction:
+    """The fraction of smallest denominator in the closed interval, by continued fractions."""
+    low, high = sorted((a, b))
+    if low <= 0 <= high:
+        return Fraction(0)
+    if high < 0:
+        return -simplest_between(-high, -low)
+    if math.ceil(low) <= high:
+        return Fraction(math.ceil(low))
+    whole = math.floor(low)
+    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
+
+
+def surd_between(a: Fraction, b: Fraction) -> Expr | None:
+    """An irrational root of a quadratic with small coefficients, in a narrow interval."""
+    span = range(-LARGEST_COEFFICIENT, LARGEST_COEFFICIENT + 1)
+    for p, q in sorted(
+        product(span[LARGEST_COEFFICIENT + 1 :], span), key=lambda c: c[0] + abs(c[1])
+    ):
+        r = -round(p * a * a + q * a)
+        discriminant = q * q - 4 * p * r
+        crossed = (p * a * a + q * a + r) * (p * b * b + q * b + r) < 0
+        if crossed and math.isqrt(discriminant) ** 2 != discriminant:
+            side = 1 if 2 * p * a + q > 0 else -1
+            return from_sympy(sympy.factor((side * sympy.sqrt(discriminant) - q) / (2 * p)))
+    return None

@@ -6,20 +6,18 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from proofs.discovery.answer import Asymptotics, Bounds, Offer
+from proofs.discovery.claim_text import standing_alone
 from proofs.discovery.expansion import Expansion, expansion_regimes
-from proofs.discovery.motion import Motion, in_order, motions
+from proofs.discovery.fit import Fitter, Target, confirmed_terms
+from proofs.discovery.motion import Motion, about_sequences, in_order, main_sequence, motions
 from proofs.discovery.regimes import Regime
 from proofs.discovery.region import Unsupported
 from proofs.discovery.systems import System
-from proofs.discovery.targets import about_sequences, main_sequence
 from proofs.discovery.tightness import OBSTACLES, monotone_steps
-from proofs.discovery.writing import standing_alone
+from proofs.discovery.workbench import Workbench
 from proofs.formula.tree import Expr
 from proofs.study.model import Claim, Hint
-from rateproof.finding.confirming import confirmed_terms
-from rateproof.finding.fitting import Fitter, Target
-from rateproof.finding.results import Asymptotics, Bounds, Offer
-from rateproof.finding.workbench import Workbench
 
 MOST_REGIMES = 4
 UNSETTLED = "the worst case of the step could not be settled"

@@ -9,36 +9,39 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from numerics.refutation import find_witness, refute
 from proofs.budget import Budget, OutOfTime
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate
+from proofs.certificate.witness import NoWitness, Witness
 from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
+from proofs.decision import Refuter, verdict_on
+from proofs.discovery.answer import Answer, Bounds, Offer
+from proofs.discovery.claim_text import abbreviations, as_pasted, reader_of
 from proofs.discovery.region import Region
-from proofs.discovery.writing import abbreviations, as_pasted, reader_of
 from proofs.errors import InputError
-from proofs.prover import Proof, holds, prove
+from proofs.prover import holds, prove
 from proofs.prover.induction import Development
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Study
 from proofs.study.reader import Reader
-from rateproof.finding.results import Bounds, Finding, Offer
 
 ATTEMPT = 0.1
 """The share of the time limit that one refutation, or one first attempt at a proof, may take."""
 
 
 class Workbench:
-    def __init__(self, finding: Finding, seconds: float, report: Callable[[Finding], None]) -> None:
-        self.finding, self._report = finding, report
-        self.study, self.seconds = finding.study, seconds
+    def __init__(
+        self, answer: Answer, refuter: Refuter, seconds: float, report: Callable[[Answer], None]
+    ) -> None:
+        self.answer, self.refuter, self._report = answer, refuter, report
+        self.study, self.seconds = answer.study, seconds
         self.budget = Budget.of(seconds)
         self.timed_out = False
         self.tally = Counter[str]()
         self._samples: dict[Conjecture, Development] = {}
         self._counterexamples: dict[Conjecture, Counterexample | None] = {}
-        self._witnessed: dict[Conjecture, bool] = {}
+        self._witnesses: dict[Conjecture, Witness | NoWitness] = {}
         self._proved: dict[tuple[Conjecture, tuple[Hint, ...]], Certificate] = {}
         self._unproved: dict[tuple[Conjecture, tuple[Hint, ...]], int] = {}
 
@@ -47,9 +50,9 @@ class Workbench:
         return reader_of(self.study)
 
     def keep(self, **parts: Any) -> None:
-        """Make these parts of the finding, which stands if the search is stopped from outside."""
-        self.finding = replace(self.finding, **parts)
-        self._report(self.finding)
+        """Make these parts of the answer, which stands if the search is stopped from outside."""
+        self.answer = replace(self.answer, **parts)
+        self._report(self.answer)
 
     def keep_bounds(self, bounds: Bounds) -> None:
         self.keep(bounds=bounds)
@@ -76,7 +79,7 @@ class Workbench:
         counts = [f"{count} {outcome}" for outcome, count in (self.tally - before).items()]
         if what:
             outcomes = ", ".join(counts + ["out of time"] * late) or "no candidate"
-            self.keep(tried=(*self.finding.tried, f"{what}: {outcomes}"))
+            self.keep(tried=(*self.answer.tried, f"{what}: {outcomes}"))
 
     def region(self, conjecture: Conjecture) -> Region:
         return Region.of(conjecture, self.remaining, abbreviations(self.study))
@@ -101,17 +104,22 @@ class Workbench:
 
     def counterexample(self, conjecture: Conjecture) -> Counterexample | None:
         if conjecture not in self._counterexamples:
-            found = refute(conjecture, holds=holds, seconds=self._slice(), effort="quick")
-            self._counterexamples[conjecture] = found
-            self.tally["false"] += found is not None
+            seconds = self._slice()
+            found = self.refuter.refute(conjecture, holds=holds, seconds=seconds, effort="quick")
+            verdict = verdict_on(conjecture, counterexample=found)
+            self._counterexamples[conjecture] = verdict.counterexample
+            self.tally["false"] += verdict.verdict == "refuted"
         return self._counterexamples[conjecture]
 
     def has_witness(self, conjecture: Conjecture) -> bool:
+        return bool(self._witness(conjecture))
+
+    def _witness(self, conjecture: Conjecture) -> Witness | NoWitness:
         key = replace(conjecture, statement=())
-        if key not in self._witnessed:
-            found = find_witness(conjecture, holds=holds, seconds=self._slice())
-            self._witnessed[key] = bool(found)
-        return self._witnessed[key]
+        if key not in self._witnesses:
+            found = self.refuter.find_witness(conjecture, holds=holds, seconds=self._slice())
+            self._witnesses[key] = found
+        return self._witnesses[key]
 
     def certificate(
         self, conjecture: Conjecture, hints: tuple[Hint, ...] = (), rounds: int = 1
@@ -121,14 +129,14 @@ class Workbench:
             return self._proved[conjecture, hints]
         if self._unproved.get((conjecture, hints), 0) >= rounds:
             return None
-        if not self.has_witness(conjecture):
+        if not (witness := self._witness(conjecture)):
             self.tally["vacuous"] += 1
             return None
-        result = prove(conjecture, hints, seconds=self._slice(rounds), rounds=rounds)
-        if isinstance(result, Proof):
+        attempt = prove(conjecture, hints, seconds=self._slice(rounds), rounds=rounds)
+        if certificate := verdict_on(conjecture, attempt=attempt, witness=witness).certificate:
             self.tally["proved"] += 1
-            self._proved[conjecture, hints] = result.certificate
-            return result.certificate
+            self._proved[conjecture, hints] = certificate
+            return certificate
         self.tally["neither proved nor refuted"] += (conjecture, hints) not in self._unproved
         self._unproved[conjecture, hints] = rounds
         return None

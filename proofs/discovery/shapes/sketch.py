@@ -8,7 +8,8 @@ from functools import cached_property
 
 import sympy
 
-from proofs.discovery.expansion import Expansion, arbitrary_constants
+from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.expansion import Expansion
 from proofs.discovery.motion import Motion, first_terms
 from proofs.discovery.region import TIME, Region
 from proofs.discovery.series import CONSTANT, ZERO, Expander, Monomial, Scale
@@ -55,7 +56,7 @@ class Guess:
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class Sketch:
     motion: Motion
     run: Recurrence
     region: Region

@@ -1,0 +1,82 @@
+"""Which search answers which inquiry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from proofs.claims.conjectures import recurrence_of
+from proofs.decision import Refuter, refuse_contradiction
+from proofs.discovery.answer import Answer
+from proofs.discovery.bounds import BoundSearch
+from proofs.discovery.constants import best_constants
+from proofs.discovery.inquiry import Inquiry
+from proofs.discovery.motion import about_sequences
+from proofs.discovery.repairs import repair
+from proofs.discovery.schedules import best_schedule, best_step, optimal_step
+from proofs.discovery.workbench import Workbench
+from proofs.errors import InputError, argument
+from proofs.formula.tree import terms
+from proofs.study.model import Claim, StepRule
+
+
+def search(
+    inquiry: Inquiry, refuter: Refuter, seconds: float, report: Callable[[Answer], None]
+) -> Answer:
+    """`report` hears of each advance, since the process may be stopped at any point."""
+    bench = Workbench(inquiry.unanswered(), refuter, seconds, report)
+    try:
+        with np.errstate(all="ignore"), bench.task():
+            if inquiry.claim is None:
+                _without_claim(bench, inquiry)
+            elif inquiry.unknowns:
+                best_constants(bench, inquiry.claim, inquiry.unknowns)
+            else:
+                repair(bench, inquiry.claim)
+    except InputError as error:
+        ours = inquiry.rule is not None and str(error.key).endswith(".step")
+        key = argument("step") if ours else error.key
+        raise InputError(error.message, error.file or inquiry.study.origin, key) from None
+    return inquiry.without_slips(replace(bench.answer, timed_out=bench.timed_out))
+
+
+def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
+    study, rule, sequence = inquiry.study, inquiry.rule, inquiry.sequence
+    _require_a_step(inquiry)
+    _require_consistency(bench, rule)
+    if inquiry.unknowns:
+        best_schedule(bench, inquiry.unknowns[0], rule, sequence)
+        return
+    own = study.algorithm.step if study.algorithm else "optimal"
+    free = (rule or own) == "optimal" or (not rule and own == "any")
+    if best := best_step(study) if free else None:
+        bench.keep(optimal_step=optimal_step(bench, best))
+        if study.recurrence or own != "optimal":
+            rule = best.rule
+            bench.keep(step=rule)
+    BoundSearch(bench, Claim("", (), step=rule)).search(sequence, bench.keep_bounds)
+
+
+def _require_a_step(inquiry: Inquiry) -> None:
+    study, sequence = inquiry.study, inquiry.sequence
+    stepped = terms(*recurrence_of(study, inquiry.rule).step)
+    advanced = {term.name for term in stepped if term.offset and not term.fixed}
+    if not advanced:
+        raise InputError(
+            f"no step gives a next term, such as x[{study.index}+1], so there is no sequence "
+            "to bound",
+            key="recurrence",
+        )
+    if sequence and sequence not in advanced:
+        message = f"no step advances {sequence}: choose one of {', '.join(sorted(advanced))}"
+        raise InputError(message, key=argument("sequence"))
+
+
+def _require_consistency(bench: Workbench, rule: StepRule | None) -> None:
+    """Hypotheses that nothing satisfies are an error, as they are for `check`."""
+    conjecture = about_sequences(bench.study, Claim("", (), step=rule))
+    with bench.task(share=0.3):
+        if not bench.has_witness(conjecture):
+            refuse_contradiction(conjecture, bench.remaining() / 2)
