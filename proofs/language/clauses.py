@@ -10,7 +10,7 @@ from typing import cast
 from proofs.errors import InputError
 from proofs.formula.tree import ONE, ZERO, Num, T, Term
 from proofs.language.limits import MAX_RELATIONS
-from proofs.language.tokens import OPERAND_ENDS, Lexeme, Space, ambiguous, error_at
+from proofs.language.tokens import OPERAND_ENDS, Gap, Lexeme, ambiguous, error_at
 from proofs.language.vocabulary import Readings
 from proofs.language.words import Role
 
@@ -121,7 +121,7 @@ class _Cutter:
         inside = {inner.kind for inner in self.units(unit.lexemes[1:-1])}
         if "_ELSE" in inside or not inside & {*_RELATING, "WORD"}:
             return False
-        if place and unit.first.space == Space.NONE and neighbours[0].kind == "NUMBER":
+        if place and unit.first.space == Gap.NONE and neighbours[0].kind == "NUMBER":
             return False  # 1(t ≥ 1) is an indicator
         return not any(
             other.kind in ("SIGN", "TIMES", "OVER", "_POWER", "FUNCTION", "_IF", "_ELSE")
@@ -133,7 +133,7 @@ class _Cutter:
         while run:
             end = self.boundary(run, like.role, listed=listed)
             last = run[end - 1].first
-            stray = last.kind in ("OPEN", "NUMBER") and last.space == Space.WIDE and not last.loose
+            stray = last.kind in ("OPEN", "NUMBER") and last.space == Gap.WIDE and not last.loose
             if stray and end > 1 and _is_gap(run, end - 1):
                 label = ambiguous("a factor, after \\cdot or *", "a label, which should go")
                 raise self.error(label, last)
@@ -146,7 +146,7 @@ class _Cutter:
         if role == "all" and kinds[0] == "NAME" and len(run) > 2 and _is_gap(run, 1):
             return 1
         relations = [place for place, kind in enumerate(kinds) if kind in _RELATING]
-        wide = [p for p in range(1, len(run)) if _space(run[p]) == Space.WIDE and _is_gap(run, p)]
+        wide = [p for p in range(1, len(run)) if _space(run[p]) == Gap.WIDE and _is_gap(run, p)]
         if len(relations) == 1 and relations[0] - 1 in wide and run[wide[-1]].first.meaning == T:
             return relations[0] - 1  # a formula, and then the range of its index
         if "_ELSE" in kinds:
@@ -157,7 +157,7 @@ class _Cutter:
                 continue
             gap = max(gaps, key=lambda place: (_space(run[place]), run[place].first.loose))
             if right == len(run):
-                if _space(run[gap]) == Space.WIDE and _stands_alone(run[gap:], listed=listed):
+                if _space(run[gap]) == Gap.WIDE and _stands_alone(run[gap:], listed=listed):
                     return gap
             elif self.parts_conditions(run, left, gap, right, gaps):
                 return gap
@@ -168,18 +168,18 @@ class _Cutter:
     ) -> bool:
         lexeme, space = run[gap].first, _space(run[gap])
         signs = {run[left].first.value[0], run[right].first.value[0]}
-        if (lexeme.loose or space == Space.WIDE) and lexeme.kind != "SIGN":
+        if (lexeme.loose or space == Gap.WIDE) and lexeme.kind != "SIGN":
             return True
         # No chain turns round, and nobody multiplies by a written 0 or 1.
         unit_factor = gap == left + 2 and run[left + 1].first.meaning in (ZERO, ONE)
         no_chain = signs == {"<", ">"} or "i" in signs or unit_factor
         alone = sum(_space(run[place]) == space for place in gaps) == 1
-        if no_chain and alone and (space > Space.THIN or unit_factor):
+        if no_chain and alone and (space > Gap.THIN or unit_factor):
             return True
         question = ambiguous("one chain", "two conditions side by side")
         if no_chain:
             raise self.error(f"{question}, with \\cdot or * or with a comma", lexeme)
-        return space > Space.THIN and self.readings.takes_second(
+        return space > Gap.THIN and self.readings.takes_second(
             "side by side",
             f"in {self.source[:80]}, the space before {lexeme.value} can join two factors or part "
             "two conditions; write \\cdot or * for a product, or a comma",
@@ -225,7 +225,7 @@ class _Cutter:
         def token(kind: str, value: str) -> _Unit:
             return _Unit([Lexeme(kind, value, sign.position)])
 
-        subject = _Unit([name.first._replace(space=Space.NONE, loose=False)])
+        subject = _Unit([name.first._replace(space=Gap.NONE, loose=False)])
         low = [_Unit([head[0][0].first._replace(space=name.first.space, loose=name.first.loose)])]
         low[0].lexemes += head[0][0].lexemes[1:]
         rewritten = [*low, *head[0][1:], token("COMPARE", "<="), subject]
@@ -235,20 +235,20 @@ class _Cutter:
         return rewritten + whole, used
 
 
-def _space(unit: _Unit) -> Space:
+def _space(unit: _Unit) -> Gap:
     return unit.first.space
 
 
 def _is_gap(run: list[_Unit], place: int) -> bool:
     """Whether spacing stands here, between two things that are complete."""
     lexeme, before = run[place].first, run[place - 1]
-    if lexeme.space == Space.NONE or before.lexemes[-1].kind not in (*OPERAND_ENDS, "SET"):
+    if lexeme.space == Gap.NONE or before.lexemes[-1].kind not in (*OPERAND_ENDS, "SET"):
         return False
     if before.kind == "OPEN" and place > 1 and run[place - 2].kind in ("FRACTION", "ROOT"):
         return False
     if lexeme.kind == "SIGN":
-        touches = place + 1 < len(run) and _space(run[place + 1]) == Space.NONE
-        return lexeme.value == "-" and lexeme.space == Space.WIDE and touches
+        touches = place + 1 < len(run) and _space(run[place + 1]) == Gap.NONE
+        return lexeme.value == "-" and lexeme.space == Gap.WIDE and touches
     return lexeme.kind in _OPERAND_STARTS
 
 
@@ -296,7 +296,7 @@ def _listed(entries: list[list[_Unit]]) -> list[list[_Unit]]:
             place
             for place, unit in enumerate(entry)
             if unit.kind in ("WORD", "AND", "_COMMA")
-            or (place and _space(unit) == Space.WIDE and unit.kind != "SIGN")
+            or (place and _space(unit) == Gap.WIDE and unit.kind != "SIGN")
         ]
         own = entry[: ends[0]] if ends else entry
         if not own or any(unit.kind in _RELATING for unit in own):
@@ -381,7 +381,7 @@ def _leaves_index_alone(source: str, before: Clause, clause: Clause) -> bool:
     if before.role != "all" or [lexeme.meaning for lexeme in before.lexemes] != [T]:
         return False
     first = clause.lexemes[0]
-    if first.kind == "NAME" and first.space < Space.WIDE and len(clause.lexemes) > 1:
+    if first.kind == "NAME" and first.space < Gap.WIDE and len(clause.lexemes) > 1:
         message = ambiguous("a condition on both names", f"one on {first.value} alone")
         raise error_at(source, f"{message}, with `and`", first.position)
     return True
@@ -397,7 +397,7 @@ def _refuse_shared_bounds(source: str, left: list[Lexeme], right: list[Lexeme]) 
     ]:
         return
     (first, a), (b, second) = left[-2:], right[:2]
-    plainly_apart = b.meaning in (T, a.meaning) or b.space == Space.WIDE
+    plainly_apart = b.meaning in (T, a.meaning) or b.space == Gap.WIDE
     if first.value[0] == second.value[0] != "=" and not plainly_apart:
         apart = f"… {first.value} {a.value} and {b.value} {second.value} …"
         raise error_at(source, ambiguous(apart, "both bounds on both names"), b.position)

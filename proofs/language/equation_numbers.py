@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from proofs.language.names import GREEK, VARIANTS
-from proofs.language.tokens import FUNCTIONS, Space, width
+from proofs.language.tokens import FUNCTIONS, Gap, width
 from proofs.language.vocabulary import Vocabulary
 from proofs.language.words import phrase_at
 
@@ -37,9 +37,7 @@ def _is_label(found: re.Match[str], vocabulary: Vocabulary, latex: bool) -> bool
     before, after = found.string[: found.start()], found.string[found.end() :]
     if before.strip() in ("$", "$$", "\\["):
         gap, rest = re.split(f"^({_SPACING})", after, maxsplit=1)[1:]
-        return width(gap.replace("&", ""), latex=True) == Space.WIDE and not re.match(
-            _OPERATOR, rest
-        )
+        return width(gap.replace("&", ""), latex=True) == Gap.WIDE and not re.match(_OPERATOR, rest)
     if not before.strip():
         return bool(re.match(r"\s{2,}[^-+*/^<>=≤≥\s]|\s+(?:\$|\\[(\[])", after))
     if not (_LINE_END.match(after) or phrase_at(after.lstrip(), 0, len(after))):
@@ -51,11 +49,11 @@ def _is_label(found: re.Match[str], vocabulary: Vocabulary, latex: bool) -> bool
     if head.endswith("$"):
         return bool(before.strip("$ "))
     space = width(spacing, latex=latex)
-    if not _ends_operand(head) or (space < Space.WIDE and vocabulary.laws):
+    if not _ends_operand(head) or (space < Gap.WIDE and vocabulary.laws):
         return False
-    if space == Space.WIDE or not found["numbered"]:
-        return space == Space.WIDE
-    if space == Space.NORMAL:
+    if space == Gap.WIDE or not found["numbered"]:
+        return space == Gap.WIDE
+    if space == Gap.NORMAL:
         return True
     if not latex or (head[-1].isalpha() and not spacing):
         return False

@@ -15,9 +15,9 @@ from proofs.language.tokens import (
     FUNCTIONS,
     INFINITY,
     KEYWORDS,
+    Gap,
     Lexeme,
     Scanner,
-    Space,
     ambiguous,
     width,
 )
@@ -183,7 +183,7 @@ class PlainScanner(Scanner):
         self.wordlike = token.isascii() and token.isalpha() and len(token) > 1
         if self.after_letter or token[0] in LETTERS or last.value == "}":
             # Nothing but a gap can stand between a name and a later number.
-            self.loose = self.space == Space.WIDE and token[0].isdigit()
+            self.loose = self.space == Gap.WIDE and token[0].isdigit()
         elif self.space:
             self.loose = True
         else:

@@ -20,7 +20,7 @@ from proofs.language.tex_symbols import (
     read_scripts,
     starts_symbol,
 )
-from proofs.language.tokens import EULER, FUNCTIONS, KEYWORDS, Lexeme, Scanner, Space, ambiguous
+from proofs.language.tokens import EULER, FUNCTIONS, KEYWORDS, Gap, Lexeme, Scanner, ambiguous
 from proofs.language.vocabulary import Vocabulary
 from proofs.language.words import NO_OR, NOT_READ, phrase_at
 
@@ -57,7 +57,7 @@ class TexScanner(Scanner):
         while found := _IN_PROSE.match(self.text, start, end):
             start = found.end()
             if found["space"]:
-                self.space = max(self.space, Space.WIDE if outermost else Space.NORMAL)
+                self.space = max(self.space, Gap.WIDE if outermost else Gap.NORMAL)
             elif found["math"]:
                 closing = _DELIMITERS[found[0]]
                 stop = self.closing(closing, start, end)
@@ -70,7 +70,7 @@ class TexScanner(Scanner):
                     raise self.error(NO_OR if found[0] == "or" else advice, start)
             elif not (self.cases and found[0].strip() in ".,"):
                 self.scan(Stream.of(self.text, found.start(), start))
-                self.space = Space.WIDE if found[0].endswith(" ") else self.space
+                self.space = Gap.WIDE if found[0].endswith(" ") else self.space
 
     def closing(self, delimiter: str, start: int, end: int) -> int:
         """Where the formula ends. Dollars inside `\\text{}` belong to that."""
@@ -109,7 +109,7 @@ class TexScanner(Scanner):
             raise InputError(TOO_DEEP)
         while atom := stream.peek():
             continued = len(self.lexemes) == self.line_start
-            self.space = Space.NONE if continued else max(self.space, stream.space)
+            self.space = Gap.NONE if continued else max(self.space, stream.space)
             if found := _NUMBER.match(self.text, stream.position, stream.end):
                 self.number(found[0], stream)
             elif atom == "{":
@@ -181,7 +181,7 @@ class TexScanner(Scanner):
             self.text[position - 1].isdigit() or self.lexemes[-1].kind == "NUMBER"
         )
         self.loose = meet
-        if meet and self.space < Space.NORMAL:
+        if meet and self.space < Gap.NORMAL:
             raise stream.error("two numerals meet here; write t^{12} with braces, or add \\cdot")
         stream.skip_to(position + len(written))
         self.emit("NUMBER", written, position, Num(read_number(re.sub(r"[{,}\\]", "", written))))
@@ -195,7 +195,7 @@ class TexScanner(Scanner):
         elif text == "∀" and stream.accept("_"):
             self.symbol(text, position)
             self.scan(stream.argument())
-            self.space = Space.WIDE
+            self.space = Gap.WIDE
         elif text == "ℯ":
             self.emit("NAME", "e", position, EULER)
         elif text == "*" and self.is_star(position, stream):
@@ -263,7 +263,7 @@ class TexScanner(Scanner):
         elif self.cases and stream.peek() != r"\end{cases}":
             self.emit("_COLUMN" if text == "&" else "_ROW", text, position)
         elif text == "&":
-            self.space = Space.WIDE
+            self.space = Gap.WIDE
         elif self.after_operand and stream.starts_relation():
             self.emit("AND", text, position)
         else:
@@ -350,7 +350,7 @@ class TexScanner(Scanner):
         elif spelled_out and name in FUNCTIONS:
             self.function(name, stream, position)
         elif first == r"\operatorname" or (spelled_out and first in WORD_COMMANDS):
-            apart = self.after_operand and self.space > Space.THIN
+            apart = self.after_operand and self.space > Gap.THIN
             self.wordlike = first in _TEXT_FONTS or apart
             self.spelled_word(name, stream, position)
         elif name == "e" and first in WORD_COMMANDS and stream.peek() != "_":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from proofs.errors import InputError
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP
-from proofs.language.tokens import Space, error_at, width
+from proofs.language.tokens import Gap, error_at, width
 
 _LAYOUT = re.compile(
     r"\s+|~|\\[,;:!> \n]|\{\}"
@@ -70,7 +70,7 @@ class Atom(NamedTuple):
     position: int
     opens: bool = False
     """Whether this bar is marked as a left one."""
-    space: Space = Space.NONE
+    space: Gap = Gap.NONE
 
 
 class Stream:
@@ -108,8 +108,8 @@ class Stream:
         return self.atoms[place].text if place < len(self.atoms) else ""
 
     @property
-    def space(self) -> Space:
-        return self.atoms[self.cursor].space if self.peek() else Space.NONE
+    def space(self) -> Gap:
+        return self.atoms[self.cursor].space if self.peek() else Gap.NONE
 
     def skip_to(self, position: int) -> None:
         while self.peek() and self.position < position:

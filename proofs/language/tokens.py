@@ -49,7 +49,7 @@ CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⌈": "⌉", "
 OPERAND_ENDS = ("NUMBER", "NAME", "CLOSE", "_END_CASES")
 
 
-class Space(IntEnum):
+class Gap(IntEnum):
     """How much room stands before a token. Spaces in LaTeX source do not show, so they are THIN."""
 
     NONE = 0
@@ -58,15 +58,15 @@ class Space(IntEnum):
     WIDE = 3
 
 
-def width(spacing: str, *, latex: bool) -> Space:
+def width(spacing: str, *, latex: bool) -> Gap:
     if not spacing:
-        return Space.NONE
+        return Gap.NONE
     if not latex:
-        return Space.NORMAL if spacing == " " else Space.WIDE
+        return Gap.NORMAL if spacing == " " else Gap.WIDE
     normal = len(re.findall(r"~|\\[;:> \n]|\\(?:med|thick|en)space", spacing))
     if normal > 1 or spacing.count("\\,") > 2 or re.search(r"quad|hspace|hfill|&", spacing):
-        return Space.WIDE
-    return Space.NORMAL if normal else Space.THIN
+        return Gap.WIDE
+    return Gap.NORMAL if normal else Gap.THIN
 
 
 class Lexeme(NamedTuple):
@@ -77,7 +77,7 @@ class Lexeme(NamedTuple):
     position: int
     meaning: Expr | None = None
     """What a NAME or a NUMBER stands for."""
-    space: Space = Space.NONE
+    space: Gap = Gap.NONE
     loose: bool = False
     """Whether it follows an operand that it cannot multiply, so that it must start a clause."""
     wordlike: bool = False
@@ -92,7 +92,7 @@ class Scanner:
         self.lexemes: list[Lexeme] = []
         self.open: list[Lexeme] = []
         # What is known of the next token.
-        self.space, self.loose, self.wordlike = Space.NONE, False, False
+        self.space, self.loose, self.wordlike = Gap.NONE, False, False
 
     @property
     def after_operand(self) -> bool:
@@ -100,7 +100,7 @@ class Scanner:
 
     def emit(self, kind: str, value: str, position: int, meaning: Expr | None = None) -> None:
         lexeme = Lexeme(kind, value, position, meaning, self.space, self.loose, self.wordlike)
-        self.space, self.loose, self.wordlike = Space.NONE, False, False
+        self.space, self.loose, self.wordlike = Gap.NONE, False, False
         self.lexemes.append(lexeme)
         if kind == "OPEN":
             self.open.append(lexeme)
