@@ -10,7 +10,7 @@ from proofs.claims.conjectures import pose
 from proofs.discovery.region import Region, Unsupported
 from proofs.discovery.solving import falls, isolate
 from proofs.formula.tree import Expr, Rel, Term, at, shift, substitute, terms
-from proofs.prover.hypotheses import reach
+from proofs.prover.induction.hypotheses import reach
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Study
 

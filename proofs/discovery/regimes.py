@@ -13,7 +13,7 @@ import sympy
 from proofs.discovery.region import Region, Split, Unsupported
 from proofs.errors import InputError
 from proofs.formula.tree import Comparison, Expr, Rel, Sym, depends_on_index, terms
-from proofs.prover.hypotheses import normal
+from proofs.prover.induction.hypotheses import normal
 from proofs.symbolic import Scalar, factored
 
 Result = TypeVar("Result")

@@ -35,11 +35,11 @@ from proofs.formula.tree import (
     symbols,
     terms,
 )
-from proofs.prover.cloud import Cloud
+from proofs.prover.facts.cloud import Cloud
+from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.prover.floats import Floats, margin, measure
-from proofs.prover.hypotheses import normal
-from proofs.prover.invariants import standing_conditions
-from proofs.prover.sampling import Constraint, leaves_of
+from proofs.prover.induction.guesses.invariants import standing_conditions
+from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
 from proofs.symbolic import INDEX, Scalar, apply, factored, from_sympy
 

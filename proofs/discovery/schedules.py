@@ -41,7 +41,7 @@ from proofs.formula.tree import (
 )
 from proofs.language.names import suggestion
 from proofs.prover import holds
-from proofs.prover.hypotheses import normal
+from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, StepRule, Study
 

@@ -18,8 +18,8 @@ from proofs.errors import InputError, argument
 from proofs.formula.tree import ZERO, Expr, Named, Num, Op, Rel, Sym, T, rewrite, symbols, walk
 from proofs.language.names import suggestion
 from proofs.prover import holds
+from proofs.prover.facts.samples import leaves_of
 from proofs.prover.floats import OPERATIONS
-from proofs.prover.sampling import leaves_of
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Study, everywhere
 

@@ -35,8 +35,8 @@ from proofs.formula.tree import (
     terms,
     walk,
 )
-from proofs.prover.hypotheses import normal
-from proofs.prover.sampling import leaves_of
+from proofs.prover.facts.samples import leaves_of
+from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture, Recurrence
 
 OBSTACLES = (Unsupported, Split, InputError)

@@ -21,7 +21,7 @@ from proofs.discovery.claim_text import abbreviations, as_pasted, reader_of
 from proofs.discovery.region import Region
 from proofs.errors import InputError
 from proofs.prover import holds, prove
-from proofs.prover.induction import Development
+from proofs.prover.induction.development import Development
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Study
 from proofs.study.reader import Reader

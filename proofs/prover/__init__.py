@@ -1,5 +1,5 @@
 """The search for a proof. Whatever it finds goes through the checker before it is returned."""
 
-from proofs.prover.strategy import Open, Proof, holds, prove
+from proofs.prover.induction.strategy import Open, Proof, holds, prove
 
 __all__ = ["Open", "Proof", "holds", "prove"]

@@ -9,10 +9,13 @@ from dataclasses import dataclass, field, replace
 from proofs.budget import Budget, OutOfWork
 from proofs.formula.ratio import Poly, Ratio, Ring, written
 from proofs.formula.tree import Expr, Op, Rel
-from proofs.prover import equations, learning, search, translation
-from proofs.prover.cloud import Cloud
-from proofs.prover.facts import Fact, Known, lemma
+from proofs.prover import translation
+from proofs.prover.facts import equations
+from proofs.prover.facts import store as learning
+from proofs.prover.facts.cloud import Cloud
+from proofs.prover.facts.known import Fact, Known, lemma
 from proofs.prover.functions.domain import Undefined
+from proofs.prover.moves import search
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from proofs.formula.ratio import Poly, Ratio, Unwritten, written
 from proofs.formula.tree import ZERO, Expr, If, Num, Op, Rel, whole_number
-from proofs.prover.facts import Fact, Known, Sign, algebra
+from proofs.prover.facts.known import Fact, Known, Sign, algebra
 from proofs.prover.functions import FUNCTIONS, conditional
 from proofs.prover.functions.domain import Undefined
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 from proofs.formula.tree import Op
-from proofs.prover.facts import Fact
+from proofs.prover.facts.known import Fact
 from proofs.prover.functions import exponential, extrema, logarithm, pi, power, root, rounding
 
 if TYPE_CHECKING:

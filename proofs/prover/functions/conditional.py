@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from proofs.formula.tree import Expr, If, Rel
-from proofs.prover.facts import Fact, lemma
+from proofs.prover.facts.known import Fact, lemma
 from proofs.prover.functions.domain import Undecided
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from proofs.formula.tree import ONE, ZERO, Expr, Index, Op, Rel, Sym, Term, call, lift, walk
-from proofs.prover.facts import Fact, Sign, algebra, lemma
+from proofs.prover.facts.known import Fact, Sign, algebra, lemma
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from proofs.formula.tree import ONE, ZERO, Op, Rel, call, depends_on_index, lift
-from proofs.prover.facts import Fact, algebra, lemma
+from proofs.prover.facts.known import Fact, algebra, lemma
 from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
 from proofs.prover.functions.power import summands
 

@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import TYPE_CHECKING, TypeGuard
 
 from proofs.formula.tree import ZERO, Expr, Op, Rel
-from proofs.prover.facts import Fact
+from proofs.prover.facts.known import Fact
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

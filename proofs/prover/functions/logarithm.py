@@ -9,7 +9,7 @@ from flint import fmpq_mat, fmpz
 
 from proofs.formula.ratio import Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call, lift
-from proofs.prover.facts import Fact, algebra, lemma
+from proofs.prover.facts.known import Fact, algebra, lemma
 from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from mpmath import MPContext
 
 from proofs.formula.ratio import Poly, Ring, constant_of
 from proofs.formula.tree import PI, Op, Rel, lift
-from proofs.prover.facts import Fact, Known
+from proofs.prover.facts.known import Fact, Known
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

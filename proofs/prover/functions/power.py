@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from proofs.formula.ratio import INDEX, Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Num, Op, Rel, Sym, T, depends_on_index, lift
-from proofs.prover.facts import Fact
+from proofs.prover.facts.known import Fact
 from proofs.prover.functions import root
 from proofs.prover.functions.domain import Undefined
 

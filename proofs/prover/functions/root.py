@@ -12,7 +12,7 @@ from flint import fmpz
 
 from proofs.formula.ratio import Poly, Ratio
 from proofs.formula.tree import ZERO, Expr, Op, Rel, depends_on_index, lift, terms
-from proofs.prover.facts import Fact, Known, lemma
+from proofs.prover.facts.known import Fact, Known, lemma
 from proofs.prover.functions.constants import nearby_rationals
 
 if TYPE_CHECKING:

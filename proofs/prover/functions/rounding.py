@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from proofs.formula.tree import Op, Rel
-from proofs.prover import integers
-from proofs.prover.facts import Fact
+from proofs.prover.facts import integers
+from proofs.prover.facts.known import Fact
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

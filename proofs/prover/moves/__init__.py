@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from proofs.prover.moves import cases, elimination, interval, logarithms, quadratic, radicals
-from proofs.prover.moves.move import Goal, Move
+from proofs.prover.moves.goal import Goal, Move
 
 SIMPLIFYING = (
     elimination.by_own_bounds,

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 from proofs.formula.ratio import Poly
 from proofs.formula.tree import ZERO, Op, Rel
-from proofs.prover import integers
-from proofs.prover.facts import Contradiction, Fact, Known, Sign, algebra, by_cases, two_cases
+from proofs.prover.facts import integers
+from proofs.prover.facts.known import Contradiction, Fact, Known, Sign, algebra, by_cases, two_cases
 from proofs.prover.functions import extrema, power
-from proofs.prover.moves.move import Goal, Move
+from proofs.prover.moves.goal import Goal, Move
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

@@ -8,9 +8,9 @@ from functools import partial
 
 from proofs.budget import OutOfWork
 from proofs.formula.ratio import CONSTANT, MOST_TERMS, Poly
-from proofs.prover.facts import Known
+from proofs.prover.facts.known import Known
 from proofs.prover.moves.cases import where_a_factor_vanishes
-from proofs.prover.moves.move import Goal, Move
+from proofs.prover.moves.goal import Goal, Move
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from itertools import islice, product
 from math import comb
 
 from proofs.formula.ratio import Poly
-from proofs.prover.facts import Known
+from proofs.prover.facts.known import Known
 from proofs.prover.moves.cases import split
-from proofs.prover.moves.move import Goal, Move
+from proofs.prover.moves.goal import Goal, Move
 
 MOST_HALVINGS = 40
 

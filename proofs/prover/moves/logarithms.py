@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, cast
 
 from proofs.formula.ratio import INDEX, Poly, Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call
-from proofs.prover.facts import Known, Sign, lemma
+from proofs.prover.facts.known import Known, Sign, lemma
 from proofs.prover.functions import extrema, root
 from proofs.prover.functions.logarithm import is_power, put_in_place
 from proofs.prover.moves.cases import split
-from proofs.prover.moves.move import Goal, Move
+from proofs.prover.moves.goal import Goal, Move
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

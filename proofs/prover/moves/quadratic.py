@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from proofs.prover.facts import Known
+from proofs.prover.facts.known import Known
 from proofs.prover.moves.cases import where_a_factor_vanishes
-from proofs.prover.moves.move import Goal, Move
+from proofs.prover.moves.goal import Goal, Move
 
 
 def complete_the_square(goal: Goal, x: int) -> Iterator[Move]:

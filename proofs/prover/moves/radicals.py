@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofs.formula.tree import ZERO, Rel
-from proofs.prover.facts import Known, Sign, algebra, lemma
-from proofs.prover.moves.move import Goal, Move
+from proofs.prover.facts.known import Known, Sign, algebra, lemma
+from proofs.prover.moves.goal import Goal, Move
 
 
 def raise_to_power(goal: Goal, x: int) -> Iterator[Move]:

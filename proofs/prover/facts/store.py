@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from proofs.formula.ratio import Poly, Rank, constant_of
 from proofs.formula.tree import ZERO, Expr, Rel
-from proofs.prover import equations, integers
-from proofs.prover.facts import ABSURD, Contradiction, Known, algebra, lemma
+from proofs.prover.facts import equations, integers
+from proofs.prover.facts.known import ABSURD, Contradiction, Known, algebra, lemma
 from proofs.prover.functions import FUNCTIONS
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from proofs.formula.ratio import Poly, constant_of, fraction
-from proofs.prover.facts import Known
+from proofs.prover.facts.known import Known
 from proofs.prover.functions import pi
 from proofs.prover.moves import moves
-from proofs.prover.moves.move import Goal
+from proofs.prover.moves.goal import Goal
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

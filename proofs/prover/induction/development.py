@@ -12,13 +12,13 @@ from proofs.budget import Budget, OutOfWork
 from proofs.certificate.encoding import Certificate, encode_relations, encode_theorem
 from proofs.checker import FORMAT, VERSION
 from proofs.formula.tree import Expr, Rel, Sym, T, Term, depends_on_index
-from proofs.prover.facts import Fact
+from proofs.prover.facts.known import Fact
+from proofs.prover.facts.samples import leaves_of
 from proofs.prover.floats import satisfied, violated
 from proofs.prover.functions.domain import Undefined
-from proofs.prover.hypotheses import Place, gather, instance, reach
-from proofs.prover.obligation import Obligation, Stuck
-from proofs.prover.sampling import leaves_of
-from proofs.prover.writing import cited, write_block
+from proofs.prover.induction.blocks import cited, write_block
+from proofs.prover.induction.hypotheses import Place, gather, instance, reach
+from proofs.prover.induction.obligation import Obligation, Stuck
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 

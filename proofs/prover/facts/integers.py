@@ -9,7 +9,7 @@ import numpy as np
 
 from proofs.formula.ratio import Poly
 from proofs.formula.tree import ZERO, Op, Rel
-from proofs.prover.facts import Known, algebra, lemma
+from proofs.prover.facts.known import Known, algebra, lemma
 from proofs.prover.floats import measure
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from proofs.formula.tree import (
     shift,
     terms,
 )
-from proofs.prover.sampling import Constraint, leaves_of
+from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 

@@ -23,7 +23,7 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.prover.algebra import Algebra
-from proofs.prover.hypotheses import instance, normal
+from proofs.prover.induction.hypotheses import instance, normal
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from proofs.formula.ratio import Poly, Ring
 from proofs.formula.tree import PI, Expr, Rel
+from proofs.prover.facts.samples import TAME, Constraint, draw
 from proofs.prover.floats import ROUNDING, Floats, measure, satisfied, violated
-from proofs.prover.sampling import TAME, Constraint, draw
 
 CLEARLY_NEGATIVE, LOOKS_ZERO = -1e-9, 1e-13
 ENOUGH, LONG_BITS = 60, 20

@@ -5,7 +5,7 @@ from __future__ import annotations
 from proofs.formula.ratio import written
 from proofs.formula.text import text
 from proofs.formula.tree import Rel, T, depends_on_index
-from proofs.prover.induction import Development, Failure
+from proofs.prover.induction.development import Development, Failure
 from proofs.study.model import Hint
 
 LONGEST_FORMULA = 160

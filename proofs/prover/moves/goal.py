@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from proofs.formula.ratio import Poly, Ring
-from proofs.prover.facts import Known
+from proofs.prover.facts.known import Known
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

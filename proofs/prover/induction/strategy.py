@@ -10,9 +10,9 @@ import numpy as np
 from proofs import checker
 from proofs.budget import Budget, OutOfTime
 from proofs.certificate.encoding import Certificate
-from proofs.prover import invariants
-from proofs.prover.explaining import explain
-from proofs.prover.induction import Development
+from proofs.prover.induction.development import Development
+from proofs.prover.induction.explanation import explain
+from proofs.prover.induction.guesses import invariants
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 

@@ -11,7 +11,7 @@ from typing import Any
 from proofs.certificate.encoding import encode
 from proofs.formula.ratio import written
 from proofs.formula.tree import Expr, Rel
-from proofs.prover.facts import Fact
+from proofs.prover.facts.known import Fact
 
 
 def write_block(results: Iterable[Fact], lemma_numbers: Mapping[int, int]) -> list[Any]:

@@ -9,13 +9,14 @@ from functools import cached_property
 from proofs.budget import Budget, OutOfWork
 from proofs.formula.ratio import Ring
 from proofs.formula.tree import ZERO, Expr, If, Op, Rel, Term, terms, walk
-from proofs.prover import integers, translation
-from proofs.prover.cloud import Cloud
+from proofs.prover import translation
 from proofs.prover.context import Context
-from proofs.prover.facts import Contradiction, Fact, by_cases, two_cases
+from proofs.prover.facts import integers
+from proofs.prover.facts.cloud import Cloud
+from proofs.prover.facts.known import Contradiction, Fact, by_cases, two_cases
+from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.prover.functions.domain import Undecided, Undefined
-from proofs.prover.hypotheses import Hypothesis, variable_order
-from proofs.prover.sampling import Constraint, leaves_of
+from proofs.prover.induction.hypotheses import Hypothesis, variable_order
 
 MOST_CASES, MOST_ALLOWANCE = 7, 8
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from proofs.formula.ratio import Poly
 from proofs.formula.tree import ZERO, Expr, Rel
-from proofs.prover import integers
-from proofs.prover.facts import Known, algebra, lemma
+from proofs.prover.facts import integers
+from proofs.prover.facts.known import Known, algebra, lemma
 
 if TYPE_CHECKING:
     from proofs.prover.context import Context

@@ -25,8 +25,8 @@ from proofs.formula.tree import (
     terms,
     walk,
 )
-from proofs.prover.hypotheses import normal
-from proofs.prover.linear import advanced, first_bounds, potentials, solutions
+from proofs.prover.induction.guesses.linear import advanced, first_bounds, potentials, solutions
+from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 

@@ -1,0 +1,1 @@
+"""From a conjecture to its lemmas, and from each lemma to base cases and a step."""

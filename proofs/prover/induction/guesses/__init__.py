@@ -1,0 +1,1 @@
+"""Guesses at auxiliary statements."""
