@@ -1,5 +1,7 @@
 """The search for a proof. Whatever it finds goes through the checker before it is returned."""
 
-from proofs.prover.induction.strategy import Open, Proof, holds, prove
+from proofs.prover.induction.strategy import Certified, Open, ProofSearch, holds, prove
 
-__all__ = ["Open", "Proof", "holds", "prove"]
+Proof = Certified
+
+__all__ = ["Certified", "Open", "Proof", "ProofSearch", "holds", "prove"]

@@ -1,22 +1,20 @@
-"""Solve equations, and use them to remove variables from everything else."""
+"""Equations that remove variables from polynomials, and ways to obtain an equation."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING
 
-from proofs.formula.ratio import Poly
+from proofs.certificate.proof import Squared
+from proofs.formula.ratio import Poly, Ring
 from proofs.formula.tree import ZERO, Expr, Rel
-from proofs.prover.facts import integers
-from proofs.prover.facts.known import Known, algebra, lemma
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
+from proofs.prover.facts.known import Contradiction, Known, absurdity, algebra, lemma
 
 
 @dataclass(frozen=True)
-class Solved:
+class Substitution:
     """An equation that removes a variable, or lowers its degree, wherever it occurs."""
 
     variable: int
@@ -24,59 +22,49 @@ class Solved:
     lead: Known
     """The leading coefficient of the equation in the variable, which is positive."""
 
+    @cached_property
+    def degree(self) -> int:
+        return int(self.equation.poly.degrees()[self.variable])
 
-def reduce(context: Context, poly: Poly) -> tuple[Poly, Known, Known]:
+    def applies_to(self, poly: Poly) -> bool:
+        return bool(poly.degrees()[self.variable] >= self.degree)
+
+
+def reduced(ring: Ring, solved: Sequence[Substitution], poly: Poly) -> tuple[Poly, Known, Known]:
     """(r, m, z) with m·poly = r + z, where m > 0, z = 0 and r has no solved variable."""
-    multiplier, zero = Known.number(context.ring, 1), Known.number(context.ring, 0)
+    multiplier, zero = Known.number(ring, 1), Known.number(ring, 0)
     changed = True
     while changed:
         changed = False
-        for solved in context.solved:
-            x, equation = solved.variable, solved.equation
-            if poly.degrees()[x] >= equation.poly.degrees()[x]:
-                needed, quotient, poly = context.ring.divide(poly, equation.poly, x)
-                powers = (solved.lead**k for k in count())
+        for each in solved:
+            if each.applies_to(poly):
+                needed, quotient, poly = ring.divide(poly, each.equation.poly, each.variable)
+                powers = (each.lead**k for k in count())
                 scale = next(power for power in powers if (power.poly % needed).is_zero())
                 spare = scale.poly / needed
                 poly, multiplier, changed = poly * spare, multiplier * scale, True
-                zero = zero * scale + equation.scaled(context.ring, quotient * spare)
+                zero = zero * scale + each.equation.scaled(ring, quotient * spare)
     return poly, multiplier, zero
 
 
-def vanishes(context: Context, above: Known, below: Known) -> Known:
-    """From p ≥ 0 and −p ≥ 0, the equation p = 0."""
-    value = context.ring.later(above.poly)
-    halves = (
-        algebra(Rel("<=", ZERO, value), above.term),
-        algebra(Rel("<=", value, ZERO), below.term),
-    )
-    return Known(above.poly, "==", lemma("antisymmetry", Rel("==", ZERO, value), *halves))
-
-
-def add(context: Context, known: Known, solve_for: Expr | None) -> None:
-    ring = context.ring
-    for x in _unknowns(context, known.poly, solve_for):
-        coefficient = ring.coefficients(known.poly, x)[-1]
-        if lead := context.sign(coefficient, 1):
-            equation = known if lead.poly == coefficient else known.scaled(ring, -ring.one)
-            _solve(context, Solved(x, equation, lead))
-            return
-    context.knowns += [known, known.scaled(ring, -ring.one)]
-
-
-def _unknowns(context: Context, equation: Poly, solve_for: Expr | None) -> list[int]:
+def unknowns(
+    ring: Ring,
+    solved: Sequence[Substitution],
+    equation: Poly,
+    solve_for: Expr | None,
+    is_whole: Callable[[int], bool],
+) -> list[int]:
     """The variables to solve an equation for, the most useful first."""
-    ring, degrees = context.ring, equation.degrees()
-    used = ring.variables(equation)
+    degrees, used = equation.degrees(), ring.variables(equation)
     main = next((x for x in used if ring.meanings[x] == solve_for), used[0])
-    all_whole = all(integers.is_whole(context, x) for x in used)
+    all_whole = all(map(is_whole, used))
     linear = [
         x
         for x in used
         if degrees[x] == 1 and x != main and ring.ranks[x][0] == ring.ranks[used[0]][0]
         # Solving for an integer or a root would hide what is special about it.
-        if all_whole or not integers.is_whole(context, x) or (degrees[main] > 1 and len(used) == 2)
-        if all(solved.variable != x for solved in context.solved)
+        if all_whole or not is_whole(x) or (degrees[main] > 1 and len(used) == 2)
+        if all(each.variable != x for each in solved)
     ]
     if degrees[main] == 1:
         return [main, *linear]
@@ -86,15 +74,31 @@ def _unknowns(context: Context, equation: Poly, solve_for: Expr | None) -> list[
     return [*(linear if len(used) == 2 else simple), main]
 
 
-def _solve(context: Context, solved: Solved) -> None:
-    x, degree = solved.variable, solved.equation.poly.degrees()[solved.variable]
-    stale = [k for k in context.knowns if k.poly.degrees()[x] >= degree]
-    context.knowns = [k for k in context.knowns if k not in stale]
-    # Equations of higher degree are taken up again, so that reducing cannot go in circles.
-    curved = [s for s in context.solved if s.equation.poly.degrees()[s.variable] > 1]
-    undone = [s for s in curved if s.equation.poly.degrees()[x] >= degree]
-    context.solved = [s for s in context.solved if s not in undone] + [solved]
-    for known in stale:
-        context.add(known)
-    for old in undone:
-        context.add(old.equation, context.ring.meanings[old.variable])
+def vanishes(ring: Ring, above: Known, below: Known) -> Known:
+    """From p ≥ 0 and −p ≥ 0, the equation p = 0."""
+    value = ring.later(above.poly)
+    halves = (
+        algebra(Rel("<=", ZERO, value), above.term),
+        algebra(Rel("<=", value, ZERO), below.term),
+    )
+    return Known(above.poly, "==", lemma("antisymmetry", Rel("==", ZERO, value), *halves))
+
+
+def vanishing_base(ring: Ring, known: Known) -> Known | None:
+    """From −p² ≥ 0, or a power of p being zero, the equation p = 0."""
+    content, factors = ring.factor(known.poly)
+    base, n = factors[0]
+    if len(factors) > 1 or n == 1 or (known.sign != "==" and (n % 2 or content > 0)):
+        return None
+    if known.strict:
+        raise Contradiction(absurdity(known.term, Squared(ring.later(base ** (n // 2)))))
+    halves = []
+    for side in (-base, base):
+        gap, value = -(side**n), ring.later(side)
+        term = known.scaled(ring, gap / known.poly).term if known.sign == "==" else known.term
+        premises = (
+            algebra(Rel("<=", ZERO, ZERO), ZERO.value),
+            algebra(Rel("<=", value**n, ZERO**n), term),
+        )
+        halves.append(Known(-side, "<=", lemma("root_le", Rel("<=", value, ZERO), *premises)))
+    return vanishes(ring, *halves)

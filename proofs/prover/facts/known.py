@@ -1,72 +1,60 @@
-"""Proved facts, which point to the facts that they rest on."""
+"""A polynomial of known sign with its reason, and short ways to state a fact."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
+from proofs.certificate.proof import (
+    ABSURD,
+    ByAlgebra,
+    ByAssumption,
+    ByCases,
+    ByListedLemma,
+    Fact,
+    PowerOf,
+    ProductOf,
+    Scaled,
+    SignTerm,
+    Squared,
+    SumOf,
+)
 from proofs.formula.ratio import Poly, Ring
 from proofs.formula.tree import ZERO, Rel
 
 Sign = Literal["==", "<=", "<"]
 """How 0 compares with a value."""
 STRENGTH: list[Sign] = ["==", "<=", "<"]
-ABSURD = Rel("<", ZERO, ZERO)
-
-
-@dataclass(frozen=True, eq=False)
-class Fact:
-    claim: Rel
-    rule: str
-    details: Mapping[str, Any] = field(default_factory=dict)
-    """The rule's keys in the certificate, with Facts and formulas where it has ids and JSON."""
-    domain: tuple[Fact, ...] = ()
-    """The facts that show the claim to be defined."""
-
-    @cached_property
-    def supports(self) -> tuple[Fact, ...]:
-        return (*self.domain, *_facts_in(list(self.details.values())))
-
-    @cached_property
-    def assumptions(self) -> frozenset[Fact]:
-        """The cases in which alone this fact is known."""
-        if self.rule == "case":
-            return frozenset([self])
-        inherited = frozenset().union(*(fact.assumptions for fact in self.supports))
-        return inherited - {case for case, _ in self.details.get("cases", ())}
-
-
-def _facts_in(data: object) -> Iterator[Fact]:
-    if isinstance(data, Fact):
-        yield data
-    elif isinstance(data, list | tuple):
-        for item in data:
-            yield from _facts_in(item)
 
 
 def algebra(
-    claim: Rel, term: object, multiplier: object = Fraction(1), domain: tuple[Fact, ...] = ()
+    claim: Rel, term: SignTerm, multiplier: SignTerm = Fraction(1), domain: tuple[Fact, ...] = ()
 ) -> Fact:
-    return Fact(claim, "algebra", {"multiplier": multiplier, "term": term}, domain)
+    return Fact(claim, ByAlgebra(multiplier, term), domain)
 
 
 def lemma(name: str, claim: Rel, *premises: Fact) -> Fact:
-    return Fact(claim, "lemma", {"name": name, "premises": premises})
+    return Fact(claim, ByListedLemma(name, premises))
+
+
+def absurdity(*terms: SignTerm) -> Fact:
+    """0 < 0, from terms whose sum is positive by its form and zero by algebra."""
+    return algebra(ABSURD, SumOf(terms))
 
 
 def two_cases(on: Rel) -> tuple[Fact, Fact]:
     """The assumptions a <= b and b < a."""
-    return Fact(on, "case"), Fact(Rel("<", on.right, on.left), "case")
+    return Fact(on, ByAssumption()), Fact(Rel("<", on.right, on.left), ByAssumption())
 
 
 def by_cases(claim: Rel, cases: tuple[Fact, Fact], results: list[Fact]) -> Fact:
-    """Each result is the claim, or an absurdity, under its case."""
-    return Fact(
-        claim, "cases", {"on": cases[0].claim, "cases": [*zip(cases, results, strict=True)]}
-    )
+    """Each result is the claim, or an absurdity, under its case.
+
+    Until the proof is laid out, the block of a case holds only its assumption and its result.
+    """
+    first, second = zip(cases, results, strict=True)
+    return Fact(claim, ByCases(cases[0].claim, (first, second)))
 
 
 class Contradiction(Exception):
@@ -82,7 +70,7 @@ class Known:
 
     poly: Poly
     sign: Sign
-    term: Any
+    term: SignTerm
 
     @staticmethod
     def number(ring: Ring, value: Fraction | int) -> Known:
@@ -90,7 +78,7 @@ class Known:
 
     @staticmethod
     def square(ring: Ring, poly: Poly) -> Known:
-        return Known(poly * poly, "<=", ("square", ring.later(poly)))
+        return Known(poly * poly, "<=", Squared(ring.later(poly)))
 
     @property
     def strict(self) -> bool:
@@ -102,22 +90,26 @@ class Known:
         if other.poly.is_zero() and not other.strict:
             return self
         sign = max(self.sign, other.sign, key=STRENGTH.index)
-        return Known(self.poly + other.poly, sign, _joined("+", self.term, other.term))
+        return Known(self.poly + other.poly, sign, _joined(SumOf, self.term, other.term))
 
     def __mul__(self, other: Known) -> Known:
         if self.term == 1 or other.term == 1:
             return other if self.term == 1 else self
         sign = min(self.sign, other.sign, key=STRENGTH.index)
-        return Known(self.poly * other.poly, sign, _joined("*", self.term, other.term))
+        return Known(self.poly * other.poly, sign, _joined(ProductOf, self.term, other.term))
 
     def __pow__(self, exponent: int) -> Known:
         if exponent <= 1:
             return self if exponent else Known(self.poly**0, "<", Fraction(1))
-        return Known(self.poly**exponent, self.sign, ("power", self.term, exponent))
+        return Known(self.poly**exponent, self.sign, PowerOf(self.term, exponent))
 
     def scaled(self, ring: Ring, factor: Poly) -> Known:
         """Any multiple of an equation."""
-        return Known(factor * self.poly, "==", ("scale", ring.later(factor), self.term))
+        return Known(factor * self.poly, "==", Scaled(ring.later(factor), self.term))
+
+    def negated(self, ring: Ring) -> Known:
+        """An equation with its sides exchanged."""
+        return self.scaled(ring, -ring.one)
 
     def gives(self, ring: Ring, poly: Poly, multiplier: Known | None = None) -> Known:
         """State the sign of `poly`, which is this polynomial over a positive multiplier."""
@@ -128,6 +120,6 @@ class Known:
         return Known(poly, self.sign, algebra(claim, self.term, scale))
 
 
-def _joined(op: str, *terms: Any) -> tuple[Any, ...]:
-    nested = (term[1:] if isinstance(term, tuple) and term[0] == op else [term] for term in terms)
-    return (op, *(part for parts in nested for part in parts))
+def _joined(kind: type[SumOf | ProductOf], *terms: SignTerm) -> SignTerm:
+    nested = (term.parts if isinstance(term, kind) else [term] for term in terms)
+    return kind(tuple(part for parts in nested for part in parts))

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
+from proofs.certificate.proof import Fact, ProductOf, Scaled, SumOf
 from proofs.formula.tree import ONE, ZERO, Expr, Index, Op, Rel, Sym, Term, call, lift, walk
-from proofs.prover.facts.known import Fact, Sign, algebra, lemma
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
+from proofs.prover.context import Context
+from proofs.prover.facts.known import Sign, algebra, lemma
 
 # The search tries the latest bound first: the short pair keeps most proofs readable.
 DIGITS = (5, 2)
@@ -83,7 +81,7 @@ def _near_one(y: Fraction, is_lower: bool) -> tuple[Fraction, Fact]:
         "log_one", Rel("==", call("log", ONE), ZERO), _numeric("==", ONE, ONE, Fraction(0))
     )
     sides = (lift(estimate), call("log", y)) if is_lower else (call("log", y), lift(estimate))
-    term = ("+", fact, ("scale", lift(-1 if is_lower else 1), at_one))
+    term = SumOf((fact, Scaled(lift(-1 if is_lower else 1), at_one)))
     return estimate, algebra(
         Rel("<=", *sides), term, domain=(_numeric("<", ZERO, high + low, a + b),)
     )
@@ -111,12 +109,7 @@ def _scaled_up(
     monotone = lemma(
         "log_monotone", Rel("<=", call("log", smaller), call("log", larger)), *premises
     )
-    term = (
-        "+",
-        monotone,
-        ("*", Fraction(n), near_one),
-        ("scale", lift(-1 if is_lower else 1), expanded),
-        slack,
-    )
+    unfolded = Scaled(lift(-1 if is_lower else 1), expanded)
+    term = SumOf((monotone, ProductOf((Fraction(n), near_one)), unfolded, slack))
     sides = (lift(bound), call("log", x)) if is_lower else (call("log", x), lift(bound))
     return algebra(Rel("<=", *sides), term)

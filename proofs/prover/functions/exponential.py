@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from proofs.certificate.proof import Fact, Scaled, SumOf
 from proofs.formula.tree import ONE, ZERO, Op, Rel, call, depends_on_index, lift
-from proofs.prover.facts.known import Fact, algebra, lemma
+from proofs.prover.context import Context
+from proofs.prover.facts.known import algebra, lemma
 from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
 from proofs.prover.functions.power import summands
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
 
 
 def domain(context: Context, atom: Op) -> list[Fact]:
@@ -66,6 +63,6 @@ def _enclose(context: Context, atom: Op) -> None:
             sides, signs = (
                 ((lift(end), atom), signs) if is_lower else ((atom, lift(end)), signs[::-1])
             )
-            term = ("+", fact, near[1], ("scale", lift(-1 if is_lower else 1), inverse))
+            term = SumOf((fact, near[1], Scaled(lift(-1 if is_lower else 1), inverse)))
             logarithms = algebra(Rel("<=", *(call("log", side) for side in sides)), term)
             context.learn(lemma("log_cancel_le", Rel("<=", *sides), *signs, logarithms))

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from itertools import permutations
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TypeGuard
 
+from proofs.certificate.proof import Fact
 from proofs.formula.tree import ZERO, Expr, Op, Rel
-from proofs.prover.facts.known import Fact
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
+from proofs.prover.context import Context
 
 
 def is_extremum(expr: Expr) -> TypeGuard[Op]:

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import fmpq_mat, fmpz
 
+from proofs.certificate.proof import Fact, SumOf
 from proofs.formula.ratio import Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call, lift
-from proofs.prover.facts.known import Fact, algebra, lemma
+from proofs.prover.context import Context
+from proofs.prover.facts.known import algebra, lemma
 from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
 
 Product = list[tuple[Expr, int]]
 
@@ -125,7 +124,7 @@ def _enclose(context: Context, atom: Op) -> None:
             sides = (lift(end), atom) if below else (atom, lift(end))
             # Only a fact on the right side of the atom can be chained with that.
             if (fact.claim.left == lift(end)) == below:
-                context.learn(algebra(Rel("<=", *sides), ("+", fact, monotone)))
+                context.learn(algebra(Rel("<=", *sides), SumOf((fact, monotone))))
 
 
 def bound(context: Context, atom: Op) -> None:

@@ -5,16 +5,14 @@ from __future__ import annotations
 import operator
 from fractions import Fraction
 from functools import cache, reduce
-from typing import TYPE_CHECKING
 
 from mpmath import MPContext
 
+from proofs.certificate.proof import ByPiSeries, Fact
 from proofs.formula.ratio import Poly, Ring, constant_of
 from proofs.formula.tree import PI, Op, Rel, lift
-from proofs.prover.facts.known import Fact, Known
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
+from proofs.prover.context import Context
+from proofs.prover.facts.known import Known
 
 # The search tries the latest bound first: the short pair keeps most proofs readable.
 USUAL_PLACES = (10, 5, 2)
@@ -83,4 +81,5 @@ def _enclosure(places: int) -> tuple[Fraction, Fact, Fact]:
     mp.dps = 2 * MOST_PLACES
     unit = Fraction(1, 10**places)
     low = int(mp.pi * 10**places) * unit
-    return low, Fact(Rel("<", lift(low), PI), "pi"), Fact(Rel("<", PI, lift(low + unit)), "pi")
+    below, above = Rel("<", lift(low), PI), Rel("<", PI, lift(low + unit))
+    return low, Fact(below, ByPiSeries()), Fact(above, ByPiSeries())

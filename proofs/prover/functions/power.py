@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
+from proofs.certificate.proof import Fact
 from proofs.formula.ratio import INDEX, Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Num, Op, Rel, Sym, T, depends_on_index, lift
-from proofs.prover.facts.known import Fact
+from proofs.prover.context import Context
+from proofs.prover.facts.store import UnmetCondition
 from proofs.prover.functions import root
-from proofs.prover.functions.domain import Undefined
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
 
 
 def _is_integer(context: Context, expr: Expr) -> bool:
@@ -34,7 +31,7 @@ def domain(context: Context, atom: Op) -> list[Fact]:
     if positive := context.glance(Rel("<", ZERO, a)):
         return [positive]
     if not (exponent := context.glance(Rel("<=", ZERO, e))):
-        raise Undefined(Rel("<=", ZERO, e) if _is_integer(context, e) else Rel("<", ZERO, a))
+        raise UnmetCondition(Rel("<=", ZERO, e) if _is_integer(context, e) else Rel("<", ZERO, a))
     if _is_integer(context, e):
         return [exponent]
     return [exponent, context.require(Rel("<=", ZERO, a))]

@@ -6,17 +6,15 @@ import operator
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from flint import fmpz
 
+from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly, Ratio
 from proofs.formula.tree import ZERO, Expr, Op, Rel, depends_on_index, lift, terms
-from proofs.prover.facts.known import Fact, Known, lemma
+from proofs.prover.context import Context
+from proofs.prover.facts.known import Known, lemma
 from proofs.prover.functions.constants import nearby_rationals
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
 
 
 def order(context: Context, atom: Op) -> int | None:

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from proofs.certificate.proof import Fact
 from proofs.formula.tree import Op, Rel
+from proofs.prover.context import Context
 from proofs.prover.facts import integers
-from proofs.prover.facts.known import Fact
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
 
 
 def domain(context: Context, atom: Op) -> list[Fact]:

@@ -1,94 +1,98 @@
-"""Lay facts out in the order of a certificate, keeping only those that the result rests on."""
+"""Facts in the order of a proof: only those that the results rest on, and each claim once."""
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
-from proofs.certificate.encoding import encode
+from proofs.certificate.proof import (
+    ByAlgebra,
+    ByCases,
+    ByListedLemma,
+    ByRecall,
+    Fact,
+    FactBlock,
+    Justification,
+    PowerOf,
+    ProductOf,
+    Scaled,
+    SignTerm,
+    Squared,
+    SumOf,
+    cited,
+)
 from proofs.formula.ratio import written
-from proofs.formula.tree import Expr, Rel
-from proofs.prover.facts.known import Fact
+from proofs.formula.tree import Rel
 
 
-def write_block(results: Iterable[Fact], lemma_numbers: Mapping[int, int]) -> list[Any]:
-    block = _Block(itertools.count(1), lemma_numbers)
+def block_of(results: Iterable[Fact], lemma_numbers: Mapping[int, int]) -> FactBlock:
+    """`lemma_numbers` takes the search's number of a lemma to its number in the proof."""
+    block = _OpenBlock(lemma_numbers)
     for fact in results:
         block.add(fact)
-    return block.lines
-
-
-def cited(results: Iterable[Fact]) -> Iterator[Fact]:
-    """Every fact that the results rest on, once."""
-    seen: set[Fact] = set()
-    pending = list(results)
-    while pending:
-        if (fact := pending.pop()) not in seen:
-            seen.add(fact)
-            pending.extend(fact.supports)
-            yield fact
+    return tuple(block.facts)
 
 
 @dataclass
-class _Block:
-    counter: Iterator[int]
+class _OpenBlock:
     lemma_numbers: Mapping[int, int]
-    ids: dict[Fact | str, int] = field(default_factory=dict)
-    """By fact and by claim: a claim that is proved twice is written once."""
+    placed: dict[Fact | Rel, Fact] = field(default_factory=dict)
+    """What stands for each fact of the search, and for each claim, here or in a block around."""
     cases: frozenset[Fact] = frozenset()
-    lines: list[Any] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
 
-    def add(self, fact: Fact) -> int:
-        if fact in self.ids:
-            return self.ids[fact]
+    def add(self, fact: Fact) -> Fact:
+        if fact in self.placed:
+            return self.placed[fact]
         for needed in fact.domain:
             self.add(needed)
-        claim = encode(written(fact.claim))
-        if str(claim) not in self.ids:
-            details = self._details(fact)
-            if str(claim) not in self.ids:
-                self.ids[str(claim)] = number = next(self.counter)
-                self.lines.append({"id": number, "claim": claim, "rule": fact.rule, **details})
-        self.ids[fact] = self.ids[str(claim)]
-        return self.ids[fact]
+        claim = written(fact.claim)
+        if claim not in self.placed:
+            rule = self._rule(fact.rule)
+            # What the rule rests on may have had the same claim.
+            if claim not in self.placed:
+                self.placed[claim] = Fact(claim, rule)
+                self.facts.append(self.placed[claim])
+        self.placed[fact] = self.placed[claim]
+        return self.placed[fact]
 
-    def _details(self, fact: Fact) -> dict[str, Any]:
-        details = dict(fact.details)
-        if fact.rule == "cases":
-            self._add_what_cases_share(fact)
-            blocks = [self._case(case, result) for case, result in details["cases"]]
-            return {"on": self._json(details["on"]), "cases": blocks}
-        if fact.rule == "recall":
-            details["lemma"] = self.lemma_numbers[details["lemma"]]
-        if "premises" in details:
-            premises = [self.add(premise) for premise in details["premises"]]
-            return {key: premises if key == "premises" else details[key] for key in details}
-        return {key: self._json(value) for key, value in details.items()}
+    def _rule(self, rule: Justification) -> Justification:
+        match rule:
+            case ByAlgebra(multiplier, term):
+                return ByAlgebra(self._term(multiplier), self._term(term))
+            case ByListedLemma(name, premises):
+                return ByListedLemma(name, tuple(map(self.add, premises)))
+            case ByRecall(lemma=lemma, premises=premises):
+                number = self.lemma_numbers[lemma]
+                return replace(rule, lemma=number, premises=tuple(map(self.add, premises)))
+            case ByCases(on, (first, second)):
+                self._add_what_cases_share(first[-1], second[-1])
+                return ByCases(written(on), (self._case(*first), self._case(*second)))
+        return rule
 
-    def _add_what_cases_share(self, fact: Fact) -> None:
-        first, second = ([*cited([result])] for _, result in fact.details["cases"])
-        also = set(second)
-        for shared in first:
+    def _add_what_cases_share(self, first: Fact, second: Fact) -> None:
+        also = set(cited([second]))
+        for shared in cited([first]):
             if shared in also and shared.assumptions <= self.cases:
                 self.add(shared)
 
-    def _case(self, case: Fact, result: Fact) -> list[Any]:
-        inner = _Block(self.counter, self.lemma_numbers, dict(self.ids), self.cases | {case})
+    def _case(self, case: Fact, result: Fact) -> FactBlock:
+        inner = _OpenBlock(self.lemma_numbers, dict(self.placed), self.cases | {case})
         if case in result.assumptions:
             inner.add(case)
         inner.add(result)
-        return inner.lines
+        return tuple(inner.facts)
 
-    def _json(self, data: Any) -> Any:
-        if isinstance(data, Fact):
-            return ["fact", self.add(data)]
-        if isinstance(data, Rel):
-            return encode(written(data))
-        if isinstance(data, Expr):
-            return encode(written(data))
-        if isinstance(data, tuple | list):
-            return [self._json(item) for item in data]
-        return str(data) if isinstance(data, Fraction) else data
+    def _term(self, term: SignTerm) -> SignTerm:
+        match term:
+            case Fact():
+                return self.add(term)
+            case Squared(root):
+                return Squared(written(root))
+            case Scaled(factor, inner):
+                return Scaled(written(factor), self._term(inner))
+            case SumOf(parts) | ProductOf(parts):
+                return type(term)(tuple(map(self._term, parts)))
+            case PowerOf(base, exponent):
+                return PowerOf(self._term(base), exponent)
+        return term

@@ -1,4 +1,4 @@
-"""Say what is open, where it seems to fail, and what to try."""
+"""For a claim that was not proved: what is open, where it seems to fail, and what to try."""
 
 from __future__ import annotations
 
@@ -34,18 +34,18 @@ def _short(relation: Rel, index: str) -> str:
 
 
 def _open(failure: Failure, index: str) -> str:
-    stuck, (kind, offset) = failure.stuck, failure.target
-    if kind == "fixed":
-        part = f"the base case {index} = {offset}"
+    stuck, target = failure.stuck, failure.target
+    if target.fixed:
+        part = f"the base case {index} = {target.offset}"
     else:
-        part = f"the step from {index} to {index} + 1" if offset else "the claim itself"
+        part = f"the step from {index} to {index} + 1" if target.offset else "the claim itself"
     if stuck.why == "denominator":
         goal = f"that the denominator {text(stuck.goal.right, index)} is not zero"
     else:
         goal = _short(stuck.goal, index)
     sentence = f"Open: {part}, which needs {goal}."
     point = stuck.point or {}
-    if kind == "fixed" or not depends_on_index(stuck.goal):
+    if target.fixed or not depends_on_index(stuck.goal):
         point = {leaf: value for leaf, value in point.items() if leaf != T}
     if point:
         values = ", ".join(
@@ -65,7 +65,7 @@ def _advice(failure: Failure, has_steps: bool) -> str:
             "It held at every sample point.\nTry: state an intermediate inequality as an"
             " `invariant`, or split the parameters' range over several claims with `when`."
         )
-    if failure.target[0] == "fixed" or not has_steps:
+    if failure.target.fixed or not has_steps:
         return (
             "Try: look at that point, and exclude it with `when` if the claim is not meant there."
         )

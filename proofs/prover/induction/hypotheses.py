@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
+from proofs.certificate.proof import (
+    ByCondition,
+    ByHypothesis,
+    ByIndexRange,
+    ByRecall,
+    HypothesisKind,
+    Justification,
+    Position,
+)
 from proofs.formula.tree import (
     Expr,
     If,
-    Node,
     Rel,
     T,
     Term,
-    at,
     expand,
     lift,
     rewrite,
-    shift,
     terms,
 )
 from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
-
-Place = tuple[str, int]
-"""("shift", k) is the index t + k, and ("fixed", k) is the index k."""
 
 
 def normal(relation: Rel) -> Rel:
@@ -42,17 +44,13 @@ def normal(relation: Rel) -> Rel:
     return rewrite(expand(relation), rule).ascending()
 
 
-def move(node: Node, place: Place) -> Node:
-    return at(node, place[1]) if place[0] == "fixed" else shift(node, place[1])
-
-
-def instance(relations: Sequence[Rel], place: Place) -> tuple[Rel, ...]:
+def instance(relations: Sequence[Rel], place: Position) -> tuple[Rel, ...]:
     return tuple(_instance(relation, place) for relation in relations)
 
 
 @lru_cache(maxsize=4096)
-def _instance(relation: Rel, place: Place) -> Rel:
-    return move(normal(relation), place)
+def _instance(relation: Rel, place: Position) -> Rel:
+    return place.of(normal(relation))
 
 
 def reach(relations: Sequence[Rel]) -> int:
@@ -63,9 +61,13 @@ def reach(relations: Sequence[Rel]) -> int:
 @dataclass(frozen=True)
 class Hypothesis:
     relation: Rel
-    rule: str
-    details: Mapping[str, Any] = field(default_factory=dict)
+    rule: Justification
     guards: tuple[Rel, ...] = ()
+    """The conditions of a recalled lemma."""
+
+    @property
+    def is_step(self) -> bool:
+        return isinstance(self.rule, ByHypothesis) and self.rule.source == "step"
 
     @property
     def constraint(self) -> Constraint:
@@ -75,7 +77,7 @@ class Hypothesis:
     def subjects(self) -> tuple[Term, ...]:
         """The terms that it tells something about. A step tells about its newest terms."""
         found = terms(self.relation)
-        if self.details.get("source") != "step" or not found:
+        if not self.is_step or not found:
             return found
         left = self.relation.left
         if (
@@ -91,15 +93,15 @@ class Hypothesis:
 
 
 def gather(
-    conjecture: Conjecture, lemmas: Sequence[Hint], target: Place, lowest: int | None
+    conjecture: Conjecture, lemmas: Sequence[Hint], target: Position, lowest: int | None
 ) -> list[Hypothesis]:
     """What may be used to prove the last of the lemmas at the target, for t ≥ lowest."""
     own = lemmas[-1]
     goals, guards = instance(own.statement, target), instance(own.when, target)
     chosen = [*_given(conjecture.assume, "assume", None)]
     if lowest is not None:
-        chosen.append(Hypothesis(Rel("<=", lift(lowest), T), "index"))
-    chosen += [Hypothesis(guard, "when") for guard in guards]
+        chosen.append(Hypothesis(Rel("<=", lift(lowest), T), ByIndexRange()))
+    chosen += [Hypothesis(guard, ByCondition()) for guard in guards]
     chosen += _given(conjecture.recurrence.initial, "initial", None)
     needed = set(terms(*goals, *(hypothesis.relation for hypothesis in chosen)))
     pool = [
@@ -115,55 +117,60 @@ def gather(
 
 
 def _places(
-    conjecture: Conjecture, needed: set[Term], target: Place, lowest: int | None
-) -> Iterator[tuple[Place, int]]:
+    conjecture: Conjecture, needed: set[Term], target: Position, lowest: int | None
+) -> Iterator[tuple[Position, int]]:
     """The indices to look at, each with the last index that a hypothesis there may mention."""
     recurrence = conjecture.recurrence
     fixed = [term.offset for term in (*needed, *terms(*recurrence.relations)) if term.fixed]
-    top = max([*fixed, target[1] if lowest is None else recurrence.start])
+    top = max([*fixed, target.offset if lowest is None else recurrence.start])
     for index in range(max(recurrence.start, top - 64), top + 1):
-        yield ("fixed", index), top
+        yield Position(index, fixed=True), top
     if lowest is not None:
-        top = max([term.offset for term in needed if not term.fixed] + [target[1]])
-        first = max(recurrence.start - lowest, min(0, target[1] - reach(recurrence.step)))
+        top = max([term.offset for term in needed if not term.fixed] + [target.offset])
+        first = max(recurrence.start - lowest, min(0, target.offset - reach(recurrence.step)))
         for offset in range(first, top + 1):
-            yield ("shift", offset), top
+            yield Position(offset), top
 
 
 def _at(
     conjecture: Conjecture,
     lemmas: Sequence[Hint],
-    place: Place,
+    place: Position,
     top: int,
-    target: Place,
+    target: Position,
     lowest: int | None,
 ) -> Iterator[Hypothesis]:
-    recurrence, room = conjecture.recurrence, top - place[1]
-    for source in ("always", "known", "step"):
-        relations = getattr(recurrence, source)
+    recurrence, room = conjecture.recurrence, top - place.offset
+    sources: dict[HypothesisKind, tuple[Rel, ...]] = {
+        "always": recurrence.always,
+        "known": recurrence.known,
+        "step": recurrence.step,
+    }
+    for source, relations in sources.items():
         for relation, hypothesis in zip(relations, _given(relations, source, place), strict=True):
             if reach([relation]) <= room:
                 yield hypothesis
-    if place[0] != target[0]:
+    if place.fixed != target.fixed:
         return
     for number, lemma in enumerate(lemmas):
-        usable = number < len(lemmas) - 1 or place[1] < target[1]
+        usable = number < len(lemmas) - 1 or place.offset < target.offset
         if usable and reach([*lemma.statement, *lemma.when]) <= room:
             for part, relation in enumerate(instance(lemma.statement, place)):
-                details = {"lemma": number, "number": part, "at": list(place)}
-                yield Hypothesis(relation, "recall", details, instance(lemma.when, place))
+                rule = ByRecall(number, part, place)
+                yield Hypothesis(relation, rule, instance(lemma.when, place))
 
 
-def _given(relations: Sequence[Rel], source: str, place: Place | None) -> Iterator[Hypothesis]:
-    for number, relation in enumerate(instance(relations, place or ("shift", 0))):
-        details = {"source": source, "number": number, "at": list(place) if place else None}
-        yield Hypothesis(relation, "given", details)
+def _given(
+    relations: Sequence[Rel], source: HypothesisKind, place: Position | None
+) -> Iterator[Hypothesis]:
+    for number, relation in enumerate(instance(relations, place or Position(0))):
+        yield Hypothesis(relation, ByHypothesis(source, number, place))
 
 
 def variable_order(hypotheses: Sequence[Hypothesis], goals: Sequence[Rel]) -> list[Expr]:
     """Parameters, the index, then terms by their index, each after what its step depends on."""
     relations = [r for h in hypotheses for r in (h.relation, *h.guards)]
-    steps = [h for h in hypotheses if h.details.get("source") == "step"]
+    steps = [h for h in hypotheses if h.is_step]
     depth: dict[Expr, int] = {}
     for _ in range(3):
         for step in steps:

@@ -5,26 +5,30 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 from proofs.budget import Budget, OutOfWork
-from proofs.formula.ratio import Ring
+from proofs.certificate.proof import ByAssumption, ByRecall, Fact
 from proofs.formula.tree import ZERO, Expr, If, Op, Rel, Term, terms, walk
-from proofs.prover import translation
 from proofs.prover.context import Context
 from proofs.prover.facts import integers
 from proofs.prover.facts.cloud import Cloud
-from proofs.prover.facts.known import Contradiction, Fact, by_cases, two_cases
+from proofs.prover.facts.known import Contradiction, by_cases, two_cases
 from proofs.prover.facts.samples import Constraint, leaves_of
-from proofs.prover.functions.domain import Undecided, Undefined
+from proofs.prover.facts.store import OpenCase, UnmetCondition
 from proofs.prover.induction.hypotheses import Hypothesis, variable_order
+from proofs.prover.moves.search import empty_context
 
 MOST_CASES, MOST_ALLOWANCE = 7, 8
+Obstacle = Literal["", "effort", "too many cases", "denominator", "domain"]
 
 
 class Stuck(Exception):
     """A goal that was not proved, and a point at which it seems to be false, if there is one."""
 
-    def __init__(self, goal: Rel, point: dict[Expr, float] | None = None, why: str = "") -> None:
+    def __init__(
+        self, goal: Rel, point: dict[Expr, float] | None = None, why: Obstacle = ""
+    ) -> None:
         self.goal, self.point, self.why = goal, point, why
 
 
@@ -50,11 +54,11 @@ class Obligation:
     def leaner(self) -> Obligation:
         """Without the steps, if lemmas that span a step seem to say all that the goals need."""
         spanning = any(
-            h.rule == "recall" and len({term.offset for term in terms(h.relation)}) > 1
+            isinstance(h.rule, ByRecall) and len({term.offset for term in terms(h.relation)}) > 1
             for h in self.hypotheses
         )
         if spanning:
-            kept = tuple(h for h in self.hypotheses if h.details.get("source") != "step")
+            kept = tuple(h for h in self.hypotheses if not h.is_step)
             lean = replace(self, hypotheses=kept)
             if len(lean.cloud) and not any(map(lean.cloud.failure, self.goals)):
                 return lean
@@ -73,10 +77,10 @@ class Obligation:
         try:
             if not len(self.cloud):
                 self._look_for_a_contradiction(budget)
-            return self._prove_in(self._context(self.cloud, self._applicable(), budget))
+            return self._prove_in(*self._context(self.cloud, self._applicable(), budget))
         except Contradiction as impossible:
             return [impossible.fact for _ in self.goals]
-        except Undecided as open_case:
+        except OpenCase as open_case:
             return self._split(open_case.condition, budget)
 
     def _applicable(self) -> list[Hypothesis]:
@@ -86,8 +90,8 @@ class Obligation:
         sure = [h for h, share in pairs if min(share, default=1) == 1]
         partial = [(h, share) for h, share in pairs if 0 < min(share, default=1) < 1]
         if partial and any(map(self._cloud(sure).failure, self.goals)):
-            hypothesis, share = max(partial, key=lambda pair: pair[0].details["lemma"])
-            raise Undecided(self._deciding(hypothesis.guards[share.index(min(share))]))
+            hypothesis, share = max(partial, key=lambda pair: _lemma_number(pair[0]))
+            raise OpenCase(self._deciding(hypothesis.guards[share.index(min(share))]))
         return sure
 
     def _deciding(self, guard: Rel) -> Rel:
@@ -108,8 +112,11 @@ class Obligation:
             for goal, *results in zip(self.goals, *branches, strict=True)
         ]
 
-    def _context(self, cloud: Cloud, hypotheses: Sequence[Hypothesis], budget: Budget) -> Context:
-        context = Context(Ring(self.order), cloud, budget)
+    def _context(
+        self, cloud: Cloud, hypotheses: Sequence[Hypothesis], budget: Budget
+    ) -> tuple[Context, list[UnmetCondition]]:
+        """The context of the hypotheses, and why some of them could not be taken up."""
+        context = empty_context(cloud, budget)
         pending: list[Hypothesis | Fact] = sorted([*self.cases, *hypotheses], key=self._readiness)
         while True:
             # A hypothesis may need later ones to show that it is defined.
@@ -119,10 +126,9 @@ class Obligation:
                 break
             pending = waiting
         for _, obstacle in obstacles:
-            if isinstance(obstacle, Undecided):
+            if isinstance(obstacle, OpenCase):
                 raise obstacle
-        context.skipped = [obstacle for _, obstacle in obstacles if obstacle]
-        return context
+        return context, [obstacle for _, obstacle in obstacles if obstacle]
 
     def _readiness(self, item: Hypothesis | Fact) -> tuple[int, int, bool, int]:
         relation = item.claim if isinstance(item, Fact) else item.relation
@@ -135,35 +141,35 @@ class Obligation:
         place = max(map(self.order.index, leaves_of(relation)), default=0)
         return (*latest, not plain, place)
 
-    def _prove_in(self, context: Context) -> list[Fact]:
+    def _prove_in(self, context: Context, skipped: list[UnmetCondition]) -> list[Fact]:
         try:
             for goal in self.goals:
-                translation.cleared(context, goal, [])
-        except Undecided:
+                context.cleared(goal, [])
+        except OpenCase:
             raise
-        except Undefined as obstacle:
+        except UnmetCondition as obstacle:
             raise self._domain_failure(obstacle) from None
         context.saturate()
         integers.tighten(context)
-        return [self._show(context, goal) for goal in self.goals]
+        return [self._show(context, goal, skipped) for goal in self.goals]
 
-    def _show(self, context: Context, goal: Rel) -> Fact:
+    def _show(self, context: Context, goal: Rel, skipped: list[UnmetCondition]) -> Fact:
         try:
             for allowance in range(MOST_ALLOWANCE):
                 if fact := context.show(goal, allowance):
                     return fact
         except OutOfWork:
-            if not context.skipped:
+            if not skipped:
                 raise Stuck(goal, why="effort") from None
-        raise self._domain_failure(context.skipped[0]) if context.skipped else Stuck(goal)
+        raise self._domain_failure(skipped[0]) if skipped else Stuck(goal)
 
-    def _domain_failure(self, obstacle: Undefined) -> Exception:
+    def _domain_failure(self, obstacle: UnmetCondition) -> Exception:
         condition = obstacle.condition
         if obstacle.is_denominator and 0 < self.cloud.share(condition) < 1:
             negative = Rel("<", condition.right, ZERO)
             if self.cloud.share(condition) + self.cloud.share(negative) > 0.9999:
-                return Undecided(Rel("<=", ZERO, condition.right))
-        why = "denominator" if obstacle.is_denominator else "domain"
+                return OpenCase(Rel("<=", ZERO, condition.right))
+        why: Obstacle = "denominator" if obstacle.is_denominator else "domain"
         return Stuck(condition, self.cloud.failure(condition), why)
 
     def _look_for_a_contradiction(self, budget: Budget) -> None:
@@ -178,7 +184,7 @@ class Obligation:
                 earlier = replace(
                     self, cases=tuple(i for i in items[:count] if isinstance(i, Fact))
                 )
-                context = earlier._context(
+                context, _ = earlier._context(
                     cloud, [i for i in items[:count] if isinstance(i, Hypothesis)], budget
                 )
                 _disprove(context, items[count], claim)
@@ -186,23 +192,27 @@ class Obligation:
             cloud = smaller
 
 
-def _take_up(context: Context, item: Hypothesis | Fact) -> Undefined | None:
+def _lemma_number(hypothesis: Hypothesis) -> int:
+    return hypothesis.rule.lemma if isinstance(hypothesis.rule, ByRecall) else -1
+
+
+def _take_up(context: Context, item: Hypothesis | Fact) -> UnmetCondition | None:
     try:
         fact = item if isinstance(item, Fact) else _cite(context, item)
         context.learn(fact, fact.claim.left if isinstance(fact.claim.left, Term) else None)
-    except Undefined as obstacle:
+    except UnmetCondition as obstacle:
         return obstacle
-    if fact.rule != "case":
+    if not isinstance(fact.rule, ByAssumption):
         context.shown.setdefault(fact.claim, fact)
     return None
 
 
 def _cite(context: Context, hypothesis: Hypothesis) -> Fact:
-    details, domain = dict(hypothesis.details), list[Fact]()
-    if hypothesis.rule == "recall":
-        details["premises"] = [context.require(guard) for guard in hypothesis.guards]
-    translation.cleared(context, hypothesis.relation, domain)
-    return Fact(hypothesis.relation, hypothesis.rule, details, tuple(domain))
+    rule, domain = hypothesis.rule, list[Fact]()
+    if isinstance(rule, ByRecall):
+        rule = replace(rule, premises=tuple(map(context.require, hypothesis.guards)))
+    context.cleared(hypothesis.relation, domain)
+    return Fact(hypothesis.relation, rule, tuple(domain))
 
 
 def _disprove(context: Context, item: Hypothesis | Fact, claim: Rel) -> None:
@@ -216,9 +226,9 @@ def _disprove(context: Context, item: Hypothesis | Fact, claim: Rel) -> None:
         for allowance in range(4):
             for number, opposite in enumerate(opposites):
                 if fact := context.show(opposite, allowance):
-                    own = known.scaled(context.ring, -context.ring.one) if number else known
+                    own = known.negated(context.ring) if number else known
                     context.add(context.known(fact) + own)
-    except Undecided:
+    except OpenCase:
         raise
-    except Undefined:
+    except UnmetCondition:
         return

@@ -9,7 +9,8 @@ import numpy as np
 
 from proofs import checker
 from proofs.budget import Budget, OutOfTime
-from proofs.certificate.encoding import Certificate
+from proofs.certificate.encoding import Certificate, to_json
+from proofs.certificate.proof import Proof
 from proofs.prover.induction.development import Development
 from proofs.prover.induction.explanation import explain
 from proofs.prover.induction.guesses import invariants
@@ -21,13 +22,69 @@ EFFORTS = (600, 4_000, 30_000)
 
 
 @dataclass(frozen=True)
-class Proof:
+class Certified:
+    proof: Proof
     certificate: Certificate
+    """The proof as JSON, which the checker has accepted."""
 
 
 @dataclass(frozen=True)
 class Open:
     reason: str
+    timed_out: bool = False
+    """If not, the search ran to its end, and more time would change nothing."""
+
+
+class ProofSearch:
+    """Proves the `hints` in order, then the conjecture. `offered` statements are tried at need."""
+
+    def __init__(
+        self, conjecture: Conjecture, hints: Sequence[Hint] = (), *, offered: Sequence[Hint] = ()
+    ) -> None:
+        shared = invariants.standing_conditions(conjecture)
+        self._claim = Hint(conjecture.statement, conjecture.when)
+        self._hints = [Hint(h.statement, tuple(dict.fromkeys([*shared, *h.when]))) for h in hints]
+        self._offered = offered
+        self._development = Development(conjecture, Budget())
+        self._rounds_done = self._lemmas_kept = 0
+
+    def run(self, seconds: float = 30, rounds: int = len(EFFORTS)) -> Certified | Open:
+        """Go on until `rounds` rounds are done in all, counting those of earlier calls.
+
+        Each round allows more work than the last. With no rounds, only plain induction is tried.
+        """
+        development, claim = self._development, self._claim
+        development.budget = Budget.of(seconds)
+        try:
+            with np.errstate(all="ignore"):
+                self._search(rounds)
+        except OutOfTime:
+            return Open(explain(development, claim, self._hints, timed_out=True), timed_out=True)
+        if claim not in development.hints:
+            return Open(explain(development, claim, self._hints, timed_out=False))
+        return _certify(development.proof(claim))
+
+    def _search(self, rounds: int) -> None:
+        development, claim = self._development, self._claim
+        if not (rounds or self._hints):
+            development.establish(claim, EFFORTS[0] / 2, tries=1)
+        for work in EFFORTS[self._rounds_done : rounds]:
+            if claim in development.hints:
+                return
+            # A round that ran out of time starts again from the lemmas that it began with, so the
+            # proof does not depend on when that was. The obligations that it tried are remembered.
+            del development.lemmas[self._lemmas_kept :]
+            _round(development, claim, self._hints, self._offered, work)
+            self._rounds_done, self._lemmas_kept = self._rounds_done + 1, len(development.lemmas)
+
+
+def _certify(proof: Proof) -> Certified | Open:
+    certificate = to_json(proof)
+    try:
+        checker.check(certificate)
+    except checker.Rejected as reason:
+        return Open(f"The search found an argument, but the checker did not accept it: {reason}.")
+    return Certified(proof, certificate)
 
 
 def prove(
@@ -37,36 +94,14 @@ def prove(
     offered: Sequence[Hint] = (),
     seconds: float = 30,
     rounds: int = len(EFFORTS),
-) -> Proof | Open:
-    """Prove the `hints` in order and then the conjecture. `offered` statements are tried at need.
-
-    Each round allows more work than the last. With no rounds, only plain induction is tried.
-    """
-    development = Development(conjecture, Budget.of(seconds))
-    claim = Hint(conjecture.statement, conjecture.when)
-    shared = invariants.standing_conditions(conjecture)
-    wanted = [Hint(h.statement, tuple(dict.fromkeys([*shared, *h.when]))) for h in hints]
-    try:
-        with np.errstate(all="ignore"):
-            found = not (rounds or hints) and development.establish(claim, EFFORTS[0] / 2, tries=1)
-            found = found or any(
-                _round(development, claim, wanted, offered, w) for w in EFFORTS[:rounds]
-            )
-    except OutOfTime:
-        return Open(explain(development, claim, wanted, timed_out=True))
-    if not found:
-        return Open(explain(development, claim, wanted, timed_out=False))
-    certificate = development.certificate(claim)
-    try:
-        checker.check(certificate)
-    except checker.Rejected as reason:
-        return Open(f"The search found an argument, but the checker did not accept it: {reason}.")
-    return Proof(certificate)
+) -> Certified | Open:
+    """One run of a `ProofSearch`."""
+    return ProofSearch(conjecture, hints, offered=offered).run(seconds, rounds)
 
 
 def holds(conjecture: Conjecture, seconds: float = 2.0) -> bool:
     """Whether a short search gives a certified proof."""
-    return isinstance(prove(conjecture, seconds=seconds, rounds=2), Proof)
+    return isinstance(prove(conjecture, seconds=seconds, rounds=2), Certified)
 
 
 def _round(

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
 
+from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly
 from proofs.formula.tree import ZERO, Op, Rel
+from proofs.prover.context import Context
 from proofs.prover.facts import integers
-from proofs.prover.facts.known import Contradiction, Fact, Known, Sign, algebra, by_cases, two_cases
+from proofs.prover.facts.known import Contradiction, Known, Sign, algebra, by_cases, two_cases
 from proofs.prover.functions import extrema, power
 from proofs.prover.moves.goal import Goal, Move
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
-
 
 SPLIT_WORK = 30
 
@@ -36,19 +33,20 @@ def _split(
     context = goal.context
     if key in context.cases or context.budget.work < SPLIT_WORK:
         return None
-    if key not in context.children:
+    if key not in context.splits:
         context.budget.spend(SPLIT_WORK / 2)
         cases = two_cases(on)
-        context.children[key] = (
+        context.splits[key] = (
             cases,
             [_assuming(context, case, key, consequence) for case in cases],
         )
-    cases, branches = cast("tuple[tuple[Fact, Fact], list[Any]]", context.children[key])
-    if None in branches:
+    cases, branches = context.splits[key]
+    reached = [branch for branch in branches if branch is not None]
+    if len(reached) < len(branches):
         return None
     sign: Sign = "<" if goal.strict else "<="
     claim, results = Rel(sign, ZERO, goal.ring.later(goal.poly)), []
-    for branch in branches:
+    for branch in reached:
         try:
             if isinstance(branch, Fact):
                 results.append(branch)
@@ -81,7 +79,7 @@ def _assuming(
         consequence(branch)
         _revisit_functions(branch)
         branch.saturate()
-        if any(integers.is_whole(context, x) for x in context.ring.variables(known.poly)):
+        if any(context.is_whole(x) for x in context.ring.variables(known.poly)):
             integers.tighten(branch)
     except Contradiction as impossible:
         return impossible.fact
@@ -168,7 +166,7 @@ def where_a_factor_vanishes(goal: Goal, poly: Poly) -> Iterator[Move]:
 
 def on_integer(goal: Goal, x: int) -> Iterator[Move]:
     """Take the least value of an integer apart from the others."""
-    if integers.is_whole(goal.context, x):
+    if goal.context.is_whole(x):
         for low in goal.linear_bounds(x)[0][:2]:
-            if all(integers.is_whole(goal.context, y) for y in goal.ring.variables(low.poly)):
+            if all(goal.context.is_whole(y) for y in goal.ring.variables(low.poly)):
                 yield Move(1, partial(split, goal, -low.poly))

@@ -100,7 +100,7 @@ def by_contraposition(goal: Goal, x: int) -> Iterator[Move]:
     for known in [
         *goal.hypotheses(x),
         *mixed,
-        *(e.scaled(goal.ring, -goal.ring.one) for e in mixed),
+        *(e.negated(goal.ring) for e in mixed),
     ]:
         if known.poly.degrees()[x] > goal.poly.degrees()[x] and goal.leads(x, known):
             division = divide(goal, known.poly, goal.poly, x)

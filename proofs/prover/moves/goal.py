@@ -5,13 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from proofs.formula.ratio import Poly, Ring
+from proofs.prover.context import Context
 from proofs.prover.facts.known import Known
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
 
 
 @dataclass(frozen=True)

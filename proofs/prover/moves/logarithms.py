@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from proofs.formula.ratio import INDEX, Poly, Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call
+from proofs.prover.context import Context
 from proofs.prover.facts.known import Known, Sign, lemma
 from proofs.prover.functions import extrema, root
 from proofs.prover.functions.logarithm import is_power, put_in_place
 from proofs.prover.moves.cases import split
 from proofs.prover.moves.goal import Goal, Move
-
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
 
 
 def _real_powers(context: Context, poly: Poly) -> list[int]:
@@ -78,15 +75,15 @@ def _vanishing_factors(context: Context, poly: Poly) -> Iterator[Poly]:
 def _extended(goal: Goal, key: object, extend: Callable[[Context], object]) -> Context | None:
     """The goal's context with further logarithms and their bounds."""
     context = goal.context
-    if key not in context.children:
+    if key not in context.extensions:
         context.budget.spend(10)
-        context.children[key] = None
+        context.extensions[key] = None
         with context.briefly(context.budget.work / 2):
             branch = context.branch()
             extend(branch)
             branch.saturate()
-            context.children[key] = branch
-    return cast("Context | None", context.children.get(key))
+            context.extensions[key] = branch
+    return context.extensions.get(key)
 
 
 def _compare(goal: Goal, larger: Poly, smaller: Poly, allowance: int) -> Known | None:

@@ -7,17 +7,45 @@ usually succeeds. The `allowance` bounds how often a path may take a later or a 
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterator
 from functools import reduce
-from typing import TYPE_CHECKING
+from itertools import product
 
-from proofs.formula.ratio import Poly, constant_of, fraction
+from proofs.budget import Budget
+from proofs.formula.ratio import Poly, Ring, constant_of, fraction
+from proofs.prover.context import Context
+from proofs.prover.facts.cloud import Cloud
 from proofs.prover.facts.known import Known
-from proofs.prover.functions import pi
-from proofs.prover.moves import moves
-from proofs.prover.moves.goal import Goal
+from proofs.prover.functions import FUNCTIONS, pi
+from proofs.prover.moves import cases, elimination, interval, logarithms, quadratic, radicals
+from proofs.prover.moves.goal import Goal, Move
 
-if TYPE_CHECKING:
-    from proofs.prover.context import Context
+SIMPLIFYING = (
+    elimination.by_own_bounds,
+    radicals.raise_to_power,
+    quadratic.complete_the_square,
+    interval.interpolate,
+    elimination.by_contraposition,
+    logarithms.take_logarithms,
+    cases.on_extremum,
+    interval.bisect_alone,
+    elimination.by_cancelling,
+)
+EXPLORING = (
+    cases.on_slope,
+    cases.on_alternative,
+    elimination.by_other_hypotheses,
+    cases.on_sides,
+    logarithms.combine,
+    cases.on_rival_bounds,
+    cases.on_integer,
+    interval.bisect,
+)
+
+
+def empty_context(cloud: Cloud, budget: Budget) -> Context:
+    """A context over the cloud's variables that has this search and every function."""
+    return Context(Ring(cloud.order), cloud, budget, prove, FUNCTIONS)
 
 
 def prove(context: Context, poly: Poly, allowance: int, strict: bool) -> Known | None:
@@ -69,7 +97,7 @@ def _search(goal: Goal, allowance: int) -> Known | None:
     if len(goal.poly) > 1 and (proof := _term_by_term(goal, allowance)):
         return proof
     tried: list[int] = []
-    for move in moves(goal, allowance):
+    for move in _moves(goal, allowance):
         left = allowance - move.cost - sum(cost <= move.cost for cost in tried)
         if left >= 0:
             if proof := move.attempt(left):
@@ -78,6 +106,14 @@ def _search(goal: Goal, allowance: int) -> Known | None:
                 break
             tried.append(move.cost)
     return None
+
+
+def _moves(goal: Goal, allowance: int) -> Iterator[Move]:
+    """First the moves that get rid of a variable, the highest in rank first; then the others."""
+    for x, rule in product(goal.variables, SIMPLIFYING):
+        yield from rule(goal, x)
+    for rule, x in product(EXPLORING if allowance else (), goal.variables):
+        yield from rule(goal, x)
 
 
 def _by_a_zero_factor(goal: Goal, allowance: int) -> Known | None:

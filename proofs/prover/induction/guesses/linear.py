@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import permutations
 
 from proofs.budget import OutOfWork
+from proofs.certificate.proof import Position
 from proofs.formula.tree import (
     Expr,
     If,
@@ -52,7 +53,7 @@ def first_bounds(conjecture: Conjecture, x: Term) -> tuple[list[Expr], list[Expr
 def solutions(conjecture: Conjecture, x: Term) -> Iterator[Hint]:
     """Bounds in closed form for a step x' ≤ a·x + b, or x' ≥ a·x + b."""
     following, start = Term(x.name, 1), conjecture.recurrence.start
-    steps = instance(conjecture.recurrence.step, ("shift", 0))
+    steps = instance(conjecture.recurrence.step, Position(0))
     defined: dict[Expr, Expr] = {
         r.left: r.right
         for r in steps
@@ -126,7 +127,7 @@ def potentials(conjecture: Conjecture) -> Iterator[Rel]:
     algebra, start = Algebra(), conjecture.recurrence.start
     updates = {
         Term(step.left.name): step.right
-        for step in instance(conjecture.recurrence.step, ("shift", 0))
+        for step in instance(conjecture.recurrence.step, Position(0))
         if isinstance(step.left, Term) and step.left.offset == 1
     }
     bounds = {r.left: r.right for r in map(normal, conjecture.statement)}
