@@ -14,7 +14,7 @@ from proofs.language import parse_relations
 from proofs.latex.page import Page
 from proofs.latex.printer import Printer
 from proofs.latex.proof import proof_text
-from proofs.prover import Proof, prove
+from proofs.prover import Certified, prove
 from proofs.study.conjecture import Conjecture
 from proofs.symbolic import from_sympy, symbol, to_sympy
 
@@ -87,14 +87,14 @@ def test_the_rule_is_about_the_constant_and_a_rational_only(relation):
     ],
 )
 def test_true_claims_are_proved(claim):
-    assert isinstance(prove(conjecture(*claim), seconds=300), Proof)
+    assert isinstance(prove(conjecture(*claim), seconds=300), Certified)
 
 
 @pytest.mark.parametrize(
     "claim", [("P < 3.14159",), (f"P < {DECIMALS}",), ("pi > 3",), ("c < 6/P^2", "c <= 6/P^2")]
 )
 def test_false_claims_are_not(claim):
-    assert not isinstance(prove(conjecture(*claim), seconds=300, rounds=1), Proof)
+    assert not isinstance(prove(conjecture(*claim), seconds=300, rounds=1), Certified)
 
 
 def test_coq_and_verify_keep_the_constant_apart_from_parameters(coqc):

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
-
-from proofs.formula.tree import Op
 from proofs.prover.context import FunctionTheory
 from proofs.prover.functions import exponential, extrema, logarithm, pi, power, root, rounding
 
