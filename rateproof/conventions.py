@@ -2,9 +2,12 @@
 
 from enum import IntEnum
 
+from proofs.errors import InputError, argument
+
 DEFAULT_STUDY = "sgd-lower-bound"
 DEFAULT_TIMEOUT = 25.0
 FIND_TIMEOUT = 45.0
+LONGEST_TIMEOUT = 1e6
 
 
 class Exit(IntEnum):
@@ -14,3 +17,9 @@ class Exit(IntEnum):
     UNDECIDED = 3
     INTERNAL_ERROR = 4
     INTERRUPTED = 130
+
+
+def require_timeout(seconds: float) -> None:
+    if not 0 < seconds <= LONGEST_TIMEOUT:
+        message = f"give a number of seconds up to {LONGEST_TIMEOUT:.0f}"
+        raise InputError(message, key=argument("timeout"))

@@ -3,62 +3,26 @@
 from __future__ import annotations
 
 import json
-import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
 
 from numerics.executors import Progress
 from proofs.agreement import under_every_reading
-from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.verdict import Verdict
 from proofs.checker import FORMAT
 from proofs.claims.conjectures import find_claim
 from proofs.claims.readings import doubts_about, other_readings, question
 from proofs.errors import InputError
-from proofs.formula.text import chains, text
 from proofs.formula.tree import terms
 from proofs.study.model import Claim, Study
-from proofs.study.step_rules import as_written
+from rateproof.api.check.result import Report
 from rateproof.api.check.workers import ClaimJob, ClaimWorkers
-from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, Exit
+from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, require_timeout
 from rateproof.report import files
-from rateproof.report.notebook import ReportDisplay, StudyVerdict
+from rateproof.report.notebook import StudyVerdict
 from rateproof.studies import StudyLike, load
-
-LONGEST_TIMEOUT = 1e6
-
-
-@dataclass(frozen=True)
-class Report(ReportDisplay):
-    study: Study = field(repr=False)
-    verdicts: tuple[StudyVerdict, ...]
-
-    def __iter__(self) -> Iterator[StudyVerdict]:
-        return iter(self.verdicts)
-
-    def __getitem__(self, name: str) -> StudyVerdict:
-        return {verdict.name: verdict for verdict in self.verdicts}[name]
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("a report has a verdict for each claim: look at `.verdicts` or `.status`")
-
-    @property
-    def status(self) -> Exit:
-        """The exit status of `rateproof check`."""
-        surprises = {v.verdict for v in self.verdicts if v.verdict != (v.claim.expect or "proved")}
-        if surprises - {"undecided"}:
-            return Exit.REFUTED
-        return Exit.UNDECIDED if surprises else Exit.OK
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "title": self.study.title,
-            "claims": [_verdict_json(verdict) for verdict in self.verdicts],
-            "warnings": list(self.study.warnings),
-        }
 
 
 def check(
@@ -75,8 +39,7 @@ def check(
     `certificates` is a folder that gets NAME.json for each proof. With `evidence`, undecided
     claims and the study's first bound are also checked numerically on a grid.
     """
-    if math.isnan(timeout) or not 0 < timeout <= LONGEST_TIMEOUT:
-        raise InputError(f"give a number of seconds up to {LONGEST_TIMEOUT:.0f}", key="--timeout")
+    require_timeout(timeout)
     study = load(study)
     names = [claims] if isinstance(claims, str) else claims
     chosen = [find_claim(study, name) for name in dict.fromkeys(names)] if names else study.claims
@@ -139,33 +102,3 @@ def _save(verdicts: Iterable[Verdict], paths: dict[str, Path]) -> None:
     for verdict in verdicts:
         if verdict.certificate and verdict.name in paths:
             files.write(paths[verdict.name], json.dumps(verdict.certificate) + "\n")
-
-
-def _verdict_json(verdict: StudyVerdict) -> dict[str, Any]:
-    index, claim = verdict.conjecture.index, verdict.claim
-    entry: dict[str, Any] = {
-        "name": verdict.name,
-        "verdict": verdict.verdict,
-        "statement": " and ".join(chains(claim.statement, index)),
-        "when": chains(claim.when, index),
-        "always": chains(verdict.always, index),
-        "step": as_written(verdict.step, index),
-        "expect": claim.expect,
-    }
-    if verdict.counterexample:
-        entry["counterexample"] = counterexample_json(verdict.counterexample, index)
-    notes = {"reason": verdict.reason, "evidence": verdict.evidence}
-    return entry | {key: note for key, note in notes.items() if note}
-
-
-def counterexample_json(found: Counterexample, index: str) -> dict[str, Any]:
-    return {
-        "parameters": {name: str(value) for name, value in found.parameters.items()},
-        "t": found.t if found.t is None or abs(found.t) < 2**53 else str(found.t),
-        "relation": text(found.relation, index),
-        "left": found.left,
-        "right": found.right,
-        "checked": found.checked,
-        "choices": dict(found.choices),
-        "continuation": found.continuation,
-    }

@@ -10,14 +10,14 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.verdict import Verdict
 from proofs.formula.text import chains
 from proofs.formula.tree import Rel
 from proofs.study.model import Status
 from proofs.study.step_rules import as_written, in_words
-from rateproof.api.check.function import Report
+from rateproof.api.check.result import Report
 from rateproof.api.derive.view import algorithm_lines, summary
+from rateproof.report.counterexample import counterexample_lines
 
 COLOURS: dict[Status, str] = {"proved": "green", "refuted": "red", "undecided": "yellow"}
 SHORT_RULE = 20
@@ -75,15 +75,6 @@ def _lines(verdict: Verdict, in_full: bool) -> Iterator[Text]:
         yield Text(f"The study expects {claim.expect}.", style="bold")
     if in_full and claim.note:
         yield Text(claim.note, style="dim")
-
-
-def counterexample_lines(found: Counterexample, index: str, in_full: bool) -> Iterator[str]:
-    values = {**found.parameters, **found.choices} | ({} if found.t is None else {index: found.t})
-    place = ", ".join(f"{name} = {value}" for name, value in values.items())
-    yield f"fails at {place}" if place else "fails"
-    if in_full:
-        how = "exactly" if found.checked == "exact" else "in Arb"
-        yield f"left side {found.left}, right side {found.right}, checked {how}"
 
 
 def _tally(report: Report) -> str:

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError
-from rateproof.api.check.function import LONGEST_TIMEOUT
 from rateproof.arguments.parameters import NumberLike, read_integer
-from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT
+from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, require_timeout
 from rateproof.poster.survey import Survey, survey
 from rateproof.report import folder
 from rateproof.studies import StudyLike, load
@@ -33,8 +32,7 @@ def classes(
 
     `out` is a folder that gets the figure, drawn for dimension `dim`, and the certificates.
     """
-    if not 0 < timeout <= LONGEST_TIMEOUT:
-        raise InputError(f"give a number of seconds up to {LONGEST_TIMEOUT:.0f}", key="--timeout")
+    require_timeout(timeout)
     dimension = read_integer(dim, "--dim", minimum=1)
     if dimension > LARGEST_DIMENSION:
         raise InputError(f"the limit is {LARGEST_DIMENSION:.0e}", key="--dim")

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING
 
 from numerics.executors import Progress
 from numerics.worker import Worker, WorkerLost
-from proofs.errors import InputError
 from proofs.formula.tree import Expr
-from rateproof.conventions import DEFAULT_STUDY, FIND_TIMEOUT
+from rateproof.conventions import DEFAULT_STUDY, FIND_TIMEOUT, require_timeout
 
 if TYPE_CHECKING:
     from proofs.discovery.answer import Answer
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from rateproof.api.find.result import FindResult
     from rateproof.studies import StudyLike
 
-LONGEST_TIMEOUT = 1e6
 TICK_SECONDS = 0.1
 # The search stops early by itself, which leaves it time to say what it tried.
 MARGIN_SHARE, MOST_MARGIN_SECONDS = 0.1, 0.5
@@ -44,8 +42,7 @@ def find(
     One unknown without a claim asks for the best constant in the step size. `step` gives a rule
     for a step size that the study leaves free, and `sequence` names the sequence to bound.
     """
-    if not 0 < timeout <= LONGEST_TIMEOUT:
-        raise InputError(f"give a number of seconds up to {LONGEST_TIMEOUT:.0f}", key="--timeout")
+    require_timeout(timeout)
     written = [unknowns] if isinstance(unknowns, str) else list(unknowns)
     with Worker() as worker:
         # The worker starts first, so that it loads the searches while the study is read here.

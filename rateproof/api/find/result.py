@@ -11,8 +11,8 @@ from proofs.discovery.claim_text import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel
 from proofs.study.step_rules import as_written
-from rateproof.api.check.function import counterexample_json
 from rateproof.conventions import Exit
+from rateproof.report.counterexample import counterexample_json
 
 Json = dict[str, Any]
 

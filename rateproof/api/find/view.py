@@ -24,7 +24,7 @@ from proofs.discovery.claim_text import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr
 from proofs.study.step_rules import as_written, in_words
-from rateproof.api.check.view import counterexample_lines
+from rateproof.report.counterexample import counterexample_lines
 
 Section = tuple[str, list[str]]
 
