@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from numerics.solving import solve
 from proofs.errors import InputError
+from proofs.formula.equations import solve
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, Term, at, expand, rewrite, shift, terms, walk
 from proofs.study.conjecture import Recurrence

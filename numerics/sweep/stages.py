@@ -9,7 +9,7 @@ from graphlib import TopologicalSorter
 
 from numerics.arithmetic.slopes import dependents, derivative
 from numerics.orbit.iteration import Iteration
-from numerics.solving import solve
+from proofs.formula.equations import solve
 from proofs.formula.program import Program
 from proofs.formula.tree import Expr, Rel, T, Term, at, shift, terms
 

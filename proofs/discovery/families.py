@@ -10,7 +10,7 @@ from functools import partial, reduce
 from itertools import combinations, permutations
 
 from proofs.discovery.region import Region
-from proofs.discovery.tidying import factors, neat
+from proofs.formula.constants import neat, signed_factors
 from proofs.formula.tree import (
     Expr,
     Named,
@@ -80,7 +80,7 @@ def with_bounds(
 def _scaled(claim: Claim) -> Iterator[Family]:
     """The bound's own numerical factor is what gets opened, so that 19/10 becomes 2."""
     for number, side in bounds_in(claim):
-        parts = factors(getattr(claim.statement[number], side))
+        parts = signed_factors(getattr(claim.statement[number], side))
         numbers = [e.value**k for e, k in parts if isinstance(e, Num) and e.value]
         own: Fraction = abs(reduce(operator.mul, numbers, Fraction(1)))
         scaled = with_bounds(claim, [(number, side)], partial(Expr.__mul__, OPEN / own))
@@ -134,7 +134,7 @@ def _numerals(claim: Claim) -> Iterator[Family]:
     for statement, value, beside_t in _opened_relations(claim.statement):
         template = replace(claim, statement=statement)
         sides = (side for relation in statement for side in (relation.left, relation.right))
-        scales = any(OPEN in dict(factors(side)) for side in sides)  # that has been tried
+        scales = any(OPEN in dict(signed_factors(side)) for side in sides)  # that has been tried
         for sign in () if scales else (-1, 1):
             if beside_t:
                 moved = (value + sign * distance for distance in (Fraction(1, 2), *DISTANCES))

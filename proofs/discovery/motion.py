@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 
 from proofs.claims.conjectures import pose
 from proofs.discovery.region import Region, Unsupported
-from proofs.discovery.solving import falls, isolate
+from proofs.discovery.tendency import falls
+from proofs.formula.equations import guess_solution
 from proofs.formula.tree import Expr, Rel, Term, at, shift, substitute, terms
 from proofs.prover.induction.hypotheses import reach
 from proofs.study.conjecture import Conjecture, Recurrence
@@ -102,7 +103,7 @@ def _solved(step: Rel, subject: Term, region: Region) -> tuple[Side, Expr]:
         return side, step.right if side == "<=" else step.left
     gap = step.left - step.right
     rising = not falls(gap, subject, region)
-    update = isolate(step, subject)
+    update = guess_solution(step, subject)
     return "<=" if rising else ">=", update or (subject - gap if rising else subject + gap)
 
 

@@ -28,9 +28,9 @@ from proofs.discovery.families import (
     interior,
     keeps_its_form,
 )
-from proofs.discovery.tidying import neat
 from proofs.discovery.tightness import OBSTACLES, Tightness, constant_formulas, directions
 from proofs.discovery.workbench import Case, Workbench
+from proofs.formula.constants import neat
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Rel, T, Term, lift, symbols, terms, walk
 from proofs.study.model import Claim, everywhere

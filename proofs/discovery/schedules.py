@@ -21,11 +21,11 @@ from proofs.discovery.expansion import Expansion, expansion_regimes
 from proofs.discovery.motion import SIDES, about_sequences, limits, main_sequence, motions
 from proofs.discovery.regimes import Regime
 from proofs.discovery.region import Unsupported, plain
-from proofs.discovery.solving import isolate
 from proofs.discovery.template import Template
 from proofs.discovery.tightness import OBSTACLES
 from proofs.discovery.workbench import Workbench
 from proofs.errors import InputError, argument
+from proofs.formula.equations import guess_solution
 from proofs.formula.tree import (
     ZERO,
     Expr,
@@ -104,7 +104,7 @@ def best_members(
         cost = next((measure for measure in measures if measure.has(c)), None)
         if cost is None or arbitrary_constants(region.written(cost)):
             continue
-        edges = (isolate(r, unknown) for r in conjecture.assume if r.op not in ("<", ">"))
+        edges = (guess_solution(r, unknown) for r in conjecture.assume if r.op not in ("<", ">"))
         for value in (*zeros(cost.diff(c), c), *map(region.scalar, filter(None, edges))):
             with suppress(*OBSTACLES):
                 best, least = region.formula(value), region.formula(cost.subs(c, value))

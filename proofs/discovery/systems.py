@@ -12,7 +12,7 @@ from proofs.discovery.approach import zeros
 from proofs.discovery.motion import Motion, first_terms
 from proofs.discovery.region import TIME, Region, Unsupported, plain
 from proofs.discovery.series import CONSTANT, Expander
-from proofs.discovery.tidying import neat
+from proofs.formula.constants import neat
 from proofs.formula.tree import ZERO, Rel, T, Term
 from proofs.study.conjecture import Recurrence
 from proofs.symbolic import Scalar, factored

@@ -11,10 +11,10 @@ from itertools import groupby
 from proofs.claims.conjectures import pose
 from proofs.discovery.claim_text import as_pasted, filled
 from proofs.discovery.dial import Dial
-from proofs.discovery.tidying import neat
 from proofs.discovery.tightness import directions
 from proofs.discovery.workbench import Case, Workbench
 from proofs.errors import InputError, argument
+from proofs.formula.constants import neat
 from proofs.formula.tree import ZERO, Expr, Named, Num, Op, Rel, Sym, T, rewrite, symbols, walk
 from proofs.language.names import suggestion
 from proofs.prover import holds

@@ -18,8 +18,9 @@ from proofs.discovery.motion import Motion, first_terms, motions
 from proofs.discovery.regimes import condition
 from proofs.discovery.region import TIME, Region, Split, Unsupported
 from proofs.discovery.series import Expander
-from proofs.discovery.solving import falls, isolate, tendencies
+from proofs.discovery.tendency import falls, tendencies
 from proofs.errors import InputError
+from proofs.formula.equations import guess_solution
 from proofs.formula.tree import (
     ZERO,
     Expr,
@@ -195,11 +196,11 @@ def _tight_values(gap: Expr, claim: Conjecture, unknown: Sym, region: Region) ->
             substitute(hypothesis, {Sym(name): value})
             for hypothesis in (*claim.when, *claim.assume)
             for name in symbols(hypothesis)
-            if unknown in walk(hypothesis) and (value := isolate(closed, Sym(name)))
+            if unknown in walk(hypothesis) and (value := guess_solution(closed, Sym(name)))
         ][:1]
     for equation in equations:
         with suppress(*OBSTACLES):
-            if (value := isolate(equation, unknown)) and not depends_on_index(value):
+            if (value := guess_solution(equation, unknown)) and not depends_on_index(value):
                 scalar = region.scalar(value)
                 if region.signs(scalar):
                     yield region.formula(scalar)

@@ -1,15 +1,19 @@
-"""Polynomials whose variables stand for parameters, the index, terms and function values."""
+"""Exact rational functions, whose variables stand for parameters, t, terms and function values.
+
+Common factors cancel, so a `Ratio` forgets where its formula was undefined: whoever needs the
+domain takes it from the formula. The checker has polynomials of its own, on purpose.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias
 
-import numpy as np
 from flint import fmpq, fmpq_mpoly_ctx
-from numpy.typing import NDArray
 
 from proofs.budget import OutOfWork
 from proofs.formula.tree import (
@@ -25,22 +29,42 @@ from proofs.formula.tree import (
     lift,
     rewrite,
     walk,
+    whole_number,
 )
 
-Poly: TypeAlias = Any  # flint.fmpq_mpoly, whose stubs do not cover mixed arithmetic
+Poly: TypeAlias = Any  # FLINT's fmpq_mpoly or fmpz_mpoly, whose stubs lack mixed arithmetic
 Rank = tuple[int, int, int, int]
+Table = tuple[list[int], list[list[int]], list[Any]]
 MOST_VARIABLES, MOST_TERMS, MOST_DEGREE = 96, 6000, 400
 LONG_SUM = 16
+_ARITHMETIC = {"+": operator.add, "*": operator.mul, "/": operator.truediv}
 CONSTANT, PARAMETER, INDEX, FIXED_TERM, MOVING_TERM = range(5)
 
 
 def fraction(number: Any) -> Fraction:
-    return Fraction(int(number.p), int(number.q))
+    return Fraction(int(number.numerator), int(number.denominator))
 
 
 def constant_of(poly: Poly) -> Fraction:
     """The value of a constant polynomial."""
     return Fraction(0) if poly.is_zero() else fraction(poly.leading_coefficient())
+
+
+def degree(poly: Poly, x: int) -> int:
+    return int(poly.degrees()[x])
+
+
+def variables(poly: Poly) -> list[int]:
+    return [x for x, power in enumerate(poly.degrees()) if power > 0]
+
+
+def coefficients(poly: Poly, x: int) -> list[Poly]:
+    """The coefficients of 1, x, x², ... The zero polynomial has none."""
+    found, variable = [], poly.context().gen(x)
+    while not poly.is_zero():
+        poly, coefficient = divmod(poly, variable)
+        found.append(coefficient)
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,52 +81,108 @@ def written(node: Node) -> Node:
 
 @dataclass(frozen=True)
 class Ratio:
-    """A quotient in lowest terms, with a monic denominator."""
+    """A quotient in lowest terms, so that equal functions compare equal.
+
+    The denominator is monic, or over the integers has a positive leading coefficient.
+    Dividing by zero raises `OutOfWork`, as outgrowing `MOST_TERMS` or `MOST_DEGREE` does.
+    """
 
     top: Poly
     bottom: Poly
+    limited: bool = field(default=True, compare=False)
+    """A search gives up on a large function. Typesetting a finished proof cannot."""
 
     @staticmethod
-    def of(top: Poly, bottom: Poly) -> Ratio:
-        if len(top) + len(bottom) > MOST_TERMS:
+    def of(top: Poly, bottom: Poly, limited: bool = True) -> Ratio:
+        if bottom.is_zero() or (limited and len(top) + len(bottom) > MOST_TERMS):
             raise OutOfWork
-        common = top.gcd(bottom)
-        common *= bottom.leading_coefficient() / common.leading_coefficient()
-        return Ratio(top / common, bottom / common)
+        common, lead = top.gcd(bottom), bottom.leading_coefficient()
+        # Over the rationals FLINT's divisor is monic, and over the integers it holds the content.
+        common *= lead if isinstance(lead, fmpq) else -1 if lead < 0 else 1
+        return Ratio(top / common, bottom / common, limited)
 
     def __add__(self, other: Ratio) -> Ratio:
+        if self.bottom == other.bottom:
+            return Ratio.of(self.top + other.top, self.bottom, self.limited)
         top = self.top * other.bottom + other.top * self.bottom
-        return Ratio.of(top, self.bottom * other.bottom)
+        return Ratio.of(top, self.bottom * other.bottom, self.limited)
 
     def __neg__(self) -> Ratio:
-        return Ratio(-self.top, self.bottom)
+        return Ratio(-self.top, self.bottom, self.limited)
 
     def __sub__(self, other: Ratio) -> Ratio:
         return self + -other
 
     def __mul__(self, other: Ratio) -> Ratio:
-        return Ratio.of(self.top * other.top, self.bottom * other.bottom)
+        return Ratio.of(self.top * other.top, self.bottom * other.bottom, self.limited)
 
     def __truediv__(self, other: Ratio) -> Ratio:
         return self * other**-1
 
     def __pow__(self, exponent: int) -> Ratio:
-        if abs(exponent) * max(self.top.total_degree(), self.bottom.total_degree()) > MOST_DEGREE:
-            raise OutOfWork
-        if exponent < 0 and self.top.is_zero():
+        if self.limited and abs(exponent) * self.degree > MOST_DEGREE:
             raise OutOfWork
         top, bottom = (self.top, self.bottom) if exponent >= 0 else (self.bottom, self.top)
-        return Ratio.of(top ** abs(exponent), bottom ** abs(exponent))
+        return Ratio.of(top ** abs(exponent), bottom ** abs(exponent), self.limited)
+
+    @property
+    def degree(self) -> int:
+        return int(max(self.top.total_degree(), self.bottom.total_degree()))
+
+    @property
+    def is_zero(self) -> bool:
+        return bool(self.top.is_zero())
 
     @property
     def constant(self) -> Fraction | None:
-        return constant_of(self.top) if self.top.is_constant() and self.bottom.is_one() else None
+        if self.top.is_constant() and self.bottom.is_constant():
+            return constant_of(self.top) / constant_of(self.bottom)
+        return None
+
+    def mentions(self, x: int) -> bool:
+        return degree(self.top, x) > 0 or degree(self.bottom, x) > 0
+
+    def coefficients(self, x: int) -> list[Ratio]:
+        """Of 1, x, x², ... There are none for zero, nor if x occurs in the denominator."""
+        tops = [] if degree(self.bottom, x) > 0 else coefficients(self.top, x)
+        return [Ratio.of(top, self.bottom, self.limited) for top in tops]
+
+    def at(self, x: int, value: Ratio) -> Ratio:
+        """With one variable replaced."""
+        one = self.bottom**0
+
+        def horner(poly: Poly) -> Ratio:
+            total = Ratio(0 * one, one, self.limited)
+            for coefficient in reversed(coefficients(poly, x)):
+                total = total * value + Ratio(coefficient, one)
+            return total
+
+        return horner(self.top) / horner(self.bottom)
+
+
+def is_arithmetic(formula: Op) -> bool:
+    """Whether the operation takes rational functions to a rational function."""
+    if formula.name == "^":
+        return whole_number(formula.args[1]) is not None
+    return formula.name in (*_ARITHMETIC, "neg")
+
+
+def ratio_of(formula: Expr, atom: Callable[[Expr], Ratio]) -> Ratio:
+    """Do the formula's arithmetic. `atom` gives the value of each number and of all else."""
+    match formula:
+        case Op("neg", (operand,)):
+            return -ratio_of(operand, atom)
+        case Op("^", (base, exponent)) if (power := whole_number(exponent)) is not None:
+            return ratio_of(base, atom) ** power
+        case Op(name, args) if name in _ARITHMETIC:
+            return reduce(_ARITHMETIC[name], (ratio_of(arg, atom) for arg in args))
+    return atom(formula)
 
 
 class Ring:
     """Variables are ranked by what they depend on: the search eliminates the highest first."""
 
-    def __init__(self, leaves: list[Expr]) -> None:
+    def __init__(self, leaves: Iterable[Expr] = ()) -> None:
         self.flint: Any = fmpq_mpoly_ctx.get(("x", MOST_VARIABLES), "lex")
         self.generators: list[Poly] = list(self.flint.gens())
         self.zero, self.one = self.constant(0), self.constant(1)
@@ -110,7 +190,7 @@ class Ring:
         self.ranks: list[Rank] = []
         self.numbers: dict[Expr, int] = {}
         self._factors: dict[str, tuple[Fraction, list[tuple[Poly, int]]]] = {}
-        self._tables: dict[str, tuple[list[int], NDArray[np.float64], list[Any]]] = {}
+        self._tables: dict[str, Table] = {}
         for leaf in leaves:
             self.variable(leaf)
 
@@ -143,6 +223,19 @@ class Ring:
     def poly(self, expr: Expr) -> Poly:
         return self.generators[self.variable(expr)]
 
+    def ratio(self, formula: Expr) -> Ratio:
+        """Whatever is not arithmetic becomes a variable."""
+
+        def atom(expr: Expr) -> Ratio:
+            top = self.constant(expr.value) if isinstance(expr, Num) else self.poly(expr)
+            return Ratio(top, self.one)
+
+        return ratio_of(formula, atom)
+
+    def tidy(self, formula: Expr) -> Expr:
+        """The formula as one factored quotient, which may be defined in more places."""
+        return self.quotient(self.ratio(formula))
+
     def variables(self, poly: Poly) -> list[int]:
         """The variables that occur, highest rank first."""
         degrees = poly.degrees()[: len(self.meanings)]
@@ -151,11 +244,7 @@ class Ring:
 
     def coefficients(self, poly: Poly, x: int) -> list[Poly]:
         """The coefficients of 1, x, x², ..."""
-        found = []
-        while not poly.is_zero():
-            poly, coefficient = divmod(poly, self.generators[x])
-            found.append(coefficient)
-        return found
+        return coefficients(poly, x)
 
     def is_binomial(self, poly: Poly, x: int) -> bool:
         """Whether x occurs to exactly two powers, counting the power 0."""
@@ -198,13 +287,12 @@ class Ring:
     def is_product(self, poly: Poly) -> bool:
         return sum(times for _, times in self.factor(poly)[1]) > 1
 
-    def table(self, poly: Poly, key: str) -> tuple[list[int], NDArray[np.float64], list[Any]]:
+    def table(self, poly: Poly, key: str) -> Table:
         """The variables used, their exponents in each term, and the coefficients."""
         if key not in self._tables:
             used, compact = self._compact(poly)
             rows = [[int(e) for e in monomial[: len(used)]] for monomial in compact.monoms()]
-            exponents = np.array(rows, dtype=np.float64).reshape(len(rows), len(used))
-            self._tables[key] = used, exponents, compact.coeffs()
+            self._tables[key] = used, rows, compact.coeffs()
         return self._tables[key]
 
     def _compact(self, poly: Poly) -> tuple[list[int], Poly]:
@@ -253,7 +341,7 @@ class Ring:
         summands = [
             _product(
                 fraction(coefficient),
-                [_power(self.meanings[x], int(k)) for x, k in zip(used, row, strict=True) if k],
+                [_power(self.meanings[x], k) for x, k in zip(used, row, strict=True) if k],
             )
             for coefficient, row in rows
         ]

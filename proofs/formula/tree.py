@@ -438,6 +438,11 @@ def terms(*nodes: Expr | Rel) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(node for node in walk(*nodes) if isinstance(node, Term)))
 
 
+def leaves(*nodes: Expr | Rel) -> set[Expr]:
+    """The names and terms that occur, and the index if it does."""
+    return {node for node in walk(*nodes) if isinstance(node, Sym | Term | Index)}
+
+
 def depends_on_index(*nodes: Expr | Rel) -> bool:
     return any(
         isinstance(node, Index) or (isinstance(node, Term) and not node.fixed)

@@ -5,20 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import zip_longest
 
+from proofs.formula.constants import factors, negated, summands
 from proofs.formula.tree import ONE, Expr, If, Op
-from proofs.latex.printer import (
-    ATOM,
-    PRODUCT,
-    SLASH,
-    SUM,
-    Printer,
-    factors,
-    function,
-    is_tall,
-    juxtaposed,
-    negated,
-    summands,
-)
+from proofs.latex.printer import ATOM, PRODUCT, SLASH, SUM, Printer, function, is_tall, juxtaposed
 from proofs.latex.width import width
 
 _NARROWEST = 8.0

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 
+from proofs.formula.constants import factors, negated, summands
 from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, depends_on_index
 from proofs.language import parse_formula
 from proofs.latex.names import subscripted, typeset
@@ -148,32 +149,6 @@ class Printer:
 
 def function(name: str) -> tuple[str, str, str, int]:
     return FUNCTIONS.get(name, (rf"\operatorname{{{name}}}", "(", ")", POWER))
-
-
-def negated(expr: Expr) -> Expr | None:
-    """x, if the formula is written as -x."""
-    match expr:
-        case Op("neg", (operand,)):
-            return operand
-        case Num(value) if value < 0:
-            return Num(-value)
-        case Op("*" | "/" as name, (first, *rest)) if (positive := negated(first)) is not None:
-            return Op(name, (positive, *rest))
-    return None
-
-
-def summands(expr: Expr) -> list[tuple[str, Expr]]:
-    """The terms of a sum, each with its sign."""
-    if isinstance(expr, Op) and expr.name == "+":
-        return [term for arg in expr.args for term in summands(arg)]
-    positive = negated(expr)
-    return [("+", expr) if positive is None else ("-", positive)]
-
-
-def factors(expr: Expr) -> list[Expr]:
-    if isinstance(expr, Op) and expr.name == "*":
-        return [factor for arg in expr.args for factor in factors(arg)]
-    return [expr]
 
 
 def juxtaposed(printed: Iterable[str]) -> str:

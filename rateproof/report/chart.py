@@ -10,9 +10,9 @@ from decimal import Decimal
 from flint import arb
 
 from numerics.arithmetic.digits import confirmed, printable
+from proofs.formula.constants import folded
 from proofs.formula.tree import T
 from proofs.latex.page import Page
-from proofs.latex.proof.restoring import folded
 
 _DIGITS, _MOST_DECADES = 6, 16
 

@@ -13,7 +13,6 @@ from typing import Protocol
 from flint import arb, arb_poly, ctx
 
 from numerics.orbit.horizon.method import NEVER
-from numerics.orbit.horizon.ratios import Unsuitable
 from numerics.orbit.horizon.series import (
     HALF,
     ONE,
@@ -28,6 +27,7 @@ from numerics.orbit.horizon.series import (
     whole,
     within,
 )
+from numerics.orbit.horizon.variables import Unsuitable
 
 NEWTON_STEPS = 60
 SHRINKINGS = 2000

@@ -10,8 +10,9 @@ from flint import arb, arb_poly, ctx, fmpq_mpoly
 
 from numerics.orbit.horizon.attractors import Attractor, Geometric, Germ, Parabolic, Reached
 from numerics.orbit.horizon.pieces import Piece
-from numerics.orbit.horizon.ratios import INDEX, Ratio, Ring, Unsuitable, degree, factors
 from numerics.orbit.horizon.series import within
+from numerics.orbit.horizon.variables import INDEX, Unsuitable, Variables, factors, manageable
+from proofs.formula.ratio import Ratio, degree
 
 Y = 1
 """The position of the state among the variables."""
@@ -39,15 +40,17 @@ class FixedPoints:
     def __init__(self, piece: Piece, bits: int) -> None:
         if piece.update is None or piece.ring.size != 1:
             raise Unsuitable
-        ring, (step,), divisors = piece.ring, piece.update, list(map(Ratio.of, piece.divisors))
+        ring, (step,) = piece.ring, piece.update
+        divisors = list(map(ring.whole, piece.divisors))
         if any(ratio.mentions(INDEX) for ratio in (step, *divisors)):
             raise Unsuitable
         self._top, self._bottom = (ring.balls(poly, Y) for poly in (step.top, step.bottom))
         self._period, self._basins = 1, list(_basins(step, divisors, ring, bits))
         if not self._basins:
             # Two steps at once turn a slope of −1 into 1, and a cycle of two into fixed points.
-            divisors += [divisor.at(Y, step) for divisor in divisors]
-            self._period, self._basins = 2, list(_basins(step.at(Y, step), divisors, ring, bits))
+            divisors += [manageable(divisor.at(Y, step)) for divisor in divisors]
+            twice = manageable(step.at(Y, step))
+            self._period, self._basins = 2, list(_basins(twice, divisors, ring, bits))
         if not self._basins:
             raise Unsuitable
 
@@ -61,7 +64,7 @@ class FixedPoints:
         return [self._top(y) / self._bottom(y) if odd else y]
 
 
-def _basins(step: Ratio, divisors: Sequence[Ratio], ring: Ring, bits: int) -> Iterator[_Basin]:
+def _basins(step: Ratio, divisors: Sequence[Ratio], ring: Variables, bits: int) -> Iterator[_Basin]:
     y, one = ring.variable(Y), ring.number(1)
     for centre, germ in _germs(step, divisors, ring):
         yield from _attractors(germ, centre, bits)
@@ -79,7 +82,7 @@ def _attractors(germ: Germ, centre: arb | None, bits: int) -> Iterator[_Basin]:
             yield _Basin(kind(germ if side > 0 else germ.mirrored(), bits), centre, side)
 
 
-def _germs(step: Ratio, divisors: Sequence[Ratio], ring: Ring) -> Iterator[tuple[arb, Germ]]:
+def _germs(step: Ratio, divisors: Sequence[Ratio], ring: Variables) -> Iterator[tuple[arb, Germ]]:
     """The real fixed points. Their multiplicity is read exactly, from the factorisation."""
     movement = step.top - ring.variable(Y).top * step.bottom
     hazards = [factor for divisor in divisors for factor, _ in factors(divisor.top)]
@@ -99,7 +102,7 @@ def _changes_sign(poly: arb_poly, root: arb) -> bool:
 
 
 def _definedness(
-    hazards: Sequence[fmpq_mpoly], own: fmpq_mpoly, root: arb, ring: Ring
+    hazards: Sequence[fmpq_mpoly], own: fmpq_mpoly, root: arb, ring: Variables
 ) -> Callable[[arb, bool], bool]:
     # The fixed point's own factor vanishes only at fixed points, and a basin holds no second one.
     others = [ring.balls(h, Y)(arb_poly([root, 1])) for h in hazards if h != own]

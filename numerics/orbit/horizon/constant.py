@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from flint import arb, arb_mat
 
 from numerics.orbit.horizon.pieces import Piece
-from numerics.orbit.horizon.ratios import INDEX, Ratio, Unsuitable
+from numerics.orbit.horizon.variables import INDEX, Unsuitable
+from proofs.formula.ratio import Ratio
 
 
 def affine_parts(piece: Piece) -> list[list[Ratio]]:

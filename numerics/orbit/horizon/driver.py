@@ -17,10 +17,11 @@ from numerics.orbit.horizon.autonomous import FixedPoints
 from numerics.orbit.horizon.constant import MatrixPowers
 from numerics.orbit.horizon.method import Method
 from numerics.orbit.horizon.pieces import Piece, piece_at
-from numerics.orbit.horizon.ratios import Unsuitable
+from numerics.orbit.horizon.variables import Unsuitable
 from numerics.orbit.horizon.varying import Memoryless, RationalCoefficients
 from numerics.orbit.iteration import Iteration
 from numerics.orbit.orbit import Dynamics, Orbit
+from proofs.budget import OutOfWork
 from proofs.errors import InputError
 
 METHODS: Sequence[Callable[[Piece, int], Method]] = (
@@ -160,7 +161,7 @@ def _tamed(x: arb, t: int) -> arb:
 
 def _method(piece: Piece, bits: int) -> Method | None:
     for method in METHODS:
-        with suppress(Unsuitable):
+        with suppress(Unsuitable, OutOfWork):
             return method(piece, bits)
     return None
 

@@ -12,7 +12,6 @@ from flint import arb, arb_poly
 
 from numerics.orbit.horizon.method import NEVER
 from numerics.orbit.horizon.products import AtInfinity, Products, shifted_bound, shifted_powers
-from numerics.orbit.horizon.ratios import INDEX, Ratio, Ring, Unsuitable
 from numerics.orbit.horizon.series import (
     Residual,
     divide,
@@ -21,15 +20,17 @@ from numerics.orbit.horizon.series import (
     order_for,
     within,
 )
+from numerics.orbit.horizon.variables import INDEX, Unsuitable, Variables
+from proofs.formula.ratio import Ratio
 
 
 class Scalar:
     """The step with coefficients (a, b). `wait` and `leap` are as for a `Method`."""
 
-    def __init__(self, step: tuple[Ratio, Ratio], ring: Ring, bits: int) -> None:
-        if step[0].top.is_zero():
+    def __init__(self, step: tuple[Ratio, Ratio], ring: Variables, bits: int) -> None:
+        if step[0].is_zero:
             raise Unsuitable
-        ratios = [ratio for ratio in step if not ratio.top.is_zero()]
+        ratios = [ratio for ratio in step if not ratio.is_zero]
         # Series in τ = t + shift start sooner if the poles, such as −4L/μ, are moved near 0.
         centred = {shift: _centred(ratios, ring, shift) for shift in _shifts(ratios, ring)}
         self._shift = min(centred, key=lambda shift: _reach(centred[shift]) - shift)
@@ -109,14 +110,14 @@ class _Particular:
         return abs(self.b.scale) * (plain + arb(t).log() * logarithmic)
 
 
-def _shifts(ratios: Sequence[Ratio], ring: Ring) -> set[int]:
+def _shifts(ratios: Sequence[Ratio], ring: Variables) -> set[int]:
     """No shift, and the mean of each denominator's roots."""
     polys = [ring.balls(ratio.bottom, INDEX) for ratio in ratios]
     means = (p[n - 1] / (n * p[n]) for p in polys if (n := p.degree()) > 0)
     return {0, *(int(mean.mid().floor().fmpz()) for mean in means if abs(mean) < NEVER)}
 
 
-def _centred(ratios: Sequence[Ratio], ring: Ring, shift: int) -> list[AtInfinity]:
+def _centred(ratios: Sequence[Ratio], ring: Variables, shift: int) -> list[AtInfinity]:
     t = ring.variable(INDEX) - ring.number(shift)
     return [AtInfinity.of(ratio.at(INDEX, t), ring) for ratio in ratios]
 

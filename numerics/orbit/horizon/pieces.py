@@ -5,14 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 
 from flint import arb, fmpq, fmpq_mpoly
 
 from numerics.arithmetic.evaluator import Evaluator
-from numerics.orbit.horizon.ratios import INDEX, MAX_DEGREE, Ratio, Ring, Unsuitable, factors
+from numerics.orbit.horizon.variables import (
+    INDEX,
+    MAX_DEGREE,
+    Unsuitable,
+    Variables,
+    factors,
+    manageable,
+)
 from numerics.orbit.orbit import Dynamics
+from proofs.budget import OutOfWork
 from proofs.formula.program import Needs
+from proofs.formula.ratio import Ratio
 
 ARITHMETIC = ("+", "-", "*", "/", "neg")
 
@@ -23,7 +31,7 @@ class Piece:
 
     begin: int
     end: int | None
-    ring: Ring
+    ring: Variables
     update: tuple[Ratio, ...] | None
     divisors: tuple[fmpq_mpoly, ...]
     """What the step, as written, divides by, if that involves the state. No other divisor is 0."""
@@ -33,7 +41,7 @@ def piece_at(dynamics: Dynamics, values: Mapping[str, Fraction], t: int) -> Piec
     reader = _Reader(dynamics, values, t)
     try:
         update = tuple(map(reader.ratio, dynamics.update))
-    except Unsuitable:
+    except (Unsuitable, OutOfWork):
         update = None
     return Piece(t, reader.end, reader.ring, update, tuple(reader.divisors))
 
@@ -48,7 +56,7 @@ class _Reader:
             if not isinstance(self.constants.exact[register], fmpq)
             and self.program[register].op not in ARITHMETIC
         ]
-        self.ring = Ring(len(dynamics.state), [self.constants.balls[r] for r in irrational])
+        self.ring = Variables(len(dynamics.state), [self.constants.balls[r] for r in irrational])
         variables = (step.index, *dynamics.state, *irrational)
         self.ratios = {register: self.ring.variable(i) for i, register in enumerate(variables)}
         self.end: int | None = None
@@ -60,7 +68,7 @@ class _Reader:
             raise Unsuitable
         if register not in self.ratios:
             value = self.constants.exact[register] if constant else None
-            self.ratios[register] = (
+            self.ratios[register] = manageable(
                 self.ring.number(value) if isinstance(value, fmpq) else self._operation(register)
             )
         return self.ratios[register]
@@ -68,7 +76,7 @@ class _Reader:
     def _operation(self, register: int) -> Ratio:
         op, args = self.program[register].op, self.program[register].args
         if op == "if":
-            return self.ratio(args[2] if self.ratio(args[0]).top.is_zero() else args[1])
+            return self.ratio(args[2] if self.ratio(args[0]).is_zero else args[1])
         match op, [self.ratio(arg) for arg in args]:
             case "+", [a, b]:
                 return a + b
@@ -104,15 +112,16 @@ class _Reader:
         n = self.constants.exact[exponent]
         if not isinstance(n, fmpq) or n.q != 1 or abs(n.p) > MAX_DEGREE:
             raise Unsuitable
-        one = self.ring.number(1)
-        power = reduce(Ratio.__mul__, [base] * abs(int(n.p)), one)
-        return power if n >= 0 else self._divide(one, power)
+        if abs(n.p) * base.degree > MAX_DEGREE:
+            raise Unsuitable
+        power = base ** abs(int(n.p))
+        return power if n >= 0 else self._divide(self.ring.number(1), power)
 
     def _sign(self, ratio: Ratio) -> int:
         """The sign of a function of t. The piece is cut short before it can change."""
         if any(map(ratio.mentions, self.ring.state)):
             raise Unsuitable
-        if ratio.top.is_zero():
+        if ratio.is_zero:
             return 0
         product = ratio.top * ratio.bottom
         for factor, _ in factors(product):

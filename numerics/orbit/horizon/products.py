@@ -7,7 +7,6 @@ from functools import cached_property
 
 from flint import arb, arb_poly
 
-from numerics.orbit.horizon.ratios import INDEX, Ratio, Ring, coefficients
 from numerics.orbit.horizon.series import (
     HALF,
     ONE,
@@ -21,6 +20,8 @@ from numerics.orbit.horizon.series import (
     quotient_bound,
     within,
 )
+from numerics.orbit.horizon.variables import INDEX, Variables
+from proofs.formula.ratio import Ratio, coefficients
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class AtInfinity:
     """Whether it tends to exactly 1."""
 
     @staticmethod
-    def of(ratio: Ratio, ring: Ring) -> AtInfinity:
+    def of(ratio: Ratio, ring: Variables) -> AtInfinity:
         top, bottom = (coefficients(poly, INDEX)[::-1] for poly in (ratio.top, ratio.bottom))
         upper, lower = (
             arb_poly([arb(1), *(ring.ball(c) / ring.ball(part[0]) for c in part[1:])])

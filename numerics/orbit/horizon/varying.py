@@ -9,7 +9,7 @@ from flint import arb
 from numerics.orbit.horizon.constant import affine_parts
 from numerics.orbit.horizon.linear import Scalar
 from numerics.orbit.horizon.pieces import Piece
-from numerics.orbit.horizon.ratios import INDEX, Unsuitable
+from numerics.orbit.horizon.variables import INDEX, Unsuitable
 
 
 class Memoryless:
@@ -19,7 +19,7 @@ class Memoryless:
 
     def __init__(self, piece: Piece, bits: int) -> None:
         rows, balls = affine_parts(piece), piece.ring.balls
-        if not all(part.top.is_zero() for row in rows for part in row[:-1]):
+        if not all(part.is_zero for row in rows for part in row[:-1]):
             raise Unsuitable
         self._parts = [(balls(row[-1].top, INDEX), balls(row[-1].bottom, INDEX)) for row in rows]
 
@@ -41,7 +41,7 @@ class RationalCoefficients:
 
     def __init__(self, piece: Piece, bits: int) -> None:
         rows, ring = affine_parts(piece), piece.ring
-        sources = [{j for j, part in enumerate(row) if not part.top.is_zero()} for row in rows]
+        sources = [{j for j, part in enumerate(row) if not part.is_zero} for row in rows]
         feeds = [(i, j) for i in range(ring.size) for j in sorted(sources[i] - {i, ring.size})]
         if any(sources[j] != {j} for _, j in feeds):
             raise Unsuitable

@@ -12,7 +12,6 @@ from numerics.arithmetic.truth import Undefined
 from numerics.orbit.horizon import Horizon, TooFar
 from numerics.orbit.horizon.driver import GUARD_BITS
 from numerics.orbit.iteration import Iteration, Rule
-from numerics.refutation.algebra import difference, roots
 from numerics.refutation.ranges import Range, Unsure, decide, enclose
 from numerics.refutation.replay.valuation import Real
 from numerics.refutation.search.account import broken, counterexample, written
@@ -24,6 +23,7 @@ from numerics.refutation.search.picks import EARLY, Plan
 from numerics.refutation.search.tails import Rules, continuation
 from numerics.refutation.search.unknowns import poles, switches
 from proofs.certificate.counterexample import Counterexample
+from proofs.formula.equations import difference, roots
 from proofs.formula.tree import Num, Rel, T, Term, depends_on_index, lift, terms, walk
 
 SETTLING = 10

@@ -11,12 +11,12 @@ from fractions import Fraction
 from itertools import product
 from math import ceil, floor, inf
 
-from numerics.refutation.algebra import difference
 from numerics.refutation.ranges import End, Range, Unsure, decide, enclose
 from numerics.refutation.search.draft import Draft
 from numerics.refutation.search.scheme import Scheme
 from numerics.refutation.search.unknowns import Anchor, Unknown
 from numerics.refutation.search.zeros import jumps
+from proofs.formula.equations import difference
 from proofs.formula.tree import (
     ONE,
     ZERO,

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from numerics.refutation.algebra import difference
 from numerics.refutation.search.unknowns import Unknown, arrange, poles, switches
+from proofs.formula.equations import difference
 from proofs.formula.tree import (
     Expr,
     Node,

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations, islice
 
-from numerics.refutation.algebra import difference, leaves, polynomial, roots, vertex
+from proofs.formula.equations import difference, polynomial, roots, vertex
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, If, Num, Op, Rel, Term, substitute, walk
+from proofs.formula.tree import Expr, If, Num, Op, Rel, Term, leaves, substitute, walk
 
 MAX_ANCHORS = 16
 MAX_SWITCHES = 200

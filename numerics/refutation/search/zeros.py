@@ -7,10 +7,9 @@ from fractions import Fraction
 from flint import ctx
 
 from numerics.arithmetic.balls import ball
-from numerics.refutation.algebra import leaves
 from numerics.refutation.replay.valuation import Real, Valuation
 from numerics.refutation.search.picks import simplest
-from proofs.formula.tree import Expr, If, Op, walk
+from proofs.formula.tree import Expr, If, Op, leaves, walk
 
 REACH = Fraction(10) ** 60
 

@@ -11,8 +11,8 @@ from proofs.discovery.approach import zeros
 from proofs.discovery.motion import SIDES, limits
 from proofs.discovery.region import TIME
 from proofs.discovery.shapes.sketch import Guess, Sketch
-from proofs.discovery.solving import isolate
-from proofs.discovery.tidying import neat
+from proofs.formula.constants import neat
+from proofs.formula.equations import guess_solution
 from proofs.formula.tree import Rel, T, Term, call, lift, walk
 
 ROUND_RATES = tuple(map(Fraction, ("1/2", "2/3", "9/10")))
@@ -32,7 +32,7 @@ def secants(sketch: Sketch, slack: int) -> Iterator[Guess]:
         return
     first, level = sketch.firsts[start][0], sketch.level
     if motion.implicit:
-        before = isolate(Rel("==", motion.following, motion.update), motion.now)
+        before = guess_solution(Rel("==", motion.following, motion.update), motion.now)
         if before is None:
             return
         earlier = region.scalar(before).subs(region.scalar(motion.following), first)

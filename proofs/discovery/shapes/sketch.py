@@ -13,7 +13,7 @@ from proofs.discovery.expansion import Expansion
 from proofs.discovery.motion import Motion, first_terms
 from proofs.discovery.region import TIME, Region
 from proofs.discovery.series import CONSTANT, ZERO, Expander, Monomial, Scale
-from proofs.discovery.tidying import neat
+from proofs.formula.constants import neat
 from proofs.formula.text import text
 from proofs.formula.tree import (
     Expr,

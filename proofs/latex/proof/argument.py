@@ -209,7 +209,7 @@ class _Argument:
         *others, main = goal.fact.premises
         conclusion, premise = self._restored(goal.fact.claim), self._restored(main.claim)
         value, text = self._plan.signs.value, ""
-        if not value(gap(conclusion)).equals(value(gap(goal.relation))):
+        if value(gap(conclusion)) != value(gap(goal.relation)):
             text = f"This follows from{self._show.phrase([conclusion], '.')}"
         text += f"{reason(goal.fact)}, it suffices to show{self._show.phrase([premise], '.')}"
         self._put_off = self._open_premises(goal.fact, others)

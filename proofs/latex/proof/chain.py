@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from proofs.formula.constants import folded
+from proofs.formula.ratio import Ratio, coefficients, is_arithmetic, variables
 from proofs.formula.tree import (
     Expr,
     If,
@@ -26,8 +28,7 @@ from proofs.formula.tree import (
 from proofs.latex.proof.facts import Fact, Square, gap, leaves
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product
-from proofs.latex.proof.ratios import Ratio, is_arithmetic, variables
-from proofs.latex.proof.restoring import Restorer, folded
+from proofs.latex.proof.restoring import Restorer
 from proofs.latex.proof.signs import STANDING, Signs
 
 _MOST_LINKS, _LONGEST, _LONGEST_RAW = 12, 400, 100
@@ -171,8 +172,8 @@ class Chainer:
                     and ring.atoms[x] in present
                     and isinstance(ring.atoms[x], Term | Op)
                 ):
-                    rest, lead = ring.coefficients(top, x)
-                    yield ring.atoms[x], self._forms.factored(Ratio.of(-rest, lead))
+                    rest, lead = coefficients(top, x)
+                    yield ring.atoms[x], self._forms.factored(ring.quotient(-rest, lead))
                     if len(parts := self._forms.coefficients(gap(shown), ring.atoms[x])) == 2:
                         yield ring.atoms[x], self._forms.factors_of(-parts[0] / parts[1])
 

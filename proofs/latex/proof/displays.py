@@ -6,13 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
+from proofs.formula.constants import folded, joined, summands
 from proofs.formula.tree import ZERO, Comparison, Expr, Named, Num, Op, Rel, Sym, Term, terms, walk
 from proofs.latex.page import Chain, Page, listed
-from proofs.latex.printer import summands
 from proofs.latex.proof.chain import Link
 from proofs.latex.proof.facts import gap
 from proofs.latex.proof.forms import size
-from proofs.latex.proof.restoring import folded, joined
 from proofs.latex.width import width
 
 _TURNED: Mapping[str, Comparison] = {"<": ">", "<=": ">=", "==": "==", ">=": "<=", ">": "<"}

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from proofs.formula.ratio import Poly, Ratio, coefficients, variables
 from proofs.formula.tree import Expr
+from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.facts import Fact
-from proofs.latex.proof.ratios import Poly, Ratio, Ring, variables
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class _Solved:
 class Equations:
     """An equation that cannot be solved safely is ignored: that only hides some equalities."""
 
-    def __init__(self, ring: Ring, equations: Sequence[Fact], others: Sequence[Fact]) -> None:
+    def __init__(self, ring: Atoms, equations: Sequence[Fact], others: Sequence[Fact]) -> None:
         self._ring = ring
         self._solved: list[_Solved] = []
         values = [(fact, ring.value(fact.gap)) for fact in others] if equations else []
@@ -52,7 +53,7 @@ class Equations:
     def _replaced(self, poly: Poly, solved: _Solved) -> Ratio:
         ring, x = self._ring, solved.variable
         total = ring.zero
-        for power, coefficient in enumerate(ring.coefficients(poly, x)):
+        for power, coefficient in enumerate(coefficients(poly, x)):
             times, left = divmod(power, solved.degree)
             total += ring.whole(coefficient) * solved.value**times * ring.variable(x) ** left
         return total
@@ -62,10 +63,10 @@ class Equations:
         self._nonzero |= {str(poly) for poly, power in ring.factors(value)[1] if power < 0}
         options = []
         for x in variables(value.top):
-            rest, *middle, lead = ring.coefficients(value.top, x)
+            rest, *middle, lead = coefficients(value.top, x)
             safe = all(str(poly) in self._nonzero for poly, _ in ring.factors(ring.whole(lead))[1])
             if safe and all(c.is_zero() for c in middle):
-                options.append(_Solved(x, len(middle) + 1, Ratio.of(-rest, lead)))
+                options.append(_Solved(x, len(middle) + 1, ring.quotient(-rest, lead)))
         if options:
             self._solved.append(
                 min(options, key=lambda s: (self._mentions[s.variable], -s.variable))

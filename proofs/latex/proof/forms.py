@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from proofs.formula.constants import folded, joined, summands
+from proofs.formula.ratio import Poly, Ratio
 from proofs.formula.text import text
 from proofs.formula.tree import (
     ONE,
@@ -19,9 +21,8 @@ from proofs.formula.tree import (
     lift,
     walk,
 )
-from proofs.latex.printer import summands
-from proofs.latex.proof.ratios import Poly, Ratio, Ring
-from proofs.latex.proof.restoring import Restorer, folded, joined
+from proofs.latex.proof.atoms import Atoms
+from proofs.latex.proof.restoring import Restorer
 from proofs.latex.proof.signs import Signs
 
 Powers = Sequence[tuple[Expr, int]]
@@ -37,7 +38,7 @@ class Factoring:
     """Products of irreducible polynomials. `is_negative` says which of them to turn round."""
 
     def __init__(
-        self, ring: Ring, show: Callable[[Expr], Expr], is_negative: Callable[[Expr], bool]
+        self, ring: Atoms, show: Callable[[Expr], Expr], is_negative: Callable[[Expr], bool]
     ) -> None:
         self._ring, self._is_negative = ring, is_negative
         self._atoms = [show(atom) for atom in ring.atoms]
@@ -112,7 +113,7 @@ class Forms:
             if isinstance(part, Rel) or part in self._parts or not signs.ring.covers(part):
                 continue
             if (isinstance(part, Named) or _is_sum(part)) and signs.is_defined(part):
-                if not (value := signs.value(part)).equals(signs.ring.value(part)):
+                if (value := signs.value(part)) != signs.ring.value(part):
                     continue  # It would bring back what an equation has removed.
                 self._parts[part] = value
                 if (found := signs.split(value)) and found.strict and found.routine:
@@ -128,7 +129,7 @@ class Forms:
         return min([*sums, self._factoring.product(value)], key=size)
 
     def seen(self, value: Ratio) -> list[Expr]:
-        return [part for part, known in self._parts.items() if known.equals(value)]
+        return [part for part, known in self._parts.items() if known == value]
 
     def factored(self, value: Ratio, extra: Powers = ()) -> Expr:
         """Take out positive factors that the reader has seen, while that shortens the product."""
@@ -156,25 +157,22 @@ class Forms:
 
     def coefficients(self, formula: Expr, atom: Expr) -> list[Expr]:
         """In powers of the atom, the constant first. Empty if it is no polynomial in the atom."""
-        named = Ring([formula], keep_names=True)
+        named = Atoms([formula], keep_names=True)
         holders = [x for x, other in enumerate(named.atoms) if atom in walk(expand(other))]
         if len(holders) != 1 or expand(named.atoms[holders[0]]) != atom:
             return []
-        x, value = holders[0], named.value(formula)
-        if value.bottom.degrees()[x] > 0:
-            return []
-        parts = (Ratio.of(top, value.bottom) for top in named.coefficients(value.top, x))
+        parts = named.value(formula).coefficients(holders[0])
         return [self._with_names(named).product(part) for part in parts]
 
     def factors_of(self, formula: Expr) -> Expr:
-        named = Ring([formula], keep_names=True)
+        named = Atoms([formula], keep_names=True)
         candidates = [
             self._with_names(named).product(named.value(formula)),
             self.factored(self._signs.ring.value(formula)),
         ]
         return min([formula, *filter(self._signs.is_defined, candidates)], key=size)
 
-    def _with_names(self, named: Ring) -> Factoring:
+    def _with_names(self, named: Atoms) -> Factoring:
         return Factoring(named, lambda atom: atom, self._is_negative)
 
     def _divisors(self, value: Ratio) -> Iterator[tuple[Expr, Ratio, int]]:

@@ -11,12 +11,13 @@ from fractions import Fraction
 from functools import reduce
 from math import prod
 
+from proofs.formula.constants import joined
+from proofs.formula.ratio import Ratio
 from proofs.formula.tree import Expr, Named, Op, Sym
 from proofs.latex.proof.facts import Compound, Fact, Signed, Square, Vanishing, facts_in, gap
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product, Quantity
-from proofs.latex.proof.ratios import Ratio
-from proofs.latex.proof.restoring import Restorer, from_the_top, joined
+from proofs.latex.proof.restoring import Restorer, from_the_top
 from proofs.latex.proof.signs import Signs
 
 Groups = Sequence[list[Product]]
@@ -174,7 +175,7 @@ class IdentityWriter:
     def _common_factor(self, group: list[Product]) -> Product:
         top = reduce(lambda a, b: a.gcd(b), (product.coefficient.top for product in group))
         bottom = reduce(lambda a, b: a * b / a.gcd(b), (p.coefficient.bottom for p in group))
-        number = self._signs.split(Ratio.of(top, bottom))
+        number = self._signs.split(self._signs.ring.quotient(top, bottom))
         quantities = dict.fromkeys(quantity for product in group for quantity in product.powers)
         least = {q: min(product.powers.get(q, 0) for product in group) for q in quantities}
         coefficient = number.coefficient if number else self._signs.ring.one

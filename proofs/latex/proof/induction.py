@@ -28,11 +28,11 @@ from proofs.formula.tree import (
 )
 from proofs.latex.page import Page, chains, listed, paragraphs
 from proofs.latex.proof.argument import argue
+from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.displays import Displays, oriented
 from proofs.latex.proof.facts import ABSURD, Fact, Square, conclusion, leaves, read_block
 from proofs.latex.proof.forms import size
 from proofs.latex.proof.plan import Goal, Setting
-from proofs.latex.proof.ratios import Ring
 from proofs.latex.proof.restoring import Restorer, moved
 from proofs.latex.theorem import abbreviations, definitions, for_all
 from proofs.study.conjecture import Conjecture
@@ -170,7 +170,7 @@ class _Outline:
         )
         goals = [moved(relation, offset, fixed=fixed, index=index) for relation in statement]
         formulas = [side for goal in goals for side in (goal.left, goal.right)]
-        ring = Ring([*formulas, *_formulas(facts)])
+        ring = Atoms([*formulas, *_formulas(facts)])
         setting = Setting(self.page, ring, restorer, self._unused(_LETTERS_FOR_PARTS))
         results = [conclusion(facts, expand(goal)) for goal in goals]
         if results[0].claim == ABSURD:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from proofs.formula.tree import Rel
 from proofs.latex.page import Page
+from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.chain import Chainer, Link, length
 from proofs.latex.proof.facts import ABSURD, Fact, gap
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.identity import Expansion, Groups, IdentityWriter, grouped, merged
 from proofs.latex.proof.products import Product, Quantity
-from proofs.latex.proof.ratios import Ring
 from proofs.latex.proof.restoring import Restorer
 from proofs.latex.proof.signs import Signs
 
@@ -26,7 +26,7 @@ class Setting:
     """What all arguments in one base case or inductive step share."""
 
     page: Page
-    ring: Ring
+    ring: Atoms
     restorer: Restorer
     letters: Sequence[str]
     """Free for use as abbreviations."""

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import prod
 
+from proofs.formula.ratio import Ratio
 from proofs.latex.proof.facts import Fact
-from proofs.latex.proof.ratios import Ratio
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from fractions import Fraction
-from math import prod
 
 from proofs.formula.text import text
 from proofs.formula.tree import (
-    ONE,
-    ZERO,
     Expr,
     If,
     Index,
     Named,
     Node,
-    Num,
     Op,
     Rel,
     T,
@@ -27,7 +22,6 @@ from proofs.formula.tree import (
     rewrite,
     walk,
 )
-from proofs.latex.printer import factors, negated, summands
 
 
 def moved(node: Node, offset: int, *, fixed: bool, index: str) -> Node:
@@ -89,67 +83,3 @@ def from_the_top(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:
             a, b, c, d = (from_the_top(part, rule) for part in (left, right, then, otherwise))
             return If(Rel(op, a, b), c, d)
     return expr
-
-
-def folded(node: Node) -> Node:
-    """Do the arithmetic that moving the index leaves behind: t + 1 + 1, μ·0, x^1."""
-    return rewrite(node, _fold)
-
-
-def _fold(expr: Expr) -> Expr:
-    match expr:
-        case Op("+", _):
-            return _fold_sum(expr)
-        case Op("neg", (Num(value),)):
-            return Num(-value)
-        case Op("neg", (Op("neg", (operand,)),)):
-            return operand
-        case Op("*", _):
-            return _fold_product(factors(expr))
-        case Op("/", (Num(top), Num(bottom))) if bottom:
-            return Num(top / bottom)
-        case Op("/", (top, bottom)) if top == ZERO or bottom == ONE:
-            return top
-        case Op("/", (Op("*", (Num(top), *rest)), Num(bottom))) if bottom and top % bottom == 0:
-            return _fold_product([Num(top / bottom), *rest])
-        case Op("^", (base, exponent)) if ONE in (base, exponent):
-            return base
-        case Op("^", (Op("sqrt", (radicand,)), Num(value))) if value == 2:
-            return radicand
-        case Op("^", (Op("^", (base, Num(root))), Num(n))) if root.denominator > 1 and n > 0:
-            return _fold(base ** Num(root * n))
-        case Op("^", (_, exponent)) if exponent == ZERO:
-            return ONE
-        case Op("^", (Num(base), Num(Fraction(denominator=1) as n))) if 0 < n <= 8:
-            return Num(base ** int(n))
-        case Op("min" | "max" as name, (Num(a), Num(b))):
-            return Num(min(a, b) if name == "min" else max(a, b))
-        case Op("log", (argument,)) if argument == ONE:
-            return ZERO
-        case Op("exp", (argument,)) if argument == ZERO:
-            return ONE
-    return expr
-
-
-def _fold_sum(expr: Expr) -> Expr:
-    parts = [term if sign == "+" else _fold(-term) for sign, term in summands(expr)]
-    numbers = [k for k, part in enumerate(parts) if isinstance(part, Num)]
-    total = sum((part.value for part in parts if isinstance(part, Num)), Fraction(0))
-    kept = [Num(total) if k in numbers else p for k, p in enumerate(parts) if k not in numbers[1:]]
-    return joined("+", [part for part in kept if part != ZERO])
-
-
-def _fold_product(parts: list[Expr]) -> Expr:
-    number = prod((part.value for part in parts if isinstance(part, Num)), start=Fraction(1))
-    others = [part for part in parts if not isinstance(part, Num)]
-    if not number or not others:
-        return Num(number)
-    product = joined("*", others if abs(number) == 1 else [Num(abs(number)), *others])
-    return product if number > 0 else negated(product) or -product
-
-
-def joined(op: str, parts: list[Expr]) -> Expr:
-    """The sum or product of any number of parts."""
-    if len(parts) > 1:
-        return Op(op, tuple(parts))
-    return parts[0] if parts else ZERO if op == "+" else ONE

@@ -10,11 +10,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
+from proofs.formula.ratio import Poly, Ratio, coefficients, is_arithmetic, variables
 from proofs.formula.tree import Expr, Index, Named, Op, Sym, Term, terms, walk, whole_number
+from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.equations import Equations
 from proofs.latex.proof.facts import Fact
 from proofs.latex.proof.products import Product, Quantity
-from proofs.latex.proof.ratios import Poly, Ratio, Ring, is_arithmetic, variables
 
 STANDING = ("assume", "index", "when", "case", "always", "known", "pi")
 """The kinds of fact that a reader has in mind throughout."""
@@ -26,7 +27,7 @@ _MOST_ROUTINE_TERMS, _MOST_ROUTINE_DEGREE = 3, 3
 class Signs:
     """Only facts before `fact` count, so that no explanation can go round in a circle."""
 
-    def __init__(self, ring: Ring, fact: Fact, inherited: Sequence[Fact] = ()) -> None:
+    def __init__(self, ring: Atoms, fact: Fact, inherited: Sequence[Fact] = ()) -> None:
         self.ring = ring
         used = [f for f in fact.cone if f.claim.op == "==" and f.kind != "algebra"]
         self.equations = tuple(dict.fromkeys((*inherited, *used)))
@@ -156,10 +157,10 @@ class Signs:
             if not (known.routine and known.fact and linear.total_degree() == 1):
                 continue
             for x in variables(linear):
-                rest, lead = self.ring.coefficients(linear, x)
+                rest, lead = coefficients(linear, x)
                 if lead.leading_coefficient() > 0 and x in variables(poly):
                     slack = self.ring.variable(x).top - rest
-                    parts = self.ring.coefficients(poly, x)
+                    parts = coefficients(poly, x)
                     shifted = sum(
                         c * slack**k * lead ** (len(parts) - k) for k, c in enumerate(parts)
                     )

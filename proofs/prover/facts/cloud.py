@@ -101,7 +101,9 @@ class Cloud:
         values = values[:, defined]
         # In logarithms, so that high degrees neither overflow nor underflow.
         scales = [math.log(abs(int(c.p))) - math.log(int(c.q)) for c in coefficients]
-        logs = exponents @ np.where(values == 0, -1e6, np.log(abs(values)))
+        logs = np.array(exponents, dtype=np.float64) @ np.where(
+            values == 0, -1e6, np.log(abs(values))
+        )
         logs += np.array(scales)[:, None]
         sizes = np.exp(np.maximum(logs - np.maximum(logs.max(axis=0), -1e5), -700)) * (logs > -1e5)
         signs = np.array([1.0 if c > 0 else -1.0 for c in coefficients])[:, None]

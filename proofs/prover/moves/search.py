@@ -163,7 +163,7 @@ def _term_by_term(goal: Goal, allowance: int) -> Known | None:
     variables = [ring.generators[x] for x in used]
     signs = [context.prove(x, allowance, True) or context.prove(x, allowance) for x in variables]
     total = Known.number(ring, 0)
-    for coefficient, row in zip(coefficients, exponents.astype(int).tolist(), strict=True):
+    for coefficient, row in zip(coefficients, exponents, strict=True):
         term = Known.number(ring, fraction(coefficient))
         for variable, sign, times in zip(variables, signs, row, strict=True):
             if sign is None and times % 2:

@@ -8,6 +8,8 @@ from itertools import permutations
 
 from proofs.budget import OutOfWork
 from proofs.certificate.proof import Position
+from proofs.formula.equations import guess_line
+from proofs.formula.ratio import Ring
 from proofs.formula.tree import (
     Expr,
     If,
@@ -23,7 +25,6 @@ from proofs.formula.tree import (
     terms,
     walk,
 )
-from proofs.prover.algebra import Algebra
 from proofs.prover.induction.hypotheses import instance, normal
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
@@ -66,15 +67,15 @@ def solutions(conjecture: Conjecture, x: Term) -> Iterator[Hint]:
         is_upper = step.left == following
         update = substitute(step.right if is_upper else step.left, defined)
         for phase, guards in _first_phases(update):
-            algebra = Algebra()
-            line = algebra.line(phase, x)
+            ring = Ring()
+            line = guess_line(ring, phase, x)
             if line is None or terms(*line):
                 continue
             if is_upper or step.op == "==":
-                for bound in _closed_forms(algebra, *line, upper[0], start):
+                for bound in _closed_forms(ring, *line, upper[0], start):
                     yield Hint((Rel("<=", x, bound),), guards)
             if not is_upper or step.op == "==":
-                for bound in _closed_forms(algebra, *line, lower[0], start):
+                for bound in _closed_forms(ring, *line, lower[0], start):
                     yield Hint((Rel(">=", x, bound),), guards)
 
 
@@ -87,44 +88,48 @@ def _first_phases(update: Expr) -> Iterator[tuple[Expr, tuple[Rel, ...]]]:
             yield phase, (substitute(condition, {T: T - 1}),)
 
 
-def _ratio_of_terms(algebra: Algebra, b: Expr) -> Expr | None:
+def _is_steady(ring: Ring, expr: Expr) -> bool:
+    return not depends_on_index(ring.tidy(expr))
+
+
+def _ratio_of_terms(ring: Ring, b: Expr) -> Expr | None:
     """r, if b is a constant times r^t."""
     for node in walk(b):
         if isinstance(node, Op) and node.name == "^" and depends_on_index(node.args[1]):
             base, exponent = node.args
-            if algebra.is_steady(base + b / node) and algebra.is_steady(exponent - T):
+            if _is_steady(ring, base + b / node) and _is_steady(ring, exponent - T):
                 return base
     return None
 
 
-def _closed_forms(algebra: Algebra, a: Expr, b: Expr, first: Expr, start: int) -> Iterator[Expr]:
+def _closed_forms(ring: Ring, a: Expr, b: Expr, first: Expr, start: int) -> Iterator[Expr]:
     elapsed = T - start if start else T
-    if algebra.is_steady(a) and (r := _ratio_of_terms(algebra, b)):
+    if _is_steady(ring, a) and (r := _ratio_of_terms(ring, b)):
         # Noise that decays like r^t: add the solution b/(r − a), and let the rest decay like a^t.
-        if not algebra.ratio(r - a).top.is_zero():
+        if not ring.ratio(r - a).top.is_zero():
             yield a**elapsed * (first - at(b, start) / (r - a)) + b / (r - a)
-    elif algebra.ratio(a).constant == 1:
+    elif ring.ratio(a).constant == 1:
         yield first + elapsed * b
-    elif algebra.is_steady(a) and algebra.is_steady(b):
-        level = algebra.tidy(b / (1 - a))
+    elif _is_steady(ring, a) and _is_steady(ring, b):
+        level = ring.tidy(b / (1 - a))
         yield a**elapsed * first + level
         yield a**elapsed * (first - level) + level
         yield call("max", first, level)
-    elif line := algebra.line(1 / (1 - a), T):
+    elif line := guess_line(ring, 1 / (1 - a), T):
         # a = 1 − p/u with u = t + constant: the start decays like u^−p, and noise c/u² like 1/u.
-        p, u = algebra.tidy(1 / line[0]), algebra.tidy(T + line[1] / line[0])
-        u0, c = algebra.tidy(at(u, start)), algebra.tidy(b * u**2)
-        if algebra.is_steady(c) and algebra.ratio(p).constant != 1:
-            level = algebra.tidy(c / (p - 1))
-            yield first * algebra.tidy(u0 / u) ** p + algebra.tidy(level / u)
-            yield call("max", algebra.tidy(u0 * first), level) / u
-            early = algebra.tidy((1 + 1 / u0) * c / u0)
-            yield call("max", algebra.tidy(u0 * first), level, early) / u
+        p, u = ring.tidy(1 / line[0]), ring.tidy(T + line[1] / line[0])
+        u0, c = ring.tidy(at(u, start)), ring.tidy(b * u**2)
+        if _is_steady(ring, c) and ring.ratio(p).constant != 1:
+            level = ring.tidy(c / (p - 1))
+            yield first * ring.tidy(u0 / u) ** p + ring.tidy(level / u)
+            yield call("max", ring.tidy(u0 * first), level) / u
+            early = ring.tidy((1 + 1 / u0) * c / u0)
+            yield call("max", ring.tidy(u0 * first), level, early) / u
 
 
 def potentials(conjecture: Conjecture) -> Iterator[Rel]:
     """Weighted sums of two sequences, in which what one step gains the other loses."""
-    algebra, start = Algebra(), conjecture.recurrence.start
+    ring, start = Ring(), conjecture.recurrence.start
     updates = {
         Term(step.left.name): step.right
         for step in instance(conjecture.recurrence.step, Position(0))
@@ -134,14 +139,14 @@ def potentials(conjecture: Conjecture) -> Iterator[Rel]:
     for x, y in permutations(updates, 2):
         first_x, first_y = (first_bounds(conjecture, z)[1][0] for z in (x, y))
         for shared in terms(updates[y]):
-            if not (loss := algebra.line(updates[y], shared)) or terms(loss[0]):
+            if not (loss := guess_line(ring, updates[y], shared)) or terms(loss[0]):
                 continue
             if shared.name == x.name:
                 # y pays for x at each step, and if x decreases, each payment was at least x.
-                yield Rel("<=", y + algebra.tidy(-loss[0] * (T - start)) * x, first_y)
-            elif shared.name != y.name and (gain := algebra.line(updates[x], shared)):
-                weight = algebra.tidy(substitute(-gain[0] / loss[0], {T: T - 1}))
+                yield Rel("<=", y + ring.tidy(-loss[0] * (T - start)) * x, first_y)
+            elif shared.name != y.name and (gain := guess_line(ring, updates[x], shared)):
+                weight = ring.tidy(substitute(-gain[0] / loss[0], {T: T - 1}))
                 # The weight may divide by zero at the first index.
                 with suppress(OutOfWork):
-                    at_first = algebra.tidy(first_x + at(weight, start) * first_y)
+                    at_first = ring.tidy(first_x + at(weight, start) * first_y)
                     yield Rel("<=", x + weight * y, bounds.get(x, at_first))

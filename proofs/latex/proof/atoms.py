@@ -1,16 +1,14 @@
-"""Formulas as exact quotients of polynomials. Whatever is not arithmetic is a variable."""
+"""The atoms of a proof, in the order in which they are printed, and polynomials in them."""
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpz_mpoly_ctx
 
+from proofs.formula.ratio import Poly, Ratio, is_arithmetic, ratio_of, variables
 from proofs.formula.text import text
 from proofs.formula.tree import (
     Expr,
@@ -23,61 +21,15 @@ from proofs.formula.tree import (
     Term,
     depends_on_index,
     expand,
-    whole_number,
 )
 from proofs.latex.names import LETTERS
 
-Poly: TypeAlias = Any
-"""A FLINT polynomial with integer coefficients."""
 
+class Atoms:
+    """Whatever is not arithmetic in some formulas. With `keep_names`, abbreviations are atoms too.
 
-@dataclass(frozen=True, eq=False)
-class Ratio:
-    """In lowest terms."""
-
-    top: Poly
-    bottom: Poly
-
-    @staticmethod
-    def of(top: Poly, bottom: Poly) -> Ratio:
-        if bottom.is_zero():
-            raise ZeroDivisionError
-        common = top.gcd(bottom) * (-1 if bottom.leading_coefficient() < 0 else 1)
-        return Ratio(top / common, bottom / common)
-
-    def __add__(self, other: Ratio) -> Ratio:
-        if self.bottom == other.bottom:
-            return Ratio.of(self.top + other.top, self.bottom)
-        return Ratio.of(
-            self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom
-        )
-
-    def __neg__(self) -> Ratio:
-        return Ratio(-self.top, self.bottom)
-
-    def __sub__(self, other: Ratio) -> Ratio:
-        return self + -other
-
-    def __mul__(self, other: Ratio) -> Ratio:
-        return Ratio.of(self.top * other.top, self.bottom * other.bottom)
-
-    def __truediv__(self, other: Ratio) -> Ratio:
-        return self * other**-1
-
-    def __pow__(self, exponent: int) -> Ratio:
-        top, bottom = self.top ** abs(exponent), self.bottom ** abs(exponent)
-        return Ratio.of(bottom, top) if exponent < 0 else Ratio(top, bottom)
-
-    def equals(self, other: Ratio) -> bool:
-        return bool(self.top == other.top and self.bottom == other.bottom)
-
-    @property
-    def is_zero(self) -> bool:
-        return bool(self.top.is_zero())
-
-
-class Ring:
-    """The rational functions of some atoms. With `keep_names`, abbreviations are atoms too."""
+    Coefficients are integers, as they are printed.
+    """
 
     def __init__(self, formulas: Iterable[Expr], *, keep_names: bool = False) -> None:
         self._keep_names = keep_names
@@ -102,39 +54,32 @@ class Ring:
         return all(atom in self._numbers for atom in self.atoms_in(formula))
 
     def number(self, value: Fraction | int) -> Ratio:
-        return Ratio(*map(self._context.constant, (value.numerator, value.denominator)))
+        return self.quotient(*map(self._context.constant, (value.numerator, value.denominator)))
 
     def whole(self, poly: Poly) -> Ratio:
-        return Ratio(poly, self.one.bottom)
+        return Ratio(poly, self.one.bottom, limited=False)
+
+    def quotient(self, top: Poly, bottom: Poly) -> Ratio:
+        return Ratio.of(top, bottom, limited=False)
 
     def variable(self, x: int) -> Ratio:
         return self.whole(self._context.gen(x))
 
     def value(self, formula: Expr) -> Ratio:
+        return ratio_of(formula, self._atom)
+
+    def _atom(self, formula: Expr) -> Ratio:
         match formula:
             case Num(value):
                 return self.number(value)
             case Named(_, body) if not self._keep_names:
                 return self.value(body)
-            case Op("neg", (operand,)):
-                return -self.value(operand)
-            case Op("^", (base, exponent)) if (power := whole_number(exponent)) is not None:
-                return self.value(base) ** power
-            case Op(name, args) if name in _ARITHMETIC:
-                return reduce(_ARITHMETIC[name], map(self.value, args))
         return self.variable(self._numbers[formula if self._keep_names else expand(formula)])
 
     def factors(self, value: Ratio) -> tuple[Fraction, list[tuple[Poly, int]]]:
         """The numerical factor, and the irreducible ones with their powers."""
         (above, top), (below, bottom) = self._factor(value.top), self._factor(value.bottom)
         return Fraction(above, below), [*top, *((poly, -power) for poly, power in bottom)]
-
-    def coefficients(self, poly: Poly, x: int) -> list[Poly]:
-        """In powers of the variable x, the constant first."""
-        parts: list[dict[tuple[int, ...], int]] = [{} for _ in range(max(poly.degrees()[x], 0) + 1)]
-        for powers, coefficient in poly.terms():
-            parts[powers[x]][(*powers[:x], 0, *powers[x + 1 :])] = coefficient
-        return [self._context.from_dict(part) for part in parts]
 
     def collected(self, poly: Poly) -> list[tuple[Poly, Poly]]:
         """As a sum of (coefficient, monomial), with the parameters in the coefficients."""
@@ -154,19 +99,6 @@ class Ring:
             ordered = sorted(factors, key=lambda f: (len(f[0]), variables(f[0]), str(f[0])))
             self._factored[key] = int(content), [(p, int(power)) for p, power in ordered]
         return self._factored[key]
-
-
-_ARITHMETIC = {"+": operator.add, "*": operator.mul, "/": operator.truediv}
-
-
-def variables(poly: Poly) -> list[int]:
-    return [x for x, degree in enumerate(poly.degrees()) if degree > 0]
-
-
-def is_arithmetic(formula: Op) -> bool:
-    if formula.name == "^":
-        return whole_number(formula.args[1]) is not None
-    return formula.name in (*_ARITHMETIC, "neg")
 
 
 def _order(atom: Expr) -> tuple[int, bool, str]:

@@ -1,4 +1,4 @@
-"""Exact rational functions of t and the state. Irrational constants are extra variables."""
+"""The variables of a rational step: t, the state, and the irrational constants."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from math import prod
 from typing import Any
 
 from flint import acb_poly, arb, arb_poly, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
+
+from proofs.formula.ratio import Ratio, coefficients
 
 MAX_DEGREE = 40
 MAX_TERMS = 2000
@@ -20,56 +22,7 @@ class Unsuitable(Exception):
 
 
 @dataclass(frozen=True)
-class Ratio:
-    """A quotient in lowest terms."""
-
-    top: fmpq_mpoly
-    bottom: fmpq_mpoly
-
-    @staticmethod
-    def of(top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> Ratio:
-        if bottom is None:
-            return Ratio(top, top.context().constant(1))
-        if bottom.is_zero() or len(top) + len(bottom) > MAX_TERMS:
-            raise Unsuitable
-        if max(top.total_degree(), bottom.total_degree()) > MAX_DEGREE:
-            raise Unsuitable
-        common = top.gcd(bottom)
-        return Ratio(top / common, bottom / common)
-
-    def __add__(self, other: Ratio) -> Ratio:
-        top = self.top * other.bottom + other.top * self.bottom
-        return Ratio.of(top, self.bottom * other.bottom)
-
-    def __neg__(self) -> Ratio:
-        return Ratio(-self.top, self.bottom)
-
-    def __sub__(self, other: Ratio) -> Ratio:
-        return self + -other
-
-    def __mul__(self, other: Ratio) -> Ratio:
-        return Ratio.of(self.top * other.top, self.bottom * other.bottom)
-
-    def __truediv__(self, other: Ratio) -> Ratio:
-        return Ratio.of(self.top * other.bottom, self.bottom * other.top)
-
-    def mentions(self, variable: int) -> bool:
-        return degree(self.top, variable) > 0 or degree(self.bottom, variable) > 0
-
-    def at(self, variable: int, value: Ratio) -> Ratio:
-        """With one variable replaced."""
-
-        def horner(poly: fmpq_mpoly) -> Ratio:
-            total = Ratio.of(poly * 0)
-            for coefficient in reversed(coefficients(poly, variable)):
-                total = total * value + Ratio.of(coefficient)
-            return total
-
-        return horner(self.top) / horner(self.bottom)
-
-
-@dataclass(frozen=True)
-class Ring:
+class Variables:
     """Polynomials in t, `size` components of the state, and constants with these values."""
 
     size: int
@@ -83,11 +36,14 @@ class Ring:
     def state(self) -> range:
         return range(1, 1 + self.size)
 
+    def whole(self, poly: fmpq_mpoly) -> Ratio:
+        return Ratio(poly, self.context.constant(1))
+
     def variable(self, position: int) -> Ratio:
-        return Ratio.of(self.context.gen(position))
+        return self.whole(self.context.gen(position))
 
     def number(self, value: fmpq | int) -> Ratio:
-        return Ratio.of(self.context.constant(value))
+        return self.whole(self.context.constant(value))
 
     def ball(self, poly: fmpq_mpoly) -> arb:
         """The value of a polynomial in the constants alone."""
@@ -120,16 +76,11 @@ class Ring:
         return [root.real for root in roots if root.imag.contains(0)]
 
 
-def degree(poly: fmpq_mpoly, variable: int) -> int:
-    return int(poly.degrees()[variable])
-
-
-def coefficients(poly: fmpq_mpoly, variable: int) -> list[fmpq_mpoly]:
-    """In rising powers of one variable. The zero polynomial has none."""
-    parts: list[dict[tuple[int, ...], fmpq]] = [{} for _ in range(degree(poly, variable) + 1)]
-    for powers, coefficient in poly.terms():
-        parts[powers[variable]][(*powers[:variable], 0, *powers[variable + 1 :])] = coefficient
-    return [poly.context().from_dict(part) for part in parts]
+def manageable(ratio: Ratio) -> Ratio:
+    """The same function, if it is small enough for its roots to be found quickly."""
+    if ratio.degree > MAX_DEGREE or len(ratio.top) + len(ratio.bottom) > MAX_TERMS:
+        raise Unsuitable
+    return ratio
 
 
 def factors(poly: fmpq_mpoly) -> list[tuple[fmpq_mpoly, int]]:
