@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from threading import RLock
 
 from flint import arb, ctx, fmpq
+
+from proofs.formula.operators import Arithmetic
 
 NAN, FALSE, TRUE = arb.nan(), arb(0), arb(1)
 
@@ -76,25 +78,26 @@ def _choose(condition: arb, then: arb, otherwise: arb) -> arb:
 
 
 # Arb's comparisons are true only when they are certain, so each test asks both ways.
-OPERATIONS: Mapping[str, Callable[..., arb]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": _divide,
-    "^": _power,
-    "neg": operator.neg,
-    "abs": operator.abs,
-    "min": arb.min,
-    "max": arb.max,
-    "sqrt": arb.sqrt,
-    "log": lambda x: x.log() if x > FALSE else NAN,
-    "exp": arb.exp,
-    "pi": lambda x: arb.pi() * x,
-    "floor": arb.floor,
-    "ceil": arb.ceil,
-    "if": _choose,
-    "vanish": lambda x: NAN if x.is_nan() else FALSE,
-    "positive": lambda x: TRUE if x > FALSE else FALSE if x <= FALSE else NAN,
-    "nonnegative": lambda x: TRUE if x >= FALSE else FALSE if x < FALSE else NAN,
-    "zero": lambda x: TRUE if x.is_zero() else FALSE if x > FALSE or x < FALSE else NAN,
-}
+BALLS = Arithmetic[arb](
+    number=ball,
+    add=operator.add,
+    subtract=operator.sub,
+    negate=operator.neg,
+    multiply=operator.mul,
+    divide=_divide,
+    power=_power,
+    sqrt=arb.sqrt,
+    log=lambda x: x.log() if x > FALSE else NAN,
+    exp=arb.exp,
+    absolute=operator.abs,
+    minimum=arb.min,
+    maximum=arb.max,
+    floor=arb.floor,
+    times_pi=lambda x: arb.pi() * x,
+    vanish=lambda x: NAN if x.is_nan() else FALSE,
+    positive=lambda x: TRUE if x > FALSE else FALSE if x <= FALSE else NAN,
+    nonnegative=lambda x: TRUE if x >= FALSE else FALSE if x < FALSE else NAN,
+    zero=lambda x: TRUE if x.is_zero() else FALSE if x > FALSE or x < FALSE else NAN,
+    choose=_choose,
+)
+OPERATIONS = BALLS.operations

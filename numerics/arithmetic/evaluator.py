@@ -9,6 +9,7 @@ from flint import arb, fmpq
 
 from numerics.arithmetic import balls, exact
 from numerics.arithmetic.exact import Exact, Failure
+from proofs.formula.operators import Arithmetic
 from proofs.formula.program import Needs, Program, execute
 from proofs.formula.tree import Expr, Num, Sym, T
 
@@ -16,16 +17,22 @@ from proofs.formula.tree import Expr, Num, Sym, T
 class Routine:
     """The part of a program that some outputs need, ready to run at any parameters."""
 
-    def __init__(self, program: Program, outputs: Iterable[int], state: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        program: Program,
+        outputs: Iterable[int],
+        state: Sequence[int] = (),
+        exactly: Arithmetic[Exact] = exact.EXACT,
+    ) -> None:
         self.program, self.state = program, tuple(state)
         self.index = program.add(T)
         needed = program.needed(outputs)
         self.size = len(program)
         self.constant = [r for r in needed if program[r].needs <= Needs.PARAMETERS]
         self.varying = [r for r in needed if program[r].needs > Needs.PARAMETERS]
-        self.exact_varying = program.code(self.varying, exact.OPERATIONS)
+        self.exact_varying = program.code(self.varying, exactly.operations)
         self.ball_varying = program.code(self.varying, balls.OPERATIONS)
-        self._exact_constant = program.code(self.constant, exact.OPERATIONS)
+        self._exact_constant = program.code(self.constant, exactly.operations)
         self._numbers: list[Exact] = [Failure.UNKNOWN] * self.size
         self._names: dict[int, str] = {}
         for register in self.constant:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from enum import Enum
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -12,6 +13,7 @@ from flint import arb, fmpq
 
 from numerics.arithmetic.balls import NAN, precision, rising
 from numerics.arithmetic.closed import MAX_BITS, PI, Closed, Intractable
+from proofs.formula.operators import Arithmetic
 
 MAX_RATIONAL_BITS = 1 << 18
 
@@ -139,34 +141,49 @@ def _choose(condition: Exact, then: Exact, otherwise: Exact) -> Exact:
     return condition if isinstance(condition, Failure) else then if condition == ONE else otherwise
 
 
-_ON_NUMBERS: Mapping[str, Callable[..., Exact]] = {
-    "+": _field(operator.add),
-    "-": _subtract,
-    "*": _multiply,
-    "/": _divide,
-    "^": _power,
-    "neg": operator.neg,
-    "abs": lambda x: -x if _sign(x) < 0 else x,
-    "min": lambda x, y: x if _sign(_subtract(x, y)) < 0 else y,
-    "max": lambda x, y: y if _sign(_subtract(x, y)) < 0 else x,
-    "sqrt": lambda x: _power(x, fmpq(1, 2)),
-    "log": _log,
-    "exp": lambda x: _simplest(_closed(x).exp()),
-    "pi": lambda x: _multiply(PI, x),
-    "vanish": lambda _: ZERO,
-    "floor": _floor,
-    "ceil": lambda x: -_floor(-x),
-    "positive": lambda x: ONE if _sign(x) > 0 else ZERO,
-    "nonnegative": lambda x: ONE if _sign(x) >= 0 else ZERO,
-    "zero": lambda x: ZERO if _sign(x) else ONE,
-}
-OPERATIONS: Mapping[str, Callable[..., Exact]] = {
-    **{name: _strict(operation) for name, operation in _ON_NUMBERS.items()},
-    "if": _choose,
-}
+def _rational_power(base: Exact, exponent: Exact) -> Exact:
+    if isinstance(base, fmpq) and isinstance(exponent, fmpq) and base > 0 and base != 1:
+        degree = min(int(exponent.q), base.height_bits() + 1)
+        if any(part.root(degree) ** degree != part for part in (base.p, base.q)):
+            return Failure.UNKNOWN
+    return EXACT.power(base, exponent)
 
-FORMAL_OPERATIONS: Mapping[str, Callable[..., Exact]] = {
-    **OPERATIONS,
-    "/": _strict(lambda x, y: Failure.UNDEFINED if y == ZERO else _quotient(x, y)),
-}
+
+EXACT: Arithmetic[Exact] = Arithmetic(
+    number=rational,
+    add=_strict(_field(operator.add)),
+    subtract=_strict(_subtract),
+    negate=_strict(operator.neg),
+    multiply=_strict(_multiply),
+    divide=_strict(_divide),
+    power=_strict(_power),
+    sqrt=_strict(lambda x: _power(x, fmpq(1, 2))),
+    log=_strict(_log),
+    exp=_strict(lambda x: _simplest(_closed(x).exp())),
+    absolute=_strict(lambda x: -x if _sign(x) < 0 else x),
+    minimum=_strict(lambda x, y: x if _sign(_subtract(x, y)) < 0 else y),
+    maximum=_strict(lambda x, y: y if _sign(_subtract(x, y)) < 0 else x),
+    floor=_strict(_floor),
+    times_pi=_strict(lambda x: _multiply(PI, x)),
+    vanish=_strict(lambda _: ZERO),
+    positive=_strict(lambda x: ONE if _sign(x) > 0 else ZERO),
+    nonnegative=_strict(lambda x: ONE if _sign(x) >= 0 else ZERO),
+    zero=_strict(lambda x: ZERO if _sign(x) else ONE),
+    choose=_choose,
+)
+OPERATIONS = EXACT.operations
+
+RATIONALS = replace(
+    EXACT,
+    power=_rational_power,
+    sqrt=lambda x: _rational_power(x, fmpq(1, 2)),
+    log=lambda x: ZERO if x == ONE else Failure.UNKNOWN,
+    exp=lambda x: ONE if x == ZERO else Failure.UNKNOWN,
+    times_pi=lambda _: Failure.UNKNOWN,
+)
+"""Cheaper: exact where the value is rational. The rest is left to Arb."""
+
+FORMAL_OPERATIONS = replace(
+    EXACT, divide=_strict(lambda x, y: Failure.UNDEFINED if y == ZERO else _quotient(x, y))
+).operations
 """For identities in symbols, which then hold wherever no denominator is zero."""

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import arb, fmpq
 
 from numerics.arithmetic.balls import precision
+from proofs.formula.operators import Arithmetic
 
 End: TypeAlias = Any
 """An `fmpq`, `INFINITY` or `-INFINITY`."""
@@ -240,6 +241,12 @@ def _raised(end: End, exponent: fmpq, side: int) -> End:
 
 def _power(base: Interval, exponent: Interval) -> Interval:
     if not exponent.is_point:
+        if base.low == ZERO and not base.low_open and exponent.low >= ZERO:
+            at_zero = (FALSE if exponent.positive else EITHER)._replace(
+                partial=base.partial or exponent.partial
+            )
+            above = base._replace(low_open=True)
+            return at_zero if base.is_point else at_zero.hull(_power(above, exponent))
         return _exp(multiply(exponent, _log(base)))
     n, partial = exponent.low, base.partial or exponent.partial
     if n <= ZERO:
@@ -271,26 +278,30 @@ def _test(x: Interval, holds: bool, fails: bool) -> Interval:
     return (TRUE if holds else FALSE if fails else EITHER)._replace(partial=x.partial)
 
 
+INTERVALS = Arithmetic[Interval](
+    number=lambda value: point(fmpq(value.numerator, value.denominator)),
+    add=add,
+    subtract=subtract,
+    negate=negate,
+    multiply=multiply,
+    divide=lambda x, y: multiply(x, reciprocal(y)),
+    power=_power,
+    sqrt=lambda x: _power(x, point(fmpq(1, 2))),
+    log=_log,
+    exp=_exp,
+    absolute=_absolute,
+    minimum=_minimum,
+    maximum=lambda x, y: negate(_minimum(negate(x), negate(y))),
+    floor=_floor,
+    times_pi=lambda x: _increasing(lambda value: value * arb.pi(), x, -INFINITY),
+    vanish=lambda x: FALSE._replace(partial=x.partial),
+    positive=lambda x: _test(x, x.positive, x.high <= ZERO),
+    nonnegative=lambda x: _test(x, x.low >= ZERO, x.negative),
+    zero=lambda x: _test(x, x.low == x.high == ZERO, x.sign != 0),
+    choose=_choose,
+)
 OPERATIONS: Mapping[str, Callable[..., Interval]] = {
-    "+": add,
-    "-": subtract,
-    "*": multiply,
+    **INTERVALS.operations,
     "square": lambda x, _: multiply(size := _absolute(x), size),
-    "/": lambda x, y: multiply(x, reciprocal(y)),
-    "^": _power,
-    "neg": negate,
-    "abs": _absolute,
-    "min": _minimum,
-    "max": lambda x, y: negate(_minimum(negate(x), negate(y))),
-    "sqrt": lambda x: _power(x, point(fmpq(1, 2))),
-    "log": _log,
-    "exp": _exp,
-    "floor": _floor,
-    "ceil": lambda x: negate(_floor(negate(x))),
-    "pi": lambda x: _increasing(lambda value: value * arb.pi(), x, -INFINITY),
-    "if": _choose,
-    "vanish": lambda x: FALSE._replace(partial=x.partial),
-    "positive": lambda x: _test(x, x.positive, x.high <= ZERO),
-    "nonnegative": lambda x: _test(x, x.low >= ZERO, x.negative),
-    "zero": lambda x: _test(x, x.low == x.high == ZERO, x.sign != 0),
 }
+"""`square` is for a product of a register with itself, which cannot be negative."""

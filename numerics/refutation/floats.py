@@ -1,143 +1,37 @@
-"""Formulas in double precision, over many candidates at once. They steer; they decide nothing."""
+"""How near many candidates come to a relation, in floats. They steer; they decide nothing."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from proofs.formula.tree import Expr, If, Named, Num, Op, Rel, Term, fold
+from proofs.formula.floats import FLOATS
+from proofs.formula.program import Frame, Needs, Program, usual_needs
+from proofs.formula.tree import Expr, Op, Rel, Term
 
 Array: TypeAlias = NDArray[Any]
 
 NOISE = 1e-10
 """Relative margins below this may be rounding alone."""
-HUGE = Fraction(10) ** 300
 
 
-def _power(base: Array, exponent: Array) -> Array:
-    return np.where((base == 0) & (exponent < 0), np.nan, np.power(base, exponent))
+def staged_program() -> Program:
+    """A program in which only what involves some X[t] counts as state."""
+
+    def needs(leaf: Expr) -> Needs:
+        return Needs.PARAMETERS if isinstance(leaf, Term) and leaf.fixed else usual_needs(leaf)
+
+    return Program(needs=needs)
 
 
-OPERATIONS: dict[str, Callable[..., Array]] = {
-    "+": np.add,
-    "*": np.multiply,
-    "/": np.divide,
-    "^": _power,
-    "neg": np.negative,
-    "sqrt": np.sqrt,
-    "log": np.log,
-    "exp": np.exp,
-    "abs": np.abs,
-    "ceil": np.ceil,
-    "floor": np.floor,
-    "min": np.minimum,
-    "max": np.maximum,
-    "<": np.less,
-    "<=": np.less_equal,
-    "==": np.equal,
-    ">=": np.greater_equal,
-    ">": np.greater,
-    "if": np.where,
-    "square": np.square,
-    "pi": lambda: np.asarray(np.pi),
-    # NaN stands for "undefined", and infinity only for overflow.
-    "nonzero": lambda x: np.where(x == 0, np.nan, x),
-}
+class Sheet(Frame[Array]):
+    """Values of formulas, with a column for each candidate."""
 
-
-@dataclass(frozen=True, eq=False)
-class Cell:
-    """One distinct subformula."""
-
-    what: str | Expr
-    args: tuple[Cell, ...]
-    leaves: frozenset[Expr]
-    moving: bool
-
-
-class Cells:
-    """Compiles formulas, so that what they have in common is computed once."""
-
-    def __init__(self) -> None:
-        self._by_form: dict[tuple[str | Expr, tuple[Cell, ...]], Cell] = {}
-        # Hashing a tree walks all of it. Holding the formula keeps its id from being reused.
-        self._by_id: dict[int, tuple[Expr | Rel, Cell]] = {}
-
-    def __call__(self, node: Expr | Rel) -> Cell:
-        if id(node) not in self._by_id:
-            self._by_id[id(node)] = node, self._compile(node)
-        return self._by_id[id(node)][1]
-
-    def _compile(self, node: Expr | Rel) -> Cell:
-        match node:
-            case Named(_, body):
-                return self(body)
-            case Rel(op, left, right):
-                return self._cell(op, self(left), self(right))
-            case If(condition, then, otherwise):
-                return self._cell("if", self(condition), self(then), self(otherwise))
-            case Op("^", (base, Num(power))) if power == 2:
-                return self._cell("square", self(base))
-            case Op("/" | "log" as name, (*rest, last)):
-                return self._cell(name, *map(self, rest), self._cell("nonzero", self(last)))
-            case Op(name, ()):
-                return self._cell(name)
-            case Op(name, (only,)):
-                return self._cell(name, self(only))
-            case Op(name, args):
-                return fold(lambda a, b: self._cell(name, a, b), map(self, args))
-        return self._cell(node)
-
-    def _cell(self, what: str | Expr, *args: Cell) -> Cell:
-        if (what, args) not in self._by_form:
-            own = [] if isinstance(what, str | Num) else [what]
-            leaves = frozenset(own).union(*(arg.leaves for arg in args))
-            moving = any(isinstance(leaf, Term) and not leaf.fixed for leaf in leaves)
-            self._by_form[what, args] = Cell(what, args, leaves, moving)
-        return self._by_form[what, args]
-
-
-class Frame:
-    """Values of formulas, given those of their leaves."""
-
-    def __init__(self, cells: Cells, leaf: Callable[[Expr], Array]) -> None:
-        self.cells, self.leaf = cells, leaf
-        self.memo: dict[Cell, Array] = {}
-
-    def __call__(self, node: Expr | Rel) -> Array:
-        return self.value(self.cells(node))
-
-    def value(self, cell: Cell) -> Array:
-        found = self.memo.get(cell)
-        if found is None:
-            found = self.memo[cell] = self.compute(cell)
-        return found
-
-    def compute(self, cell: Cell) -> Array:
-        if isinstance(cell.what, str):
-            return OPERATIONS[cell.what](*[self.value(arg) for arg in cell.args])
-        if isinstance(cell.what, Num):
-            return np.asarray(float(max(-HUGE, min(HUGE, cell.what.value))))
-        return self.leaf(cell.what)
-
-    def function(self, expr: Expr, unknown: Expr) -> Callable[[Array], Array]:
-        """The formula as a function of one leaf."""
-
-        def build(cell: Cell) -> Callable[[Array], Array]:
-            if unknown not in cell.leaves:
-                constant = self.value(cell)
-                return lambda _: constant
-            if not isinstance(cell.what, str):
-                return lambda x: x
-            operation, args = OPERATIONS[cell.what], [build(arg) for arg in cell.args]
-            return lambda x: operation(*[arg(x) for arg in args])
-
-        return build(self.cells(expr))
+    def __init__(self, program: Program, leaf: Callable[[Expr], Array]) -> None:
+        super().__init__(program, FLOATS, leaf)
 
     def margin(self, relation: Rel) -> Array:
         """By how much it holds, relative to the terms compared. NaN where it is undefined."""
@@ -154,17 +48,17 @@ class Frame:
         return self.margin(relation) > (0 if relation.op in ("<", ">") else -NOISE)
 
 
-class Row(Frame):
+class Row(Sheet):
     """One stage. What involves no X[t] is read from a table of all stages, computed at once."""
 
-    def __init__(self, table: Frame, row: int, leaf: Callable[[Expr], Array]) -> None:
-        super().__init__(table.cells, leaf)
+    def __init__(self, table: Sheet, row: int, leaf: Callable[[Expr], Array]) -> None:
+        super().__init__(table.program, leaf)
         self.table, self.row = table, row
 
-    def compute(self, cell: Cell) -> Array:
-        if cell.moving:
-            return super().compute(cell)
-        values = self.table.value(cell)
+    def compute(self, register: int) -> Array:
+        if self.program.instructions[register].needs >= Needs.STATE:
+            return super().compute(register)
+        values = self.table.value(register)
         return values[self.row] if values.ndim == 2 else values
 
 

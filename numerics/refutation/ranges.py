@@ -1,27 +1,34 @@
-"""Interval arithmetic with rational and infinite ends, for statements about all later t."""
+"""Ranges of leaves and what a formula comes to over them, for statements about all later t.
+
+The arithmetic is that of intervals. A range that leaves out zero goes through it as two halves.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import reduce
-from math import ceil, floor, inf
+from itertools import product
+from math import inf
 from typing import TypeAlias
 
 from flint import arb
 
-from numerics.arithmetic.balls import ball
 from numerics.arithmetic.digits import dyadic, outward
-from numerics.arithmetic.exact import rational
+from numerics.arithmetic.exact import fraction, rational
+from numerics.arithmetic.intervals import INFINITY, INTERVALS, LINE, UNKNOWN, ZERO, Interval, finite
 from numerics.refutation.replay.valuation import EXTREME, Real
-from proofs.formula.tree import Expr, If, Named, Num, Op, Rel
+from proofs.formula.operators import Arithmetic
+from proofs.formula.program import Frame, Program
+from proofs.formula.tree import Expr, Rel
 
 End: TypeAlias = Fraction | float
 """The only floats are the two infinities."""
+Halves: TypeAlias = tuple[Interval, ...]
+"""One interval, or one on each side of zero."""
 
-NOUGHT, UNIT = Fraction(0), Fraction(1)
-MAX_POWER = 64
+_SIDES = LINE._replace(high=ZERO), LINE._replace(low=ZERO)
 
 
 class Unsure(ArithmeticError):
@@ -58,10 +65,6 @@ class Range:
     def positive(self) -> bool:
         return self.low >= 0 and self.nonzero
 
-    def __or__(self, other: Range) -> Range:
-        low, high = min(self.low, other.low), max(self.high, other.high)
-        return Range(low, high, self.nonzero and other.nonzero)
-
     def covers(self, other: Range) -> bool:
         inside = self.low <= other.low and other.high <= self.high
         return inside and (other.nonzero or not self.nonzero)
@@ -69,69 +72,29 @@ class Range:
     def __neg__(self) -> Range:
         return Range(-self.high, -self.low, self.punctured)
 
-    def __add__(self, other: Range) -> Range:
-        aligned = min(self.low, other.low) >= 0 or max(self.high, other.high) <= 0
-        punctured = aligned and (self.nonzero or other.nonzero)
-        return Range(_sum(self.low, other.low), _sum(self.high, other.high), punctured)
-
-    def __mul__(self, other: Range) -> Range:
-        corners = [_product(a, b) for a in (self.low, self.high) for b in (other.low, other.high)]
-        return Range(min(corners), max(corners), self.nonzero and other.nonzero)
-
-    def __abs__(self) -> Range:
-        return Range(max(self.low, -self.high, NOUGHT), max(self.high, -self.low), self.nonzero)
-
-    def inverse(self) -> Range:
-        if self.positive:
-            low = NOUGHT if self.high == inf else 1 / self.high
-            return Range(low, 1 / self.low if self.low else inf, punctured=True)
-        if (-self).positive:
-            return -(-self).inverse()
-        raise Unsure
+    def halves(self) -> Halves:
+        low = rational(self.low) if isinstance(self.low, Fraction) else -INFINITY
+        high = rational(self.high) if isinstance(self.high, Fraction) else INFINITY
+        whole = Interval(low, high, not finite(low), not finite(high))
+        parts = [whole.meet(side) for side in _SIDES] if self.punctured else [whole]
+        return tuple(part for part in parts if not part.is_empty) or (UNKNOWN,)
 
 
-def enclose(formula: Expr, leaves: Mapping[Expr, Range]) -> Range:
+def enclose(formula: Expr | Rel, leaves: Mapping[Expr, Range]) -> Range:
     """All the values of a formula, which is defined throughout. Raises `Unsure` otherwise."""
-    match formula:
-        case Num(value):
-            return Range(value, value)
-        case Named(_, body):
-            return enclose(body, leaves)
-        case If(condition, then, otherwise):
-            taken = decide(condition, leaves)
-            if taken is None:
-                return enclose(then, leaves) | enclose(otherwise, leaves)
-            return enclose(then if taken else otherwise, leaves)
-        case Op("pi"):
-            return Range(-_above(-arb.pi()), _above(arb.pi()))
-        case Op(name, (only,)):
-            return _OPERATIONS[name](enclose(only, leaves))
-        case Op(name, args):
-            return reduce(_OPERATIONS[name], (enclose(arg, leaves) for arg in args))
-    return leaves[formula]
+    halves = Frame(Program(products=False), HALVES, lambda leaf: leaves[leaf].halves())(formula)
+    whole = reduce(Interval.hull, halves)
+    if whole.partial:
+        raise Unsure
+    low = fraction(whole.low) if finite(whole.low) else -inf
+    high = fraction(whole.high) if finite(whole.high) else inf
+    return Range(low, high, low <= 0 <= high and all(half.sign for half in halves))
 
 
 def decide(relation: Rel, leaves: Mapping[Expr, Range]) -> bool | None:
     """True if the relation holds throughout, and False if it fails throughout."""
-    ascending = relation.ascending()
-    gap = enclose(ascending.right, leaves) + -enclose(ascending.left, leaves)
-    if ascending.op == "<":
-        return True if gap.positive else False if gap.high <= 0 else None
-    if ascending.op == "<=":
-        return True if gap.low >= 0 else False if (-gap).positive else None
-    return True if gap.low == gap.high == 0 else False if gap.nonzero else None
-
-
-def _sum(a: End, b: End) -> End:
-    return a if isinstance(a, float) else b if isinstance(b, float) else a + b
-
-
-def _product(a: End, b: End) -> End:
-    if a == 0 or b == 0:
-        return NOUGHT
-    if isinstance(a, float) or isinstance(b, float):
-        return inf if (a > 0) == (b > 0) else -inf
-    return a * b
+    truth = enclose(relation, leaves)
+    return bool(truth.low) if truth.low == truth.high else None
 
 
 def _above(value: arb) -> End:
@@ -140,71 +103,31 @@ def _above(value: arb) -> End:
     if not top < EXTREME:
         return inf
     if abs(top) * EXTREME < 1:
-        return 1 / dyadic(EXTREME) if top > 0 else NOUGHT
+        return 1 / dyadic(EXTREME) if top > 0 else Fraction(0)
     return dyadic(top.max(-EXTREME))
 
 
-def _increasing(function: Callable[[arb], arb], x: Range, least: End, domain: End) -> Range:
-    """The image under a function that rises from `least` at `domain` to infinity."""
-
-    def bound(end: End, side: int) -> End:
-        if end == domain:
-            return least
-        return inf if isinstance(end, float) else side * _above(side * function(ball(end)))
-
-    return Range(max(least, bound(x.low, -1)), bound(x.high, 1))
+def _joined(parts: Iterable[Interval]) -> Halves:
+    by_sign: dict[int, Interval] = {}
+    for part in parts:
+        by_sign[part.sign] = part.hull(by_sign.get(part.sign, part))
+    return (reduce(Interval.hull, by_sign.values()),) if 0 in by_sign else (*by_sign.values(),)
 
 
-def _exp(x: Range) -> Range:
-    image = _increasing(arb.exp, x, NOUGHT, -inf)
-    return Range(image.low, image.high, punctured=True)
+def _on_halves(operation: Callable[..., Interval]) -> Callable[..., Halves]:
+    return lambda *args: _joined(operation(*parts) for parts in product(*args))
 
 
-def _log(x: Range) -> Range:
-    if not x.positive:
-        raise Unsure
-    image = _increasing(arb.log, x, -inf, NOUGHT)
-    return Range(image.low, image.high, x.low > 1 or x.high < 1)
+def _choose(condition: Halves, then: Halves, otherwise: Halves) -> Halves:
+    (truth,) = condition
+    taken = (*(then if truth.high else ()), *(() if truth.low else otherwise))
+    return (UNKNOWN,) if truth.partial else _joined(taken)
 
 
-def _power(base: Range, exponent: Range) -> Range:
-    n = exponent.low
-    if n == exponent.high and n == floor(n) and -MAX_POWER <= n <= MAX_POWER:
-        if n < 0:
-            return _power(base.inverse(), -exponent)
-        base = base if n % 2 else abs(base)
-        powers = Range(base.low ** int(n), base.high ** int(n), base.nonzero)
-        return powers if n else Range(UNIT, UNIT)
-    if base.positive:
-        return _exp(exponent * _log(base))
-    if base.low < 0 or exponent.low < 0:
-        raise Unsure
-    at_zero = Range(NOUGHT, NOUGHT if exponent.positive else UNIT)
-    return at_zero | _power(Range(NOUGHT, base.high, True), exponent) if base.high else at_zero
-
-
-def _rounded(rounding: Callable[[Fraction], int], x: Range) -> Range:
-    low, high = (e if isinstance(e, float) else Fraction(rounding(e)) for e in (x.low, x.high))
-    return Range(low, high)
-
-
-def _max(a: Range, b: Range) -> Range:
-    punctured = (a.nonzero and b.nonzero) or a.positive or b.positive
-    return Range(max(a.low, b.low), max(a.high, b.high), punctured)
-
-
-_OPERATIONS: Mapping[str, Callable[..., Range]] = {
-    "+": Range.__add__,
-    "*": Range.__mul__,
-    "/": lambda a, b: a * b.inverse(),
-    "^": _power,
-    "neg": Range.__neg__,
-    "abs": Range.__abs__,
-    "max": _max,
-    "min": lambda a, b: -_max(-a, -b),
-    "sqrt": lambda x: _power(x, Range(UNIT / 2, UNIT / 2)),
-    "exp": _exp,
-    "log": _log,
-    "floor": lambda x: _rounded(floor, x),
-    "ceil": lambda x: _rounded(ceil, x),
-}
+HALVES = replace(
+    Arithmetic[Halves](
+        **{field.name: _on_halves(getattr(INTERVALS, field.name)) for field in fields(Arithmetic)}
+    ),
+    number=lambda value: (INTERVALS.number(value),),
+    choose=_choose,
+)

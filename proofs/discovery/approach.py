@@ -13,8 +13,8 @@ import sympy
 from proofs.discovery.motion import SIDES, Motion, limits
 from proofs.discovery.region import CLEAR, TIME, Unsupported, plain
 from proofs.discovery.series import CONSTANT, ONE, ZERO, Expander, Monomial, Scale, Series
+from proofs.formula.measures import measure
 from proofs.formula.tree import T, Term
-from proofs.prover.floats import measure
 from proofs.study.conjecture import Recurrence
 from proofs.symbolic import Scalar, factored, grouped
 

@@ -14,6 +14,8 @@ import numpy as np
 import sympy
 
 from proofs.discovery.arbitrary import ARBITRARY
+from proofs.formula.floats import Floats
+from proofs.formula.measures import margin, measure
 from proofs.formula.text import text
 from proofs.formula.tree import (
     ZERO,
@@ -37,7 +39,6 @@ from proofs.formula.tree import (
 )
 from proofs.prover.facts.cloud import Cloud
 from proofs.prover.facts.samples import Constraint, leaves_of
-from proofs.prover.floats import Floats, margin, measure
 from proofs.prover.induction.guesses.invariants import standing_conditions
 from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture

@@ -15,11 +15,11 @@ from proofs.discovery.tightness import directions
 from proofs.discovery.workbench import Case, Workbench
 from proofs.errors import InputError, argument
 from proofs.formula.constants import neat
+from proofs.formula.operators import OPERATORS
 from proofs.formula.tree import ZERO, Expr, Named, Num, Op, Rel, Sym, T, rewrite, symbols, walk
 from proofs.language.names import suggestion
 from proofs.prover import holds
 from proofs.prover.facts.samples import leaves_of
-from proofs.prover.floats import OPERATIONS
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Study, everywhere
 
@@ -127,7 +127,7 @@ class Template:
 
 
 def _is_scalar(relation: Rel) -> bool:
-    return all(node.name in OPERATIONS for node in walk(relation) if isinstance(node, Op))
+    return all(node.name in OPERATORS for node in walk(relation) if isinstance(node, Op))
 
 
 def _without_truisms(relations: tuple[Rel, ...]) -> tuple[Rel, ...]:

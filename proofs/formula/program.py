@@ -1,4 +1,4 @@
-"""Formulas as straight-line programs: the one form that every arithmetic here evaluates.
+"""Formulas as straight-line programs: the one form that every arithmetic evaluates.
 
 Each instruction fills one register from earlier ones, and no subformula is computed twice. A
 relation is a test on the difference of its sides, and its value is 1 or 0.
@@ -7,20 +7,20 @@ relation is a test on the difference of its sides, and its value is 1 or 0.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, MutableSequence
-from dataclasses import dataclass
 from enum import IntFlag
 from fractions import Fraction
-from functools import reduce
-from operator import itemgetter, or_
-from typing import Any, TypeAlias, TypeVar
+from functools import partial
+from operator import itemgetter
+from typing import Any, Generic, NamedTuple, TypeAlias
 
-from proofs.formula.tree import Expr, Gram, If, Index, Named, Num, Op, Rel, Sym, Term, fold, terms
+from proofs.formula.operators import OPERATORS, Arithmetic, Value
+from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Term, children, fold, terms
 
 TESTS = {"<": "positive", "<=": "nonnegative", "==": "zero"}
 LONGEST_PRODUCT = 64
 """Literal integer powers up to this one become products."""
+_ASSOCIATIVE = frozenset(name for name, row in OPERATORS.items() if row.arity is None)
 
-Value = TypeVar("Value")
 Meaning: TypeAlias = Callable[[Term], Expr | None]
 Code: TypeAlias = list[tuple[int, Callable[..., Any], Callable[[Any], Any]]]
 
@@ -34,20 +34,18 @@ class Needs(IntFlag):
     STATE = 4
 
 
-LEAVES = {
-    Num: Needs.NOTHING,
-    Sym: Needs.PARAMETERS,
-    Gram: Needs.PARAMETERS,
-    Index: Needs.INDEX,
-    Term: Needs.STATE,
-}
+_NEEDS = tuple(map(Needs, range(8)))
+"""By value, since arithmetic on flags is slow."""
+_LEAVES = {Num: Needs.NOTHING, Index: Needs.INDEX, Term: Needs.STATE}
 
 
-@dataclass(frozen=True)
-class Instruction:
+def usual_needs(leaf: Expr) -> Needs:
+    return _LEAVES.get(type(leaf), Needs.PARAMETERS)
+
+
+class Instruction(NamedTuple):
     op: str
-    """`leaf`, `if`, binary `-`, one of `TESTS`, the name of an `Op`, or `vanish`, which is zero
-    wherever its argument is defined. Only leaves have no arguments, so `pi` is π times its one."""
+    """`leaf`, or a key of `Arithmetic.operations`. Only leaves have no arguments."""
     args: tuple[int, ...]
     needs: Needs
     source: Expr | None
@@ -55,12 +53,24 @@ class Instruction:
 
 
 class Program:
-    """A growing list of instructions. `meaning` explains the terms that are not inputs."""
+    """A growing list of instructions.
 
-    def __init__(self, meaning: Meaning | None = None) -> None:
+    `meaning` explains the terms that are not inputs, and `needs` says what each leaf counts as.
+    Without `products`, literal powers stay powers, which gives an interval arithmetic closer ends.
+    """
+
+    def __init__(
+        self,
+        meaning: Meaning | None = None,
+        *,
+        needs: Callable[[Expr], Needs] = usual_needs,
+        products: bool = True,
+    ) -> None:
         self.instructions: list[Instruction] = []
         self.leaves: dict[Expr, int] = {}
-        self._meaning = meaning
+        self._meaning, self._needs, self._products = meaning, needs, products
+        # Comparing trees walks them, so a formula that comes again is known by its id.
+        self._added: dict[int, tuple[Expr | Rel, int]] = {}
         self._terms: dict[Term, int] = {}
         self._operations: dict[tuple[str, tuple[int, ...]], int] = {}
 
@@ -72,38 +82,43 @@ class Program:
 
     def add(self, node: Expr | Rel) -> int:
         """The register that holds the formula, or the truth of the relation."""
-        match node:
-            case Rel():
-                rel = node.ascending()
-                return self.op(TESTS[rel.op], self.op("-", self.add(rel.right), self.add(rel.left)))
-            case Named(_, body):
-                return self.add(body)
-            case If(condition, then, otherwise):
-                return self.op("if", self.add(condition), self.add(then), self.add(otherwise))
-            case Term():
-                return self._term(node)
-            case Op():
-                return self._operation(node)
-        return self.leaf(node)
+        known = self._added.get(id(node))
+        if known is None or known[0] is not node:
+            known = self._added[id(node)] = node, self._compile(node)
+        return known[1]
 
     def number(self, value: int | Fraction) -> int:
         return self.leaf(Num(Fraction(value)))
 
     def op(self, name: str, *args: int, source: Expr | None = None) -> int:
-        key = (name, tuple(sorted(args)) if name in ("+", "*") else args)
-        if key not in self._operations:
-            needs = reduce(or_, (self[arg].needs for arg in args))
-            self._operations[key] = len(self)
-            self.instructions.append(Instruction(name, key[1], needs, source))
-        return self._operations[key]
+        if name in ("+", "*") and args[0] > args[1]:
+            args = args[::-1]
+        instructions = self.instructions
+        register = self._operations.setdefault((name, args), len(instructions))
+        if register == len(instructions):
+            needs = 0
+            for arg in args:
+                needs |= int(instructions[arg].needs)
+            instructions.append(Instruction(name, args, _NEEDS[needs], source))
+        return register
 
     def needed(self, outputs: Iterable[int]) -> list[int]:
         """The registers that the outputs are computed from, in the order of evaluation."""
-        wanted = set(outputs)
-        for register in reversed(range(len(self))):
-            if register in wanted:
-                wanted.update(self[register].args)
+        wanted: set[int] = set()
+        pending = list(outputs)
+        while pending:
+            if (register := pending.pop()) not in wanted:
+                wanted.add(register)
+                pending += self.instructions[register].args
         return sorted(wanted)
+
+    def dependents(self, output: int, x: int) -> list[int]:
+        """The registers between x and the output, both included. Empty if x plays no part."""
+        found: dict[int, None] = {}
+        for register in self.needed([output]):
+            if register == x or any(arg in found for arg in self[register].args):
+                found[register] = None
+        return list(found)
 
     def replaced(self, output: int, replacements: Mapping[int, int]) -> int:
         """A register for the output with some registers replaced by others, all at once."""
@@ -121,10 +136,27 @@ class Program:
         return [(out, operations[step.op], _fetch(step.args)) for out, step in steps if step.args]
 
     def leaf(self, leaf: Expr) -> int:
-        if leaf not in self.leaves:
-            self.leaves[leaf] = len(self)
-            self.instructions.append(Instruction("leaf", (), LEAVES[type(leaf)], leaf))
-        return self.leaves[leaf]
+        register = self.leaves.setdefault(leaf, len(self.instructions))
+        if register == len(self.instructions):
+            self.instructions.append(Instruction("leaf", (), self._needs(leaf), leaf))
+        return register
+
+    def _compile(self, node: Expr | Rel) -> int:
+        match node:
+            case Op():
+                return self._operation(node)
+            case Rel():
+                rel = node.ascending()
+                return self.op(TESTS[rel.op], self.op("-", self.add(rel.right), self.add(rel.left)))
+            case Named(_, body):
+                return self.add(body)
+            case If(condition, then, otherwise):
+                return self.op("if", self.add(condition), self.add(then), self.add(otherwise))
+            case Term() if self._meaning:
+                return self._term(node)
+        if children(node):
+            raise TypeError(f"not a formula that a program can hold: {node!r}")
+        return self.leaf(node)
 
     def _term(self, term: Term) -> int:
         # Earlier terms are added first, so that Y[100] does not nest a hundred formulas deep.
@@ -140,17 +172,19 @@ class Program:
         return self._terms[term]
 
     def _operation(self, node: Op) -> int:
-        match node:
-            case Op("pi"):
-                return self.op("pi", self.number(1))
-            case Op("^", (base, Num(n))) if n.denominator == 1 and 0 < abs(n) <= LONGEST_PRODUCT:
-                power = self._power(self.add(base), abs(n.numerator))
+        name, args = node.name, node.args
+        if not args:
+            return self.op(name, self.number(1))
+        if name in _ASSOCIATIVE:
+            # Constants are combined first, so that they cost nothing per step.
+            operands = sorted(map(self.add, args), key=lambda r: self.instructions[r].needs)
+            return fold(partial(self.op, name), operands)
+        if name == "^" and self._products and isinstance(args[1], Num):
+            n = args[1].value
+            if n.denominator == 1 and 0 < abs(n) <= LONGEST_PRODUCT:
+                power = self._power(self.add(args[0]), abs(n.numerator))
                 return power if n > 0 else self.op("/", self.number(1), power, source=node)
-            case Op("+" | "*" | "min" | "max" as name, args):
-                # Constants are combined first, so that they cost nothing per step.
-                operands = sorted(map(self.add, args), key=lambda register: self[register].needs)
-                return fold(lambda left, right: self.op(name, left, right), operands)
-        return self.op(node.name, *map(self.add, node.args), source=node)
+        return self.op(name, *map(self.add, args), source=node)
 
     def _power(self, base: int, exponent: int) -> int:
         if exponent == 1:
@@ -158,6 +192,53 @@ class Program:
         root = self._power(base, exponent // 2)
         square = self.op("*", root, root)
         return self.op("*", square, base) if exponent % 2 else square
+
+
+class Frame(Generic[Value]):
+    """A program's registers in one arithmetic, each filled when it is first asked for.
+
+    `leaf` gives the values of the leaves that are not numbers.
+    """
+
+    def __init__(
+        self, program: Program, arithmetic: Arithmetic[Value], leaf: Callable[[Expr], Value]
+    ) -> None:
+        self.program, self.arithmetic, self.leaf = program, arithmetic, leaf
+        self._values: dict[int, Value] = {}
+
+    def __call__(self, node: Expr | Rel) -> Value:
+        return self.value(self.program.add(node))
+
+    def value(self, register: int) -> Value:
+        found = self._values.get(register)
+        if found is None:
+            found = self._values[register] = self.compute(register)
+        return found
+
+    def compute(self, register: int) -> Value:
+        op, args, _, source = self.program.instructions[register]
+        if args or source is None:
+            return self.arithmetic.operations[op](*map(self.value, args))
+        return self.arithmetic.number(source.value) if type(source) is Num else self.leaf(source)
+
+    def function(self, expr: Expr, unknown: Expr) -> Callable[[Value], Value]:
+        """The formula as a function of one leaf. What does not depend on it is computed once."""
+        program = self.program
+        output, x = program.add(expr), program.add(unknown)
+        between = program.dependents(output, x)
+        inputs = {output, *(arg for register in between for arg in program[register].args)}
+        registers: list[Any] = [None] * len(program)
+        for register in inputs.difference(between):
+            registers[register] = self.value(register)
+        code = program.code(between, self.arithmetic.operations)
+
+        def evaluate(value: Value) -> Value:
+            registers[x] = value
+            execute(code, registers)
+            result: Value = registers[output]
+            return result
+
+        return evaluate
 
 
 def execute(code: Code, registers: MutableSequence[Value]) -> None:

@@ -8,11 +8,12 @@ from math import log2
 
 import numpy as np
 
-from numerics.refutation.floats import HUGE, NOISE, Array
+from numerics.refutation.floats import NOISE, Array
 from numerics.refutation.search.picks import ANCHOR, DECAY, INSIDE, SAME, VALUE, rational, slots
 from numerics.refutation.search.scheme import MOMENT, Scheme
 from numerics.refutation.search.trials import Population, Trial, moments
 from numerics.refutation.search.unknowns import Unknown
+from proofs.formula.floats import HUGE
 from proofs.formula.tree import Num, walk
 
 # The more often a number is listed, the more often it is drawn.

@@ -10,7 +10,7 @@ from math import isqrt
 
 import numpy as np
 
-from numerics.refutation.floats import NOISE, Array, Cells
+from numerics.refutation.floats import NOISE, Array, staged_program
 from numerics.refutation.search.candidates import Breeder, promising
 from numerics.refutation.search.confirmation import Confirmer
 from numerics.refutation.search.effort import Allowance, Round
@@ -32,7 +32,7 @@ IMPLICIT_COST = 25
 class Rounds:
     def __init__(self, scheme: Scheme, allowance: Allowance, seed: int, *, shrink: bool) -> None:
         self.scheme, self.allowance, self.shrinking = scheme, allowance, shrink
-        self.breeder, self.cells = Breeder(scheme, seed), Cells()
+        self.breeder, self.program = Breeder(scheme, seed), staged_program()
         self.confirmer = Confirmer(scheme, allowance)
         implicit = any(anchor.implicit for unknown in scheme.stage for anchor in unknown.anchors)
         self.cost = IMPLICIT_COST if implicit else 1
@@ -62,7 +62,7 @@ class Rounds:
         return max(min(round_.length, 8), round_.length // self.cost)
 
     def _trial(self, population: Population, length: int) -> Trial:
-        return run(self.scheme, self.cells, population, length, self.allowance.tick)
+        return run(self.scheme, self.program, population, length, self.allowance.tick)
 
     def _population(self, round_: Round, trials: list[Trial]) -> Population:
         if round_.parents == "none":

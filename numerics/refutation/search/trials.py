@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from numerics.refutation.floats import NOISE, Array, Cells, Frame, Row, zero_of
+from numerics.refutation.floats import NOISE, Array, Row, Sheet, zero_of
 from numerics.refutation.search.picks import (
     ANCHOR,
     DECAY,
@@ -22,6 +22,7 @@ from numerics.refutation.search.picks import (
 )
 from numerics.refutation.search.scheme import MOMENT, Scheme
 from numerics.refutation.search.unknowns import Unknown
+from proofs.formula.program import Program
 from proofs.formula.tree import Expr, Num, Term
 
 NUDGE = 1e-7
@@ -69,12 +70,12 @@ class Trial:
 
 
 def run(
-    scheme: Scheme, cells: Cells, population: Population, length: int, tick: Callable[[], None]
+    scheme: Scheme, program: Program, population: Population, length: int, tick: Callable[[], None]
 ) -> Trial:
     """Try the claim at the first `length` indices."""
     size = len(population)
     chosen: dict[Expr, Array] = {}
-    head = Frame(cells, chosen.__getitem__)
+    head = Sheet(program, chosen.__getitem__)
     admissible = np.ones(size, dtype=bool)
     for slot, unknown in enumerate(scheme.head):
         chooser = _Chooser(unknown, population.kinds[slot], population.xs[slot])
@@ -87,13 +88,13 @@ def run(
     needed = [scheme.stages_for(scheme.start + i) for i in (0, rows - 1)]
     stages = (needed[1] if needed[1] <= length + LOOKAHEAD else 0) + BEYOND
     history = _History(scheme, chosen, stages, size)
-    alive = _run_stages(scheme, cells, population, history, stages, tick) & admissible
+    alive = _run_stages(scheme, program, population, history, stages, tick) & admissible
     values = np.array([chosen[unknown.leaf] for unknown in scheme.head]).reshape(-1, size)
     if needed[1] + BEYOND > stages:
         margins = np.full((rows, size), np.inf)
         return Trial(population, values, admissible, alive[-1], margins, margins < 0)
 
-    frame = Frame(cells, history.table(scheme.start, rows))
+    frame = Sheet(program, history.table(scheme.start, rows))
     # A prefix that cannot take even one more step is of no use.
     active = alive[np.maximum(needed[0], needed[1] - np.arange(rows)[::-1])]
     for relation in scheme.when:
@@ -145,14 +146,14 @@ class _History:
 
 def _run_stages(
     scheme: Scheme,
-    cells: Cells,
+    program: Program,
     population: Population,
     history: _History,
     stages: int,
     tick: Callable[[], None],
 ) -> Array:
     """For each stage, who has met all hypotheses up to and including it."""
-    table = Frame(cells, history.table(scheme.first, stages))
+    table = Sheet(program, history.table(scheme.first, stages))
     choosers: list[tuple[Term, _Chooser]] = []
     for n in range(stages):
         tick()
@@ -193,7 +194,7 @@ class _Chooser:
             None,
         )
 
-    def __call__(self, frame: Frame, n: int) -> Array:
+    def __call__(self, frame: Sheet, n: int) -> Array:
         if self.forced is not None and not self.unknown.integer:
             value = frame(self.forced)
             return value if value.shape == self.xs.shape else np.full_like(self.xs, value)
@@ -205,7 +206,7 @@ class _Chooser:
             value, low, high = np.round(value), np.ceil(low), np.floor(high)
         return np.minimum(np.maximum(value, low), high)
 
-    def _wish(self, kind: int, frame: Frame, n: int, low: Array, high: Array) -> Array:
+    def _wish(self, kind: int, frame: Sheet, n: int, low: Array, high: Array) -> Array:
         if kind >= ANCHOR:
             anchor = self.unknown.anchors[kind - ANCHOR]
             if anchor.implicit:
@@ -218,7 +219,7 @@ class _Chooser:
             return np.where(np.isinf(low), np.where(np.isinf(high), self.xs, high - x), above)
         return self.xs / (n + 1) if kind == DECAY else self.xs
 
-    def _range(self, frame: Frame) -> tuple[Array, Array]:
+    def _range(self, frame: Sheet) -> tuple[Array, Array]:
         low, high = np.asarray(-np.inf), np.asarray(np.inf)
         for bound in self.unknown.bounds:
             end = frame(bound.anchor.formula)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from proofs.formula.floats import Floats
+from proofs.formula.measures import ROUNDING, measure, satisfied, violated
 from proofs.formula.ratio import Poly, Ring
 from proofs.formula.tree import PI, Expr, Rel
 from proofs.prover.facts.samples import TAME, Constraint, draw
-from proofs.prover.floats import ROUNDING, Floats, measure, satisfied, violated
 
 CLEARLY_NEGATIVE, LOOKS_ZERO = -1e-9, 1e-13
 ENOUGH, LONG_BITS = 60, 20

@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
+from proofs.formula.measures import measure
 from proofs.formula.ratio import Poly
 from proofs.prover.facts.store import FactStore
-from proofs.prover.floats import measure
 
 
 def _whole_quantities(store: FactStore) -> list[Poly]:

@@ -10,8 +10,9 @@ from itertools import islice
 
 import numpy as np
 
+from proofs.formula.floats import Floats
+from proofs.formula.measures import Measured, Point, function_of, satisfied, with_only
 from proofs.formula.tree import Expr, Index, Op, Rel, Sym, Term, rewrite, substitute, walk
-from proofs.prover.floats import Floats, Measured, Point, satisfied, value_of, with_only
 
 SAMPLES, MOST_RESTARTS, LARGEST_IMPLIED, MOST_PIECES = 320, 4, 600, 8
 TAME = np.arange(SAMPLES) < SAMPLES // 2
@@ -176,10 +177,7 @@ def _roots(relation: Rel, x: Expr) -> list[Floats]:
         if alone == x and isinstance(other, Measured):
             return [other.value]
     difference = relation.right - relation.left
-
-    def gap(value: Floats) -> Floats:
-        return value_of(difference, {x: value})
-
+    gap = function_of(x, difference)
     if _degree(difference, x) <= 1:
         at_zero = gap(np.float64(0))
         rough = at_zero / (at_zero - gap(np.float64(1)))

@@ -11,10 +11,10 @@ import numpy as np
 from proofs.budget import Budget, OutOfWork
 from proofs.certificate.encoding import decode_theorem, encode_theorem
 from proofs.certificate.proof import ByRecall, Fact, Lemma, Position, Proof, cited
+from proofs.formula.measures import satisfied, violated
 from proofs.formula.tree import Expr, Rel, Sym, T, Term, depends_on_index, expand
 from proofs.prover.facts.samples import leaves_of
 from proofs.prover.facts.store import UnmetCondition
-from proofs.prover.floats import satisfied, violated
 from proofs.prover.induction.blocks import block_of
 from proofs.prover.induction.hypotheses import gather, instance, reach
 from proofs.prover.induction.obligation import Obligation, Stuck
