@@ -73,7 +73,8 @@ class ClaimReader:
             return tuple(map(inline, relations))
 
         own, beside = replace(self, reader=reader), Hypotheses(reader)
-        statement, when, settings = own.statement(table.statement, f"{key}.statement")
+        sentences = reader.sentences(table.statement, f"{key}.statement")
+        statement, when, settings = own.statement(sentences, f"{key}.statement")
         when += own.with_natural(beside.when(table.when, f"{key}.when"), f"{key}.when")
         step = None if table.step is None else reader.step_rule(table.step, f"{key}.step")
         always = beside.ranged(table.always, f"{key}.always") + beside.beside_formulas()
@@ -98,7 +99,7 @@ class ClaimReader:
             expect=table.expect,
             always=inlined(from_start((*always, *beside.always), self.start, index)),
             pointwise="always" in table.model_fields_set,
-            constants=own.constants(table.statement, f"{key}.statement", claim_when=when),
+            constants=own.constants(sentences, when),
         )
         if not when.whole_index and self.takes_index_for_real(claim, key):
             real = Sym(f"{index}_real")
@@ -125,11 +126,8 @@ class ClaimReader:
             f'to `when`, or for a real {index} put index = "n" at the top',
         )
 
-    def constants(
-        self, sources: Sequence[Source], key: str, *, claim_when: Conditions
-    ) -> frozenset[str]:
+    def constants(self, sentences: Sequence[Sentence], when: Conditions) -> frozenset[str]:
         """What only `where C > 0` or `with ρ ∈ (0, 1)` introduces, in a bound on terms."""
-        sentences = self.reader.sentences(sources, key)
         offered = [
             relation
             for sentence in sentences
@@ -139,11 +137,11 @@ class ClaimReader:
             for relation in qualifier.conditions.relations
             if relation.op in ("<", ">") and {relation.left, relation.right} & {ZERO, ONE}
         ]
-        others = symbols(*(rel for rel in claim_when.relations if rel not in offered))
+        others = symbols(*(rel for rel in when.relations if rel not in offered))
         return frozenset(symbols(*offered)) - {*self.taken, *others}
 
     def hint(self, sources: Sequence[Source], when: Sequence[Source], key: str) -> Hint:
-        statement, conditions, settings = self.statement(sources, key)
+        statement, conditions, settings = self.statement(self.reader.sentences(sources, key), key)
         for sentence in self.reader.sentences(when, key):
             conditions += self.with_natural(sentence.conjunction, key)
         if conditions.integers:
@@ -151,10 +149,10 @@ class ClaimReader:
         return Hint(statement, (*conditions.relations, *settings))
 
     def statement(
-        self, sources: Sequence[Source], key: str
+        self, sentences: Sequence[Sentence], key: str
     ) -> tuple[tuple[Rel, ...], Conditions, tuple[Rel, ...]]:
         """The relations, the conditions that all of them share, and any `with η_t = …`."""
-        entries = [self.entry(sentence, key) for sentence in self.reader.sentences(sources, key)]
+        entries = [self.entry(sentence, key) for sentence in sentences]
         if not entries:
             return (), Conditions(), ()
         _, first, settings = entries[0]
