@@ -14,7 +14,7 @@ from proofs.certificate.witness import NoWitness, Witness
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import ZERO, Rel, Term
-from proofs.prover import Open, Proof, holds, prove
+from proofs.prover import Certified, Open, ProofSearch, holds, prove
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
 
@@ -46,7 +46,7 @@ class Refuter(Protocol):
 def verdict_on(
     conjecture: Conjecture,
     *,
-    attempt: Proof | Open | None = None,
+    attempt: Certified | Open | None = None,
     witness: Witness | NoWitness | None = None,
     counterexample: Counterexample | None = None,
 ) -> Verdict:
@@ -59,7 +59,7 @@ def verdict_on(
     subject = conjecture, claim
     if counterexample:
         return Verdict(claim.name, "refuted", *subject, counterexample=counterexample)
-    if not isinstance(attempt, Proof):
+    if not isinstance(attempt, Certified):
         return Verdict(claim.name, "undecided", *subject, reason=attempt.reason if attempt else "")
     if isinstance(witness, Witness):
         return Verdict(claim.name, "proved", *subject, certificate=attempt.certificate)
@@ -90,7 +90,8 @@ def decide(
     def share(part: float) -> float:
         return part * budget.seconds
 
-    attempt = prove(conjecture, hints, seconds=share(0.3), rounds=0)
+    search = ProofSearch(conjecture, hints, offered=offered)
+    attempt = search.run(share(0.3), rounds=0)
     if isinstance(attempt, Open) and (found := refute(seconds=share(0.3), effort="quick")):
         return verdict_on(conjecture, counterexample=found)
     witness = find_witness(seconds=min(share(0.1), FIRST_LOOK_SECONDS))
@@ -98,13 +99,11 @@ def decide(
         refuse_contradiction(conjecture, share(0.5))
         witness = find_witness(seconds=share(0.4))
     if isinstance(attempt, Open):
-        attempt = prove(
-            conjecture, hints, offered=offered, seconds=share(0.8 if hints else 0.5), rounds=1
-        )
+        attempt = search.run(share(0.8 if hints else 0.5), rounds=1)
     if isinstance(attempt, Open):
         if found := refute(seconds=share(0.4), effort="thorough"):
             return verdict_on(conjecture, counterexample=found)
-        attempt = prove(conjecture, hints, offered=offered, seconds=share(1))
+        attempt = search.run(share(1))
     return verdict_on(conjecture, attempt=attempt, witness=witness)
 
 
@@ -122,7 +121,7 @@ def refuse_contradiction(conjecture: Conjecture, seconds: float) -> None:
     guarded = replace(conjecture, statement=absurd)
     attempts.append((f'claim "{conjecture.name}".when', conjecture.when, guarded))
     for key, relations, attempt in attempts:
-        if relations and isinstance(prove(attempt, seconds=seconds / 3, rounds=1), Proof):
+        if relations and isinstance(prove(attempt, seconds=seconds / 3, rounds=1), Certified):
             listed = ", ".join(chains(relations, conjecture.index))
             others = "" if key == "assume" else " along with the other hypotheses"
             raise InputError(

@@ -2,6 +2,4 @@
 
 from proofs.prover.induction.strategy import Certified, Open, ProofSearch, holds, prove
 
-Proof = Certified
-
-__all__ = ["Certified", "Open", "Proof", "ProofSearch", "holds", "prove"]
+__all__ = ["Certified", "Open", "ProofSearch", "holds", "prove"]

@@ -12,7 +12,7 @@ from numerics import refutation
 from proofs import checker
 from proofs.claims.conjectures import pose
 from proofs.decision import decide
-from proofs.prover import Open, Proof, prove
+from proofs.prover import Certified, Open, prove
 
 TRUE = tomllib.loads((Path(__file__).parents[1] / "data" / "true-claims.toml").read_text())
 
@@ -27,7 +27,7 @@ def posed(statement, when=(), assume=(), invariant=(), **recurrence):
 @pytest.mark.parametrize("name", TRUE)
 def test_a_true_claim_is_proved_without_hints(name):
     result = prove(*posed(**TRUE[name]), seconds=120)
-    assert isinstance(result, Proof), result
+    assert isinstance(result, Certified), result
     assert checker.check(result.certificate).name == "c"
 
 
@@ -68,7 +68,8 @@ WALLIS = {"start": 1, "initial": "x[1] == 1/2", "step": "x[t+1] == x[t]*(2*t + 1
 
 def test_a_stronger_invariant_settles_a_claim_and_an_open_one_says_why():
     assert isinstance(
-        prove(*posed("x[t] < 1/sqrt(3*t)", invariant=["x[t] <= 1/sqrt(3*t + 1)"], **WALLIS)), Proof
+        prove(*posed("x[t] < 1/sqrt(3*t)", invariant=["x[t] <= 1/sqrt(3*t + 1)"], **WALLIS)),
+        Certified,
     )
     reason = prove(*posed("x[t] < 1/sqrt(3*t)", **WALLIS), rounds=0).reason
     assert "Open: the step from t to t + 1" in reason
