@@ -8,7 +8,7 @@ from fractions import Fraction
 from flint import arb, fmpq
 
 from numerics.arithmetic import balls, exact
-from numerics.arithmetic.exact import Exact, Failure
+from numerics.arithmetic.exact import Exact, NoValue
 from proofs.formula.operators import Arithmetic
 from proofs.formula.program import Needs, Program, execute
 from proofs.formula.tree import Expr, Num, Sym, T
@@ -33,7 +33,7 @@ class Routine:
         self.exact_varying = program.code(self.varying, exactly.operations)
         self.ball_varying = program.code(self.varying, balls.OPERATIONS)
         self._exact_constant = program.code(self.constant, exactly.operations)
-        self._numbers: list[Exact] = [Failure.UNKNOWN] * self.size
+        self._numbers: list[Exact] = [NoValue.UNKNOWN] * self.size
         self._names: dict[int, str] = {}
         for register in self.constant:
             match program[register].source:
@@ -74,7 +74,7 @@ class Evaluator:
         self._load(t, state)
         self.exact[self.routine.index] = fmpq(t)
         for place, register in enumerate(self.routine.state):
-            self.exact[register] = known[place] if known else Failure.UNKNOWN
+            self.exact[register] = known[place] if known else NoValue.UNKNOWN
         execute(self.routine.exact_varying, self.exact)
         self._enclose(self.routine.varying)
         return self.balls
@@ -106,7 +106,7 @@ class Evaluator:
     def _enclose(self, registers: Iterable[int]) -> None:
         for register in registers:
             value = self.exact[register]
-            if value is not Failure.UNKNOWN:
+            if value is not NoValue.UNKNOWN:
                 self.balls[register] = exact.to_ball(value)
             elif (step := self.routine.program[register]).args:
                 args = (self.balls[arg] for arg in step.args)

@@ -18,13 +18,13 @@ from proofs.formula.operators import Arithmetic
 MAX_RATIONAL_BITS = 1 << 18
 
 
-class Failure(Enum):
+class NoValue(Enum):
     UNDEFINED = "outside the domain of some operation"
     UNKNOWN = "beyond exact arithmetic"
 
 
 Number: TypeAlias = fmpq | Closed
-Exact: TypeAlias = Number | Failure
+Exact: TypeAlias = Number | NoValue
 ZERO, ONE = fmpq(0), fmpq(1)
 
 
@@ -75,22 +75,22 @@ _subtract, _multiply, _quotient = map(_field, (operator.sub, operator.mul, opera
 
 
 def _divide(x: Number, y: Number) -> Exact:
-    return _quotient(x, y) if _sign(y) else Failure.UNDEFINED
+    return _quotient(x, y) if _sign(y) else NoValue.UNDEFINED
 
 
 def _log(x: Number) -> Exact:
     if x == ONE:
         return ZERO
-    return _simplest(_closed(x).log()) if _sign(x) > 0 else Failure.UNDEFINED
+    return _simplest(_closed(x).log()) if _sign(x) > 0 else NoValue.UNDEFINED
 
 
 def _power(base: Number, exponent: Number) -> Exact:
     if isinstance(exponent, fmpq) and exponent.q == 1:
         return _integer_power(base, int(exponent.p))
     if _sign(base) == 0:
-        return ZERO if _sign(exponent) > 0 else Failure.UNDEFINED
+        return ZERO if _sign(exponent) > 0 else NoValue.UNDEFINED
     if _sign(base) < 0:
-        return Failure.UNDEFINED if isinstance(exponent, fmpq) else Failure.UNKNOWN
+        return NoValue.UNDEFINED if isinstance(exponent, fmpq) else NoValue.UNKNOWN
     if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= base.height_bits():
         degree = int(exponent.q)
         root = fmpq(base.p.root(degree), base.q.root(degree))
@@ -101,7 +101,7 @@ def _power(base: Number, exponent: Number) -> Exact:
 
 def _integer_power(base: Number, exponent: int) -> Exact:
     if exponent < 0 and _sign(base) == 0:
-        return Failure.UNDEFINED
+        return NoValue.UNDEFINED
     if isinstance(base, Closed):
         return _simplest(base**exponent)
     if base.height_bits() <= 1:
@@ -127,25 +127,25 @@ def _strict(operation: Callable[..., Exact]) -> Callable[..., Exact]:
 
     def apply(*args: Exact) -> Exact:
         for arg in args:
-            if type(arg) is Failure:
-                return Failure.UNDEFINED if any(a is Failure.UNDEFINED for a in args) else arg
+            if type(arg) is NoValue:
+                return NoValue.UNDEFINED if any(a is NoValue.UNDEFINED for a in args) else arg
         try:
             return operation(*args)
         except Intractable:
-            return Failure.UNKNOWN
+            return NoValue.UNKNOWN
 
     return apply
 
 
 def _choose(condition: Exact, then: Exact, otherwise: Exact) -> Exact:
-    return condition if isinstance(condition, Failure) else then if condition == ONE else otherwise
+    return condition if isinstance(condition, NoValue) else then if condition == ONE else otherwise
 
 
 def _rational_power(base: Exact, exponent: Exact) -> Exact:
     if isinstance(base, fmpq) and isinstance(exponent, fmpq) and base > 0 and base != 1:
         degree = min(int(exponent.q), base.height_bits() + 1)
         if any(part.root(degree) ** degree != part for part in (base.p, base.q)):
-            return Failure.UNKNOWN
+            return NoValue.UNKNOWN
     return EXACT.power(base, exponent)
 
 
@@ -177,13 +177,13 @@ RATIONALS = replace(
     EXACT,
     power=_rational_power,
     sqrt=lambda x: _rational_power(x, fmpq(1, 2)),
-    log=lambda x: ZERO if x == ONE else Failure.UNKNOWN,
-    exp=lambda x: ONE if x == ZERO else Failure.UNKNOWN,
-    times_pi=lambda _: Failure.UNKNOWN,
+    log=lambda x: ZERO if x == ONE else NoValue.UNKNOWN,
+    exp=lambda x: ONE if x == ZERO else NoValue.UNKNOWN,
+    times_pi=lambda _: NoValue.UNKNOWN,
 )
 """Cheaper: exact where the value is rational. The rest is left to Arb."""
 
 FORMAL_OPERATIONS = replace(
-    EXACT, divide=_strict(lambda x, y: Failure.UNDEFINED if y == ZERO else _quotient(x, y))
+    EXACT, divide=_strict(lambda x, y: NoValue.UNDEFINED if y == ZERO else _quotient(x, y))
 ).operations
 """For identities in symbols, which then hold wherever no denominator is zero."""

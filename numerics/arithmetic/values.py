@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from numerics.arithmetic.digits import confirmed
 from numerics.arithmetic.exact import rational
-from numerics.arithmetic.truth import Formula, Undefined
-from proofs.errors import InputError
+from numerics.arithmetic.formula import Formula, Undefined
+from proofs.errors import InputError, argument
 from proofs.formula.program import Meaning
 from proofs.formula.text import text
 from proofs.formula.tree import Rel, symbols
@@ -29,7 +29,8 @@ def read_values(
     values = {**study.values, **given}
     check_names(study, given, values, needed, optional)
     if (reason := Assumptions(study.assume, study.integers).broken(values)) is not None:
-        raise InputError(f"{reason}. Choose other values with --set", study.origin, "assume")
+        message = f"{reason}. Choose other values with {argument('values')}"
+        raise InputError(message, study.origin, "assume")
     return values
 
 
@@ -52,7 +53,7 @@ def check_names(
             listed = f"The parameters are {', '.join(known)}" if known else "The study has none"
             raise InputError(f"there is no parameter {name}.{hint} {listed}", study.origin)
     if missing := [name for name in needed if name not in available]:
-        options = " ".join(f"--set {_quoted(f'{name}=VALUE')}" for name in missing)
+        options = argument("values", *(f"{name}=VALUE" for name in missing))
         message = f"no value for {', '.join(missing)}. Add {options}, or an entry in [values]"
         raise InputError(message, study.origin)
 
@@ -108,7 +109,3 @@ def values_text(values: Mapping[str, Fraction]) -> str:
         else f"{name} = about {confirmed(rational(value), 15)}"
         for name, value in values.items()
     )
-
-
-def _quoted(setting: str) -> str:
-    return f"'{setting}'" if "[" in setting or "(" in setting else setting

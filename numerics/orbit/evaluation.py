@@ -12,7 +12,7 @@ from mpmath import MPContext
 from numerics.arithmetic import balls, exact
 from numerics.arithmetic.digits import confirmed, is_confirmed, outward, printable
 from numerics.arithmetic.evaluator import Evaluator
-from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.formula import Undefined
 from numerics.orbit.horizon import Horizon
 from numerics.orbit.horizon.series import MAX_BITS as MAX_SERIES_BITS
 from numerics.orbit.iteration import Iteration

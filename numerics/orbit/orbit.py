@@ -11,7 +11,7 @@ from flint import arb, arb_mat, ctx, fmpq
 
 from numerics.arithmetic.closed import Closed
 from numerics.arithmetic.evaluator import Evaluator, Routine
-from numerics.arithmetic.exact import Exact, Failure
+from numerics.arithmetic.exact import Exact, NoValue
 from numerics.arithmetic.slopes import dependents, derivative
 from numerics.orbit.iteration import Iteration
 from proofs.formula.program import Program, execute
@@ -68,7 +68,7 @@ class Dynamics:
 
 
 class ExactOrbit:
-    """The exact state, for as long as its numbers stay manageable; `Failure`s after that."""
+    """The exact state, for as long as its numbers stay manageable; `NoValue`s after that."""
 
     def __init__(self, dynamics: Dynamics, constants: Sequence[Exact]) -> None:
         self._dynamics, self._registers = dynamics, list(constants)
@@ -85,9 +85,9 @@ class ExactOrbit:
             self._state = [registers[register] for register in self._dynamics.update]
             self._t += 1
             self._work += sum(map(_work, self._state))
-            if all(isinstance(value, Failure) for value in self._state):
+            if all(isinstance(value, NoValue) for value in self._state):
                 self._work = EXACT_WORK
-        return self._state if self._t == t else [Failure.UNKNOWN] * len(self._state)
+        return self._state if self._t == t else [NoValue.UNKNOWN] * len(self._state)
 
 
 class Orbit:

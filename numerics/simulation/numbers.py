@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from numerics.arithmetic.truth import Formula, Undefined
+from numerics.arithmetic.formula import Formula, Undefined
 from proofs.formula.tree import Expr, Num
 
 BITS = 512

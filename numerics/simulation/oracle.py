@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from numerics.simulation.experiment import Optimizer
 from numerics.simulation.gradient import gradient
 from numerics.simulation.machine.cells import Cell, Kind
-from numerics.simulation.machine.program import Section
+from numerics.simulation.machine.executable import Segment
 from numerics.simulation.sampler import Sampler
 from numerics.simulation.settings import RANGES
 from proofs.formula.tree import ONE, ZERO, Expr, Sym, T, substitute, symbols
@@ -28,7 +28,7 @@ class Oracle:
 
     def remember(self, initial: Expr, kind: Kind = Kind.VECTOR) -> Cell:
         """A variable that lasts from step to step."""
-        with self.machine.section(Section.START):
+        with self.machine.segment(Segment.START):
             return self.machine.variable(initial, kind)
 
     def setting(self, name: str) -> Expr:

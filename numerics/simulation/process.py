@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from numerics.simulation.experiment import Moments, Objective, Optimizer
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Cell, Kind, squared_norm
+from numerics.simulation.machine.executable import Executable, Segment
 from numerics.simulation.machine.instructions import Do
-from numerics.simulation.machine.program import Program, Section
 from numerics.simulation.methods import UPDATES
 from numerics.simulation.oracle import Oracle
 from numerics.simulation.sampler import Sampler
@@ -19,7 +19,7 @@ Y = Term("Y")
 
 @dataclass(frozen=True)
 class Process:
-    program: Program
+    program: Executable
     w: Cell
     error: Cell
     """The squared distance to w* of the iterate, or of the average. MEASURE fills it."""
@@ -43,7 +43,7 @@ def assemble(objective: Objective, optimizer: Optimizer) -> Process:
     state = {term: machine.variable(first, Kind.SHARED) for term, first in moments.first.items()}
     known: dict[Expr, Expr] = dict([(T, machine.t), *state.items()])
 
-    with machine.section(Section.STEP):
+    with machine.segment(Segment.STEP):
         if needs_cohorts(optimizer):
             known[Y] = machine.emit(Do.AVERAGE, Kind.SHARED, machine.compute(error))
         oracle = Oracle(sampler, optimizer, w, known)
@@ -52,7 +52,7 @@ def assemble(objective: Objective, optimizer: Optimizer) -> Process:
         if averaged:
             _join_average(oracle, output)
 
-    with machine.section(Section.MEASURE):
+    with machine.segment(Segment.MEASURE):
         measured = machine.compute(error)
     return Process(machine.finish(), w, measured, state.get(Y))
 
@@ -60,7 +60,7 @@ def assemble(objective: Objective, optimizer: Optimizer) -> Process:
 def _join_average(oracle: Oracle, average: Cell) -> None:
     """Add the new iterate. While all weights so far are 0, the average is the iterate itself."""
     machine = oracle.machine
-    with machine.section(Section.START):
+    with machine.segment(Segment.START):
         total = machine.variable(oracle.setting("average"), Kind.SHARED)
     weight = oracle.setting("average")
     share = If(Rel(">", total + weight, ZERO), weight / (total + weight), ONE)

@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 
 from numerics.executors import Progress, completed, local_cores, open_executor
-from numerics.simulation.machine.program import Block, Section
+from numerics.simulation.machine.executable import Block, Segment
 from numerics.simulation.plan import Plan
 from numerics.simulation.tally import Estimate, Tally
 
@@ -93,22 +93,22 @@ def _travel(task: tuple[int, Leg]) -> tuple[int, Block | None, Mapping[int, Tall
     found = {}
     for time in experiment.at:
         if t < time <= end or time == leg.t == 0:
-            block.run(program, Section.STEP, time - t)
+            block.run(program, Segment.STEP, time - t)
             t, found[time] = time, _measure(plan, block)
-    block.run(program, Section.STEP, end - t)
+    block.run(program, Segment.STEP, end - t)
     return end, block if end < experiment.at[-1] else None, found
 
 
 def _begin(plan: Plan, number: int) -> Block:
     seed = np.random.SeedSequence(plan.experiment.seed, spawn_key=(plan.experiment.stream, number))
     block = Block(plan.process.program, seed, plan.lanes(number))
-    block.run(plan.process.program, Section.START)
+    block.run(plan.process.program, Segment.START)
     return block
 
 
 def _measure(plan: Plan, block: Block) -> Tally:
     process = plan.process
-    block.run(process.program, Section.MEASURE)
+    block.run(process.program, Segment.MEASURE)
     exact = float(block.memory[process.exact.row, 0]) if process.exact else None
     if exact is not None and math.isnan(exact):  # Coupled moments overflow to ∞ − ∞.
         exact = math.inf

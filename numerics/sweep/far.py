@@ -9,7 +9,7 @@ from functools import partial
 from flint import arb
 
 from numerics.arithmetic.balls import NAN
-from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.formula import Undefined
 from numerics.orbit.breaches import WATCHED_STEPS
 from numerics.orbit.horizon import Horizon
 from numerics.orbit.orbit import Dynamics

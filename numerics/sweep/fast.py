@@ -17,14 +17,14 @@ from numerics.sweep.job import Job
 from numerics.sweep.judge import Judge
 from numerics.sweep.kernel.assembly import BLOCK
 from numerics.sweep.kernel.lanes import Kernel, Lanes
-from numerics.sweep.kernel.reals import Double, Real
+from numerics.sweep.kernel.reals import Double, Packed
 from numerics.sweep.kernel.wide import Wide
 from numerics.sweep.plan import Plan
 from numerics.sweep.tally import Outcome, Tally
 
 WIDTH, NARROW = 8, 4
 """Lanes. Two vectors hide each other's latency, unless the code is long already."""
-FORMATS: Mapping[str, type[Real]] = {"doubles": Double, "wide": Wide}
+FORMATS: Mapping[str, type[Packed]] = {"doubles": Double, "wide": Wide}
 PERSISTENT = 32
 """More open steps than this in a block suggest a lack of range rather than a close call."""
 

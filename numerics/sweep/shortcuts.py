@@ -113,7 +113,7 @@ class Shortcuts:
                 gap = early[found.early[delay]]
                 if gap == 0 and vanishes(found.residual, formal, delay):
                     return Kind.TIE, delay
-                scales = found.ratio is not None and gap is not exact.Failure.UNDEFINED
+                scales = found.ratio is not None and gap is not exact.NoValue.UNDEFINED
                 if scales and vanishes(found.residual, strict, delay):
                     return Kind.GAP, delay
         return None
@@ -128,7 +128,7 @@ class Shortcuts:
         second = ExactOrbit(dynamics, constants).at(dynamics.start + 1)
         moves = zip(dynamics.state, first, second, strict=True)
         steady: dict[int, Exact] = {
-            x: a for x, a, b in moves if a == b and not isinstance(a, exact.Failure)
+            x: a for x, a, b in moves if a == b and not isinstance(a, exact.NoValue)
         }
         update = dict(zip(dynamics.state, dynamics.update, strict=True))
         cases = self._symbolic(constants, steady, step.exact_varying, 0) if steady else ()

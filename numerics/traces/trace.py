@@ -10,7 +10,7 @@ from fractions import Fraction
 from flint import arb
 
 from numerics.arithmetic import balls
-from numerics.arithmetic.truth import Formula, Undefined
+from numerics.arithmetic.formula import Formula, Undefined
 from numerics.orbit.breaches import first_breach
 from numerics.orbit.horizon import Horizon, TooFar
 from numerics.orbit.iteration import Iteration, iteration_of

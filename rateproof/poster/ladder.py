@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from numerics.arithmetic.truth import Formula
+from numerics.arithmetic.formula import Formula
 from proofs.classes.bounds import Bound
 from proofs.formula.tree import Expr
 from rateproof.poster.landscape import DIMENSION

@@ -8,7 +8,7 @@ import pytest
 from flint import arb
 
 from numerics.arithmetic.balls import precision
-from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.formula import Undefined
 from numerics.orbit.horizon import Horizon, TooFar
 from numerics.orbit.iteration import iteration_of
 from tests.numerics.conjectures import recurrence

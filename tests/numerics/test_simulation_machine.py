@@ -12,7 +12,7 @@ from numerics.simulation.isserlis import mean_product
 from numerics.simulation.laws import SAMPLERS, draw
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
-from numerics.simulation.machine.program import Block, Section
+from numerics.simulation.machine.executable import Block, Segment
 from numerics.simulation.machine.random import EDGES, HEIGHTS, TAIL, generators
 from proofs.errors import InputError
 from proofs.formula.tree import Sym, T, substitute
@@ -24,7 +24,7 @@ def evaluate(machine, formula, lanes=1, kind=Kind.SCALAR):
     cell = machine.variable(formula, kind)
     program = machine.finish()
     block = Block(program, np.random.SeedSequence(7), lanes)
-    block.run(program, Section.START)
+    block.run(program, Segment.START)
     rows = block.memory[cell.row : cell.row + machine.dimension]
     return rows if kind == Kind.VECTOR else rows[0]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from numerics.simulation.experiment import Objective, Optimizer
-from numerics.simulation.machine.program import Block, Section
+from numerics.simulation.machine.executable import Block, Segment
 from numerics.simulation.methods import UPDATES
 from numerics.simulation.process import assemble
 from numerics.simulation.search import Search
@@ -29,11 +29,11 @@ def iterates(method, step, settings):
     optimizer = Optimizer(method, parse_formula(step), {**METHODS[method].settings, **given})
     process = assemble(objective, optimizer)
     program, block = process.program, Block(process.program, np.random.SeedSequence(0), 1)
-    block.run(program, Section.START)
+    block.run(program, Segment.START)
     for s, x in REFERENCE["samples"]:
         block.memory[program.constants == MARK, 0] = x
         block.memory[program.constants == -MARK, 0] = [s, 0, 0]
-        block.run(program, Section.STEP)
+        block.run(program, Segment.STEP)
         yield block.memory[process.w.row : process.w.row + 3, 0].copy()
 
 

@@ -8,7 +8,7 @@ import pytest
 from flint import arb, ctx
 
 from numerics.arithmetic import balls
-from numerics.arithmetic.truth import Formula, Undefined
+from numerics.arithmetic.formula import Formula, Undefined
 from numerics.arithmetic.values import number_text
 from numerics.sweep.grid import Grid, Span
 from proofs.formula.tree import Term

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 import rateproof
-from numerics.arithmetic.truth import Formula
+from numerics.arithmetic.formula import Formula
 from proofs import checker
 from proofs.classes.definitions import A_EXTSGD, A_SGD, A_STOCH, F_ESM, F_SM, F_SMC, Rate
 from proofs.decision import verdict_on

@@ -12,7 +12,7 @@ from flint import arb
 
 from numerics.arithmetic.balls import precision
 from numerics.arithmetic.digits import printable
-from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.formula import Undefined
 from numerics.orbit.horizon.autonomous import FixedPoints
 from numerics.orbit.horizon.constant import MatrixPowers
 from numerics.orbit.horizon.method import Method

@@ -11,8 +11,8 @@ from flint import arb, fmpq
 from numerics.arithmetic import balls, exact
 from numerics.arithmetic.digits import confirmed, dyadic
 from numerics.arithmetic.evaluator import Evaluator
-from numerics.arithmetic.exact import Exact, Failure
-from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.exact import Exact, NoValue
+from numerics.arithmetic.formula import Undefined
 from numerics.refutation.compiled import Compiled
 from proofs.formula.tree import Expr, Rel, Sym, Term
 
@@ -28,7 +28,7 @@ class Real:
     """One real number: a ball around it and, where known, its exact form."""
 
     ball: arb
-    form: Exact = Failure.UNKNOWN
+    form: Exact = NoValue.UNKNOWN
 
     @staticmethod
     def of(value: Fraction | int) -> Real:
@@ -135,10 +135,10 @@ class Valuation:
         compiled, evaluator = self._evaluator(node, closed=closed)
         inputs = [self.get(leaf, t) for leaf in compiled.inputs]
         state, forms = [x.ball for x in inputs], [x.form for x in inputs]
-        if Failure.UNKNOWN in forms and (ball := evaluator.run(t, state)[compiled.output]) != 0:
+        if NoValue.UNKNOWN in forms and (ball := evaluator.run(t, state)[compiled.output]) != 0:
             return Real(ball)
         if not closed:
-            forms = [form if isinstance(form, fmpq) else Failure.UNKNOWN for form in forms]
+            forms = [form if isinstance(form, fmpq) else NoValue.UNKNOWN for form in forms]
         ball = evaluator.settle(t, state, forms)[compiled.output]
         if (culprit := evaluator.undefined(compiled.output)) is not None:
             raise Undefined(culprit)

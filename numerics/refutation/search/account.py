@@ -7,7 +7,7 @@ from itertools import groupby
 
 from flint import fmpq
 
-from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.formula import Undefined
 from numerics.refutation.replay.valuation import Real
 from numerics.refutation.search.draft import Draft, Taken
 from numerics.refutation.search.scheme import MOMENT

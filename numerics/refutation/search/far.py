@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import floor
 
 from numerics.arithmetic.balls import precision
-from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.formula import Undefined
 from numerics.orbit.horizon import Horizon, TooFar
 from numerics.orbit.horizon.driver import GUARD_BITS
 from numerics.orbit.iteration import Iteration, Rule

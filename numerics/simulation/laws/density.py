@@ -10,8 +10,8 @@ import numpy as np
 from numerics.simulation.laws.named import unit
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
+from numerics.simulation.machine.executable import Block, Segment
 from numerics.simulation.machine.instructions import Do, Floats
-from numerics.simulation.machine.program import Block, Section
 from numerics.simulation.numbers import nearest_double
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Sym, substitute
@@ -77,7 +77,7 @@ def _masses(formula: Expr, starts: Floats, ends: Floats) -> Floats:
     program = machine.finish()
     block = Block(program, np.random.SeedSequence(0), points.size)
     block.memory[x.row] = points.ravel()
-    block.run(program, Section.START)
+    block.run(program, Segment.START)
     # Far out, a formula can overflow to ∞/∞. The check of the total shows whether that mattered.
     heights = np.nan_to_num(block.memory[height.row], posinf=0.0).reshape(points.shape)
     return np.asarray((heights * WEIGHTS * radii).sum(1))

@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from numerics.simulation.machine.cells import Cell, Kind, is_constant, is_vector, squared_norm
+from numerics.simulation.machine.executable import Executable, Segment
 from numerics.simulation.machine.instructions import Do, Floats
-from numerics.simulation.machine.program import Program, Section
 from numerics.simulation.numbers import nearest_double
 from proofs.formula.tree import ONE, ZERO, Expr, If, Num, Op, Rel, call, fold, lift
 
@@ -39,33 +39,33 @@ class Assembler:
 
     def __init__(self, dimension: int) -> None:
         self.dimension = dimension
-        self._code: dict[Section, list[tuple[int, ...]]] = {section: [] for section in Section}
-        self._section = Section.START
+        self._code: dict[Segment, list[tuple[int, ...]]] = {segment: [] for segment in Segment}
+        self._segment = Segment.START
         self._rows: list[float] = []
         self._tables: list[Floats] = []
-        self._requirements: dict[tuple[Section, int], tuple[str, str]] = {}
+        self._requirements: dict[tuple[Segment, int], tuple[str, str]] = {}
         self._computed: dict[object, Cell] = {}
         self.t = self._allocate(Kind.SHARED)
 
-    def finish(self) -> Program:
+    def finish(self) -> Executable:
         code = {s: np.array(rows, np.int64).reshape(-1, 10) for s, rows in self._code.items()}
         tables = np.concatenate([np.zeros(0), *self._tables])
-        return Program(code, np.array(self._rows), tables, self._requirements, self.t)
+        return Executable(code, np.array(self._rows), tables, self._requirements, self.t)
 
     @contextmanager
-    def section(self, section: Section) -> Iterator[None]:
-        outer, self._section, self._computed = self._section, section, {}
+    def segment(self, segment: Segment) -> Iterator[None]:
+        outer, self._segment, self._computed = self._segment, segment, {}
         yield
-        self._section, self._computed = outer, {}
+        self._segment, self._computed = outer, {}
 
     @contextmanager
     def repeat(self, times: Expr) -> Iterator[None]:
         done = self.variable(ZERO, Kind.SHARED)
-        first, self._computed = len(self._code[self._section]), {}
+        first, self._computed = len(self._code[self._segment]), {}
         yield
         self.assign({done: done + 1})
         again = self.compute(Rel("<", done, times))
-        self._append(Do.REPEAT, again, again, len(self._code[self._section]) - first)
+        self._append(Do.REPEAT, again, again, len(self._code[self._segment]) - first)
 
     def vector(self, coordinates: Floats) -> Cell:
         cell = self._allocate(Kind.VECTOR)
@@ -92,8 +92,8 @@ class Assembler:
 
     def require(self, value: Cell, iterate: Cell, key: str, complaint: str) -> None:
         """Refuse the input as soon as `value` is not finite in a run that has not blown up."""
-        code = self._code[self._section]
-        self._requirements[self._section, len(code)] = key, complaint
+        code = self._code[self._segment]
+        self._requirements[self._segment, len(code)] = key, complaint
         shared = value.kind <= Kind.SHARED
         code.append((Do.REQUIRE, 0, self.dimension, shared, value.row, 0, iterate.row, 0, 0, 0))
 
@@ -159,7 +159,7 @@ class Assembler:
         for x in (*operands, operands[0] if operands else 0, 0, 0)[:3]:
             fields += (x.row, x.kind == Kind.VECTOR) if isinstance(x, Cell) else (x, 0)
         rows = self.dimension if target.kind == Kind.VECTOR or do == Do.DOT else 1
-        self._code[self._section].append(
+        self._code[self._segment].append(
             (do, target.row, rows, target.kind == Kind.SHARED, *fields)
         )
 

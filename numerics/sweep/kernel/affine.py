@@ -16,14 +16,14 @@ from functools import cached_property
 from math import nan
 
 from numerics.sweep.kernel.assembly import Mask
-from numerics.sweep.kernel.reals import Real, U
+from numerics.sweep.kernel.reals import Packed, U
 
 INFLATION = 1 + 2.0**-40
 """Makes up for 8,000 roundings in a sum of products of non-negative numbers."""
 MAX_ROUNDINGS = 2000
 
 
-def total(*products: tuple[Real | None, Real | float | None]) -> Real | None:
+def total(*products: tuple[Packed | None, Packed | float | None]) -> Packed | None:
     """A sum of products, in which None stands for an exact zero."""
     result = None
     for x, y in products:
@@ -36,8 +36,8 @@ def total(*products: tuple[Real | None, Real | float | None]) -> Real | None:
 
 
 def bound(
-    size: Real, relative: Real | float, *products: tuple[Real | None, Real | float | None]
-) -> Real:
+    size: Packed, relative: Packed | float, *products: tuple[Packed | None, Packed | float | None]
+) -> Packed:
     """An upper bound on |size|·relative plus the products, whatever rounding and underflow do."""
     value = total(*products, (abs(size), relative)) or size
     return value.multiply_add(INFLATION, value.TINY) if value.TINY else value * INFLATION
@@ -53,28 +53,28 @@ class Truth:
 
 @dataclass(frozen=True, eq=False)
 class Affine:
-    mid: Real
-    rest: Real | None = None
-    slopes: Mapping[int, Real] = field(default_factory=dict)
+    mid: Packed
+    rest: Packed | None = None
+    slopes: Mapping[int, Packed] = field(default_factory=dict)
     roundings: int = 0
     """How many roundings may have lowered `rest` since it was last inflated."""
 
     @cached_property
-    def linear(self) -> Real | None:
+    def linear(self) -> Packed | None:
         return total(*((abs(slope), 1) for slope in self.slopes.values()))
 
     @cached_property
-    def spread(self) -> Real | None:
+    def spread(self) -> Packed | None:
         """The largest distance from the midpoint, up to the rounding of this sum."""
         return total((self.rest, 1), (self.linear, 1))
 
     @cached_property
-    def slack(self) -> Real | None:
+    def slack(self) -> Packed | None:
         """The rest, with room for the rounding of the slopes in the next operation."""
         return total((self.rest, 1), (self.linear, 8 * U))
 
     @cached_property
-    def radius(self) -> Real:
+    def radius(self) -> Packed:
         return total((self.spread, INFLATION)) or self.mid.lift(0)
 
     @property
@@ -150,15 +150,15 @@ class Affine:
     def zero(self) -> Truth:
         return Truth(self.mid.equals(0) & self.is_exact, abs(self.mid) - self.radius > 0)
 
-    def _with(self, other: Affine, result: Affine, rest: Real | None) -> Affine:
+    def _with(self, other: Affine, result: Affine, rest: Packed | None) -> Affine:
         roundings = self.roundings + other.roundings + 2 * len(result.slopes) + 8
         if roundings > MAX_ROUNDINGS:
             return replace(result, rest=total((rest, INFLATION)))
         return replace(result, rest=rest, roundings=roundings)
 
     def _combined(
-        self, weight: Real | float, other: Affine, others: Real | float
-    ) -> dict[int, Real]:
+        self, weight: Packed | float, other: Affine, others: Packed | float
+    ) -> dict[int, Packed]:
         sums = {
             i: total((self.slopes.get(i), weight), (other.slopes.get(i), others))
             for i in sorted({*self.slopes, *other.slopes})

@@ -132,11 +132,11 @@ def module(loops: Mapping[str, Loop], width: int) -> str:
         for name, arity in INTRINSICS.items()
     ]
     for name, loop in loops.items():
-        lines += _Writer(width).function(name, loop)
+        lines += _Listing(width).function(name, loop)
     return "\n".join(lines)
 
 
-class _Writer:
+class _Listing:
     def __init__(self, width: int) -> None:
         self._width = width
         self._names: dict[Node, tuple[str, ...]] = {}

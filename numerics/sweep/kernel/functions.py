@@ -11,7 +11,7 @@ from math import factorial
 
 from numerics.sweep.kernel.affine import Affine, Truth, bound, total
 from numerics.sweep.kernel.assembly import Mask
-from numerics.sweep.kernel.reals import Double, Real, U
+from numerics.sweep.kernel.reals import Double, Packed, U
 
 LN2 = 0.6931471805599453
 """The double nearest to ln 2."""
@@ -68,25 +68,25 @@ def keeping_integers(op: str, x: Affine, y: Affine) -> Affine:
 
     That lets a threshold such as t ≥ 4K be decided at the very step where it is met.
     """
-    value: Real = ARITHMETIC[op](x.mid, y.mid)
+    value: Packed = ARITHMETIC[op](x.mid, y.mid)
     exact = x.is_exact & y.is_exact
     for number in (x.mid, y.mid, value):
         exact &= number.is_whole() & (abs(number) < EXACT_INTEGERS)
     return Affine(value).where(exact, OPERATIONS[op](x, y))
 
 
-def _well_above_zero(x: Affine, inverse: Real) -> Mask:
+def _well_above_zero(x: Affine, inverse: Packed) -> Mask:
     return (x.radius * 2 < x.mid) & (inverse > 0)
 
 
-def _relative_error(x: Affine, scale: Real, rounding: Real | float) -> Real:
+def _relative_error(x: Affine, scale: Packed, rounding: Packed | float) -> Packed:
     """rounding + scale·slack + 2·(scale·spread)²: all that the slopes do not account for."""
     q = total((x.spread, scale))
     square = total((q, q))
     return total((scale.lift(rounding), 1), (x.slack, scale), (square, 2)) or scale
 
 
-def _point_log(x: Real) -> Real:
+def _point_log(x: Packed) -> Packed:
     """log(2^e·f) = e·ln 2 + 2·artanh(s) with s = (f − 1)/(f + 1), to a relative error of 16·U."""
     f, e = x.split()
     high = f > 2**0.5
@@ -96,7 +96,7 @@ def _point_log(x: Real) -> Real:
     return x.widen(e.multiply_add(LN2, s * series))
 
 
-def _point_exp(x: Real) -> Real:
+def _point_exp(x: Packed) -> Packed:
     """exp(x) = 2^n·exp(r) with |r| ≤ 0.36, to a relative error of (8|x| + 16)·U."""
     argument = x.narrow()
     n = argument.multiply_add(1 / LN2, 0.5).floor()
@@ -111,7 +111,7 @@ def _polynomial(coefficients: Sequence[float], x: Double) -> Double:
     return value
 
 
-ARITHMETIC: Mapping[str, Callable[..., Real]] = {
+ARITHMETIC: Mapping[str, Callable[..., Packed]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,

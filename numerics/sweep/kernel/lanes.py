@@ -13,11 +13,11 @@ from numerics.arithmetic.balls import precision
 from numerics.arithmetic.evaluator import Evaluator, Routine
 from numerics.sweep.kernel.assembly import BLOCK, STRIDE
 from numerics.sweep.kernel.compiler import load_library
-from numerics.sweep.kernel.generate import RECORDS, Source
 from numerics.sweep.kernel.layout import encode, pack, unpack
-from numerics.sweep.kernel.propagation import pairs
-from numerics.sweep.kernel.reals import Real
+from numerics.sweep.kernel.reals import Packed
 from numerics.sweep.kernel.registers import CONSTANT_BITS
+from numerics.sweep.kernel.source import RECORDS, Source
+from numerics.sweep.kernel.state import pairs
 from numerics.sweep.plan import Plan
 
 OFFSETS = np.arange(STRIDE, dtype=float)
@@ -26,7 +26,7 @@ OFFSETS = np.arange(STRIDE, dtype=float)
 class Kernel:
     """A plan compiled for one number format and vector width. One thread may use it at a time."""
 
-    def __init__(self, plan: Plan, kind: type[Real], width: int) -> None:
+    def __init__(self, plan: Plan, kind: type[Packed], width: int) -> None:
         self.source = source = Source(plan, kind, width)
         self._library = load_library(source.text)
         self._steps, self._tabulate = map(self._library.function, ("steps", "tabulate"))

@@ -21,15 +21,15 @@ _SHIFTER = 2.0**52
 """Adding it moves a small whole number into the low bits of a double."""
 
 
-class Real(ABC):
+class Packed(ABC):
     PARTS: ClassVar[int]
     """How many doubles hold one number."""
     TINY: ClassVar[float]
     """Added to every error bound, to cover underflow."""
 
     @classmethod
-    def lift(cls, value: Real | float) -> Self:
-        if isinstance(value, Real):
+    def lift(cls, value: Packed | float) -> Self:
+        if isinstance(value, Packed):
             return cast("Self", value)
         mantissa, exponent = math.frexp(value)
         return cls.join([Double.lift(part) for part in cls.encode(2 * mantissa, exponent - 1)])
@@ -72,11 +72,11 @@ class Real(ABC):
         """A double that increases with the number: see `numerics.sweep.plan.rank`."""
 
     @abstractmethod
-    def compare(self, predicate: str, other: Real | float) -> Mask:
+    def compare(self, predicate: str, other: Packed | float) -> Mask:
         """False wherever a NaN is involved."""
 
     @abstractmethod
-    def where(self, mask: Mask, otherwise: Real | float) -> Self: ...
+    def where(self, mask: Mask, otherwise: Packed | float) -> Self: ...
 
     @abstractmethod
     def sqrt(self) -> Self: ...
@@ -85,13 +85,13 @@ class Real(ABC):
     def floor(self) -> Self: ...
 
     @abstractmethod
-    def __add__(self, other: Real | float) -> Self: ...
+    def __add__(self, other: Packed | float) -> Self: ...
 
     @abstractmethod
-    def __mul__(self, other: Real | float) -> Self: ...
+    def __mul__(self, other: Packed | float) -> Self: ...
 
     @abstractmethod
-    def __truediv__(self, other: Real | float) -> Self: ...
+    def __truediv__(self, other: Packed | float) -> Self: ...
 
     @abstractmethod
     def __neg__(self) -> Self: ...
@@ -99,32 +99,32 @@ class Real(ABC):
     @abstractmethod
     def __abs__(self) -> Self: ...
 
-    def __sub__(self, other: Real | float) -> Self:
+    def __sub__(self, other: Packed | float) -> Self:
         return self + -other
 
-    def multiply_add(self, factor: Real | float, term: Real | float) -> Self:
+    def multiply_add(self, factor: Packed | float, term: Packed | float) -> Self:
         """self·factor + term, rounded once or twice."""
         return self * factor + term
 
-    def __lt__(self, other: Real | float) -> Mask:
+    def __lt__(self, other: Packed | float) -> Mask:
         return self.compare("olt", other)
 
-    def __le__(self, other: Real | float) -> Mask:
+    def __le__(self, other: Packed | float) -> Mask:
         return self.compare("ole", other)
 
-    def __gt__(self, other: Real | float) -> Mask:
+    def __gt__(self, other: Packed | float) -> Mask:
         return self.compare("ogt", other)
 
-    def __ge__(self, other: Real | float) -> Mask:
+    def __ge__(self, other: Packed | float) -> Mask:
         return self.compare("oge", other)
 
-    def equals(self, other: Real | float) -> Mask:
+    def equals(self, other: Packed | float) -> Mask:
         return self.compare("oeq", other)
 
-    def max(self, other: Real | float) -> Self:
+    def max(self, other: Packed | float) -> Self:
         return self.where(self > other, other)
 
-    def min(self, other: Real | float) -> Self:
+    def min(self, other: Packed | float) -> Self:
         return self.where(self < other, other)
 
     @property
@@ -137,7 +137,7 @@ class Real(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Double(Real):
+class Double(Packed):
     """IEEE 754 binary64, rounded to nearest."""
 
     node: Node
@@ -146,8 +146,8 @@ class Double(Real):
     """Large enough that the square of an error bound is still a normal number."""
 
     @classmethod
-    def lift(cls, value: Real | float) -> Self:
-        if isinstance(value, Real):
+    def lift(cls, value: Packed | float) -> Self:
+        if isinstance(value, Packed):
             return cast("Self", value)
         return cls(splat("{V}", f"double 0x{struct.pack('>d', value).hex()}"))
 
@@ -190,10 +190,10 @@ class Double(Real):
     def rank(self) -> Double:
         return self
 
-    def compare(self, predicate: str, other: Real | float) -> Mask:
+    def compare(self, predicate: str, other: Packed | float) -> Mask:
         return Mask.of(self._emit(f"fcmp {predicate} {{V}} {{0}}, {{1}}", other).node)
 
-    def where(self, mask: Mask, otherwise: Real | float) -> Self:
+    def where(self, mask: Mask, otherwise: Packed | float) -> Self:
         inputs = (mask.flags, self.node, self.lift(otherwise).node)
         return type(self)(node("select {B} {0}, {V} {1}, {V} {2}", *inputs))
 
@@ -203,16 +203,16 @@ class Double(Real):
     def floor(self) -> Self:
         return self._call("floor")
 
-    def multiply_add(self, factor: Real | float, term: Real | float) -> Self:
+    def multiply_add(self, factor: Packed | float, term: Packed | float) -> Self:
         return self._call("fmuladd", factor, term)
 
-    def __add__(self, other: Real | float) -> Self:
+    def __add__(self, other: Packed | float) -> Self:
         return self._emit("fadd {V} {0}, {1}", other)
 
-    def __mul__(self, other: Real | float) -> Self:
+    def __mul__(self, other: Packed | float) -> Self:
         return self._emit("fmul {V} {0}, {1}", other)
 
-    def __truediv__(self, other: Real | float) -> Self:
+    def __truediv__(self, other: Packed | float) -> Self:
         return self._emit("fdiv {V} {0}, {1}", other)
 
     def __neg__(self) -> Self:
@@ -221,10 +221,10 @@ class Double(Real):
     def __abs__(self) -> Self:
         return self._call("fabs")
 
-    def _emit(self, template: str, *others: Real | float) -> Self:
+    def _emit(self, template: str, *others: Packed | float) -> Self:
         return type(self)(node(template, self.node, *(self.lift(other).node for other in others)))
 
-    def _call(self, intrinsic: str, *others: Real | float) -> Self:
+    def _call(self, intrinsic: str, *others: Packed | float) -> Self:
         arguments = ", ".join(f"{{V}} {{{place}}}" for place in range(len(others) + 1))
         return self._emit(f"call {{V}} @llvm.{intrinsic}.v{{W}}f64({arguments})", *others)
 

@@ -14,7 +14,7 @@ from numerics.sweep.kernel import functions
 from numerics.sweep.kernel.affine import Affine, Truth
 from numerics.sweep.kernel.assembly import Loop, broadcast, cell, cells, load
 from numerics.sweep.kernel.layout import Layout, pack
-from numerics.sweep.kernel.reals import Double, Real
+from numerics.sweep.kernel.reals import Double, Packed
 from numerics.sweep.plan import Plan
 from proofs.formula.program import Needs
 
@@ -22,7 +22,7 @@ CONSTANT_BITS = 192
 
 
 class Registers:
-    def __init__(self, plan: Plan, kind: type[Real], layout: Layout) -> None:
+    def __init__(self, plan: Plan, kind: type[Packed], layout: Layout) -> None:
         self.dynamics, self.kind, self._layout = plan.dynamics, kind, layout
         self._program = program = plan.dynamics.program
         self.t = Double(broadcast(cell(0)))

@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 from flint import arb
 
 from numerics.sweep.kernel.assembly import Mask
-from numerics.sweep.kernel.reals import Double, Real
+from numerics.sweep.kernel.reals import Double, Packed
 from numerics.sweep.plan import FAINT
 
 MAX_EXPONENT = 2**45
@@ -20,7 +20,7 @@ MAX_DRIFT = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Wide(Real):
+class Wide(Packed):
     """mantissa·2^exponent. Nothing underflows, so a value that is exactly zero stays so.
 
     The mantissa is zero or within 2^±drift. It is brought back to [1, 2) only after a sum that
@@ -35,9 +35,9 @@ class Wide(Real):
     TINY: ClassVar[float] = 0.0
 
     @classmethod
-    def lift(cls, value: Real | float) -> Self:
+    def lift(cls, value: Packed | float) -> Self:
         lifted = super().lift(value)
-        return lifted if isinstance(value, Real) else replace(lifted, nonnegative=not value < 0)
+        return lifted if isinstance(value, Packed) else replace(lifted, nonnegative=not value < 0)
 
     @classmethod
     def encode(cls, mantissa: float, exponent: int) -> tuple[float, float]:
@@ -87,11 +87,11 @@ class Wide(Real):
         faint = mantissa / size * 2.0**FAINT / (-(exponent + size) + (FAINT + 2))
         return faint.where((exponent < FAINT) & (size > 0), self.narrow())
 
-    def compare(self, predicate: str, other: Real | float) -> Mask:
+    def compare(self, predicate: str, other: Packed | float) -> Mask:
         difference = self.mantissa if other == 0 else self._aligned_sum(-self.lift(other))[0]
         return difference.compare(predicate, 0)
 
-    def where(self, mask: Mask, otherwise: Real | float) -> Self:
+    def where(self, mask: Mask, otherwise: Packed | float) -> Self:
         other = self.lift(otherwise)
         return type(self)(
             self.mantissa.where(mask, other.mantissa),
@@ -108,19 +108,19 @@ class Wide(Real):
     def floor(self) -> Self:
         return self.where(self.parts()[1] > 60, self.widen(self.narrow().floor()))
 
-    def __add__(self, other: Real | float) -> Self:
+    def __add__(self, other: Packed | float) -> Self:
         term = self.lift(other)
         mantissa, exponent = self._aligned_sum(term)
         if self.nonnegative and term.nonnegative:
             return self._drifted(mantissa, exponent, max(term.drift - self.drift, 0) + 1, True)
         return self.scaled(mantissa, exponent)
 
-    def __mul__(self, other: Real | float) -> Self:
+    def __mul__(self, other: Packed | float) -> Self:
         factor = self.lift(other)
         product = self.mantissa * factor.mantissa, self.exponent + factor.exponent
         return self._drifted(*product, factor.drift, self.nonnegative and factor.nonnegative)
 
-    def __truediv__(self, other: Real | float) -> Self:
+    def __truediv__(self, other: Packed | float) -> Self:
         divisor = self.lift(other)
         quotient = self.mantissa / divisor.mantissa, self.exponent - divisor.exponent
         return self._drifted(*quotient, divisor.drift, self.nonnegative and divisor.nonnegative)

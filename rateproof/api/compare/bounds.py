@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
-from numerics.arithmetic.truth import Formula, Undefined
+from numerics.arithmetic.formula import Formula, Undefined
 from numerics.simulation.process import Y
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import pose, resolve

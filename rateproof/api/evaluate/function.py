@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from numerics.arithmetic.truth import Undefined
+from numerics.arithmetic.formula import Undefined
 from numerics.arithmetic.values import Assumptions, read_values, values_text
 from numerics.executors import Progress
 from numerics.orbit.breaches import WATCHED_STEPS, first_breach

@@ -10,7 +10,7 @@ from math import isclose, isfinite
 
 import numpy as np
 
-from numerics.arithmetic.truth import Formula
+from numerics.arithmetic.formula import Formula
 from numerics.arithmetic.values import read_values
 from numerics.simulation.experiment import Gaussian
 from numerics.simulation.geometry import MOST_DIMENSIONS, ROUNDING, covariance_root, vectors_with

@@ -78,7 +78,7 @@ class Formula:
             evaluator.settle(
                 t,
                 [x if isinstance(x, arb) else balls.ball(x) for x in given],
-                [exact.Failure.UNKNOWN if isinstance(x, arb) else exact.rational(x) for x in given],
+                [exact.NoValue.UNKNOWN if isinstance(x, arb) else exact.rational(x) for x in given],
             )
             if (culprit := evaluator.undefined(self._output)) is not None:
                 raise Undefined(culprit)

@@ -20,19 +20,19 @@ Entry = TypeVar("Entry", np.float64, np.uint64)
 CACHE_LINE = 64
 
 
-class Section(Enum):
+class Segment(Enum):
     START = "once, before the first step"
     STEP = "from t to t + 1"
     MEASURE = "at each t that is reported"
 
 
 @dataclass(frozen=True)
-class Program:
-    code: Mapping[Section, Code]
+class Executable:
+    code: Mapping[Segment, Code]
     constants: Floats
     """What each row of memory holds at first."""
     tables: Floats
-    requirements: Mapping[tuple[Section, int], tuple[str, str]]
+    requirements: Mapping[tuple[Segment, int], tuple[str, str]]
     """The study's key and the complaint, for each REQUIRE instruction."""
     t: Cell
 
@@ -40,14 +40,14 @@ class Program:
 class Block:
     """Runs that advance together. Their whole state is here, so any worker can take them on."""
 
-    def __init__(self, program: Program, seed: np.random.SeedSequence, lanes: int) -> None:
+    def __init__(self, program: Executable, seed: np.random.SeedSequence, lanes: int) -> None:
         self.memory = _aligned(np.repeat(program.constants[:, None], lanes, axis=1))
         self.generators = _aligned(generators(seed, lanes))
 
-    def run(self, program: Program, section: Section, times: int = 1) -> None:
-        place = execute(program.code[section], times, self.memory, self.generators, program.tables)
+    def run(self, program: Executable, segment: Segment, times: int = 1) -> None:
+        place = execute(program.code[segment], times, self.memory, self.generators, program.tables)
         if place != FINISHED:
-            key, complaint = program.requirements[section, place]
+            key, complaint = program.requirements[segment, place]
             raise InputError(f"at t = {self.memory[program.t.row, 0]:.0f}, {complaint}", key=key)
 
 

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 from numerics.sweep.kernel.affine import INFLATION, Affine, total
 from numerics.sweep.kernel.assembly import Node
 from numerics.sweep.kernel.layout import Layout
-from numerics.sweep.kernel.reals import Real, U
+from numerics.sweep.kernel.reals import Packed, U
 from numerics.sweep.kernel.registers import Registers
 
 
@@ -38,7 +38,7 @@ def next_state(registers: Registers, layout: Layout) -> list[tuple[Node, Node]]:
 
 def _next_ellipsoid(
     registers: Registers, layout: Layout, forms: Sequence[Affine]
-) -> dict[tuple[int, int], Real]:
+) -> dict[tuple[int, int], Packed]:
     """P' = (1 + 1/n)·J·P·Jᵀ + (1 + n)·k·diag(δ²) holds J·e + δ for each e in the ellipsoid P.
 
     A box would have to grow at every step to hold its own rotated image.
