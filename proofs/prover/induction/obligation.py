@@ -10,7 +10,7 @@ from typing import Literal
 from proofs.budget import Budget, OutOfWork
 from proofs.certificate.proof import ByAssumption, ByRecall, Fact
 from proofs.formula.tree import ZERO, Expr, If, Op, Rel, Term, terms, walk
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
 from proofs.prover.facts import integers
 from proofs.prover.facts.cloud import Cloud
 from proofs.prover.facts.known import Contradiction, by_cases, two_cases

@@ -8,10 +8,10 @@ from functools import partial
 from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly
 from proofs.formula.tree import ZERO, Op, Rel
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
+from proofs.prover.algebra.functions import extrema, power
 from proofs.prover.facts import integers
 from proofs.prover.facts.known import Contradiction, Known, Sign, algebra, by_cases, two_cases
-from proofs.prover.functions import extrema, power
 from proofs.prover.moves.goal import Goal, Move
 
 SPLIT_WORK = 30

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from proofs.formula.ratio import Poly, Ring
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
 from proofs.prover.facts.known import Known
 
 

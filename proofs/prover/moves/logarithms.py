@@ -7,10 +7,10 @@ from functools import partial
 
 from proofs.formula.ratio import INDEX, Poly, Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
+from proofs.prover.algebra.functions import extrema, root
+from proofs.prover.algebra.functions.logarithm import is_power, put_in_place
 from proofs.prover.facts.known import Known, Sign, lemma
-from proofs.prover.functions import extrema, root
-from proofs.prover.functions.logarithm import is_power, put_in_place
 from proofs.prover.moves.cases import split
 from proofs.prover.moves.goal import Goal, Move
 

@@ -13,10 +13,10 @@ from itertools import product
 
 from proofs.budget import Budget
 from proofs.formula.ratio import Poly, Ring, constant_of, fraction
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
+from proofs.prover.algebra.functions import FUNCTIONS, pi
 from proofs.prover.facts.cloud import Cloud
 from proofs.prover.facts.known import Known
-from proofs.prover.functions import FUNCTIONS, pi
 from proofs.prover.moves import cases, elimination, interval, logarithms, quadratic, radicals
 from proofs.prover.moves.goal import Goal, Move
 

@@ -11,7 +11,7 @@ from mpmath import MPContext
 from proofs.certificate.proof import ByPiSeries, Fact
 from proofs.formula.ratio import Poly, Ring, constant_of
 from proofs.formula.tree import PI, Op, Rel, lift
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
 from proofs.prover.facts.known import Known
 
 # The search tries the latest bound first: the short pair keeps most proofs readable.

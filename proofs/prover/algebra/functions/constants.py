@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from proofs.certificate.proof import Fact, ProductOf, Scaled, SumOf
 from proofs.formula.tree import ONE, ZERO, Expr, Index, Op, Rel, Sym, Term, call, lift, walk
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
 from proofs.prover.facts.known import Sign, algebra, lemma
 
 # The search tries the latest bound first: the short pair keeps most proofs readable.

@@ -7,9 +7,9 @@ from fractions import Fraction
 from proofs.certificate.proof import Fact
 from proofs.formula.ratio import INDEX, Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Num, Op, Rel, Sym, T, depends_on_index, lift
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
+from proofs.prover.algebra.functions import root
 from proofs.prover.facts.store import UnmetCondition
-from proofs.prover.functions import root
 
 
 def _is_integer(context: Context, expr: Expr) -> bool:

@@ -7,7 +7,7 @@ from typing import TypeGuard
 
 from proofs.certificate.proof import Fact
 from proofs.formula.tree import ZERO, Expr, Op, Rel
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
 
 
 def is_extremum(expr: Expr) -> TypeGuard[Op]:

@@ -12,9 +12,9 @@ from flint import fmpz
 from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly, Ratio
 from proofs.formula.tree import ZERO, Expr, Op, Rel, depends_on_index, lift, terms
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
+from proofs.prover.algebra.functions.constants import nearby_rationals
 from proofs.prover.facts.known import Known, lemma
-from proofs.prover.functions.constants import nearby_rationals
 
 
 def order(context: Context, atom: Op) -> int | None:

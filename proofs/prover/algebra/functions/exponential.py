@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from proofs.certificate.proof import Fact, Scaled, SumOf
 from proofs.formula.tree import ONE, ZERO, Op, Rel, call, depends_on_index, lift
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
+from proofs.prover.algebra.functions.constants import (
+    bound_logarithm,
+    nearby_rationals,
+    rational_beside,
+)
+from proofs.prover.algebra.functions.power import summands
 from proofs.prover.facts.known import algebra, lemma
-from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
-from proofs.prover.functions.power import summands
 
 
 def domain(context: Context, atom: Op) -> list[Fact]:

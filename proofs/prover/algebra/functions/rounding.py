@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from proofs.certificate.proof import Fact
 from proofs.formula.tree import Op, Rel
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
 from proofs.prover.facts import integers
 
 

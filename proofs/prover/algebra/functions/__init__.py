@@ -2,8 +2,16 @@
 
 from __future__ import annotations
 
-from proofs.prover.context import FunctionTheory
-from proofs.prover.functions import exponential, extrema, logarithm, pi, power, root, rounding
+from proofs.prover.algebra.context import FunctionTheory
+from proofs.prover.algebra.functions import (
+    exponential,
+    extrema,
+    logarithm,
+    pi,
+    power,
+    root,
+    rounding,
+)
 
 FUNCTIONS: dict[str, FunctionTheory] = {
     "min": extrema,

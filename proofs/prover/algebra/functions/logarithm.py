@@ -10,9 +10,13 @@ from flint import fmpq_mat, fmpz
 from proofs.certificate.proof import Fact, SumOf
 from proofs.formula.ratio import Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call, lift
-from proofs.prover.context import Context
+from proofs.prover.algebra.context import Context
+from proofs.prover.algebra.functions.constants import (
+    bound_logarithm,
+    nearby_rationals,
+    rational_beside,
+)
 from proofs.prover.facts.known import algebra, lemma
-from proofs.prover.functions.constants import bound_logarithm, nearby_rationals, rational_beside
 
 Product = list[tuple[Expr, int]]
 

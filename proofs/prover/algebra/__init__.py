@@ -1,0 +1,1 @@
+"""From formulas to polynomials: denominators go, and function values become variables."""
