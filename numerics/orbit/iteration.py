@@ -10,11 +10,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.formula.equations import solve
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, Term, at, expand, rewrite, shift, terms, walk
 from proofs.study.conjecture import Recurrence
+from proofs.study.steps import explicit_steps
 
 MAX_OFFSET = 100
 """How far past the state a formula may look, as in Y[t+100] or Y[100]."""
@@ -135,12 +136,8 @@ def _rules(
     steps: Iterable[Rel], index: str, notes: list[str], chosen: set[Term], ranging: bool
 ) -> tuple[dict[str, Rule], list[Rel]]:
     rules: dict[str, Rule] = {}
-    unused = []
-    for step in sorted(steps, key=_priority):
-        if (target := _newest(step, rules)) is None:
-            unused.append(step)
-            continue
-        formula = solve(step, target)
+    explicit, unused = explicit_steps(steps)
+    for step, target, formula in ((x.relation, x.term, x.formula) for x in explicit):
         if formula is None:
             raise InputError(
                 f"`{text(step, index)}` is implicit in {text(target, index)}, "
@@ -161,25 +158,6 @@ def _rules(
     return rules, unused
 
 
-def _priority(step: Rel) -> tuple[int, int]:
-    """Steps that advance a sequence come first; then equalities, then bounds from above."""
-    rel = step.ascending()
-    advanced = [term for term in terms(rel) if term.offset and not term.fixed]
-    alone = rel.left in advanced or rel.right in advanced
-    from_above = any(term in advanced for term in terms(rel.left))
-    return 0 if alone else 1 if advanced else 2, 0 if rel.op == "==" else 1 if from_above else 2
-
-
-def _newest(step: Rel, rules: Mapping[str, Rule]) -> Term | None:
-    """The term that a step determines: the one that stands alone, or else the latest."""
-    if isinstance(step.left, Term) and step.left.offset and step.left.name in rules:
-        return None
-    latest = {t.name: t for t in sorted(terms(step), key=lambda t: t.offset) if not t.fixed}
-    sides = (step.left, step.right)
-    open_terms = [t for t in latest.values() if t.name not in rules and (t.offset or t in sides)]
-    return max(open_terms, key=lambda t: (t.offset > 0, t == step.left, t.offset), default=None)
-
-
 def _free_sequence(name: str, recurrence: Recurrence, given: Collection[str], index: str) -> Rule:
     term = Term(name)
     label = text(term, index)
@@ -190,7 +168,7 @@ def _free_sequence(name: str, recurrence: Recurrence, given: Collection[str], in
             return Rule(0, relation.right)
     raise InputError(
         f"no step determines the sequence {label}. Give it a constant value with "
-        f"--set '{label}=VALUE', or use `rateproof check`, which covers every choice",
+        f"{_setting(label)}, or use `rateproof check`, which covers every choice",
         key="recurrence.step",
     )
 
@@ -225,7 +203,7 @@ def _first_terms(
                 chosen.add(term)
                 notes.append(
                     f"{label} is {text(first[term], index)}, from {text(relation, index)} at "
-                    f"equality; --set '{label}=VALUE' starts elsewhere."
+                    f"equality; {_setting(label)} starts elsewhere."
                 )
     return first, tuple(unused)
 
@@ -241,9 +219,13 @@ def _first_term(
         if own and relation.op not in ("<", ">") and (formula := solve(relation, term)):
             return relation, formula
     raise InputError(
-        f"the first term {label} is left open. Choose it with --set '{label}=VALUE'",
+        f"the first term {label} is left open. Choose it with {_setting(label)}",
         key="recurrence.initial",
     )
+
+
+def _setting(label: str) -> str:
+    return argument("values", f"{label}=VALUE")
 
 
 def _check_reach(iteration: Iteration, used: Iterable[Term], index: str) -> None:

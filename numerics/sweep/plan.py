@@ -13,7 +13,8 @@ from numerics.arithmetic.evaluator import Routine
 from numerics.orbit.iteration import Iteration
 from numerics.orbit.orbit import Dynamics
 from proofs.formula.program import Program
-from proofs.formula.tree import Rel, shift, terms
+from proofs.formula.tree import Rel, shift
+from proofs.study.steps import reach
 
 FAINT = -900
 """The exponent below which `rank` leaves the identity."""
@@ -50,7 +51,7 @@ class Plan:
         program = dynamics.program
         checks = tuple(Check.of(program, relation) for relation in statement)
         # A claim on Y[t+1] counts only if the sequence is still allowed at t + 1.
-        ahead = max((t.offset for t in terms(*statement, *when) if not t.fixed), default=0)
+        ahead = reach((*statement, *when))
         always = (shift(rel, steps) for rel in iteration.always for steps in range(ahead + 1))
         return Plan(
             dynamics, checks, tuple(map(program.add, when)), tuple(map(program.add, always))

@@ -12,6 +12,7 @@ from numerics.orbit.iteration import Iteration
 from proofs.formula.equations import solve
 from proofs.formula.program import Program
 from proofs.formula.tree import Expr, Rel, T, Term, at, shift, terms
+from proofs.study.steps import slack
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,7 @@ class Stages:
         early: list[Rel] = []
         latest: list[Rel] = []
         for relation in lasting:
-            gaps = (width[x.name] - x.offset for x in terms(relation) if not x.fixed)
-            room = min(gaps, default=0)
+            room = slack(relation, width)
             early += (shift(relation, k) for k in range(room))
             latest.append(shift(relation, room))
         self.state = tuple(map(program.add, (*fixed, *window)))

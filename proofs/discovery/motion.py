@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
 
 from proofs.claims.conjectures import pose
 from proofs.discovery.region import Region, Unsupported
 from proofs.discovery.tendency import falls
 from proofs.formula.equations import guess_solution
 from proofs.formula.tree import Expr, Rel, Term, at, shift, substitute, terms
-from proofs.prover.induction.hypotheses import reach
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Study
+from proofs.study.steps import Side, bound_on, bounded_terms, later_terms, reach
 
-Side: TypeAlias = Literal["<=", ">="]
 SIDES: tuple[Side, Side] = ("<=", ">=")
 
 
@@ -68,10 +66,8 @@ def motions(recurrence: Recurrence, region: Region) -> list[Motion]:
     """A motion for each side on which a step bounds a sequence."""
     if reach(recurrence.step) > 1:
         raise Unsupported("a step looks back more than one term")
-    steps, found = _without_definitions(recurrence), list[Motion]()
-    for step in sorted(steps, key=lambda step: len(_newest(step))):
-        taken = [motion.following for motion in found]
-        subject = min(_newest(step), key=lambda x: (x not in (step.left, step.right), x in taken))
+    found = list[Motion]()
+    for step, subject in bounded_terms(_without_definitions(recurrence)):
         side, update = _solved(step.ascending(), subject, region)
         sides = SIDES if step.op == "==" else (side,)
         found += [Motion(subject.name, each, update, step.op == "==") for each in sides]
@@ -79,28 +75,23 @@ def motions(recurrence: Recurrence, region: Region) -> list[Motion]:
     return [_at_its_worst(motion, advanced, recurrence, region) for motion in found]
 
 
-def _newest(step: Rel) -> list[Term]:
-    return [term for term in terms(step) if term.offset and not term.fixed]
-
-
 def _without_definitions(recurrence: Recurrence) -> list[Rel]:
     """The steps, with rules such as eta[t] == 1/t put in."""
     rules = [
         (rule.left, rule.right)
         for rule in (*recurrence.step, *recurrence.always)
-        if rule.op == "==" and isinstance(rule.left, Term) and not _newest(rule)
+        if rule.op == "==" and isinstance(rule.left, Term) and not later_terms(rule)
     ]
     values = {shift(x, k): shift(value, k) for x, value in rules for k in (0, 1) if not x.fixed}
-    steps = [step for step in recurrence.step if _newest(step)]
+    steps = [step for step in recurrence.step if later_terms(step)]
     for _ in rules:
         steps = [substitute(step, values) for step in steps]
     return steps
 
 
 def _solved(step: Rel, subject: Term, region: Region) -> tuple[Side, Expr]:
-    if subject in (step.left, step.right):
-        side: Side = "<=" if subject == step.left else ">="
-        return side, step.right if side == "<=" else step.left
+    if bound := bound_on(subject, step):
+        return bound
     gap = step.left - step.right
     rising = not falls(gap, subject, region)
     update = guess_solution(step, subject)

@@ -18,8 +18,8 @@ from proofs.discovery.repairs import repair
 from proofs.discovery.schedules import best_schedule, best_step, optimal_step
 from proofs.discovery.workbench import Workbench
 from proofs.errors import InputError, argument
-from proofs.formula.tree import terms
 from proofs.study.model import Claim, StepRule
+from proofs.study.steps import advanced
 
 
 def search(
@@ -61,16 +61,15 @@ def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
 
 def _require_a_step(inquiry: Inquiry) -> None:
     study, sequence = inquiry.study, inquiry.sequence
-    stepped = terms(*recurrence_of(study, inquiry.rule).step)
-    advanced = {term.name for term in stepped if term.offset and not term.fixed}
-    if not advanced:
+    stepped = advanced(*recurrence_of(study, inquiry.rule).step)
+    if not stepped:
         raise InputError(
             f"no step gives a next term, such as x[{study.index}+1], so there is no sequence "
             "to bound",
             key="recurrence",
         )
-    if sequence and sequence not in advanced:
-        message = f"no step advances {sequence}: choose one of {', '.join(sorted(advanced))}"
+    if sequence and sequence not in stepped:
+        message = f"no step advances {sequence}: choose one of {', '.join(sorted(stepped))}"
         raise InputError(message, key=argument("sequence"))
 
 

@@ -39,6 +39,7 @@ from proofs.study.model import (
     places,
 )
 from proofs.study.schema import StudyTable
+from proofs.study.steps import advanced
 
 
 def with_omissions(study: Study, table: StudyTable) -> Study:
@@ -112,8 +113,7 @@ def _vanishes_at_0(formula: Expr) -> bool:
 def _like_first_values(study: Study, recurrence: Recurrence) -> dict[str, Term]:
     """`R0`, `r_init` or `D_0`, where nothing says how the sequence `r` begins."""
     begun = {term.name for term in terms(*recurrence.initial)}
-    advanced = {term.name for term in terms(*recurrence.step) if term.offset and not term.fixed}
-    loose, found = sorted(advanced - begun), {}
+    loose, found = sorted(advanced(*recurrence.step) - begun), {}
     for name in symbols(*nodes_of(places(study))):
         first = re.fullmatch(rf"(\D+?)_?(?:0|{recurrence.start}|init|initial|start|zero)", name)
         if first is None or name in symbols(*recurrence.relations):
@@ -144,13 +144,13 @@ def _is_placed(name: str, sequence: str, study: Study, recurrence: Recurrence) -
     def ties(relations: tuple[Rel, ...]) -> bool:
         return any(name in symbols(r) and sequence in (t.name for t in terms(r)) for r in relations)
 
-    advanced = any(t.name == sequence and t.offset and not t.fixed for t in terms(*recurrence.step))
-    rules = () if advanced else recurrence.step
+    stepped = sequence in advanced(*recurrence.step)
+    rules = () if stepped else recurrence.step
     if name in study.reals or ties((*recurrence.initial, *recurrence.always, *rules)):
         return True
     users = [c for c in study.claims if name in symbols(*nodes_of(claim_places(c)))]
     return name not in symbols(*recurrence.relations) and all(
-        ties((*c.when, *c.always)) or (not advanced and c.step is not None) for c in users
+        ties((*c.when, *c.always)) or (not stepped and c.step is not None) for c in users
     )
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from proofs.formula.text import text
-from proofs.formula.tree import Rel, Term, terms
+from proofs.formula.tree import Term, terms
 from proofs.study.conjecture import Recurrence
 from proofs.study.model import Claim, StepRule, Study
+from proofs.study.steps import advanced, moving_terms
 
 _GLOSSES = {
     "optimal": "optimal for one step at a time",
@@ -42,15 +43,11 @@ def in_words(written: str) -> str:
 
 def free_sequences(recurrence: Recurrence) -> tuple[str, ...]:
     """The inputs, such as step sizes: they drive another sequence, and nothing fixes them."""
-
-    def advanced(step: Rel) -> set[str]:
-        return {term.name for term in terms(step) if term.offset and not term.fixed}
-
     equations = [r for r in (*recurrence.step, *recurrence.always) if r.op == "=="]
     bound = {r.left.name for r in equations if isinstance(r.left, Term)}
     driving: list[str] = []
     for step in recurrence.step:
-        names = [term.name for term in terms(step) if not term.fixed]
+        names = [term.name for term in moving_terms(step)]
         driving += [name for name in names if advanced(step) and name not in advanced(step)]
         if len(set(names)) > 1 or step.op == "==":
             bound |= advanced(step)

@@ -15,7 +15,6 @@ from numerics.refutation.search.unknowns import Unknown, arrange, poles, switche
 from proofs.formula.equations import difference
 from proofs.formula.tree import (
     Expr,
-    Node,
     Rel,
     Sym,
     T,
@@ -23,11 +22,11 @@ from proofs.formula.tree import (
     at,
     depends_on_index,
     lift,
-    shift,
     substitute,
     terms,
 )
 from proofs.study.conjecture import Conjecture
+from proofs.study.steps import latest, leads_of, moving_terms, slack
 
 MOMENT = Sym("the index")
 """Stands for t in a claim that mentions no X[t]: there t is chosen like a parameter."""
@@ -78,9 +77,7 @@ def lay_out(conjecture: Conjecture) -> Scheme | None:
     start = recurrence.start
     rules = (*recurrence.step, *recurrence.always)
     claim = (*conjecture.when, *conjecture.statement)
-    leads = {term.name: 0 for term in terms(*recurrence.relations, *claim)}
-    for term in _moving_terms(*rules):
-        leads[term.name] = max(leads[term.name], term.offset)
+    leads = leads_of((term.name for term in terms(*recurrence.relations, *claim)), rules)
     named = [term for term in terms(*recurrence.initial, *rules) if term.fixed]
     first = max([start, *(term.offset - leads[term.name] + 1 for term in named)])
     if first - start > MAX_UNROLLED:
@@ -88,14 +85,14 @@ def lay_out(conjecture: Conjecture) -> Scheme | None:
 
     head = [*conjecture.assume, *(at(relation, start) for relation in recurrence.initial)]
     for rule in rules:
-        reach = first + _slack(rule, leads) if depends_on_index(rule) else start + 1
+        reach = first + slack(rule, leads) if depends_on_index(rule) else start + 1
         head += [at(rule, t) for t in range(start, reach)]
     first_terms: list[Expr] = [
         Term(name, t, fixed=True) for name in leads for t in range(start, first + leads[name])
     ]
     first_terms += [x for x in terms(*head, *claim) if x.fixed and x.offset < start]
 
-    moving = bool(_moving_terms(*claim))
+    moving = bool(moving_terms(*claim))
     moment = [] if moving or not depends_on_index(*claim) else [MOMENT]
     when, statement = conjecture.when, conjecture.statement
     if moment:
@@ -117,13 +114,13 @@ def lay_out(conjecture: Conjecture) -> Scheme | None:
     )
     stage_order, stage_checks = arrange(
         [[Term(name, lead) for name, lead in leads.items()]],
-        [_latest(rule, leads) for rule in rules if depends_on_index(rule)],
+        [latest(rule, leads) for rule in rules if depends_on_index(rule)],
         [
-            _latest(mark, leads)
+            latest(mark, leads)
             for mark in (*map(difference, recurrence.step), *marks)
-            if _moving_terms(mark) and _slack(mark, leads) >= 0
+            if moving_terms(mark) and slack(mark, leads) >= 0
         ],
-        steps=[_latest(rule, leads) for rule in recurrence.step],
+        steps=[latest(rule, leads) for rule in recurrence.step],
     )
     return Scheme(
         conjecture,
@@ -137,17 +134,3 @@ def lay_out(conjecture: Conjecture) -> Scheme | None:
         statement,
         moving,
     )
-
-
-def _moving_terms(*nodes: Expr | Rel) -> list[Term]:
-    return [term for term in terms(*nodes) if not term.fixed]
-
-
-def _slack(node: Expr | Rel, leads: Mapping[str, int]) -> int:
-    """How many stages before t the formula at t can already be read."""
-    return min((leads[term.name] - term.offset for term in _moving_terms(node)), default=0)
-
-
-def _latest(node: Node, leads: Mapping[str, int]) -> Node:
-    """The instance of a formula that stage t completes."""
-    return shift(node, _slack(node, leads))

@@ -16,10 +16,11 @@ from proofs.formula.tree import Expr, Rel, Sym, T, Term, depends_on_index, expan
 from proofs.prover.facts.samples import leaves_of
 from proofs.prover.facts.store import UnmetCondition
 from proofs.prover.induction.blocks import block_of
-from proofs.prover.induction.hypotheses import gather, instance, reach
+from proofs.prover.induction.hypotheses import gather, instance
 from proofs.prover.induction.obligation import Obligation, Stuck
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
+from proofs.study.steps import reach
 
 MOST_UNROLLED, SIMULATED_STEPS = 40, 12
 

@@ -29,6 +29,7 @@ from proofs.formula.tree import (
 from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
+from proofs.study.steps import reach
 
 
 def normal(relation: Rel) -> Rel:
@@ -51,11 +52,6 @@ def instance(relations: Sequence[Rel], place: Position) -> tuple[Rel, ...]:
 @lru_cache(maxsize=4096)
 def _instance(relation: Rel, place: Position) -> Rel:
     return place.of(normal(relation))
-
-
-def reach(relations: Sequence[Rel]) -> int:
-    """How far beyond t the relations look."""
-    return max((term.offset for term in terms(*relations) if not term.fixed), default=0)
 
 
 @dataclass(frozen=True)
