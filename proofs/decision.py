@@ -14,7 +14,7 @@ from proofs.certificate.witness import NoWitness, Witness
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import ZERO, Rel, Term
-from proofs.prover import Certified, Open, ProofSearch, holds, prove
+from proofs.prover import Certified, Open, ProofSearch, holds
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
 
@@ -24,6 +24,17 @@ NO_WITNESS = {
     "sequence": "no infinite sequence was found that satisfies the recurrence",
     "when": "no case was found in which `when` holds",
 }
+
+
+class ResumableSearch(Protocol):
+    def run(self, seconds: float, rounds: int = ...) -> Certified | Open:
+        """Go on until this many rounds are done, or all. With none, try only the plainest way."""
+
+
+class Prover(Protocol):
+    def __call__(
+        self, conjecture: Conjecture, hints: Sequence[Hint], *, offered: Sequence[Hint]
+    ) -> ResumableSearch: ...
 
 
 class Refuter(Protocol):
@@ -76,6 +87,7 @@ def decide(
     hints: Sequence[Hint] = (),
     *,
     refuter: Refuter,
+    prover: Prover = ProofSearch,
     offered: Sequence[Hint] = (),
     seconds: float = 30,
 ) -> Verdict:
@@ -84,13 +96,13 @@ def decide(
     Raises `InputError` if the hypotheses contradict each other.
     """
     budget = Budget.of(seconds)
+    search = prover(conjecture, hints, offered=offered)
     refute = partial(refuter.refute, conjecture, holds=holds)
     find_witness = partial(refuter.find_witness, conjecture, holds=holds)
 
     def share(part: float) -> float:
         return part * budget.seconds
 
-    search = ProofSearch(conjecture, hints, offered=offered)
     attempt = search.run(share(0.3), rounds=0)
     if isinstance(attempt, Open) and (found := refute(seconds=share(0.3), effort="quick")):
         return verdict_on(conjecture, counterexample=found)
@@ -121,7 +133,7 @@ def refuse_contradiction(conjecture: Conjecture, seconds: float) -> None:
     guarded = replace(conjecture, statement=absurd)
     attempts.append((f'claim "{conjecture.name}".when', conjecture.when, guarded))
     for key, relations, attempt in attempts:
-        if relations and isinstance(prove(attempt, seconds=seconds / 3, rounds=1), Certified):
+        if relations and isinstance(ProofSearch(attempt).run(seconds / 3, rounds=1), Certified):
             listed = ", ".join(chains(relations, conjecture.index))
             others = "" if key == "assume" else " along with the other hypotheses"
             raise InputError(

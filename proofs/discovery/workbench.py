@@ -20,12 +20,13 @@ from proofs.discovery.answer import Answer, Bounds, Offer
 from proofs.discovery.claim_text import abbreviations, as_pasted, reader_of
 from proofs.discovery.region import Region
 from proofs.errors import InputError
-from proofs.prover import holds, prove
+from proofs.prover import ProofSearch, holds
 from proofs.prover.induction.development import Development
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Study
 from proofs.study.reader import Reader
 
+HintedConjecture = tuple[Conjecture, tuple[Hint, ...]]
 ATTEMPT = 0.1
 """The share of the time limit that one refutation, or one first attempt at a proof, may take."""
 
@@ -42,8 +43,9 @@ class Workbench:
         self._samples: dict[Conjecture, Development] = {}
         self._counterexamples: dict[Conjecture, Counterexample | None] = {}
         self._witnesses: dict[Conjecture, Witness | NoWitness] = {}
-        self._proved: dict[tuple[Conjecture, tuple[Hint, ...]], Certificate] = {}
-        self._unproved: dict[tuple[Conjecture, tuple[Hint, ...]], int] = {}
+        self._proved: dict[HintedConjecture, Certificate] = {}
+        self._unproved: dict[HintedConjecture, tuple[ProofSearch, int]] = {}
+        """Each search, to be resumed, with the rounds that it has been given."""
 
     @cached_property
     def reader(self) -> Reader:
@@ -125,20 +127,22 @@ class Workbench:
         self, conjecture: Conjecture, hints: tuple[Hint, ...] = (), rounds: int = 1
     ) -> Certificate | None:
         """A checked proof, from hypotheses that something satisfies."""
-        if (conjecture, hints) in self._proved:
-            return self._proved[conjecture, hints]
-        if self._unproved.get((conjecture, hints), 0) >= rounds:
+        goal = conjecture, hints
+        if goal in self._proved:
+            return self._proved[goal]
+        search, done = self._unproved.get(goal) or (ProofSearch(conjecture, hints), 0)
+        if done >= rounds:
             return None
         if not (witness := self._witness(conjecture)):
             self.tally["vacuous"] += 1
             return None
-        attempt = prove(conjecture, hints, seconds=self._slice(rounds), rounds=rounds)
+        attempt = search.run(self._slice(rounds), rounds)
         if certificate := verdict_on(conjecture, attempt=attempt, witness=witness).certificate:
             self.tally["proved"] += 1
-            self._proved[conjecture, hints] = certificate
+            self._proved[goal] = certificate
             return certificate
-        self.tally["neither proved nor refuted"] += (conjecture, hints) not in self._unproved
-        self._unproved[conjecture, hints] = rounds
+        self.tally["neither proved nor refuted"] += not done
+        self._unproved[goal] = search, rounds
         return None
 
 

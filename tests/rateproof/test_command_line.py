@@ -129,8 +129,8 @@ def test_an_internal_error_has_a_status_of_its_own(monkeypatch, error):
 @pytest.mark.parametrize(
     ("arguments", "fault"),
     [
-        (["check", "study.toml"], "import proofs.decision as d; d.prove = None"),
-        (["find", "study.toml"], "import proofs.prover as p; p.prove = None"),
+        (["check", "study.toml"], "import proofs.prover as p; p.ProofSearch.run = None"),
+        (["find", "study.toml"], "import proofs.prover as p; p.ProofSearch.run = None"),
         (["check", "study.toml"], "import os; os._exit(1)"),
         (SWEEP, "import os; os._exit(1)"),
     ],
@@ -164,9 +164,9 @@ STUCK = "lambda *_, **__: (open('stuck', 'w').close(), sum(range(10**15)))"
 @pytest.mark.parametrize(
     ("arguments", "target", "name"),
     [
-        (["check", "study.toml"], "proofs.decision as m; m.prove", "SIGKILL"),
-        (["check", "study.toml"], "proofs.decision as m; m.prove", "SIGINT"),
-        (["find", "study.toml"], "proofs.prover as m; m.prove", "SIGTERM"),
+        (["check", "study.toml"], "proofs.prover as m; m.ProofSearch.run", "SIGKILL"),
+        (["check", "study.toml"], "proofs.prover as m; m.ProofSearch.run", "SIGINT"),
+        (["find", "study.toml"], "proofs.prover as m; m.ProofSearch.run", "SIGTERM"),
         (SWEEP, "numerics.sweep.run as m; m.run_task", "SIGKILL"),
         (SWEEP, "numerics.sweep.run as m; m.run_task", "SIGINT"),
     ],

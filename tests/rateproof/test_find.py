@@ -1,6 +1,8 @@
 """`rateproof find`, as scripts call it. What it offers is pasted back and given to `check`."""
 
 import json
+import subprocess
+import sys
 from fractions import Fraction
 
 import pytest
@@ -289,3 +291,13 @@ def test_a_step_with_no_linear_part_is_expanded(run):
 def test_a_constant_of_the_start_is_named_as_such(find):
     study = '[recurrence]\nstep = ["x[t+1] == x[t]*(t + 1)/(t + 3)"]\ninitial = ["x[0] == 1"]'
     assert find(study)["expansion"][0]["constants"] == ["C"]
+
+
+def test_only_the_worker_loads_the_searches():
+    code = (
+        "import sys, rateproof, rateproof.api.find.view\n"
+        "print(rateproof.find('sgd-lower-bound', 'theorem', timeout=3000).to_json()['found'], *sys.modules)"
+    )
+    found, *loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert found == "True"
+    assert not {"sympy", "numpy"} & set(loaded)
