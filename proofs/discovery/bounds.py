@@ -7,14 +7,20 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofs.discovery.answer import Asymptotics, Bounds, Offer
+from proofs.discovery.asymptotics.expansion import Expansion, expansion_regimes
+from proofs.discovery.asymptotics.motion import (
+    Motion,
+    about_sequences,
+    in_order,
+    main_sequence,
+    motions,
+)
+from proofs.discovery.asymptotics.regimes import Regime
+from proofs.discovery.asymptotics.region import Unsupported
+from proofs.discovery.asymptotics.systems import System
+from proofs.discovery.asymptotics.tightness import OBSTACLES, monotone_steps
 from proofs.discovery.claim_text import standing_alone
-from proofs.discovery.expansion import Expansion, expansion_regimes
 from proofs.discovery.fit import Fitter, Target, confirmed_terms
-from proofs.discovery.motion import Motion, about_sequences, in_order, main_sequence, motions
-from proofs.discovery.regimes import Regime
-from proofs.discovery.region import Unsupported
-from proofs.discovery.systems import System
-from proofs.discovery.tightness import OBSTACLES, monotone_steps
 from proofs.discovery.workbench import Workbench
 from proofs.formula.tree import Expr
 from proofs.study.model import Claim, Hint

@@ -10,9 +10,9 @@ from functools import partial
 from itertools import islice, product
 
 from proofs.discovery.answer import Constant, Constants
+from proofs.discovery.asymptotics.tightness import OBSTACLES, constant_formulas
 from proofs.discovery.dial import SMALLEST, Dial, simplest_between, surd_between
 from proofs.discovery.template import RUNGS, Template, direction_of, formal_directions
-from proofs.discovery.tightness import OBSTACLES, constant_formulas
 from proofs.discovery.workbench import Workbench
 from proofs.formula.constants import neat
 from proofs.formula.tree import ONE, ZERO, Comparison, Expr, Num, Rel, Sym, lift, symbols, terms

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations, permutations
 
-from proofs.discovery.region import Region
+from proofs.discovery.asymptotics.region import Region
 from proofs.formula.constants import neat, signed_factors
 from proofs.formula.tree import (
     Expr,

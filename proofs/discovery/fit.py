@@ -12,13 +12,13 @@ from itertools import islice
 
 from proofs.claims.conjectures import resolve
 from proofs.discovery.answer import Offer
-from proofs.discovery.expansion import Expansion
-from proofs.discovery.motion import Motion, opposite
-from proofs.discovery.regimes import Regime
-from proofs.discovery.region import Region
-from proofs.discovery.series import Expander
+from proofs.discovery.asymptotics.expansion import Expansion
+from proofs.discovery.asymptotics.motion import Motion, opposite
+from proofs.discovery.asymptotics.regimes import Regime
+from proofs.discovery.asymptotics.region import Region
+from proofs.discovery.asymptotics.series import Expander
+from proofs.discovery.asymptotics.tightness import OBSTACLES
 from proofs.discovery.shapes import SLACKS, Guess, Sketch, guesses
-from proofs.discovery.tightness import OBSTACLES
 from proofs.discovery.workbench import Case, Workbench
 from proofs.formula.tree import Rel, T, Term, lift
 from proofs.study.conjecture import Conjecture

@@ -14,6 +14,12 @@ from proofs.claims.readings import refuse_earlier_steps
 from proofs.claims.strays import refuse_strays
 from proofs.decision import decide
 from proofs.discovery.answer import Bounds, Offer, Repairs
+from proofs.discovery.asymptotics.tightness import (
+    OBSTACLES,
+    Tightness,
+    constant_formulas,
+    directions,
+)
 from proofs.discovery.bounds import BoundSearch
 from proofs.discovery.claim_text import filled
 from proofs.discovery.constants import is_number
@@ -28,7 +34,6 @@ from proofs.discovery.families import (
     interior,
     keeps_its_form,
 )
-from proofs.discovery.tightness import OBSTACLES, Tightness, constant_formulas, directions
 from proofs.discovery.workbench import Case, Workbench
 from proofs.formula.constants import neat
 from proofs.formula.text import text

@@ -13,16 +13,22 @@ from proofs.claims.conjectures import assumptions_of, recurrence_of
 from proofs.derivation import derive
 from proofs.derivation.optimal import free_sequence, stated_optimum
 from proofs.discovery.answer import Asymptotics, OptimalStep, Schedule
-from proofs.discovery.approach import zeros
-from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.approach import zeros
+from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.expansion import Expansion, expansion_regimes
+from proofs.discovery.asymptotics.motion import (
+    SIDES,
+    about_sequences,
+    limits,
+    main_sequence,
+    motions,
+)
+from proofs.discovery.asymptotics.regimes import Regime
+from proofs.discovery.asymptotics.region import Unsupported, plain
+from proofs.discovery.asymptotics.tightness import OBSTACLES
 from proofs.discovery.bounds import BoundSearch, described
 from proofs.discovery.claim_text import as_pasted
-from proofs.discovery.expansion import Expansion, expansion_regimes
-from proofs.discovery.motion import SIDES, about_sequences, limits, main_sequence, motions
-from proofs.discovery.regimes import Regime
-from proofs.discovery.region import Unsupported, plain
 from proofs.discovery.template import Template
-from proofs.discovery.tightness import OBSTACLES
 from proofs.discovery.workbench import Workbench
 from proofs.errors import InputError, argument
 from proofs.formula.equations import guess_solution

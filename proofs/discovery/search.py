@@ -10,10 +10,10 @@ import numpy as np
 from proofs.claims.conjectures import recurrence_of
 from proofs.decision import Refuter, refuse_contradiction
 from proofs.discovery.answer import Answer
+from proofs.discovery.asymptotics.motion import about_sequences
 from proofs.discovery.bounds import BoundSearch
 from proofs.discovery.constants import best_constants
 from proofs.discovery.inquiry import Inquiry
-from proofs.discovery.motion import about_sequences
 from proofs.discovery.repairs import repair
 from proofs.discovery.schedules import best_schedule, best_step, optimal_step
 from proofs.discovery.workbench import Workbench

@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import groupby
 
 from proofs.claims.conjectures import pose
+from proofs.discovery.asymptotics.tightness import directions
 from proofs.discovery.claim_text import as_pasted, filled
 from proofs.discovery.dial import Dial
-from proofs.discovery.tightness import directions
 from proofs.discovery.workbench import Case, Workbench
 from proofs.errors import InputError, argument
 from proofs.formula.constants import neat

@@ -17,8 +17,8 @@ from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
 from proofs.decision import Refuter, verdict_on
 from proofs.discovery.answer import Answer, Bounds, Offer
+from proofs.discovery.asymptotics.region import Region
 from proofs.discovery.claim_text import abbreviations, as_pasted, reader_of
-from proofs.discovery.region import Region
 from proofs.errors import InputError
 from proofs.prover import ProofSearch, holds
 from proofs.prover.induction.development import Development

@@ -296,7 +296,8 @@ def test_a_constant_of_the_start_is_named_as_such(find):
 def test_only_the_worker_loads_the_searches():
     code = (
         "import sys, rateproof, rateproof.api.find.view\n"
-        "print(rateproof.find('sgd-lower-bound', 'theorem', timeout=3000).to_json()['found'], *sys.modules)"
+        "result = rateproof.find('sgd-lower-bound', 'theorem', timeout=3000)\n"
+        "print(result.to_json()['found'], *sys.modules)"
     )
     found, *loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert found == "True"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from proofs.discovery.region import Split, Unsupported
+from proofs.discovery.asymptotics.region import Split, Unsupported
 from proofs.discovery.shapes.contractions import logistic, oscillations, repeated_powers, secants
 from proofs.discovery.shapes.parts import floors, two_parts
 from proofs.discovery.shapes.powers import (

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import sympy
 
-from proofs.discovery.approach import zeros
-from proofs.discovery.motion import SIDES, limits
-from proofs.discovery.region import TIME
+from proofs.discovery.asymptotics.approach import zeros
+from proofs.discovery.asymptotics.motion import SIDES, limits
+from proofs.discovery.asymptotics.region import TIME
 from proofs.discovery.shapes.sketch import Guess, Sketch
 from proofs.formula.constants import neat
 from proofs.formula.equations import guess_solution

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import sympy
 
-from proofs.discovery.region import TIME
-from proofs.discovery.series import CONSTANT, ZERO, Scale
+from proofs.discovery.asymptotics.region import TIME
+from proofs.discovery.asymptotics.series import CONSTANT, ZERO, Scale
 from proofs.discovery.shapes.sketch import Guess, Sketch
 from proofs.formula.tree import Expr
 from proofs.symbolic import Scalar, factored

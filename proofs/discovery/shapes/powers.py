@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from proofs.discovery.region import TIME
-from proofs.discovery.series import Scale
+from proofs.discovery.asymptotics.region import TIME
+from proofs.discovery.asymptotics.series import Scale
 from proofs.discovery.shapes.sketch import Guess, Sketch
 from proofs.formula.tree import Expr, T, call
 from proofs.symbolic import Scalar

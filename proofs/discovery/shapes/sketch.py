@@ -8,11 +8,11 @@ from functools import cached_property
 
 import sympy
 
-from proofs.discovery.arbitrary import arbitrary_constants
-from proofs.discovery.expansion import Expansion
-from proofs.discovery.motion import Motion, first_terms
-from proofs.discovery.region import TIME, Region
-from proofs.discovery.series import CONSTANT, ZERO, Expander, Monomial, Scale
+from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.expansion import Expansion
+from proofs.discovery.asymptotics.motion import Motion, first_terms
+from proofs.discovery.asymptotics.region import TIME, Region
+from proofs.discovery.asymptotics.series import CONSTANT, ZERO, Expander, Monomial, Scale
 from proofs.formula.constants import neat
 from proofs.formula.text import text
 from proofs.formula.tree import (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from proofs.discovery.answer import Answer, Asymptotics, Bounds, Constant, Offer, Schedule
-from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
 from proofs.discovery.claim_text import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel

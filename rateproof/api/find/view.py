@@ -19,7 +19,7 @@ from proofs.discovery.answer import (
     Repairs,
     Schedule,
 )
-from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
 from proofs.discovery.claim_text import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr

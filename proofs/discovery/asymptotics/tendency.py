@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from proofs.discovery.region import CLEAR, Region
+from proofs.discovery.asymptotics.region import CLEAR, Region
 from proofs.formula.tree import Expr, call, substitute
 
 

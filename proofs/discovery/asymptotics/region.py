@@ -13,7 +13,7 @@ from functools import reduce
 import numpy as np
 import sympy
 
-from proofs.discovery.arbitrary import ARBITRARY
+from proofs.discovery.asymptotics.arbitrary import ARBITRARY
 from proofs.formula.floats import Floats
 from proofs.formula.measures import margin, measure
 from proofs.formula.text import text

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 import sympy
 
-from proofs.discovery.region import Region, Split, Unsupported
+from proofs.discovery.asymptotics.region import Region, Split, Unsupported
 from proofs.errors import InputError
 from proofs.formula.tree import Comparison, Expr, Rel, Sym, depends_on_index, terms
 from proofs.prover.induction.hypotheses import normal

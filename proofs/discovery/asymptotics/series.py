@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 import sympy
 
-from proofs.discovery.region import TIME, Region, Unsupported
+from proofs.discovery.asymptotics.region import TIME, Region, Unsupported
 from proofs.formula.text import text
 from proofs.formula.tree import Expr, If, Op, T, depends_on_index, rewrite, substitute, terms
 from proofs.symbolic import Scalar

@@ -12,12 +12,12 @@ from dataclasses import dataclass, field, replace
 
 import sympy
 
-from proofs.discovery.approach import Approach
-from proofs.discovery.arbitrary import arbitrary_constants
-from proofs.discovery.motion import Motion, first_terms, in_order
-from proofs.discovery.regimes import Regime, regimes
-from proofs.discovery.region import TIME, Region, Unsupported
-from proofs.discovery.series import (
+from proofs.discovery.asymptotics.approach import Approach
+from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.motion import Motion, first_terms, in_order
+from proofs.discovery.asymptotics.regimes import Regime, regimes
+from proofs.discovery.asymptotics.region import TIME, Region, Unsupported
+from proofs.discovery.asymptotics.series import (
     CONSTANT,
     ONE,
     RECIPROCAL,
@@ -27,7 +27,7 @@ from proofs.discovery.series import (
     Monomial,
     Scale,
 )
-from proofs.discovery.systems import System
+from proofs.discovery.asymptotics.systems import System
 from proofs.formula.tree import Expr
 from proofs.study.conjecture import Recurrence
 from proofs.symbolic import Scalar

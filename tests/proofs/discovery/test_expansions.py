@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import sympy
 
-from proofs.discovery.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.expansion import expansion_regimes
+from proofs.discovery.asymptotics.motion import about_sequences, motions
+from proofs.discovery.asymptotics.region import TIME, Region
+from proofs.discovery.asymptotics.series import Expander
 from proofs.discovery.dial import simplest_between, surd_between
-from proofs.discovery.expansion import expansion_regimes
-from proofs.discovery.motion import about_sequences, motions
-from proofs.discovery.region import TIME, Region
-from proofs.discovery.series import Expander
 from proofs.formula.text import chains, text
 from proofs.study.files import study_from_text
 from proofs.study.model import Claim

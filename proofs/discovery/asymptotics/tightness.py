@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
 
-from proofs.discovery.arbitrary import arbitrary_constants
-from proofs.discovery.expansion import expansion_regimes
-from proofs.discovery.motion import Motion, first_terms, motions
-from proofs.discovery.regimes import condition
-from proofs.discovery.region import TIME, Region, Split, Unsupported
-from proofs.discovery.series import Expander
-from proofs.discovery.tendency import falls, tendencies
+from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
+from proofs.discovery.asymptotics.expansion import expansion_regimes
+from proofs.discovery.asymptotics.motion import Motion, first_terms, motions
+from proofs.discovery.asymptotics.regimes import condition
+from proofs.discovery.asymptotics.region import TIME, Region, Split, Unsupported
+from proofs.discovery.asymptotics.series import Expander
+from proofs.discovery.asymptotics.tendency import falls, tendencies
 from proofs.errors import InputError
 from proofs.formula.equations import guess_solution
 from proofs.formula.tree import (

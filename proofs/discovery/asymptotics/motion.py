@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from proofs.claims.conjectures import pose
-from proofs.discovery.region import Region, Unsupported
-from proofs.discovery.tendency import falls
+from proofs.discovery.asymptotics.region import Region, Unsupported
+from proofs.discovery.asymptotics.tendency import falls
 from proofs.formula.equations import guess_solution
 from proofs.formula.tree import Expr, Rel, Term, at, shift, substitute, terms
 from proofs.study.conjecture import Conjecture, Recurrence

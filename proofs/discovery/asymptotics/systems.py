@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import sympy
 
-from proofs.discovery.approach import zeros
-from proofs.discovery.motion import Motion, first_terms
-from proofs.discovery.region import TIME, Region, Unsupported, plain
-from proofs.discovery.series import CONSTANT, Expander
+from proofs.discovery.asymptotics.approach import zeros
+from proofs.discovery.asymptotics.motion import Motion, first_terms
+from proofs.discovery.asymptotics.region import TIME, Region, Unsupported, plain
+from proofs.discovery.asymptotics.series import CONSTANT, Expander
 from proofs.formula.constants import neat
 from proofs.formula.tree import ZERO, Rel, T, Term
 from proofs.study.conjecture import Recurrence

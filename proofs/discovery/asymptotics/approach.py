@@ -10,9 +10,17 @@ from itertools import combinations
 import numpy as np
 import sympy
 
-from proofs.discovery.motion import SIDES, Motion, limits
-from proofs.discovery.region import CLEAR, TIME, Unsupported, plain
-from proofs.discovery.series import CONSTANT, ONE, ZERO, Expander, Monomial, Scale, Series
+from proofs.discovery.asymptotics.motion import SIDES, Motion, limits
+from proofs.discovery.asymptotics.region import CLEAR, TIME, Unsupported, plain
+from proofs.discovery.asymptotics.series import (
+    CONSTANT,
+    ONE,
+    ZERO,
+    Expander,
+    Monomial,
+    Scale,
+    Series,
+)
 from proofs.formula.measures import measure
 from proofs.formula.tree import T, Term
 from proofs.study.conjecture import Recurrence
