@@ -219,7 +219,9 @@ class Frame(Generic[Value]):
         op, args, _, source = self.program.instructions[register]
         if args or source is None:
             return self.arithmetic.operations[op](*map(self.value, args))
-        return self.arithmetic.number(source.value) if type(source) is Num else self.leaf(source)
+        return (
+            self.arithmetic.number(source.value) if isinstance(source, Num) else self.leaf(source)
+        )
 
     def function(self, expr: Expr, unknown: Expr) -> Callable[[Value], Value]:
         """The formula as a function of one leaf. What does not depend on it is computed once."""
