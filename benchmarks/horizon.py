@@ -12,7 +12,7 @@ from fractions import Fraction
 from numerics.arithmetic.balls import precision
 from numerics.orbit.evaluation import evaluate_sequence
 from numerics.orbit.iteration import Iteration, iteration_of
-from numerics.orbit.orbit import Dynamics, Orbit
+from numerics.orbit.orbit import Orbit, Stepper
 from proofs.claims.conjectures import recurrence_of
 from proofs.language import parse_formula
 from rateproof.studies import load
@@ -39,7 +39,7 @@ def leap_seconds(iteration: Iteration, kappa: int, exponent: int) -> float:
 def loop_years(iteration: Iteration) -> float:
     with precision(200):
         began = time.process_time()
-        Orbit(Dynamics.of(iteration), parameters(1000)).advance(LOOP_STEPS)
+        Orbit(Stepper.of(iteration), parameters(1000)).advance(LOOP_STEPS)
         return (time.process_time() - began) / LOOP_STEPS * 1e18 / YEAR
 
 

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from numerics.arithmetic.balls import precision, truth
 from numerics.arithmetic.evaluator import Evaluator
+from numerics.orbit.checklist import Checklist
 from numerics.orbit.iteration import Iteration
 from numerics.orbit.orbit import Orbit
-from numerics.sweep.plan import Plan
 from proofs.formula.tree import Rel
 
 WATCHED_STEPS = 1000
@@ -21,7 +21,7 @@ def first_breach(iteration: Iteration, values: Mapping[str, Fraction]) -> tuple[
     """The first of the watched indices at which a condition certainly fails, and the condition."""
     if not iteration.always:
         return None
-    plan = Plan.of(iteration, (), ())
+    plan = Checklist.of(iteration, (), ())
     with precision(BITS):
         orbit = Orbit(plan.dynamics, values)
         conditions = Evaluator(plan.claim, plan.claim.constants(values))

@@ -13,12 +13,12 @@ from numerics.arithmetic import balls, exact
 from numerics.arithmetic.digits import confirmed, is_confirmed, outward, printable
 from numerics.arithmetic.evaluator import Evaluator
 from numerics.arithmetic.formula import Undefined
+from numerics.orbit.checklist import Checklist
 from numerics.orbit.horizon import Horizon
 from numerics.orbit.horizon.series import MAX_BITS as MAX_SERIES_BITS
 from numerics.orbit.iteration import Iteration
 from numerics.orbit.orbit import ExactOrbit
-from numerics.sweep.plan import Plan
-from numerics.sweep.reference import iterate
+from numerics.orbit.reference import iterate
 from proofs.errors import InputError
 from proofs.formula.tree import ZERO, Rel, Term, terms
 
@@ -58,7 +58,7 @@ def evaluate_sequence(
 ) -> list[Value]:
     """The terms at these indices. Raises `Undefined`, and `InputError` past a limit."""
     iteration = _only(iteration, name)
-    plan = Plan.of(iteration, [Rel("==", Term(name), ZERO)], ())
+    plan = Checklist.of(iteration, [Rel("==", Term(name), ZERO)], ())
     found: dict[int, Value | None] = {}
     pending, bits = sorted(set(times)), digits * 10 // 3 + 32
     while pending:
@@ -99,7 +99,7 @@ class _Pass:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: Checklist,
         iteration: Iteration,
         values: Mapping[str, Fraction],
         horizon: Horizon,

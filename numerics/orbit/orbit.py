@@ -24,7 +24,7 @@ LONGEST_EXACT_LEAP = 300_000
 
 
 @dataclass(frozen=True)
-class Dynamics:
+class Stepper:
     """The registers of a program that hold the state, its first value and its next value."""
 
     program: Program
@@ -34,11 +34,11 @@ class Dynamics:
     update: tuple[int, ...]
 
     @staticmethod
-    def of(iteration: Iteration | Dynamics) -> Dynamics:
-        if isinstance(iteration, Dynamics):
+    def of(iteration: Iteration | Stepper) -> Stepper:
+        if isinstance(iteration, Stepper):
             return iteration
         program, state = Program(iteration.meaning), iteration.state
-        return Dynamics(
+        return Stepper(
             program,
             iteration.start,
             tuple(program.add(term) for term in state),
@@ -70,7 +70,7 @@ class Dynamics:
 class ExactOrbit:
     """The exact state, for as long as its numbers stay manageable; `NoValue`s after that."""
 
-    def __init__(self, dynamics: Dynamics, constants: Sequence[Exact]) -> None:
+    def __init__(self, dynamics: Stepper, constants: Sequence[Exact]) -> None:
         self._dynamics, self._registers = dynamics, list(constants)
         self._t, self._work = dynamics.start, 0
         self._state = [self._registers[register] for register in dynamics.first]
@@ -97,7 +97,7 @@ class Orbit:
     steps use the mean-value form, and coupled errors are kept in an ellipsoid instead of a box.
     """
 
-    def __init__(self, dynamics: Dynamics, values: Mapping[str, Fraction]) -> None:
+    def __init__(self, dynamics: Stepper, values: Mapping[str, Fraction]) -> None:
         self._dynamics, self._values = dynamics, values
         constants = dynamics.step.constants(values)
         self._step = Evaluator(dynamics.step, constants)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from numerics.arithmetic.slopes import dependents, derivative, divided_difference
-from numerics.orbit.orbit import Dynamics
+from numerics.orbit.orbit import Stepper
 from proofs.formula.program import Program
 from proofs.formula.tree import T
 
@@ -38,7 +38,7 @@ def distributed(program: Program, difference: int, pieces: list[int]) -> int:
     return difference
 
 
-def invariance(dynamics: Dynamics, difference: int) -> Invariance | None:
+def invariance(dynamics: Stepper, difference: int) -> Invariance | None:
     program, op, t = dynamics.program, dynamics.program.op, dynamics.program.add(T)
     for x in dynamics.state:
         slope = derivative(program, difference, x)

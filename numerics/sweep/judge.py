@@ -13,9 +13,9 @@ from flint import arb
 from numerics.arithmetic.balls import precision, truth
 from numerics.arithmetic.evaluator import Evaluator
 from numerics.arithmetic.exact import Exact
+from numerics.orbit.checklist import Checklist
 from numerics.orbit.orbit import ExactOrbit, Orbit
-from numerics.sweep.plan import Plan
-from numerics.sweep.tally import Outcome, Sides, Tally, sides
+from numerics.sweep.tally import Outcome, PointTally, Sides, sides
 from proofs.formula.text import text
 from proofs.formula.tree import Expr
 
@@ -48,13 +48,13 @@ class Judge:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: Checklist,
         values: Mapping[str, Fraction],
         reach: Mapping[int, float],
         index: str = "t",
         trajectory: Callable[[int], Trajectory] | None = None,
     ) -> None:
-        self.tally = Tally()
+        self.tally = PointTally()
         self._plan, self._values, self._reach, self._index = plan, values, reach, index
         self._trajectory = trajectory or (lambda _: Orbit(plan.dynamics, values))
         self._rungs: dict[int, tuple[Trajectory, Evaluator]] = {}

@@ -14,11 +14,11 @@ from time import process_time
 from typing import Any, TypeAlias
 
 from numerics.executors import Progress, completed, local_cores, open_executor
-from numerics.sweep.coverage import Coverage, rest_of
+from numerics.orbit.checklist import Checklist
 from numerics.sweep.job import Job
-from numerics.sweep.plan import Plan
+from numerics.sweep.ranges.coverage import Coverage, rest_of
 from numerics.sweep.shortcuts import Choice, Shortcuts
-from numerics.sweep.tally import Outcome, PointResult, Tally
+from numerics.sweep.tally import Outcome, PointResult, PointTally
 
 Points: TypeAlias = Mapping[int, Mapping[str, Fraction]]
 Advance: TypeAlias = Callable[[int], None]
@@ -35,9 +35,9 @@ class Engine:
 
 
 ENGINES = {
-    "fast": Engine("numerics.sweep.fast", 5e-9, together=8),
-    "mpmath": Engine("numerics.sweep.reference", 1e-4),
-    "far": Engine("numerics.sweep.far", 5e-3),
+    "fast": Engine("numerics.sweep.engines.fast", 5e-9, together=8),
+    "mpmath": Engine("numerics.sweep.engines.reference", 1e-4),
+    "far": Engine("numerics.sweep.engines.far", 5e-3),
 }
 POINT_SECONDS = 1e-3
 TASK_SECONDS = 0.5
@@ -69,14 +69,19 @@ def run_task(task: Task, advance: Callable[[int], None] = lambda _: None) -> lis
     return results + [tally.result(place, job.shown_digits) for place, tally in tallies]
 
 
-def _follow_sequences(job: Job, points: Points, advance: Advance) -> Iterator[tuple[int, Tally]]:
+def _follow_sequences(
+    job: Job, points: Points, advance: Advance
+) -> Iterator[tuple[int, PointTally]]:
     """Equations give one sequence at each point, which counts if it meets `always` for ever."""
-    plan, coverage = Plan.of(job.iteration, job.statement, job.when), cache(lambda: Coverage(job))
+    plan, coverage = (
+        Checklist.of(job.iteration, job.statement, job.when),
+        cache(lambda: Coverage(job)),
+    )
     for place, tally in _run_plan(job, plan, points, advance):
         ended = tally.firsts.get(Outcome.ENDED)
         in_doubt = tally.counts[Outcome.FAILS] and plan.always
         if in_doubt and (ended is not None or not coverage().lasts(points[place])):
-            tally = tally.attained_by(Tally())
+            tally = tally.attained_by(PointTally())
         if job.stand_in and not coverage().is_worst(points[place]):
             tally.withdraw_holds(job.times[0])
         if ended is not None and (rest := rest_of(job, ended).times):
@@ -84,7 +89,7 @@ def _follow_sequences(job: Job, points: Points, advance: Advance) -> Iterator[tu
         yield place, tally
 
 
-def _follow_ranges(job: Job, points: Points, advance: Advance) -> Iterator[tuple[int, Tally]]:
+def _follow_ranges(job: Job, points: Points, advance: Advance) -> Iterator[tuple[int, PointTally]]:
     """Points that ask for the same plan run together."""
     coverage, reported = Coverage(job), 0
     inquiries = {place: coverage.inquire(values) for place, values in points.items()}
@@ -96,7 +101,7 @@ def _follow_ranges(job: Job, points: Points, advance: Advance) -> Iterator[tuple
         reported += count
 
     while answers:
-        requests: dict[Plan, dict[int, Mapping[str, Fraction]]] = defaultdict(dict)
+        requests: dict[Checklist, dict[int, Mapping[str, Fraction]]] = defaultdict(dict)
         for place, answer in answers.items():
             try:
                 plan, values = inquiries[place].send(answer)
@@ -110,8 +115,8 @@ def _follow_ranges(job: Job, points: Points, advance: Advance) -> Iterator[tuple
 
 
 def _run_plan(
-    job: Job, plan: Plan, points: Points, advance: Advance
-) -> Iterator[tuple[int, Tally]]:
+    job: Job, plan: Checklist, points: Points, advance: Advance
+) -> Iterator[tuple[int, PointTally]]:
     shortcuts = Shortcuts(plan) if job.times[-1] - plan.dynamics.start >= SHORTCUTS_FROM else None
     groups: dict[Choice, dict[int, Mapping[str, Fraction]]] = defaultdict(dict)
     for place, values in points.items():

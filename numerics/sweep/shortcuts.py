@@ -20,26 +20,26 @@ from numerics.arithmetic.balls import precision
 from numerics.arithmetic.closed import Closed, Symbol
 from numerics.arithmetic.evaluator import Evaluator, Routine
 from numerics.arithmetic.exact import Exact
+from numerics.orbit.checklist import Checklist
 from numerics.orbit.orbit import ExactOrbit
 from numerics.sweep.invariance import DELAYS, distributed, invariance
-from numerics.sweep.plan import Plan
 from proofs.formula.program import Code, execute
 from proofs.formula.tree import T, Term
 
 
-class Kind(Enum):
+class Shortcut(Enum):
     TIE = auto()
     GAP = auto()
 
 
-Choice: TypeAlias = tuple[tuple[int, Kind, int], ...]
+Choice: TypeAlias = tuple[tuple[int, Shortcut, int], ...]
 """The registers of the differences to restate, each with the way and the delay."""
 
 
 class Shortcuts:
     """Chooses, for each grid point, a plan that is equivalent to the given one there."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Checklist) -> None:
         self._plan, self._dynamics, self._program = plan, plan.dynamics, plan.dynamics.program
         pieces: list[int] = []
         self._differences = [distributed(self._program, c.difference, pieces) for c in plan.checks]
@@ -65,7 +65,7 @@ class Shortcuts:
         ways = {piece: self._way(piece, values, vanishes, probe) for piece in self._pieces}
         return tuple((piece, *way) for piece, way in ways.items() if way)
 
-    def plan(self, choice: Choice) -> Plan:
+    def plan(self, choice: Choice) -> Checklist:
         program, dynamics, op = self._program, self._dynamics, self._program.op
         restated = {}
         for piece, kind, delay in choice:
@@ -73,7 +73,7 @@ class Shortcuts:
                 "nonnegative", op("-", program.add(T), program.number(dynamics.start + delay))
             )
             gap, found = op("vanish", piece), self._pieces[piece]
-            if kind is Kind.GAP and found and found.ratio is not None:
+            if kind is Shortcut.GAP and found and found.ratio is not None:
                 gap = program.leaf(Term(f"gap {piece}"))
                 update = op("*", found.ratio, gap)
                 dynamics = replace(
@@ -98,13 +98,13 @@ class Shortcuts:
         values: Mapping[str, Fraction],
         vanishes: Callable[[int, Code, int], bool],
         probe: list[arb],
-    ) -> tuple[Kind, int] | None:
+    ) -> tuple[Shortcut, int] | None:
         # Formal division assumes that denominators are not zero. For a tie that is enough, since
         # the formulas are then those that the sweep itself evaluates and checks at every t.
         formal, strict, found = self._formal, self._routine.exact_varying, self._pieces[piece]
         for delay in DELAYS if probe[piece].contains(0) else ():
             if vanishes(piece, formal, delay):
-                return Kind.TIE, delay
+                return Shortcut.TIE, delay
         if found is None or not probe[found.residual].contains(0):
             return None
         early = self._early.constants(values)
@@ -112,10 +112,10 @@ class Shortcuts:
             if vanishes(found.degenerate, strict, delay):
                 gap = early[found.early[delay]]
                 if gap == 0 and vanishes(found.residual, formal, delay):
-                    return Kind.TIE, delay
+                    return Shortcut.TIE, delay
                 scales = found.ratio is not None and gap is not exact.NoValue.UNDEFINED
                 if scales and vanishes(found.residual, strict, delay):
-                    return Kind.GAP, delay
+                    return Shortcut.GAP, delay
         return None
 
     def _steady(self, values: Mapping[str, Fraction]) -> dict[int, Exact]:

@@ -9,11 +9,11 @@ from math import inf
 from flint import arb
 
 from numerics.arithmetic.balls import precision
-from numerics.sweep.plan import rank
-from numerics.sweep.tally import LEVELS, Comparison, PointResult
+from numerics.sweep.margins import rank
+from numerics.sweep.tally import LEVELS, PointResult, Record
 
 
-def margin_rank(comparison: Comparison) -> float:
+def margin_rank(comparison: Record) -> float:
     with precision(64):
         margin = arb(comparison.margin)
         return rank(margin) if margin.is_finite() else inf

@@ -11,7 +11,8 @@ from typing import TypeAlias
 from flint import arb
 
 from numerics.arithmetic.balls import truth
-from numerics.sweep.plan import Plan, rank
+from numerics.orbit.checklist import Checklist
+from numerics.sweep.margins import rank
 
 MARGIN_DIGITS = 12
 LEVELS = ("doubles", "wide", "mpmath", "arb", "exact", "intervals")
@@ -32,7 +33,7 @@ class Outcome(Enum):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Record:
     """Both sides of one relation of the claim at one t. The margin is negative where it fails."""
 
     t: int
@@ -54,10 +55,10 @@ class PointResult:
     """Those with an undefined value, and those not covered, included."""
     undefined: int = 0
     decided_by: tuple[int, ...] = (0,) * len(LEVELS)
-    violation: Comparison | None = None
-    closest: Comparison | None = None
+    violation: Record | None = None
+    closest: Record | None = None
     """The least margin, exact ties apart."""
-    tie: Comparison | None = None
+    tie: Record | None = None
     first_undecided: int | None = None
     first_undefined: int | None = None
     undefined_formula: str = ""
@@ -78,7 +79,7 @@ class Sides:
     fails: bool
 
 
-def sides(plan: Plan, registers: Sequence[arb]) -> Iterator[Sides]:
+def sides(plan: Checklist, registers: Sequence[arb]) -> Iterator[Sides]:
     for number, check in enumerate(plan.checks):
         left, right, gap = (registers[r] for r in (check.left, check.right, check.difference))
         if gap.is_finite():
@@ -97,7 +98,7 @@ Sighting: TypeAlias = tuple[float, int, Callable[[], Sequence[Sides]]]
 
 
 @dataclass
-class Tally:
+class PointTally:
     counts: Counter[Outcome] = field(default_factory=Counter)
     levels: Counter[str] = field(default_factory=Counter)
     firsts: dict[Outcome, int] = field(default_factory=dict)
@@ -142,8 +143,8 @@ class Tally:
             self.levels[level] -= min(count, excess)
             excess -= min(count, excess)
 
-    def joined(self, later: Tally) -> Tally:
-        total = Tally(
+    def joined(self, later: PointTally) -> PointTally:
+        total = PointTally(
             self.counts + later.counts,
             self.levels + later.levels,
             later.firsts | self.firsts,
@@ -154,10 +155,10 @@ class Tally:
             total.offer(record, sighting)
         return total
 
-    def attained_by(self, witness: Tally) -> Tally:
+    def attained_by(self, witness: PointTally) -> PointTally:
         """This tally, with its failures not covered unless the witness has them as well."""
         fails, attained = self.counts[Outcome.FAILS], witness.counts[Outcome.FAILS]
-        total = Tally(self.counts.copy(), self.levels.copy(), dict(self.firsts))
+        total = PointTally(self.counts.copy(), self.levels.copy(), dict(self.firsts))
         total.undefined_formula, first = self.undefined_formula, total.firsts.pop(Outcome.FAILS)
         total.counts[Outcome.FAILS] = 0
         total.counts[Outcome.UNDECIDED] -= max(0, attained - fails)
@@ -189,7 +190,7 @@ class Tally:
             first_uncovered=self.firsts.get(Outcome.UNCOVERED),
         )
 
-    def _comparison(self, record: str, digits: int) -> Comparison | None:
+    def _comparison(self, record: str, digits: int) -> Record | None:
         if record not in self._best:
             return None
         _, t, find = self._best[record]
@@ -201,9 +202,9 @@ class Tally:
             return not wanted, rank(one.margin) if one.margin.is_finite() else 0
 
         if (one := min(find(), key=order, default=None)) is None:
-            return Comparison(t, 0, "nan", "nan", "nan")
+            return Record(t, 0, "nan", "nan", "nan")
         shown = (_decimal(one.left, digits), _decimal(one.right, digits))
-        return Comparison(t, one.relation, *shown, _decimal(one.margin, MARGIN_DIGITS))
+        return Record(t, one.relation, *shown, _decimal(one.margin, MARGIN_DIGITS))
 
 
 def _decimal(value: arb, digits: int) -> str:

@@ -8,13 +8,13 @@ import pytest
 from flint import arb
 
 from numerics.arithmetic import balls
+from numerics.orbit.checklist import Checklist
 from numerics.orbit.iteration import iteration_of
-from numerics.orbit.orbit import Dynamics, Orbit
+from numerics.orbit.orbit import Orbit, Stepper
 from numerics.sweep.kernel import compiler
 from numerics.sweep.kernel.lanes import Kernel, Lanes
 from numerics.sweep.kernel.reals import Double
 from numerics.sweep.kernel.wide import Wide
-from numerics.sweep.plan import Plan
 from proofs.language import parse_relations
 from proofs.study.conjecture import Recurrence
 
@@ -36,7 +36,7 @@ def iteration(initial, step):
 
 
 def kernel(initial, step, kind, claim="x[t] <= 1"):
-    return Kernel(Plan.of(iteration(initial, step), relations(claim), ()), kind, 4)
+    return Kernel(Checklist.of(iteration(initial, step), relations(claim), ()), kind, 4)
 
 
 def advance(lanes, t):
@@ -162,7 +162,7 @@ def test_a_rotation_does_not_wrap():
         angle = arb.atan2(arb(4), arb(3))
         for found, t in (
             (lanes.state(0), 10**5),
-            (Orbit(Dynamics.of(iteration(initial, step)), {}).advance(1500), 1500),
+            (Orbit(Stepper.of(iteration(initial, step)), {}).advance(1500), 1500),
         ):
             assert found[0].contains((t * angle).cos()) and found[1].contains((t * angle).sin())
             assert found[0].rad() < 1e-9

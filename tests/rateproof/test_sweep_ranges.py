@@ -14,12 +14,12 @@ from typer.testing import CliRunner
 
 import rateproof
 from numerics.sweep.grid import Grid
-from numerics.sweep.tally import Comparison, PointResult
+from numerics.sweep.tally import PointResult, Record
 from proofs.claims.conjectures import pose
 from rateproof.api.check.evidence import grid_evidence
+from rateproof.api.sweep.heatmap import HeatMap
 from rateproof.cli import app
 from rateproof.studies import load
-from rateproof.sweeping.heatmap import HeatMap
 
 DATA = Path(__file__).parents[1] / "data"
 STEPS = 8
@@ -252,7 +252,7 @@ def test_what_is_not_covered_is_not_holds_in_any_output():
 
 def test_a_heat_map_cell_that_hides_an_open_point_is_grey():
     grid = Grid({}, {name: (Fraction(1), Fraction(2)) for name in "abc"})
-    picture, closest = HeatMap(Path("map.png"), grid), Comparison(0, 0, "1", "2", "0.5")
+    picture, closest = HeatMap(Path("map.png"), grid), Record(0, 0, "1", "2", "0.5")
     for place in range(8):
         picture.add(PointResult(place, comparisons=2, undecided=int(place == 1), closest=closest))
     cells = picture.figure("").axes[0].images[0].get_array()

@@ -13,18 +13,17 @@ from flint import arb
 from numerics.arithmetic.balls import precision
 from numerics.arithmetic.digits import printable
 from numerics.arithmetic.formula import Undefined
-from numerics.orbit.horizon.autonomous import FixedPoints
-from numerics.orbit.horizon.constant import MatrixPowers
-from numerics.orbit.horizon.method import Method
-from numerics.orbit.horizon.pieces import Piece, piece_at
+from numerics.orbit.horizon.affine import MatrixPowers, Memoryless, RationalCoefficients
+from numerics.orbit.horizon.fixed_points import FixedPoints
+from numerics.orbit.horizon.method import HorizonMethod
+from numerics.orbit.horizon.stretch import Stretch, piece_at
 from numerics.orbit.horizon.variables import Unsuitable
-from numerics.orbit.horizon.varying import Memoryless, RationalCoefficients
 from numerics.orbit.iteration import Iteration
-from numerics.orbit.orbit import Dynamics, Orbit
+from numerics.orbit.orbit import Orbit, Stepper
 from proofs.budget import OutOfWork
 from proofs.errors import InputError
 
-METHODS: Sequence[Callable[[Piece, int], Method]] = (
+METHODS: Sequence[Callable[[Stretch, int], HorizonMethod]] = (
     MatrixPowers,
     Memoryless,
     RationalCoefficients,
@@ -62,21 +61,21 @@ class Horizon:
 
     def __init__(
         self,
-        iteration: Iteration | Dynamics,
+        iteration: Iteration | Stepper,
         values: Mapping[str, Fraction],
         bits: int,
         *,
         limit: int = MAX_STEPS,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        self._dynamics, self._values = Dynamics.of(iteration), values
+        self._dynamics, self._values = Stepper.of(iteration), values
         self._bits, self._limit, self._progress = bits, limit, progress
         self.precision = bits + GUARD_BITS
         """The working precision, at which formulas in the state are best evaluated too."""
         self.methods: list[str] = []
         """The names of the methods used so far."""
         self.steps = 0
-        self._pieces: list[tuple[Piece, Method | None]] = []
+        self._pieces: list[tuple[Stretch, HorizonMethod | None]] = []
         with precision(self.precision):
             self._orbit = Orbit(self._dynamics, values)
         self._stops = [_Stop(self._orbit.t, tuple(self._orbit.state))]
@@ -140,7 +139,7 @@ class Horizon:
         insort(self._stops, stop, key=lambda stop: stop.t)
         return stop
 
-    def _piece(self, t: int) -> tuple[Piece, Method | None]:
+    def _piece(self, t: int) -> tuple[Stretch, HorizonMethod | None]:
         for piece, method in self._pieces:
             if piece.begin <= t and (piece.end is None or t < piece.end):
                 return piece, method
@@ -159,14 +158,14 @@ def _tamed(x: arb, t: int) -> arb:
     return arb(0, VANISHING) if abs(x) < VANISHING else arb.nan()
 
 
-def _method(piece: Piece, bits: int) -> Method | None:
+def _method(piece: Stretch, bits: int) -> HorizonMethod | None:
     for method in METHODS:
         with suppress(Unsuitable, OutOfWork):
             return method(piece, bits)
     return None
 
 
-def _reason(method: Method | None, slow: bool) -> str:
+def _reason(method: HorizonMethod | None, slow: bool) -> str:
     if method is None:
         return "no far-horizon method fits this step, so it has to be iterated"
     if slow:

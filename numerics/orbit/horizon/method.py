@@ -11,7 +11,7 @@ NEVER = 10**60
 """The wait of a method that is not expected to become usable."""
 
 
-class Method(Protocol):
+class HorizonMethod(Protocol):
     name: str
 
     def wait(self, t: int, state: Sequence[arb]) -> int:

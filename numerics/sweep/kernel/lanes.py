@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from numerics.arithmetic.balls import precision
 from numerics.arithmetic.evaluator import Evaluator, Routine
+from numerics.orbit.checklist import Checklist
 from numerics.sweep.kernel.assembly import BLOCK, STRIDE
 from numerics.sweep.kernel.compiler import load_library
 from numerics.sweep.kernel.layout import encode, pack, unpack
@@ -18,7 +19,6 @@ from numerics.sweep.kernel.reals import Packed
 from numerics.sweep.kernel.registers import CONSTANT_BITS
 from numerics.sweep.kernel.source import RECORDS, Source
 from numerics.sweep.kernel.state import pairs
-from numerics.sweep.plan import Plan
 
 OFFSETS = np.arange(STRIDE, dtype=float)
 
@@ -26,7 +26,7 @@ OFFSETS = np.arange(STRIDE, dtype=float)
 class Kernel:
     """A plan compiled for one number format and vector width. One thread may use it at a time."""
 
-    def __init__(self, plan: Plan, kind: type[Packed], width: int) -> None:
+    def __init__(self, plan: Checklist, kind: type[Packed], width: int) -> None:
         self.source = source = Source(plan, kind, width)
         self._library = load_library(source.text)
         self._steps, self._tabulate = map(self._library.function, ("steps", "tabulate"))

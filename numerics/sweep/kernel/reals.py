@@ -69,7 +69,7 @@ class Packed(ABC):
 
     @abstractmethod
     def rank(self) -> Double:
-        """A double that increases with the number: see `numerics.sweep.plan.rank`."""
+        """A double that increases with the number: see `numerics.orbit.checklist.rank`."""
 
     @abstractmethod
     def compare(self, predicate: str, other: Packed | float) -> Mask:

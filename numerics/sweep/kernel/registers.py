@@ -10,19 +10,19 @@ from collections.abc import Callable, Iterable
 
 from numerics.arithmetic.balls import precision
 from numerics.arithmetic.evaluator import Evaluator, Routine
+from numerics.orbit.checklist import Checklist
 from numerics.sweep.kernel import functions
 from numerics.sweep.kernel.affine import Affine, Truth
 from numerics.sweep.kernel.assembly import Loop, broadcast, cell, cells, load
 from numerics.sweep.kernel.layout import Layout, pack
 from numerics.sweep.kernel.reals import Double, Packed
-from numerics.sweep.plan import Plan
 from proofs.formula.program import Needs
 
 CONSTANT_BITS = 192
 
 
 class Registers:
-    def __init__(self, plan: Plan, kind: type[Packed], layout: Layout) -> None:
+    def __init__(self, plan: Checklist, kind: type[Packed], layout: Layout) -> None:
         self.dynamics, self.kind, self._layout = plan.dynamics, kind, layout
         self._program = program = plan.dynamics.program
         self.t = Double(broadcast(cell(0)))
@@ -87,7 +87,7 @@ class Registers:
             return functions.keeping_integers(step.op, *map(form, step.args))
         return functions.OPERATIONS[step.op](*map(form, step.args))
 
-    def _discrete(self, needed: Iterable[int], plan: Plan) -> Iterable[int]:
+    def _discrete(self, needed: Iterable[int], plan: Checklist) -> Iterable[int]:
         """The registers whose exact value decides a branch, a rounding or the sign of a power."""
         yield from plan.when
         for step in (self._program[register] for register in needed):

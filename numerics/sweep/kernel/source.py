@@ -7,13 +7,13 @@ from functools import reduce
 from math import inf
 from operator import and_, or_
 
+from numerics.orbit.checklist import Check, Checklist
 from numerics.sweep.kernel.affine import Truth
 from numerics.sweep.kernel.assembly import FALSE, TRUE, Loop, Mask, Stores, module
 from numerics.sweep.kernel.layout import Layout
 from numerics.sweep.kernel.reals import Double, Packed
 from numerics.sweep.kernel.registers import Registers
 from numerics.sweep.kernel.state import next_state
-from numerics.sweep.plan import Check, Plan
 
 COUNTS = ("holds", "fails", "open", "unsure")
 """`open` counts the steps left undecided, `unsure` those among them where `always` is."""
@@ -24,7 +24,7 @@ RECORDS = ("violation", "closest", "tie", "opened")
 class Source:
     """The code for a plan in one number format, and where it keeps its data."""
 
-    def __init__(self, plan: Plan, kind: type[Packed], width: int) -> None:
+    def __init__(self, plan: Checklist, kind: type[Packed], width: int) -> None:
         self.plan, self.kind, self.width = plan, kind, width
         self.layout = layout = Layout()
         # The tally comes first, so that a block of steps can be taken back out of it as a slice.

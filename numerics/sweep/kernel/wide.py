@@ -11,7 +11,7 @@ from flint import arb
 
 from numerics.sweep.kernel.assembly import Mask
 from numerics.sweep.kernel.reals import Double, Packed
-from numerics.sweep.plan import FAINT
+from numerics.sweep.margins import FAINT
 
 MAX_EXPONENT = 2**45
 ZERO_EXPONENT = -(2.0**60)

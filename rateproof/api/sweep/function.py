@@ -9,14 +9,14 @@ from numerics.executors import Progress
 from numerics.sweep.run import run_job
 from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError
+from rateproof.api.sweep.outputs import Outputs
+from rateproof.api.sweep.request import Options, choose_claim, job_of
+from rateproof.api.sweep.result import Sweep
+from rateproof.api.sweep.totals import report
 from rateproof.arguments.axes import AxisLike, GridLike
 from rateproof.arguments.parameters import NumberLike, Settings, read_integer
 from rateproof.conventions import DEFAULT_STUDY
 from rateproof.studies import StudyLike, load
-from rateproof.sweeping.outputs import Outputs
-from rateproof.sweeping.reporting import report
-from rateproof.sweeping.request import Options, choose_claim, job_of
-from rateproof.sweeping.result import Sweep
 
 
 def sweep(

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from numerics.arithmetic.values import values_text
 from proofs.study.step_rules import in_words
-from rateproof.sweeping.result import Finding, Place, Sweep
+from rateproof.api.sweep.result import Margin, Place, Sweep
 
 ARITHMETICS = {
     "doubles": "in doubles",
@@ -47,7 +47,7 @@ def _rows(result: Sweep) -> Iterator[tuple[str, str]]:
         index = "" if place.t is None else f"{result.index} = {place.t}"
         return ", ".join(filter(None, (values_text(place.parameters), index))) or "everywhere"
 
-    def sides(found: Finding) -> str:
+    def sides(found: Margin) -> str:
         relation = f"\n{found.relation}" if (found.relation,) != result.statement else ""
         margin = "an exact tie" if found.margin == "0" else f"margin {_short(found.margin, 4)}"
         values = f"left {_short(found.left, 15)}, right {_short(found.right, 15)}"

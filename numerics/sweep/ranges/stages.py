@@ -27,7 +27,7 @@ class Limit:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class TermStage:
     """Terms in the order in which they are chosen. Those in `new` are not known beforehand."""
 
     limits: Mapping[int, tuple[Limit, ...]]
@@ -42,7 +42,7 @@ class Stage:
         return next((edge for edge in edges if edge is not None), None)
 
 
-UNCONSTRAINED = Stage({})
+UNCONSTRAINED = TermStage({})
 
 
 class Stages:
@@ -97,7 +97,7 @@ class Stages:
         new: Sequence[Expr],
         relations: Iterable[Rel],
         result: Sequence[Expr],
-    ) -> Stage:
+    ) -> TermStage:
         program = self.program
         order = [term for term in (*known, *new) if isinstance(term, Term)]
         limits: dict[Term | None, list[Limit]] = {term: [] for term in (*order, None)}
@@ -108,7 +108,7 @@ class Stages:
                 slope = derivative(program, program[truth].args[0], program.add(last))
                 limit = Limit(truth, limit.test, program.add(edge), slope)
             limits[last].append(limit)
-        return Stage(
+        return TermStage(
             {program.add(term): tuple(limits[term]) for term in order},
             tuple(map(program.add, order[len(known) :])),
             tuple(limits[None]),

@@ -11,12 +11,12 @@ from flint import arb
 from numerics.arithmetic.balls import NAN
 from numerics.arithmetic.formula import Undefined
 from numerics.orbit.breaches import WATCHED_STEPS
+from numerics.orbit.checklist import Checklist
 from numerics.orbit.horizon import Horizon
-from numerics.orbit.orbit import Dynamics
+from numerics.orbit.orbit import Stepper
 from numerics.sweep.job import Job
 from numerics.sweep.judge import Judge
-from numerics.sweep.plan import Plan
-from numerics.sweep.tally import Outcome, Tally
+from numerics.sweep.tally import Outcome, PointTally
 from proofs.formula.tree import Expr
 
 MAX_PLAIN_STEPS = 10**7
@@ -24,7 +24,7 @@ MAX_PLAIN_STEPS = 10**7
 
 class _Leaps:
     def __init__(
-        self, dynamics: Dynamics, values: Mapping[str, Fraction], goal: int, bits: int
+        self, dynamics: Stepper, values: Mapping[str, Fraction], goal: int, bits: int
     ) -> None:
         self._horizon = Horizon(dynamics, values, bits, limit=MAX_PLAIN_STEPS)
         self._size, self._goal = len(dynamics.state), goal
@@ -39,8 +39,11 @@ class _Leaps:
 
 
 def sweep_points(
-    job: Job, plan: Plan, points: Sequence[Mapping[str, Fraction]], advance: Callable[[int], None]
-) -> Iterator[Tally]:
+    job: Job,
+    plan: Checklist,
+    points: Sequence[Mapping[str, Fraction]],
+    advance: Callable[[int], None],
+) -> Iterator[PointTally]:
     for values in points:
         leaps = partial(_Leaps, plan.dynamics, values, job.times[-1])
         judge = Judge(plan, values, job.reach, job.index, leaps)
@@ -53,11 +56,11 @@ def sweep_points(
         yield judge.tally
 
 
-def _first_break(job: Job, plan: Plan, values: Mapping[str, Fraction]) -> int | None:
+def _first_break(job: Job, plan: Checklist, values: Mapping[str, Fraction]) -> int | None:
     if not plan.always:
         return None
     watcher, start = (
-        Judge(Plan(plan.dynamics, (), (), plan.always), values, job.reach),
+        Judge(Checklist(plan.dynamics, (), (), plan.always), values, job.reach),
         plan.dynamics.start,
     )
     steps = range(start, min(start + WATCHED_STEPS, job.times[-1]))

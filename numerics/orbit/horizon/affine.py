@@ -1,15 +1,55 @@
-"""Linear steps whose coefficients are rational in t."""
+"""The methods for steps that are affine in the state, with coefficients rational in t."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from flint import arb
+from flint import arb, arb_mat
 
-from numerics.orbit.horizon.constant import affine_parts
-from numerics.orbit.horizon.linear import Scalar
-from numerics.orbit.horizon.pieces import Piece
+from numerics.orbit.horizon.scalar import Scalar
+from numerics.orbit.horizon.stretch import Stretch
 from numerics.orbit.horizon.variables import INDEX, Unsuitable
+from proofs.formula.ratio import Ratio
+
+
+def affine_parts(piece: Stretch) -> list[list[Ratio]]:
+    """For each component, its coefficients on the state and then its constant term."""
+    if piece.update is None or piece.divisors:
+        raise Unsuitable
+    ring, rows = piece.ring, []
+    for ratio in piece.update:
+        row = [Ratio.of(ratio.top.derivative(i), ratio.bottom) for i in ring.state]
+        if any(part.mentions(i) for part in row for i in ring.state):
+            raise Unsuitable
+        rest = ratio.top.subs(dict.fromkeys(ring.state, 0))
+        rows.append([*row, Ratio.of(rest, ratio.bottom)])
+    return rows
+
+
+class MatrixPowers:
+    """Constant coefficients, for any number of sequences."""
+
+    name = "matrix powers"
+
+    def __init__(self, piece: Stretch, bits: int) -> None:
+        ring, rows = piece.ring, affine_parts(piece)
+        if any(part.mentions(INDEX) for row in rows for part in row):
+            raise Unsuitable
+        entries = [[ring.ball(part.top) / ring.ball(part.bottom) for part in row] for row in rows]
+        # One more component, which stays 1, carries the constant terms.
+        self._squares = [arb_mat([*entries, [arb(0)] * ring.size + [arb(1)]])]
+
+    def wait(self, t: int, state: Sequence[arb]) -> int:
+        return 0
+
+    def leap(self, t: int, state: Sequence[arb], target: int) -> list[arb]:
+        steps, vector = target - t, arb_mat([[x] for x in (*state, arb(1))])
+        while len(self._squares) < steps.bit_length():
+            self._squares.append(self._squares[-1] * self._squares[-1])
+        for place, square in enumerate(self._squares):
+            if steps >> place & 1:
+                vector = square * vector
+        return list(vector.entries()[:-1])
 
 
 class Memoryless:
@@ -17,7 +57,7 @@ class Memoryless:
 
     name = "closed form"
 
-    def __init__(self, piece: Piece, bits: int) -> None:
+    def __init__(self, piece: Stretch, bits: int) -> None:
         rows, balls = affine_parts(piece), piece.ring.balls
         if not all(part.is_zero for row in rows for part in row[:-1]):
             raise Unsuitable
@@ -39,7 +79,7 @@ class RationalCoefficients:
 
     name = "series in 1/t"
 
-    def __init__(self, piece: Piece, bits: int) -> None:
+    def __init__(self, piece: Stretch, bits: int) -> None:
         rows, ring = affine_parts(piece), piece.ring
         sources = [{j for j, part in enumerate(row) if not part.is_zero} for row in rows]
         feeds = [(i, j) for i in range(ring.size) for j in sorted(sources[i] - {i, ring.size})]

@@ -16,18 +16,18 @@ from typing import TypeAlias
 from numerics.arithmetic import exact, intervals
 from numerics.arithmetic.balls import precision
 from numerics.arithmetic.intervals import Interval, finite
-from numerics.orbit.orbit import Dynamics
-from numerics.sweep.envelope import Envelope, envelope
+from numerics.orbit.checklist import Check, Checklist
+from numerics.orbit.orbit import Stepper
 from numerics.sweep.job import Job
-from numerics.sweep.plan import Check, Plan
-from numerics.sweep.region import Box, Cell, Region
-from numerics.sweep.stages import Stages
-from numerics.sweep.tally import Outcome, Sides, Tally, margin
-from numerics.sweep.witnesses import Continuations, State, Witnesses
+from numerics.sweep.ranges.envelope import Envelope, envelope
+from numerics.sweep.ranges.region import Box, Patch, TermRanges
+from numerics.sweep.ranges.stages import Stages
+from numerics.sweep.ranges.witnesses import Continuations, State, Witnesses
+from numerics.sweep.tally import Outcome, PointTally, Sides, margin
 from proofs.formula.tree import Sym, terms
 
-Request: TypeAlias = tuple[Plan, Mapping[str, Fraction]]
-Inquiry: TypeAlias = Generator[Request, Tally, Tally]
+Request: TypeAlias = tuple[Checklist, Mapping[str, Fraction]]
+Inquiry: TypeAlias = Generator[Request, PointTally, PointTally]
 """Yields the plans that an engine is to run for a point, so that points can share the runs."""
 
 WORK = 1_000_000
@@ -42,8 +42,8 @@ class Coverage:
         self.job, self.stages = job, Stages(job.iteration, job.statement, job.when)
         program = self.stages.program
         checks = tuple(Check.of(program, relation) for relation in job.statement)
-        still = Dynamics(program, self.stages.start, (), (), ())
-        self.claim = Plan(still, checks, tuple(map(program.add, job.when)), ())
+        still = Stepper(program, self.stages.start, (), (), ())
+        self.claim = Checklist(still, checks, tuple(map(program.add, job.when)), ())
 
     def inquire(self, values: Mapping[str, Fraction]) -> Inquiry:
         return _Point(self, values).inquire()
@@ -53,7 +53,7 @@ class Coverage:
         job, stages, program = self.job, self.stages, self.stages.program
         if job.least is None or any(map(self.claim.is_equation, self.claim.checks)):
             return False
-        region, box = Region(stages, values), dict.fromkeys(stages.step.limits, intervals.LINE)
+        region, box = TermRanges(stages, values), dict.fromkeys(stages.step.limits, intervals.LINE)
         own = [program.add(x) for x in terms(*job.statement) if x.name == job.least and not x.fixed]
         box |= region.at((), job.times[0], job.times[-1]) | dict.fromkeys(
             own, intervals.NONNEGATIVE
@@ -63,7 +63,7 @@ class Coverage:
 
     def lasts(self, values: Mapping[str, Fraction]) -> bool:
         """Whether the one sequence that equations determine meets `always` for ever."""
-        region, start = Region(self.stages, values), self.stages.start
+        region, start = TermRanges(self.stages, values), self.stages.start
         states = Witnesses(region, {}).at(start, WORK)
         only = (1,) * len(self.stages.step.new)
         return any(Continuations(region).lasts(state, start, only, far=True) for state in states)
@@ -72,15 +72,15 @@ class Coverage:
 class _Point:
     def __init__(self, coverage: Coverage, values: Mapping[str, Fraction]) -> None:
         self._times, self._stages, self._claim = coverage.job.times, coverage.stages, coverage.claim
-        self._region = Region(self._stages, values)
+        self._region = TermRanges(self._stages, values)
         self._hints: dict[int, list[Box]] = {}
         self._witnesses = Witnesses(self._region, self._hints)
         self._continuations = Continuations(self._region)
-        self._tally, self._fruitless = Tally(), 0
+        self._tally, self._fruitless = PointTally(), 0
 
     def inquire(self) -> Inquiry:
         region, stages, tally, times = self._region, self._stages, self._tally, self._times
-        t, done, attempts = stages.start, 0, list[Tally]()
+        t, done, attempts = stages.start, 0, list[PointTally]()
         state = region.image(stages.first, stages.first.result, region.at((), t))
         while state is not None and done < len(times) and self._is_hopeful():
             box, hints = region.at(state, t), self._hints.setdefault(t, [])
@@ -108,7 +108,9 @@ class _Point:
     def _is_hopeful(self) -> bool:
         return self._region.work < WORK and self._fruitless < FRUITLESS
 
-    def _run(self, bound: Envelope, box: Box, t: int) -> Generator[Request, Tally, Tally | None]:
+    def _run(
+        self, bound: Envelope, box: Box, t: int
+    ) -> Generator[Request, PointTally, PointTally | None]:
         """All comparisons from t on. A failure of the envelope counts only with a witness."""
         outer = yield bound.plan, bound.values
         outer.forget(bound.evident)
@@ -118,7 +120,7 @@ class _Point:
             return outer
         self._region.image(self._stages.step, self._stages.step.result, box, self._hints[t])
         request = self._extreme_sequence(bound, t)
-        return outer.attained_by((yield request) if request else Tally())
+        return outer.attained_by((yield request) if request else PointTally())
 
     def _extreme_sequence(self, bound: Envelope, t: int) -> Request | None:
         stages, program = self._stages, self._stages.program
@@ -149,7 +151,7 @@ class _Point:
             Check(*map(closed, (one.truth, one.difference, one.left, one.right)))
             for one in self._claim.checks
         )
-        dynamics = Dynamics(program, t, stages.state, leaves, course.update)
+        dynamics = Stepper(program, t, stages.state, leaves, course.update)
         plan = replace(self._claim, dynamics=dynamics, checks=checks)
         return plan, {**self._region.values, **first}
 
@@ -198,7 +200,7 @@ class _Point:
                 return found
         return []
 
-    def _sides(self, number: int, place: Box, cell: Cell | None = None) -> Iterator[Sides]:
+    def _sides(self, number: int, place: Box, cell: Patch | None = None) -> Iterator[Sides]:
         """One relation for a witness, or at the place where a cell has its least value."""
         check, box = self._claim.checks[number], dict(place)
         registers: Sequence[int] = (check.left, check.right, check.difference)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from flint import arb, arb_poly, ctx, fmpq_mpoly
 
 from numerics.orbit.horizon.attractors import Attractor, Geometric, Germ, Parabolic, Reached
-from numerics.orbit.horizon.pieces import Piece
 from numerics.orbit.horizon.series import within
+from numerics.orbit.horizon.stretch import Stretch
 from numerics.orbit.horizon.variables import INDEX, Unsuitable, Variables, factors, manageable
 from proofs.formula.ratio import Ratio, degree
 
@@ -37,7 +37,7 @@ class _Basin:
 class FixedPoints:
     name = "series at the fixed point"
 
-    def __init__(self, piece: Piece, bits: int) -> None:
+    def __init__(self, piece: Stretch, bits: int) -> None:
         if piece.update is None or piece.ring.size != 1:
             raise Unsuitable
         ring, (step,) = piece.ring, piece.update

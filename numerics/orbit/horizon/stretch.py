@@ -17,7 +17,7 @@ from numerics.orbit.horizon.variables import (
     factors,
     manageable,
 )
-from numerics.orbit.orbit import Dynamics
+from numerics.orbit.orbit import Stepper
 from proofs.budget import OutOfWork
 from proofs.formula.program import Needs
 from proofs.formula.ratio import Ratio
@@ -26,7 +26,7 @@ ARITHMETIC = ("+", "-", "*", "/", "neg")
 
 
 @dataclass(frozen=True)
-class Piece:
+class Stretch:
     """The steps taken at begin ≤ t < end. `update` is None where they are not rational."""
 
     begin: int
@@ -37,17 +37,17 @@ class Piece:
     """What the step, as written, divides by, if that involves the state. No other divisor is 0."""
 
 
-def piece_at(dynamics: Dynamics, values: Mapping[str, Fraction], t: int) -> Piece:
+def piece_at(dynamics: Stepper, values: Mapping[str, Fraction], t: int) -> Stretch:
     reader = _Reader(dynamics, values, t)
     try:
         update = tuple(map(reader.ratio, dynamics.update))
     except (Unsuitable, OutOfWork):
         update = None
-    return Piece(t, reader.end, reader.ring, update, tuple(reader.divisors))
+    return Stretch(t, reader.end, reader.ring, update, tuple(reader.divisors))
 
 
 class _Reader:
-    def __init__(self, dynamics: Dynamics, values: Mapping[str, Fraction], t: int) -> None:
+    def __init__(self, dynamics: Stepper, values: Mapping[str, Fraction], t: int) -> None:
         self.program, self.t, step = dynamics.program, t, dynamics.step
         self.constants = Evaluator(step, step.constants(values))
         irrational = [

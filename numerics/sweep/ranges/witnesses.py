@@ -11,8 +11,8 @@ from typing import TypeAlias
 from flint import fmpq
 
 from numerics.arithmetic.intervals import INFINITY, LINE, Interval, finite, point, shortened
-from numerics.sweep.region import ROUGH_CUTS, Box, Region
-from numerics.sweep.stages import UNCONSTRAINED, Stage
+from numerics.sweep.ranges.region import ROUGH_CUTS, Box, TermRanges
+from numerics.sweep.ranges.stages import UNCONSTRAINED, TermStage
 
 State: TypeAlias = tuple[Interval, ...]
 """Points, or thin intervals around the terms that an equation makes irrational or long."""
@@ -38,7 +38,7 @@ class Course:
 class Continuations:
     """Shows that a prefix goes on for ever. One that cannot is no sequence of the study."""
 
-    def __init__(self, region: Region) -> None:
+    def __init__(self, region: TermRanges) -> None:
         self._region, self._stages = region, region.stages
         self._traps: list[tuple[Policy, int, list[Interval]]] = []
         step, state = self._stages.step, self._stages.step.result
@@ -145,7 +145,7 @@ class Witnesses:
     `hints` has those places for each index. The prefixes are only made once they are asked for.
     """
 
-    def __init__(self, region: Region, hints: Mapping[int, Sequence[Box]]) -> None:
+    def __init__(self, region: TermRanges, hints: Mapping[int, Sequence[Box]]) -> None:
         self._region, self._stages, self._hints = region, region.stages, hints
         self._t, self._states = self._stages.start - 1, [State()]
 
@@ -162,7 +162,7 @@ class Witnesses:
             self._states = self._select(list(found)) if self._region.work < work else []
         return self._states
 
-    def choices(self, stage: Stage, state: State, t: int) -> Iterator[Box]:
+    def choices(self, stage: TermStage, state: State, t: int) -> Iterator[Box]:
         """Ways to choose the new terms, each of which meets all hypotheses of the stage."""
         wanted: dict[int, list[Interval]] = {term: [] for term in stage.limits}
         for hint in self._hints.get(t + 1, ()):
@@ -176,7 +176,7 @@ class Witnesses:
             yield from islice(self._extend(stage, stage.new, box, wanted), MOST_CHOICES)
 
     def _extend(
-        self, stage: Stage, terms: Sequence[int], box: Box, wanted: Mapping[int, list[Interval]]
+        self, stage: TermStage, terms: Sequence[int], box: Box, wanted: Mapping[int, list[Interval]]
     ) -> Iterator[Box]:
         if not terms:
             yield box
@@ -193,7 +193,9 @@ class Witnesses:
             if not option.partial and all(region.holds(x.truth, extended) for x in limits):
                 yield from self._extend(stage, terms[1:], extended, wanted)
 
-    def _options(self, stage: Stage, term: int, box: Box, wanted: Sequence[Interval]) -> list[fmpq]:
+    def _options(
+        self, stage: TermStage, term: int, box: Box, wanted: Sequence[Interval]
+    ) -> list[fmpq]:
         span = LINE
         for limit in stage.limits[term]:
             if limit.edge is not None and (side := self._region.side(limit, box)):

@@ -12,11 +12,11 @@ from fractions import Fraction
 
 from numerics.arithmetic import exact
 from numerics.arithmetic.intervals import End, Interval, finite
-from numerics.orbit.orbit import Dynamics
-from numerics.sweep.plan import Check, Plan
-from numerics.sweep.region import ROUGH_CUTS, Box, Region
-from numerics.sweep.stages import Stage
-from numerics.sweep.witnesses import Policy
+from numerics.orbit.checklist import Check, Checklist
+from numerics.orbit.orbit import Stepper
+from numerics.sweep.ranges.region import ROUGH_CUTS, Box, TermRanges
+from numerics.sweep.ranges.stages import TermStage
+from numerics.sweep.ranges.witnesses import Policy
 from proofs.formula.tree import Sym, Term
 
 
@@ -24,7 +24,7 @@ from proofs.formula.tree import Sym, Term
 class Envelope:
     """Wherever the claim of `plan` holds, the study's holds for every sequence."""
 
-    plan: Plan
+    plan: Checklist
     values: dict[str, Fraction]
     """The parameters, and those that the plan adds."""
     policy: Policy
@@ -39,7 +39,7 @@ class _NotMonotone(Exception):
 
 
 def envelope(
-    region: Region, claim: Plan, state: Sequence[Interval], t: int, last: int
+    region: TermRanges, claim: Checklist, state: Sequence[Interval], t: int, last: int
 ) -> Envelope | None:
     """The envelope from t to the last index, of the sequences that are in this range at t."""
     stages = region.stages
@@ -64,7 +64,7 @@ def envelope(
 class _Builder:
     """`domain` is a box that holds every allowed state from t on."""
 
-    def __init__(self, region: Region, state: Sequence[Interval], t: int, domain: Box) -> None:
+    def __init__(self, region: TermRanges, state: Sequence[Interval], t: int, domain: Box) -> None:
         self._region, self._stages, self._program = region, region.stages, region.stages.program
         self._t, self._domain, self._values = t, domain, dict(region.values)
         self._now = dict(zip(self._stages.state, state, strict=True))
@@ -75,7 +75,7 @@ class _Builder:
         self._evident: set[int] = set()
         self._single = self._determined()
 
-    def build(self, claim: Plan) -> Envelope:
+    def build(self, claim: Checklist) -> Envelope:
         checks = [self._check(claim, *numbered) for numbered in enumerate(claim.checks)]
         first, update, always = list[int](), list[int](), list[int]()
         while len(update) < len(self._ends):
@@ -91,12 +91,12 @@ class _Builder:
                     room = self._difference(end, self._number(f"far {end}", far), side)
                     always.append(self._program.op("nonnegative", room))
             update += self._cornered([following], side)
-        dynamics = Dynamics(self._program, self._t, (*self._ends.values(),), (*first,), (*update,))
+        dynamics = Stepper(self._program, self._t, (*self._ends.values(),), (*first,), (*update,))
         policy = tuple(self._sides.get(term, 1) for term in self._stages.step.new)
-        plan = Plan(dynamics, tuple(checks), claim.when, tuple(always))
+        plan = Checklist(dynamics, tuple(checks), claim.when, tuple(always))
         return Envelope(plan, self._values, policy, self._sides, self._evident)
 
-    def _check(self, claim: Plan, number: int, check: Check) -> Check:
+    def _check(self, claim: Checklist, number: int, check: Check) -> Check:
         """The relation at its worst. One that holds on the whole domain needs no recurrence."""
         test, registers = self._program[check.truth].op, [check.difference, check.left, check.right]
         side = 0 if claim.is_equation(check) else -1
@@ -126,7 +126,9 @@ class _Builder:
             del inputs[spoilt[0]]
         return set(inputs)
 
-    def _eliminated(self, stage: Stage, registers: list[int], side: int, given: Box) -> list[int]:
+    def _eliminated(
+        self, stage: TermStage, registers: list[int], side: int, given: Box
+    ) -> list[int]:
         """The registers, with the new terms where they take the first furthest to one side."""
         if (box := self._region.enclose(stage, given)) is None:
             raise _NotMonotone
@@ -195,5 +197,5 @@ class _Builder:
         return self._program.op("-", *((outer, inner) if side > 0 else (inner, outer)))
 
     def _require(self, register: int) -> None:
-        if not Region(self._stages, self._values).always(register, "nonnegative", self._domain):
+        if not TermRanges(self._stages, self._values).always(register, "nonnegative", self._domain):
             raise _NotMonotone

@@ -1,23 +1,17 @@
-"""What a sweep computes at each t, as registers of one program that every engine runs."""
+"""What is computed at each t, as registers of one program that every arithmetic runs."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from flint import arb
-
 from numerics.arithmetic.evaluator import Routine
 from numerics.orbit.iteration import Iteration
-from numerics.orbit.orbit import Dynamics
+from numerics.orbit.orbit import Stepper
 from proofs.formula.program import Program
 from proofs.formula.tree import Rel, shift
 from proofs.study.steps import reach
-
-FAINT = -900
-"""The exponent below which `rank` leaves the identity."""
 
 
 @dataclass(frozen=True)
@@ -38,22 +32,22 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Plan:
-    dynamics: Dynamics
+class Checklist:
+    dynamics: Stepper
     checks: tuple[Check, ...]
     when: tuple[int, ...]
     always: tuple[int, ...]
 
     @staticmethod
-    def of(iteration: Iteration, statement: Iterable[Rel], when: Iterable[Rel]) -> Plan:
+    def of(iteration: Iteration, statement: Iterable[Rel], when: Iterable[Rel]) -> Checklist:
         statement, when = tuple(statement), tuple(when)
-        dynamics = Dynamics.of(iteration)
+        dynamics = Stepper.of(iteration)
         program = dynamics.program
         checks = tuple(Check.of(program, relation) for relation in statement)
         # A claim on Y[t+1] counts only if the sequence is still allowed at t + 1.
         ahead = reach((*statement, *when))
         always = (shift(rel, steps) for rel in iteration.always for steps in range(ahead + 1))
-        return Plan(
+        return Checklist(
             dynamics, checks, tuple(map(program.add, when)), tuple(map(program.add, always))
         )
 
@@ -68,13 +62,3 @@ class Plan:
 
     def is_equation(self, check: Check) -> bool:
         return self.dynamics.program[check.truth].op == "zero"
-
-
-def rank(margin: arb) -> float:
-    """A double that increases with the margin, even with one far too small for a double."""
-    mantissa, exponent = map(int, margin.mid().man_exp())
-    top = exponent + mantissa.bit_length() - 1
-    if top >= FAINT or not mantissa:
-        return float(margin)
-    size = abs(mantissa) / (1 << mantissa.bit_length() - 1)
-    return math.ldexp(1 if mantissa > 0 else -1, FAINT) / (FAINT + 2 - (max(top, -(2**60)) + size))

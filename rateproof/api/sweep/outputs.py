@@ -10,7 +10,7 @@ from numerics.sweep.job import Job
 from numerics.sweep.summary import Summary
 from numerics.sweep.tally import PointResult
 from proofs.errors import InputError
-from rateproof.sweeping.table import Table
+from rateproof.api.sweep.table import ResultsFile
 
 
 class Outputs:
@@ -18,10 +18,10 @@ class Outputs:
         self, job: Job, out: str | os.PathLike[str] | None, heat_map: str | os.PathLike[str] | None
     ) -> None:
         self.summary, self._size = Summary(), job.grid.size
-        self._table = None if out is None else Table(Path(out), job)
+        self._table = None if out is None else ResultsFile(Path(out), job)
         self._picture = None
         if heat_map is not None:
-            from rateproof.sweeping.heatmap import HeatMap  # Matplotlib
+            from rateproof.api.sweep.heatmap import HeatMap  # Matplotlib
 
             if out is not None and Path(out).resolve() == Path(heat_map).resolve():
                 raise InputError("--out has the same name. Choose two", key="--heat-map")

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from numerics.arithmetic.values import number_text
-from numerics.sweep.coverage import Coverage
 from numerics.sweep.job import Job
-from numerics.sweep.tally import LEVELS, Comparison, PointResult
+from numerics.sweep.ranges.coverage import Coverage
+from numerics.sweep.tally import LEVELS, PointResult, Record
 from proofs.errors import InputError
 from rateproof.report import files
 
@@ -22,7 +22,7 @@ COUNTS = ("comparisons", "violations", "undecided", "undefined")
 FINDINGS = ("closest", "violation", "tie")
 INDICES = ("first_undecided", "first_undefined", "ended")
 TEXTS = ("skipped", "undefined_formula")
-SIDES = tuple(field.name for field in fields(Comparison))
+SIDES = tuple(field.name for field in fields(Record))
 COLUMNS = (
     "status",
     *COUNTS,
@@ -39,7 +39,7 @@ ADDED = {"by_intervals": "0", "uncovered": "0", "first_uncovered": ""}
 """The columns that version 1 lacks. They come just before `point`."""
 
 
-class Table:
+class ResultsFile:
     """Rows are added as points finish, so an interrupted run loses only those in progress."""
 
     def __init__(self, path: Path, job: Job) -> None:
@@ -186,12 +186,12 @@ def status(result: PointResult) -> str:
     return next(word for word, sign in zip(STATUSES, signs, strict=True) if sign)
 
 
-def _comparison(cells: dict[str, str], name: str) -> Comparison | None:
+def _comparison(cells: dict[str, str], name: str) -> Record | None:
     t, relation, left, right, margin = (cells[f"{name}_{side}"] for side in SIDES)
     if not t:
         return None
     float(margin)  # Raises ValueError unless it is a number.
-    return Comparison(int(t), int(relation), left, right, margin)
+    return Record(int(t), int(relation), left, right, margin)
 
 
 def _line(row: Iterable[object]) -> str:

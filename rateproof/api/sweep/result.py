@@ -28,7 +28,7 @@ class Place:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding(Place):
+class Margin(Place):
     """One relation of the claim at one place. The margin is the room by which it holds, as a
     fraction of its larger side: zero at a tie, and negative where it fails."""
 
@@ -72,10 +72,10 @@ class Sweep:
     ended: int
     """The points at which no sequence goes on under the hypotheses."""
     decided_by: Mapping[str, int]
-    first_violation: Finding | None
+    first_violation: Margin | None
     """At the least t; among equals, at the first point of the grid."""
-    tightest: Finding | None
-    tightest_apart_from_ties: Finding | None
+    tightest: Margin | None
+    tightest_apart_from_ties: Margin | None
     first_undecided: Place | None
     first_undefined: Place | None
     first_uncovered: Place | None

@@ -12,7 +12,7 @@ from proofs.formula.text import chains, text
 from proofs.formula.tree import depends_on_index
 from proofs.study.model import Claim, Study
 from proofs.study.step_rules import as_written, claim_rule, rule_of
-from rateproof.sweeping.result import Finding, Place, Sweep
+from rateproof.api.sweep.result import Margin, Place, Sweep
 
 
 def report(
@@ -21,11 +21,11 @@ def report(
     claim = replace(claim, step="optimal") if job.least else claim
     indexed = depends_on_index(*job.statement, *job.when)
 
-    def finding(name: str) -> Finding | None:
+    def finding(name: str) -> Margin | None:
         if (point := summary.leader(name)) is None:
             return None
         found = getattr(point, name)
-        return Finding(
+        return Margin(
             job.grid.point(point.point),
             found.t if indexed else None,
             relation=text(job.statement[found.relation], job.index),

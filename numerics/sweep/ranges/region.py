@@ -25,13 +25,13 @@ from numerics.arithmetic.intervals import (
     point,
     shortened,
 )
-from numerics.sweep.powers import Powers
-from numerics.sweep.stages import UNCONSTRAINED, Limit, Stage, Stages
+from numerics.sweep.ranges.powers import Powers
+from numerics.sweep.ranges.stages import UNCONSTRAINED, Limit, Stages, TermStage
 from proofs.formula.program import Needs, execute
 from proofs.formula.tree import Num, Sym
 
 Box: TypeAlias = dict[int, Interval]
-"""Ranges for the index and some terms. `Region.value` adds the registers that it computes."""
+"""Ranges for the index and some terms. `TermRanges.value` adds the registers that it computes."""
 
 CUTS, ROUGH_CUTS = 30, 5
 """The bisections for a bound that may decide a claim, and for one that is widened anyway."""
@@ -40,7 +40,7 @@ WIDENINGS = 6
 
 
 @dataclass(frozen=True)
-class Cell:
+class Patch:
     """A lower bound for a formula on part of a region, and where it is taken or nearly so."""
 
     low: End
@@ -59,7 +59,7 @@ class Cell:
         return bool(self.low > 0 or (self.low == 0 and (self.strict or test != "positive")))
 
 
-class Region:
+class TermRanges:
     def __init__(self, stages: Stages, values: Mapping[str, Fraction]) -> None:
         self.stages, self.values, self._program = stages, values, stages.program
         self._constants: Box = {}
@@ -98,14 +98,14 @@ class Region:
             return 0
         return -self.value(limit.slope, box).sign
 
-    def edge(self, stage: Stage, term: int, side: int, box: Box) -> int | None:
+    def edge(self, stage: TermStage, term: int, side: int, box: Box) -> int | None:
         """A register for the tightest of the bounds on one side of a term."""
         limits = (x for x in stage.limits[term] if x.test != "zero" and self.side(x, box) == side)
         edges = [limit.edge for limit in limits if limit.edge is not None]
         name = "min" if side > 0 else "max"
         return reduce(lambda a, b: self._program.op(name, a, b), edges) if edges else None
 
-    def enclose(self, stage: Stage, given: Box) -> Box | None:
+    def enclose(self, stage: TermStage, given: Box) -> Box | None:
         """Ranges for all terms of the stage. None if its hypotheses cannot be met."""
         box = dict(given)
         for term, limits in stage.limits.items():
@@ -186,14 +186,14 @@ class Region:
         return self._identities[register, value]
 
     def least(
-        self, stage: Stage, register: int, box: Box, test: str | None = None, cuts: int = CUTS
-    ) -> Cell | None:
+        self, stage: TermStage, register: int, box: Box, test: str | None = None, cuts: int = CUTS
+    ) -> Patch | None:
         """Bound a register from below, by bisection. None if the stage allows nothing.
 
         With a test, stop once the bound passes it or an allowed place seems to fail it.
         """
         order, hints = count(), list[Box]()
-        cells: list[tuple[End, bool, int, Cell]] = []
+        cells: list[tuple[End, bool, int, Patch]] = []
         parts, seen, turn = [box], INFINITY, 0
         while True:
             for part in parts:
@@ -228,7 +228,7 @@ class Region:
 
     def image(
         self,
-        stage: Stage,
+        stage: TermStage,
         registers: Iterable[int],
         box: Box,
         hints: list[Box] | None = None,
@@ -281,7 +281,7 @@ class Region:
                 box[i] = Interval(-low[0], high[0], low[1], high[1])
         return None
 
-    def _assess(self, stage: Stage, register: int, given: Box) -> Cell | None:
+    def _assess(self, stage: TermStage, register: int, given: Box) -> Patch | None:
         """Move each term to the end at which the register is least, the last chosen first."""
         if (box := self.enclose(stage, given)) is None:
             return None
@@ -336,7 +336,7 @@ class Region:
             del place[term]
         seen = INFINITY if centre.partial else centre.high
         strict = strict or not finite(low)
-        return Cell(low, strict, given, place, tuple(moves), tuple(loose), seen)
+        return Patch(low, strict, given, place, tuple(moves), tuple(loose), seen)
 
     def _is_schedule(self, register: int) -> bool:
         return Needs.INDEX <= self._program[register].needs < Needs.STATE

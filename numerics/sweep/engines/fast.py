@@ -13,14 +13,14 @@ from math import inf
 
 from flint import arb
 
+from numerics.orbit.checklist import Checklist
 from numerics.sweep.job import Job
 from numerics.sweep.judge import Judge
 from numerics.sweep.kernel.assembly import BLOCK
 from numerics.sweep.kernel.lanes import Kernel, Lanes
 from numerics.sweep.kernel.reals import Double, Packed
 from numerics.sweep.kernel.wide import Wide
-from numerics.sweep.plan import Plan
-from numerics.sweep.tally import Outcome, Tally
+from numerics.sweep.tally import Outcome, PointTally
 
 WIDTH, NARROW = 8, 4
 """Lanes. Two vectors hide each other's latency, unless the code is long already."""
@@ -30,8 +30,11 @@ PERSISTENT = 32
 
 
 def sweep_points(
-    job: Job, plan: Plan, points: Sequence[Mapping[str, Fraction]], advance: Callable[[int], None]
-) -> Iterator[Tally]:
+    job: Job,
+    plan: Checklist,
+    points: Sequence[Mapping[str, Fraction]],
+    advance: Callable[[int], None],
+) -> Iterator[PointTally]:
     width = NARROW if job.grid.size <= NARROW or plan.dynamics.coupled else WIDTH
     kernels = cache(lambda level: Kernel(plan, FORMATS[level], width))
     bundles = [
@@ -59,7 +62,7 @@ class _Bundle:
     def __init__(
         self,
         job: Job,
-        plan: Plan,
+        plan: Checklist,
         points: Sequence[Mapping[str, Fraction]],
         kernels: Callable[[str], Kernel],
     ) -> None:
@@ -76,7 +79,7 @@ class _Bundle:
         for lane in sorted(close.union(*rest, self._active & self._doubtful)):
             self._judge(lane, block)
 
-    def finish(self) -> Iterator[Tally]:
+    def finish(self) -> Iterator[PointTally]:
         for lane, judge in enumerate(self.judges):
             for level, lanes in self._levels.items():
                 _collect(judge, level, lanes, lane)
