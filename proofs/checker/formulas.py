@@ -1,136 +1,168 @@
-"""Reading, moving and printing the formulas of a certificate.
+"""The checker's own formulas. Two are equal only if they are written alike."""
 
-A formula is a Fraction, a name, or a tuple of an operator and its arguments. A relation is a
-tuple `(op, left, right)` with op one of `<`, `<=` and `==`.
-"""
+from __future__ import annotations
 
-import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import TypeAlias
 
-from .names import NAME, show_name
-
-Formula = Any
-Relation = tuple[str, Formula, Formula]
-Place = tuple[str, int]  # ("shift", k) is the index t + k, and ("fixed", k) is the index k
-
-ZERO, INDEX, PI = Fraction(0), ("t",), ("pi",)
-ARITY = {"/": 2, "^": 2, "min": 2, "max": 2, "pi": 0}
-ARITY |= dict.fromkeys(["neg", "sqrt", "log", "exp", "abs", "floor", "ceil"], 1)
-NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
+from .names import show_name
 
 
-class Rejected(Exception):
-    """The certificate does not establish its theorem."""
+@dataclass(frozen=True, slots=True)
+class Rational:
+    value: Fraction
 
 
-def require(condition: object, reason: str) -> None:
-    if not condition:
-        raise Rejected(reason)
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
 
 
-def read_list(data: object) -> list[Any]:
-    if not isinstance(data, list):
-        raise Rejected(f"expected a list, found {data!r:.60}")
-    return data
+@dataclass(frozen=True, slots=True)
+class IndexVariable:
+    """The index t."""
 
 
-def read_integer(data: object) -> int:
-    if type(data) is not int:
-        raise Rejected(f"expected an integer, found {data!r:.60}")
-    return data
+@dataclass(frozen=True, slots=True)
+class IndexValue:
+    """The index t + offset or, when `fixed`, the index `offset`."""
+
+    offset: int
+    fixed: bool = False
 
 
-def read_name(data: object) -> str:
-    if not (isinstance(data, str) and NAME.fullmatch(data)):
-        raise Rejected(f"expected a name, found {data!a:.60}")
-    return data
+@dataclass(frozen=True, slots=True)
+class SequenceTerm:
+    name: str
+    at: IndexValue
 
 
-def read_formula(data: object) -> Formula:
-    match data:
-        case str():
-            return Fraction(data) if NUMBER.fullmatch(data) else read_name(data)
-        case ["t"]:
-            return INDEX
-        case ["shift" | "fixed" as kind, name, offset]:
-            return (kind, read_name(name), read_integer(offset))
-        case ["if", condition, then, otherwise]:
-            return ("if", read_relation(condition), read_formula(then), read_formula(otherwise))
-        case ["+" | "*" as op, *args] if len(args) >= 2:
-            return (op, *map(read_formula, args))
-        case [str(op), *args] if ARITY.get(op) == len(args):
-            return (op, *map(read_formula, args))
-    raise Rejected(f"not a formula: {data!r:.60}")
+@dataclass(frozen=True, slots=True)
+class Application:
+    """An operator or a function with its arguments. The constant π has none."""
+
+    op: str
+    args: tuple[Formula, ...]
+    _hash: int | None = field(default=None, init=False, repr=False, compare=False)
+
+    def __hash__(self) -> int:
+        # A large formula is looked up again and again.
+        if (known := self._hash) is None:
+            object.__setattr__(self, "_hash", known := hash((self.op, self.args)))
+        return known
 
 
-def read_relation(data: object) -> Relation:
-    match data:
-        case ["<" | "<=" | "==" as op, left, right]:
-            return (op, read_formula(left), read_formula(right))
-        case [">" | ">=" as op, left, right]:
-            return (op.replace(">", "<"), read_formula(right), read_formula(left))
-    raise Rejected(f"not a relation: {data!r:.60}")
+@dataclass(frozen=True, slots=True)
+class Conditional:
+    condition: Relation
+    then: Formula
+    otherwise: Formula
 
 
-def parts(formula: Formula) -> list[Formula]:
-    """The formula or relation and everything inside it."""
-    if not isinstance(formula, tuple) or formula[0] in ("shift", "fixed"):
-        return [formula]
-    return [formula, *(part for argument in formula[1:] for part in parts(argument))]
+@dataclass(frozen=True, slots=True)
+class Relation:
+    op: str
+    """One of `<`, `<=` and `==`."""
+    left: Formula
+    right: Formula
 
 
-def move(formula: Formula, place: Place) -> Formula:
-    """The formula or relation with `place` put for t."""
-    kind, k = place
-    match formula:
-        case ("t",):
-            return Fraction(k) if kind == "fixed" else ("+", INDEX, Fraction(k)) if k else INDEX
-        case ("shift", name, offset):
-            return (kind, name, offset + k)
-        case (op, *args) if op != "fixed":
-            return (op, *(move(argument, place) for argument in args))
-    return formula
+Formula: TypeAlias = Rational | Parameter | IndexVariable | SequenceTerm | Application | Conditional
+
+
+def integer(value: int) -> Rational:
+    return Rational(Fraction(value))
+
+
+def apply(op: str, *args: Formula) -> Application:
+    return Application(op, args)
+
+
+def minus(first: Formula, second: Formula) -> Application:
+    return apply("+", first, apply("neg", second))
+
+
+ZERO, INDEX, PI = integer(0), IndexVariable(), apply("pi")
 
 
 def whole_number(formula: Formula) -> int | None:
     """The value of a literal such as 3 or -3."""
     match formula:
-        case Fraction(denominator=1):
-            return int(formula)
-        case ("neg", Fraction(denominator=1) as number):
-            return -int(number)
+        case Rational(value) if value.denominator == 1:
+            return value.numerator
+        case Application("neg", (Rational(value),)) if value.denominator == 1:
+            return -value.numerator
     return None
 
 
-def show(formula: Formula, index: str = "t", binding: int = 0) -> str:
-    """The formula or relation as text, in brackets if it binds less tightly than `binding`."""
-    match formula:
-        case Fraction():
-            text, level = str(formula), 1 if formula < 0 else 4 if formula.denominator == 1 else 2
-        case str():
-            text, level = show_name(formula), 4
-        case ("t",):
+def children(node: Formula | Relation) -> tuple[Formula | Relation, ...]:
+    match node:
+        case Application(_, args):
+            return args
+        case Conditional(condition, then, otherwise):
+            return (condition, then, otherwise)
+        case Relation(_, left, right):
+            return (left, right)
+    return ()
+
+
+def parts(*nodes: Formula | Relation) -> Iterator[Formula | Relation]:
+    """The nodes and everything inside them."""
+    pending = list(nodes)
+    while pending:
+        yield (node := pending.pop())
+        pending += children(node)
+
+
+def move(relation: Relation, to: IndexValue) -> Relation:
+    """The relation with `to` put for t."""
+
+    def moved(formula: Formula) -> Formula:
+        match formula:
+            case Application(op, args):
+                return Application(op, tuple(map(moved, args)))
+            case Conditional(condition, then, otherwise):
+                return Conditional(move(condition, to), moved(then), moved(otherwise))
+            case SequenceTerm(name, IndexValue(offset, fixed=False)):
+                return SequenceTerm(name, IndexValue(offset + to.offset, to.fixed))
+            case IndexVariable() if to.fixed:
+                return integer(to.offset)
+            case IndexVariable() if to.offset:
+                return apply("+", INDEX, integer(to.offset))
+        return formula
+
+    return Relation(relation.op, moved(relation.left), moved(relation.right))
+
+
+def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
+    """As text, in brackets if it binds less tightly than `binding`."""
+    match node:
+        case Rational(value):
+            text, level = str(value), 1 if value < 0 else 4 if value.denominator == 1 else 2
+        case Parameter(name):
+            text, level = show_name(name), 4
+        case IndexVariable():
             text, level = index, 4
-        case ("pi",):
-            text, level = "π", 4
-        case ("shift", name, offset):
-            text, level = show_name(name) + (f"[{index}{offset:+}]" if offset else f"[{index}]"), 4
-        case ("fixed", name, offset):
-            text, level = f"{show_name(name)}[{offset}]", 4
-        case ("if", condition, then, otherwise):
+        case SequenceTerm(name, IndexValue(offset, fixed)):
+            place = offset if fixed else f"{index}{offset:+}" if offset else index
+            text, level = f"{show_name(name)}[{place}]", 4
+        case Conditional(condition, then, otherwise):
             text = f"{show(then, index, 1)} if {show(condition, index)} else "
             text, level = text + show(otherwise, index), 0
-        case ("<" | "<=" | "==" as op, left, right):
+        case Relation(op, left, right):
             text, level = f"{show(left, index, 1)} {op} {show(right, index, 1)}", 0
-        case ("+", *args):
+        case Application("pi"):
+            text, level = "π", 4
+        case Application("+", args):
             text, level = " + ".join(show(a, index, 1) for a in args).replace(" + -", " - "), 1
-        case ("neg", operand):
+        case Application("neg", (operand,)):
             text, level = "-" + show(operand, index, 2), 1
-        case ("*" | "/" as op, first, *rest):
+        case Application("*" | "/" as op, (first, *rest)):
             text, level = op.join([show(first, index, 2), *(show(a, index, 3) for a in rest)]), 2
-        case ("^", base, exponent):
+        case Application("^", (base, exponent)):
             text, level = f"{show(base, index, 4)}^{show(exponent, index, 4)}", 3
-        case _:
-            text, level = f"{formula[0]}({', '.join(show(a, index) for a in formula[1:])})", 4
+        case Application(function, args):
+            text, level = f"{function}({', '.join(show(a, index) for a in args)})", 4
     return text if level >= binding else f"({text})"

@@ -2,13 +2,25 @@
 
 Each line reads `name: premises => conclusion`, for all real values of its letters.
 `integer(a)` asks that the form of `a` shows it to be an integer, and `numeral(n)` that n is one
-of 1, 2, 3, ... A power with a non-negative base has its usual value, with 0**0 = 1.
+of 1, 2, 3, ... A power with a non-negative base has its usual value, with 0**0 = 1. The lines hold
+whichever real values the functions are given outside their domains.
 """
 
 import ast
-from fractions import Fraction
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from .formulas import Formula
+from .formulas import (
+    Application,
+    Conditional,
+    Formula,
+    Parameter,
+    Relation,
+    apply,
+    children,
+    integer,
+    minus,
+)
 
 STATEMENTS = """
 antisymmetry:     a <= b, b <= a => a == b
@@ -87,46 +99,81 @@ OPERATORS = {ast.Add: "+", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "=="}
 
 
-def _pattern(node: ast.expr) -> Formula:
+@dataclass(frozen=True)
+class ListedLemma:
+    """Its letters are parameters, for which any formulas may be put."""
+
+    integers: tuple[str, ...]
+    numerals: tuple[str, ...]
+    premises: tuple[Relation, ...]
+    conclusion: Relation
+
+    def instance(self, premises: Sequence[Relation], claim: Relation) -> dict[str, Formula] | None:
+        """What to put for each letter so as to get these relations, if anything does."""
+        values: dict[str, Formula] = {}
+        pairs = zip([*self.premises, self.conclusion], [*premises, claim], strict=True)
+        return values if all(_matches(*pair, values) for pair in pairs) else None
+
+
+def _matches(
+    pattern: Formula | Relation, node: Formula | Relation, values: dict[str, Formula]
+) -> bool:
+    match pattern, node:
+        case Parameter(letter), _ if not isinstance(node, Relation):
+            return values.setdefault(letter, node) == node
+        case (Application(op), Application(other)) | (Relation(op), Relation(other)):
+            same_head = op == other and len(children(pattern)) == len(children(node))
+        case Conditional(), Conditional():
+            same_head = True
+        case _:
+            return pattern == node
+    pairs = zip(children(pattern), children(node), strict=False)
+    return same_head and all(_matches(*pair, values) for pair in pairs)
+
+
+def _formula(node: ast.expr) -> Formula:
     match node:
         case ast.Constant(int(value)):
-            return Fraction(value)
+            return integer(value)
         case ast.Name(letter):
-            return letter
+            return Parameter(letter)
         case ast.UnaryOp(ast.USub(), operand):
-            return ("neg", _pattern(operand))
+            return apply("neg", _formula(operand))
         case ast.BinOp(left, ast.Sub(), right):
-            return ("+", _pattern(left), ("neg", _pattern(right)))
+            return minus(_formula(left), _formula(right))
         case ast.BinOp(left, op, right):
-            return (OPERATORS[type(op)], _pattern(left), _pattern(right))
-        case ast.Compare(left, [comparison], [right]):
-            return (COMPARISONS[type(comparison)], _pattern(left), _pattern(right))
+            return apply(OPERATORS[type(op)], _formula(left), _formula(right))
         case ast.IfExp(condition, then, otherwise):
-            return ("if", _pattern(condition), _pattern(then), _pattern(otherwise))
+            return Conditional(_relation(condition), _formula(then), _formula(otherwise))
         case ast.Call(ast.Name(function), args):
-            return (function, *map(_pattern, args))
+            return apply(function, *map(_formula, args))
     raise SyntaxError(ast.unparse(node))
 
 
-def _lemma(statement: str) -> list[Formula]:
-    *premises, conclusion = (part for part in statement.split("=>") if part.strip())
-    listed = ast.parse(", ".join([*premises, conclusion]).strip() + ",", mode="eval").body
-    return [_pattern(node) for node in ast.iter_child_nodes(listed) if isinstance(node, ast.expr)]
+def _relation(node: ast.expr) -> Relation:
+    match node:
+        case ast.Compare(left, [comparison], [right]):
+            return Relation(COMPARISONS[type(comparison)], _formula(left), _formula(right))
+    raise SyntaxError(ast.unparse(node))
+
+
+def _lemma(statement: str) -> ListedLemma:
+    listed = ", ".join(part.strip() for part in statement.split("=>") if part.strip())
+    letters: dict[str, list[str]] = {"integer": [], "numeral": []}
+    relations = []
+    for node in ast.iter_child_nodes(ast.parse(f"{listed},", mode="eval").body):
+        match node:
+            case ast.Call(ast.Name(kind), [ast.Name(letter)]):
+                letters[kind].append(letter)
+            case ast.expr():
+                relations.append(_relation(node))
+    *premises, conclusion = relations
+    return ListedLemma(
+        tuple(letters["integer"]), tuple(letters["numeral"]), tuple(premises), conclusion
+    )
 
 
 LEMMAS = {
     name: _lemma(statement)
     for name, _, statement in (line.partition(":") for line in STATEMENTS.splitlines() if line)
 }
-"""For each name, the premises and then the conclusion."""
-
-
-def matches(pattern: Formula, formula: Formula, letters: dict[str, Formula]) -> bool:
-    """Whether the formula is the pattern with formulas for its letters, noted in `letters`."""
-    if isinstance(pattern, str):
-        return bool(letters.setdefault(pattern, formula) == formula)
-    if isinstance(pattern, tuple) and isinstance(formula, tuple):
-        same_head = pattern[0] == formula[0] and len(pattern) == len(formula)
-        pairs = zip(pattern[1:], formula[1:], strict=False)
-        return same_head and all(matches(inner, part, letters) for inner, part in pairs)
-    return bool(pattern == formula)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .formulas import require
+from .syntax import require
 
 Monomial = tuple[int, ...]  # its variables in order, each as often as its exponent
 Polynomial = dict[Monomial, int]  # no coefficient is zero

@@ -1,0 +1,105 @@
+"""What a certificate asserts, and how `verify` prints it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from .formulas import PI, Formula, Parameter, IndexValue, Relation, SequenceTerm, move, parts, show
+from .names import INDEX_NAME, show_name, vectors_in
+from .syntax import Record, read_integer, read_list, read_name, read_record, read_relations, require
+
+ONCE, AT_EVERY_INDEX = ("assume", "initial"), ("step", "always", "known")
+SOURCES = (*ONCE, *AT_EVERY_INDEX)
+"""The kinds of hypothesis."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    """At every integer t ≥ start at which all of `when` hold, all of `conclusions` hold."""
+
+    when: tuple[Relation, ...]
+    conclusions: tuple[Relation, ...]
+
+    def at(self, position: IndexValue) -> "Statement":
+        return Statement(
+            tuple(move(relation, position) for relation in self.when),
+            tuple(move(relation, position) for relation in self.conclusions),
+        )
+
+
+@dataclass(frozen=True)
+class Theorem:
+    name: str
+    index: str
+    start: int
+    integers: frozenset[str]
+    hypotheses: Mapping[str, tuple[Relation, ...]]
+    statement: Statement
+
+    @property
+    def parts(self) -> list[Formula | Relation]:
+        groups = [*self.hypotheses.values(), self.statement.when, self.statement.conclusions]
+        return [part for group in groups for part in parts(*group)]
+
+    @property
+    def parameters(self) -> set[str]:
+        return {part.name for part in self.parts if isinstance(part, Parameter)} | self.integers
+
+    @property
+    def sequences(self) -> set[str]:
+        return {part.name for part in self.parts if isinstance(part, SequenceTerm)}
+
+    def __str__(self) -> str:
+        index = show_name(self.index)
+        every = f"{index} >= {self.start}"
+        # Every name is declared, so that none can pass for a constant, a function or the index.
+        kinds = {"real number": self.parameters, "real sequence": self.sequences}
+        declared = [
+            f"{', '.join(map(show_name, sorted(names)))} be any {kind}{'s' * (len(names) > 1)}"
+            for kind, names in kinds.items()
+            if names
+        ]
+        once = [show(r, index) for key in ONCE for r in self.hypotheses[key]]
+        once += [f"{show_name(name)} is an integer" for name in sorted(self.integers)]
+        each = [show(r, index) for key in AT_EVERY_INDEX for r in self.hypotheses[key]]
+        blocks = {
+            "Let": declared + ["π be the constant 3.14159..."] * (PI in self.parts),
+            "Suppose that": once,
+            f"Suppose that, for every integer {every},": each,
+            f"Take any integer {every}" + (" with" if self.statement.when else "."): [
+                show(r, index) for r in self.statement.when
+            ],
+            "Then": [show(r, index) for r in self.statement.conclusions],
+        }
+        shown = [
+            [head, *lines] for head, lines in blocks.items() if lines or head.startswith("Take")
+        ]
+        return "\n".join("\n    ".join(here) for block in shown)
+
+
+def read_statement(record: Record) -> Statement:
+    statement = Statement(read_relations(record["when"]), read_relations(record["statement"]))
+    require(statement.conclusions, "a statement is empty")
+    return statement
+
+
+def read_theorem(data: object) -> Theorem:
+    record = read_record(
+        data, {"name", "index", "start", "integers", "when", "statement", *SOURCES}
+    )
+    name = record["name"]
+    require(isinstance(name, str) and name.isprintable(), "the theorem's name is not plain text")
+    theorem = Theorem(
+        str(name),
+        read_name(record["index"]),
+        read_integer(record["start"]),
+        frozenset(map(read_name, read_list(record["integers"]))),
+        {source: read_relations(record[source]) for source in SOURCES},
+        read_statement(record),
+    )
+    for source in ONCE:
+        moving = any(move(r, IndexValue(1)) != r for r in theorem.hypotheses[source])
+        require(not moving, f"`{source}` may not depend on the index")
+    require(INDEX_NAME.fullmatch(theorem.index), "the name of the index is not made of letters")
+    clash = any(theorem.index in (name, *vectors_in(name)) for name in theorem.parameters)
+    require(not clash, "a parameter has the name of the index")
+    return theorem
