@@ -29,7 +29,7 @@ from .syntax import Rejected
 
 
 @dataclass(frozen=True)
-class Ledger:
+class FactLedger:
     integers: frozenset[str]
     """The parameters that the theorem takes to be integers."""
     facts: dict[int, Relation] = field(default_factory=dict)

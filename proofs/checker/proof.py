@@ -1,7 +1,7 @@
 """A whole certificate: its theorem, and the induction that proves each of its lemmas."""
 
 from .formulas import IndexValue
-from .ledger import Ledger
+from .ledger import FactLedger
 from .rules import Situation, check_block
 from .syntax import Rejected, read_integer, read_list, read_record, require
 from .theorem import Statement, Theorem, read_statement, read_theorem
@@ -51,7 +51,7 @@ def _check_part(
 ) -> None:
     """A base case or the step of the last of the statements."""
     goal = statements[-1].at(target)
-    here = Situation(theorem, statements, target, lowest, goal, Ledger(theorem.integers))
+    here = Situation(theorem, statements, target, lowest, goal, FactLedger(theorem.integers))
     try:
         check_block(here, facts, goal.conclusions)
     except Rejected as reason:

@@ -17,7 +17,7 @@ from .formulas import (
     show,
     whole_number,
 )
-from .ledger import Ledger
+from .ledger import FactLedger
 from .lemmas import LEMMAS
 from .pi import pairs_needed
 from .signs import ESTABLISHES, POSITIVE, read_signed
@@ -47,7 +47,7 @@ class Situation:
     """The facts are about every integer t ≥ lowest. None in a base case."""
     goal: Statement
     """The last of the statements, moved to the target."""
-    ledger: Ledger
+    ledger: FactLedger
     case: Relation | None = None
 
     def premises(self, fact: Record) -> list[Relation]:

@@ -4,7 +4,7 @@ from enum import Enum
 from functools import reduce
 
 from .formulas import Application, Formula, Rational, apply, integer, minus
-from .ledger import Ledger
+from .ledger import FactLedger
 from .syntax import Rejected, read_formula, require
 
 
@@ -34,7 +34,7 @@ ESTABLISHES = {ZERO: ("==", "<="), NONNEGATIVE: ("<=",), POSITIVE: ("<", "<=")}
 """Each `op` for which `left op right` holds, if right - left has the sign."""
 
 
-def read_signed(term: object, ledger: Ledger) -> tuple[Formula, KnownSign]:
+def read_signed(term: object, ledger: FactLedger) -> tuple[Formula, KnownSign]:
     """The formula that the term stands for, and its sign."""
     match term:
         case ["fact", number]:

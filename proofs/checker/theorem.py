@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .formulas import PI, Formula, Parameter, IndexValue, Relation, SequenceTerm, move, parts, show
+from .formulas import PI, Formula, IndexValue, Parameter, Relation, SequenceTerm, move, parts, show
 from .names import INDEX_NAME, show_name, vectors_in
 from .syntax import Record, read_integer, read_list, read_name, read_record, read_relations, require
 
@@ -73,7 +73,7 @@ class Theorem:
         shown = [
             [head, *lines] for head, lines in blocks.items() if lines or head.startswith("Take")
         ]
-        return "\n".join("\n    ".join(here) for block in shown)
+        return "\n".join("\n    ".join(block) for block in shown)
 
 
 def read_statement(record: Record) -> Statement:

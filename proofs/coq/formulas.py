@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import cast
 
-from proofs.checker.formulas import Formula
 from proofs.coq.indices import LARGEST_NATURAL, NATURALS, Indexing, natural
 from proofs.formula.tree import (
     Expr,
     If,
     Index,
     Named,
+    Node,
     Num,
     Op,
     Rel,
@@ -20,41 +21,23 @@ from proofs.formula.tree import (
     T,
     Term,
     depends_on_index,
+    rewrite,
     walk,
+    whole_number,
 )
 
 SUM, PRODUCT, POWER, CALL, ATOM = range(5)
 FUNCTIONS = {"min": "Rmin", "max": "Rmax", "abs": "Rabs", "log": "ln", "^": "power", "pi": "PI"}
 
 
-def from_checker(formula: Formula) -> Expr:
-    match formula:
-        case Fraction():
-            return Num(formula)
-        case str():
-            return Sym(formula)
-        case ("t",):
-            return T
-        case ("shift" | "fixed" as kind, name, offset):
-            return Term(name, offset, kind == "fixed")
-        case ("if", condition, then, otherwise):
-            return If(relation_from_checker(condition), from_checker(then), from_checker(otherwise))
-    return Op(formula[0], tuple(map(from_checker, formula[1:])))
+def as_checked(node: Node) -> Node:
+    """With every `>` and `>=` turned round, as the checker reads it and compares it."""
 
+    def rule(expr: Expr) -> Expr:
+        return replace(expr, condition=expr.condition.ascending()) if isinstance(expr, If) else expr
 
-def relation_from_checker(relation: Formula) -> Rel:
-    op, left, right = relation
-    return Rel(op, from_checker(left), from_checker(right))
-
-
-def whole_number(expr: Expr) -> int | None:
-    """The value of a literal such as 3 or -3."""
-    match expr:
-        case Num(value) if value.denominator == 1:
-            return int(value)
-        case Op("neg", (Num(value),)) if value.denominator == 1:
-            return -int(value)
-    return None
+    turned: object = node.ascending() if isinstance(node, Rel) else node
+    return rewrite(cast("Node", turned), rule)
 
 
 def digits(value: int) -> str:
@@ -68,7 +51,7 @@ def key(expr: Expr) -> Expr:
 
 
 @dataclass(frozen=True)
-class Printer:
+class CoqPrinter:
     names: Mapping[Expr, str]
     indexing: Indexing = NATURALS
     natural_powers: bool = False

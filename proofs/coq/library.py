@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import cast
 
-from proofs.checker.formulas import parts
+from proofs.checker import formulas as checked
 from proofs.checker.lemmas import LEMMAS
-from proofs.coq.formulas import Printer, from_checker, relation_from_checker
-from proofs.formula.tree import Sym
+from proofs.coq.formulas import CoqPrinter
+from proofs.formula.tree import Comparison, Expr, If, Num, Op, Rel, Sym, symbols
 
-SIDE_CONDITIONS = ("integer", "numeral")
 _DECLARATION = re.compile(r"(?:^Lemma|^Definition|^Inductive|^Ltac) (\w+)(?! ::=)\b|'(If)'", re.M)
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.S)
 
@@ -26,19 +26,41 @@ class Paragraph:
     """Whether statements may mention it, so that a reader has to check it."""
 
 
+@cache
+def patterns(lemma: str) -> tuple[Rel, ...]:
+    """The premises and then the conclusion of one of the checker's lemmas."""
+    return tuple(map(_relation, (*LEMMAS[lemma].premises, LEMMAS[lemma].conclusion)))
+
+
+def _relation(pattern: checked.Relation) -> Rel:
+    return Rel(cast("Comparison", pattern.op), _formula(pattern.left), _formula(pattern.right))
+
+
+def _formula(pattern: checked.Formula) -> Expr:
+    match pattern:
+        case checked.Rational(value):
+            return Num(value)
+        case checked.Parameter(letter):
+            return Sym(letter)
+        case checked.Application(op, args):
+            return Op(op, tuple(map(_formula, args)))
+        case checked.Conditional(condition, then, otherwise):
+            return If(_relation(condition), _formula(then), _formula(otherwise))
+    raise TypeError(f"not part of a listed lemma: {pattern!r}")
+
+
 def letters(lemma: str) -> list[str]:
     """The variables of one of the checker's lemmas, in the order in which Coq takes them."""
-    return sorted({p for line in LEMMAS[lemma] for p in parts(line) if isinstance(p, str)})
+    return sorted(symbols(*patterns(lemma)))
 
 
 def listed_statement(lemma: str) -> str:
     """One of the checker's lemmas, printed from the very pattern that the checker applies."""
-    printer = Printer({Sym(letter): letter for letter in letters(lemma)})
+    printer = CoqPrinter({Sym(letter): letter for letter in letters(lemma)})
     lines = [
-        printer.formula(from_checker(line))
-        if line[0] in SIDE_CONDITIONS
-        else printer.relation(relation_from_checker(line))
-        for line in LEMMAS[lemma]
+        *(f"integer {letter}" for letter in LEMMAS[lemma].integers),
+        *(f"numeral {letter}" for letter in LEMMAS[lemma].numerals),
+        *map(printer.relation, patterns(lemma)),
     ]
     return f"Lemma {lemma} ({' '.join(letters(lemma))} : R) :\n  {' -> '.join(lines)}."
 

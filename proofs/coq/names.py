@@ -19,6 +19,11 @@ _CONSTRUCTORS = "Zero Nonnegative Positive is_zero is_nonnegative is_positive hi
 _LABEL = re.compile(r"(fact|case|lemma|when|assume|initial|step|always|known|whole)_m?\d+")
 
 
+def label(kind: str, number: int) -> str:
+    """The name of a hypothesis or a fact."""
+    return f"{kind}_{number}"
+
+
 def identifier(name: str) -> str:
     """The name itself where Coq allows. A reserved word gets a prime, which no user's name has."""
     word = "_".join(re.findall(r"[A-Za-z0-9_]+", name))

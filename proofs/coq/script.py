@@ -1,22 +1,36 @@
-"""The lemmas of a certificate as a Coq script, with one `assert` for each fact."""
+"""The lemmas of a proof as a Coq script, with one `assert` for each fact."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
 
-from proofs.certificate.encoding import encode
-from proofs.checker.formulas import PI, Formula, Place, Relation, move, read_relation
-from proofs.checker.lemmas import LEMMAS, matches
+from proofs.certificate.encoding import fact_ids
+from proofs.certificate.proof import (
+    ABSURD,
+    ByAlgebra,
+    ByAssumption,
+    ByCases,
+    ByCondition,
+    ByHypothesis,
+    ByIndexRange,
+    ByListedLemma,
+    ByPiSeries,
+    ByRecall,
+    Fact,
+    FactBlock,
+    Lemma,
+    Position,
+)
+from proofs.checker.lemmas import LEMMAS
 from proofs.checker.pi import pairs_needed
-from proofs.coq.formulas import ATOM, digits, from_checker, relation_from_checker, whole_number
-from proofs.coq.library import SIDE_CONDITIONS, letters
-from proofs.coq.scope import Scope, label
-from proofs.formula.tree import ZERO, Rel, T
+from proofs.coq.assertions import Assertions
+from proofs.coq.formulas import ATOM, as_checked, digits
+from proofs.coq.library import letters, patterns
+from proofs.coq.names import label
+from proofs.formula.tree import PI, Expr, Num, Rel, Sym, T, children, whole_number
 
-ABSURD = Rel("<", ZERO, ZERO)
 IN_RANGE = "ltac:(lia)"
 
 
@@ -43,131 +57,136 @@ def braced(lines: Iterable[str]) -> list[str]:
     return [*block[:-1], f"{block[-1]} }}"]
 
 
-def prove_lemma(lemmas: Sequence[Any], start: int, scope: Scope) -> list[str]:
+def prove_lemma(lemmas: Sequence[Lemma], start: int, known: Assertions) -> list[str]:
     """State and prove the last of the lemmas."""
-    lemma, printer, t = lemmas[-1], scope.printer, scope.printer.names[T]
+    lemma, printer, t = lemmas[-1], known.printer, known.printer.names[T]
     indexing = printer.indexing
     when, statement = (
-        [printer.relation(_read(relation)) for relation in lemma[part]]
-        for part in ("when", "statement")
+        [printer.relation(as_checked(relation)) for relation in part]
+        for part in (lemma.when, lemma.statement)
     )
     claim = " -> ".join([indexing.at_least(start, t), *when, " /\\ ".join(statement)])
     head = f"assert ({label('lemma', len(lemmas) - 1)} : forall {t} : {indexing.type}, {claim})."
-    if not lemma["bases"]:
-        direct = Obligation(lemmas, start, ("shift", 0))
-        return [head, *braced(direct.prove(lemma["step"], scope, [t, "in_range"]))]
+    if not lemma.bases:
+        direct = _Script(lemmas, start, Position(0))
+        return [head, *braced(direct.prove(lemma.step, known, [t, "in_range"]))]
     lines = [f"refine ({indexing.type}_induction _ _ _)."]
-    for index, block in enumerate(lemma["bases"], start):
+    for index, block in enumerate(lemma.bases, start):
         lines.append(f"refine ({indexing.type}_base {indexing.literal(index)} _ _ _).")
         # The checker lets a base case mention t, of which it knows only that it is an integer.
-        base = Obligation(lemmas, start, ("fixed", index)).prove(block, scope, ["earlier"])
+        base = _Script(lemmas, start, Position(index, fixed=True)).prove(block, known, ["earlier"])
         lines += braced([f"pose proof {indexing.literal(0)} as {t}.", *base])
     lines.append(f"refine ({indexing.type}_step {indexing.literal(index)} _ _).")
-    step = Obligation(lemmas, start, ("shift", 1))
-    return [head, *braced(lines + step.prove(lemma["step"], scope, [t, "in_range", "earlier"]))]
+    step = _Script(lemmas, start, Position(1))
+    return [head, *braced(lines + step.prove(lemma.step, known, [t, "in_range", "earlier"]))]
 
 
 @dataclass(frozen=True)
-class Obligation:
-    """To prove the last of `lemmas` at the index `target`."""
+class _Script:
+    """Proves the last of `lemmas` at the index `target`."""
 
-    lemmas: Sequence[Any]
+    lemmas: Sequence[Lemma]
     start: int
-    target: Place
+    target: Position
 
-    def prove(self, block: Any, outer: Scope, introduced: list[str]) -> list[str]:
-        conditions = [label("when", n) for n in range(len(self.lemmas[-1]["when"]))]
+    def prove(self, block: FactBlock, outer: Assertions, introduced: list[str]) -> list[str]:
+        lemma, known = self.lemmas[-1], replace(outer.branch(), numbers=fact_ids(block))
+        conditions = [label("when", number) for number in range(len(lemma.when))]
         intros = f"intros {' '.join(introduced + conditions)}."
-        return [intros, *self._block(block, outer.branch(), self._at_target("statement"), "")]
+        return [intros, *self._block(block, known, self._at_target(lemma.statement), "")]
 
-    def _at_target(self, part: str) -> list[Rel]:
-        moved = (move(read_relation(data), self.target) for data in self.lemmas[-1][part])
-        return list(map(relation_from_checker, moved))
+    def _at_target(self, relations: Iterable[Rel]) -> list[Rel]:
+        return [self.target.of(as_checked(relation)) for relation in relations]
 
-    def _block(self, block: Any, scope: Scope, goals: list[Rel], case: str) -> list[str]:
+    def _block(self, block: FactBlock, known: Assertions, goals: list[Rel], case: str) -> list[str]:
         lines = []
         for fact in block:
-            claim = _read(fact["claim"])
-            lines.append(f"assert ({label('fact', fact['id'])} : {scope.printer.relation(claim)}).")
-            if fact["rule"] == "cases":
-                lines += braced(self._cases(fact, claim, scope))
+            claim = as_checked(fact.claim)
+            lines.append(f"assert ({known.name(fact)} : {known.printer.relation(claim)}).")
+            if isinstance(fact.rule, ByCases):
+                lines += braced(self._cases(fact.rule, claim, known))
             else:
-                lines += braced([f"{self._tactic(fact, claim, scope, case)}."])
-            scope.facts[fact["id"]] = claim
-        if absurd := scope.find(ABSURD):
+                lines += braced([f"{self._tactic(fact, claim, known, case)}."])
+            known.claims[fact] = claim
+        if absurd := known.find(ABSURD):
             return [*lines, f"destruct (Rlt_irrefl 0 {absurd})."]
-        return [*lines, conclude([str(scope.find(goal)) for goal in goals])]
+        return [*lines, conclude([str(known.find(goal)) for goal in goals])]
 
-    def _cases(self, fact: Any, claim: Rel, scope: Scope) -> Iterator[str]:
-        on, case = _read(fact["on"]), label("case", len(scope.facts))
-        sides = " ".join(scope.printer.formula(side, ATOM) for side in (on.left, on.right))
+    def _cases(self, rule: ByCases, claim: Rel, known: Assertions) -> Iterator[str]:
+        on, case = as_checked(rule.on), label("case", len(known.claims))
+        sides = " ".join(known.printer.formula(side, ATOM) for side in (on.left, on.right))
         yield f"destruct (Rle_or_lt {sides}) as [{case} | {case}]."
-        for block in fact["cases"]:
-            yield from braced(self._block(block, scope.branch(), [claim], case))
+        for block in rule.cases:
+            yield from braced(self._block(block, known.branch(), [claim], case))
 
-    def _tactic(self, fact: Any, claim: Rel, scope: Scope, case: str) -> str:
-        indexing = scope.printer.indexing
-        match fact["rule"]:
-            case "given":
-                hypothesis = label(fact["source"], fact["number"])
-                if fact["at"] is None:
-                    return f"restate {hypothesis}"
-                in_range = "" if indexing.covers_all_from(self.start) else f" {IN_RANGE}"
-                return f"restate ({hypothesis} {_index(fact['at'], scope)}{in_range})"
-            case "recall":
-                return f"restate {self._recall(fact, scope)}"
-            case "when":
-                return f"restate {label('when', self._at_target('when').index(claim))}"
-            case "index":
-                return f"restate ({indexing.type}_range in_range)"
-            case "case":
+    def _tactic(self, fact: Fact, claim: Rel, known: Assertions, case: str) -> str:
+        match fact.rule:
+            case ByHypothesis() as rule:
+                return f"restate {self._hypothesis(rule, known)}"
+            case ByRecall() as rule:
+                return f"restate {self._recall(rule, known)}"
+            case ByCondition():
+                return (
+                    f"restate {label('when', self._at_target(self.lemmas[-1].when).index(claim))}"
+                )
+            case ByIndexRange():
+                return f"restate ({known.printer.indexing.type}_range in_range)"
+            case ByAssumption():
                 return f"exact {case}"
-            case "pi":
-                return _bound_on_pi(read_relation(fact["claim"]))
-            case "algebra":
-                return scope.algebra(claim, fact["multiplier"], fact["term"])
-        return _instance(fact, scope)
+            case ByPiSeries():
+                return _bound_on_pi(claim)
+            case ByAlgebra() as rule:
+                return known.algebra(claim, rule)
+            case ByListedLemma() as rule:
+                return f"restate {_instance(rule, claim, known)}"
+        raise TypeError(f"the rule `{fact.rule.keyword}` has no tactic")
 
-    def _recall(self, fact: Any, scope: Scope) -> str:
-        number = fact["lemma"]
-        lemma = "earlier" if number == len(self.lemmas) - 1 else label("lemma", number)
-        premises = [restated(label("fact", premise)) for premise in fact["premises"]]
-        applied = " ".join([lemma, _index(fact["at"], scope), IN_RANGE, *premises])
-        return conjunct(f"({applied})", fact["number"], len(self.lemmas[number]["statement"]))
+    def _hypothesis(self, rule: ByHypothesis, known: Assertions) -> str:
+        hypothesis = label(rule.source, rule.number)
+        if rule.at is None:
+            return hypothesis
+        in_range = "" if known.printer.indexing.covers_all_from(self.start) else f" {IN_RANGE}"
+        return f"({hypothesis} {_index(rule.at, known)}{in_range})"
+
+    def _recall(self, rule: ByRecall, known: Assertions) -> str:
+        lemma = "earlier" if rule.lemma == len(self.lemmas) - 1 else label("lemma", rule.lemma)
+        premises = [restated(known.name(premise)) for premise in rule.premises]
+        applied = " ".join([lemma, _index(rule.at, known), IN_RANGE, *premises])
+        return conjunct(f"({applied})", rule.number, len(self.lemmas[rule.lemma].statement))
 
 
-def _instance(fact: Any, scope: Scope) -> str:
-    """Apply a listed lemma with every argument spelt out, so that Coq has nothing to find."""
-    name, lines = fact["name"], LEMMAS[fact["name"]]
-    patterns = [line for line in lines if line[0] not in SIDE_CONDITIONS]
-    relations = [*(encode(scope.facts[number]) for number in fact["premises"]), fact["claim"]]
-    found: dict[str, Formula] = {}
-    for pattern, relation in zip(patterns, relations, strict=True):
-        matches(pattern, read_relation(relation), found)
-    values = {letter: from_checker(found[letter]) for letter in letters(name)}
-    arguments = [scope.printer.formula(value, ATOM) for value in values.values()]
-    premises = iter(fact["premises"])
-    for kind, letter, *_ in lines[:-1]:
-        if kind == "integer":
-            arguments.append(scope.integer(values[letter]))
-        elif kind == "numeral":
-            arguments.append(f"(numeral_literal {whole_number(values[letter])})")
+def _instance(rule: ByListedLemma, claim: Rel, known: Assertions) -> str:
+    """A listed lemma with every argument spelt out, so that Coq has nothing to find."""
+    relations = [*(known.claims[premise] for premise in rule.premises), claim]
+    values = dict(_letters_in(patterns(rule.name), relations))
+    arguments = [
+        *(known.printer.formula(values[letter], ATOM) for letter in letters(rule.name)),
+        *(known.integer(values[letter]) for letter in LEMMAS[rule.name].integers),
+        *(f"(numeral_literal {whole_number(values[n])})" for n in LEMMAS[rule.name].numerals),
+        *(restated(known.name(premise)) for premise in rule.premises),
+    ]
+    return f"({rule.name} {' '.join(arguments)})"
+
+
+def _letters_in(
+    general: Sequence[Expr | Rel], instances: Sequence[Expr | Rel]
+) -> Iterator[tuple[str, Expr]]:
+    """What stands for each letter. The checker has seen that these are instances."""
+    for pattern, instance in zip(general, instances, strict=True):
+        if isinstance(pattern, Sym) and isinstance(instance, Expr):
+            yield pattern.name, instance
         else:
-            arguments.append(restated(label("fact", next(premises))))
-    return f"restate ({name} {' '.join(arguments)})"
+            yield from _letters_in(children(pattern), children(instance))
 
 
-def _bound_on_pi(claim: Relation) -> str:
+def _bound_on_pi(claim: Rel) -> str:
     """Coq sums the very terms that the checker did, so it confirms each bound that was accepted."""
-    _, left, right = claim
-    side, bound = ("above", left) if right == PI else ("below", right)
+    (bound,) = (side.value for side in (claim.left, claim.right) if isinstance(side, Num))
+    is_lower = claim.right == PI
+    pairs = pairs_needed(bound, is_lower=is_lower) or 0
     fraction = f"({digits(bound.numerator)}) {digits(bound.denominator)}"
-    return f"bound_pi (Pi.{side} {pairs_needed(claim) - 1} {fraction})"
+    return f"bound_pi (Pi.{'above' if is_lower else 'below'} {pairs - 1} {fraction})"
 
 
-def _index(place: Any, scope: Scope) -> str:
-    return scope.printer.place(place[1], fixed=place[0] == "fixed")
-
-
-def _read(relation: Any) -> Rel:
-    return relation_from_checker(read_relation(relation))
+def _index(position: Position, known: Assertions) -> str:
+    return known.printer.place(position.offset, fixed=position.fixed)

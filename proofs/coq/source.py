@@ -4,24 +4,18 @@ from __future__ import annotations
 
 import json
 import textwrap
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from proofs import checker
-from proofs.certificate.encoding import (
-    Certificate,
-    all_facts,
-    decode_relation,
-    decode_theorem,
-    encode_theorem,
-)
-from proofs.coq.formulas import Printer
+from proofs.certificate.encoding import Certificate, encode_theorem, from_json
+from proofs.certificate.proof import ByAlgebra, ByCases, ByHypothesis, Lemma, Proof
+from proofs.coq.assertions import Assertions, term_formulas
+from proofs.coq.formulas import CoqPrinter
 from proofs.coq.indices import NotExportable, indexing_of
 from proofs.coq.library import needed_by
-from proofs.coq.names import identifier, name_all
-from proofs.coq.scope import Scope, label, term_formulas
+from proofs.coq.names import identifier, label, name_all
 from proofs.coq.script import IN_RANGE, conclude, conjunct, prove_lemma, restated
-from proofs.coq.statement import Statement
+from proofs.coq.statement import CoqStatement
 from proofs.formula.tree import Expr, Rel, Sym, T, Term
 from proofs.study.conjecture import Conjecture
 
@@ -48,30 +42,32 @@ def coq_source(certificate: Certificate, conjecture: Conjecture | None = None) -
         checker.check(certificate)
     except checker.Rejected as reason:
         raise NotExportable(f"the checker rejects its certificate: {reason}") from None
-    stated = decode_theorem(certificate["theorem"])
-    if conjecture and encode_theorem(conjecture) != encode_theorem(stated):
+    proof = from_json(certificate)
+    if conjecture and encode_theorem(conjecture) != encode_theorem(proof.theorem):
         raise NotExportable("its certificate proves another theorem")
-    theorem = "\n".join(map(_wrapped, _theorem(certificate["lemmas"], conjecture or stated)))
+    theorem = "\n".join(map(_wrapped, _theorem(proof, conjecture or proof.theorem)))
     needed = needed_by(theorem)
     definitions = [paragraph.text for paragraph in needed if paragraph.is_definition]
     tools = [paragraph.text for paragraph in needed if not paragraph.is_definition]
     return "\n\n".join([HEADER, *definitions, DASHES, *tools, theorem]) + "\n"
 
 
-def _theorem(lemmas: list[Any], conjecture: Conjecture) -> Iterator[str]:
-    given = (fact for fact in all_facts(lemmas) if fact["rule"] == "given")
-    statement = Statement(conjecture, frozenset(label(f["source"], f["number"]) for f in given))
-    names = name_all([*statement.relations, *statement.integers, *_used(lemmas)], conjecture.index)
+def _theorem(proof: Proof, conjecture: Conjecture) -> Iterator[str]:
+    given = (fact.rule for fact in proof.facts if isinstance(fact.rule, ByHypothesis))
+    statement = CoqStatement(conjecture, frozenset(label(h.source, h.number) for h in given))
+    names = name_all([*statement.relations, *statement.integers, *_used(proof)], conjecture.index)
     name = identifier(conjecture.name)
     indexing = indexing_of(conjecture)
     yield from statement.lines(name, names, indexing)
     yield "Proof."
-    yield from (f"  {line}" for line in _proof(lemmas, statement, Printer(names, indexing)))
+    yield from (
+        f"  {line}" for line in _proof(proof.lemmas, statement, CoqPrinter(names, indexing))
+    )
     yield "Qed."
     yield f"Print Assumptions {name}."
 
 
-def _proof(lemmas: list[Any], statement: Statement, printer: Printer) -> Iterator[str]:
+def _proof(lemmas: Sequence[Lemma], statement: CoqStatement, printer: CoqPrinter) -> Iterator[str]:
     conjecture, indexing, t = statement.conjecture, printer.indexing, printer.names[T]
     start = conjecture.recurrence.start
     yield "cbv beta zeta."
@@ -83,29 +79,31 @@ def _proof(lemmas: list[Any], statement: Statement, printer: Printer) -> Iterato
             yield f"pose proof 0 as {name}."
         if isinstance(variable, Term) and variable not in statement.sequences:
             yield f"pose proof {indexing.to_real} as {name}."
-    scope = Scope(printer, statement.integers)
+    known = Assertions(printer, statement.integers)
     for count in range(1, len(lemmas) + 1):
-        yield from prove_lemma(lemmas[:count], start, scope)
+        yield from prove_lemma(lemmas[:count], start, known)
     conditions = [label("when", number) for number in range(len(conjecture.when))]
     every = [t] if indexing.covers_all_from(start) else [t, "in_range"]
     index = every if statement.has_index else []
     if index or conditions:
         yield f"intros {' '.join(index + conditions)}."
     arguments = [t if index else indexing.literal(start), IN_RANGE, *map(restated, conditions)]
-    last, count = (
-        f"({label('lemma', len(lemmas) - 1)} {' '.join(arguments)})",
-        len(lemmas[-1]["statement"]),
-    )
+    last = f"({label('lemma', len(lemmas) - 1)} {' '.join(arguments)})"
+    count = len(lemmas[-1].statement)
     yield conclude([conjunct(last, number, count) for number in range(count)])
 
 
-def _used(lemmas: list[Any]) -> Iterator[Expr | Rel]:
+def _used(proof: Proof) -> Iterator[Expr | Rel]:
     """Every formula of the proof."""
-    for lemma in lemmas:
-        yield from map(decode_relation, lemma["when"] + lemma["statement"])
-    for fact in all_facts(lemmas):
-        yield from (decode_relation(fact[part]) for part in ("claim", "on") if part in fact)
-        yield from term_formulas(["+", fact.get("multiplier"), fact.get("term")], {})
+    for lemma in proof.lemmas:
+        yield from (*lemma.when, *lemma.statement)
+    for fact in proof.facts:
+        yield fact.claim
+        match fact.rule:
+            case ByCases(on):
+                yield on
+            case ByAlgebra(multiplier, term):
+                yield from term_formulas([multiplier, term], {})
 
 
 def _wrapped(line: str) -> str:

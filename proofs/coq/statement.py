@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from proofs.coq.formulas import Printer, key
+from proofs.coq.formulas import CoqPrinter, key
 from proofs.coq.indices import NATURALS, Indexing
-from proofs.coq.scope import label
+from proofs.coq.names import label
 from proofs.formula.tree import Expr, Named, Rel, Sym, T, children, depends_on_index, symbols, terms
 from proofs.study.conjecture import Conjecture
 
@@ -15,7 +15,7 @@ AT_EVERY_INDEX = ("step", "always", "known")
 
 
 @dataclass(frozen=True)
-class Statement:
+class CoqStatement:
     conjecture: Conjecture
     cited: frozenset[str]
     """The labels of the hypotheses that the proof uses."""
@@ -55,7 +55,7 @@ class Statement:
         return depends_on_index(*self.conjecture.when, *self.conjecture.statement)
 
     def lines(self, name: str, names: dict[Expr, str], indexing: Indexing) -> Iterator[str]:
-        printer, t = Printer(names, indexing, natural_powers=indexing == NATURALS), names[T]
+        printer, t = CoqPrinter(names, indexing, natural_powers=indexing == NATURALS), names[T]
         start, every = self.conjecture.recurrence.start, f"forall {t} : {indexing.type},"
         if not indexing.covers_all_from(start):
             every += f" {indexing.at_least(start, t)} ->"

@@ -52,9 +52,9 @@ def _derived(verdict: Verdict) -> list[Named]:
 def _argument(page: Page, verdict: Verdict) -> str:
     conjecture = verdict.conjecture
     names = {*conjecture.parameters, conjecture.index}
-    if verdict.certificate is not None:
+    if verdict.proof is not None:
         hints = [rel for hint in verdict.claim.invariants for rel in (*hint.statement, *hint.when)]
-        return proof_text(page, conjecture, verdict.certificate, hints)
+        return proof_text(page, conjecture, verdict.proof, hints)
     if verdict.counterexample is not None:
         return _counterexample(page, conjecture, verdict.counterexample, names)
     open_points = verdict.reason.partition("Try:")[0].splitlines()  # The rest is not for a paper.

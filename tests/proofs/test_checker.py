@@ -2,8 +2,10 @@
 
 import copy
 import itertools
+import operator
 import random
 import re
+from dataclasses import fields, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,7 +13,11 @@ import mpmath
 import pytest
 
 from proofs import checker
+from proofs.certificate.encoding import RULES as TYPED_RULES
+from proofs.checker import signs
+from proofs.checker.formulas import Conditional, Parameter, Rational, parts
 from proofs.checker.lemmas import LEMMAS, STATEMENTS
+from proofs.checker.rules import RULES
 from proofs.claims.conjectures import find_claim, pose
 from proofs.prover import prove
 from rateproof.studies import load
@@ -199,53 +205,108 @@ def test_another_format_version_is_named(real):
         checker.check({**real, "version": 2})
 
 
-def real_value(formula, values):
-    """A formula of the lemma list in mpmath, or None outside its domain."""
-    if isinstance(formula, Fraction | str):
-        return values[formula] if isinstance(formula, str) else mpmath.mpf(int(formula))
-    name, *args = formula
-    if name == "if":
-        return real_value(args[1] if true(args[0], values) else args[2], values)
-    a, *rest = (real_value(arg, values) for arg in args)
-    operations = {
-        "+": lambda: a + rest[0],
-        "*": lambda: a * rest[0],
-        "/": lambda: a / rest[0],
-        "^": lambda: a ** rest[0],
-        "neg": lambda: -a,
-        "abs": lambda: abs(a),
-        "min": lambda: min(a, *rest),
-        "max": lambda: max(a, *rest),
-    }
-    return operations.get(name, lambda: getattr(mpmath, name)(a))()
+OPERATIONS = {
+    "+": operator.add,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "neg": operator.neg,
+    "abs": abs,
+    "min": min,
+    "max": max,
+}
+# Outside its domain a function has some unknown value, so a lemma must hold whichever that is.
+UNKNOWN_VALUES = [lambda *args: 0, lambda *args: 3 + sum(args), lambda *args: -7 - args[0]]
 
 
-def true(relation, values):
-    kind, *sides = relation
-    if kind in ("integer", "numeral"):
-        return values[sides[0]] % 1 == 0 and (kind == "integer" or values[sides[0]] >= 1)
-    left, right = (real_value(side, values) for side in sides)
-    tied = abs(left - right) < 1e-30
-    return (
-        tied if kind == "==" else left < right and not tied if kind == "<" else tied or left < right
-    )
+def real_value(formula, values, unknown):
+    match formula:
+        case Rational(value):
+            return mpmath.mpf(int(value))
+        case Parameter(letter):
+            return values[letter]
+        case Conditional(condition, then, otherwise):
+            taken = then if true(condition, values, unknown) else otherwise
+            return real_value(taken, values, unknown)
+    args = [real_value(arg, values, unknown) for arg in formula.args]
+    try:
+        value = (OPERATIONS.get(formula.op) or getattr(mpmath, formula.op))(*args)
+    except ZeroDivisionError:
+        value = mpmath.nan
+    is_real = isinstance(value, mpmath.mpf) and mpmath.isfinite(value)
+    return value if is_real else mpmath.mpf(unknown(*args))
+
+
+def true(relation, values, unknown):
+    left, right = (real_value(side, values, unknown) for side in (relation.left, relation.right))
+    if abs(left - right) < 1e-30:
+        return relation.op != "<"
+    return relation.op != "==" and left < right
+
+
+def on_the_grid(lemma):
+    """For each point that meets the premises, the point and whether the conclusion holds."""
+    found = parts(*lemma.premises, lemma.conclusion)
+    letters = sorted({part.name for part in found if isinstance(part, Parameter)})
+    results = []
+    with mpmath.workdps(50):
+        for point in itertools.product([-1, 0, 0.5, 1, 2], repeat=len(letters)):
+            values = dict(zip(letters, map(mpmath.mpf, point), strict=True))
+            whole = all(values[letter] % 1 == 0 for letter in lemma.integers)
+            if whole and all(values[letter] in (1, 2) for letter in lemma.numerals):
+                results += [
+                    (point, true(lemma.conclusion, values, unknown))
+                    for unknown in UNKNOWN_VALUES
+                    if all(true(premise, values, unknown) for premise in lemma.premises)
+                ]
+    return results
 
 
 @pytest.mark.parametrize("name", LEMMAS)
 def test_each_listed_lemma_holds_on_a_grid(name):
-    *premises, conclusion = LEMMAS[name]
-    line = next(line for line in STATEMENTS.splitlines() if line.startswith(f"{name}:"))
-    letters = sorted(set(re.findall(r"\b[a-z]\b", line.partition(":")[2])))
-    instances = 0
-    with mpmath.workdps(50):
-        for point in itertools.product([-1, 0, 0.5, 1, 2], repeat=len(letters)):
-            values = dict(zip(letters, map(mpmath.mpf, point), strict=True))
-            if name in ("pow_equal", "log_equal") and min(point) <= 0:
-                continue
-            if all(true(premise, values) for premise in premises):
-                instances += 1
-                assert true(conclusion, values), values
-    assert instances
+    results = on_the_grid(LEMMAS[name])
+    assert results
+    assert [point for point, holds in results if not holds] == []
+
+
+@pytest.mark.parametrize("name", ["log_monotone", "log_product", "pow_positive", "sqrt_square"])
+def test_the_grid_catches_a_lemma_that_forgets_its_domain(name):
+    forgetful = replace(LEMMAS[name], premises=LEMMAS[name].premises[1:])
+    assert not all(holds for _, holds in on_the_grid(forgetful))
+
+
+@pytest.mark.parametrize("outside", [["log", "-1"], ["^", "-1", "1/2"], ["^", "0", "-1/2"]])
+def test_equal_arguments_do_not_make_an_undefined_statement_true(outside):
+    name, *args = outside
+    equal = [algebra(["==", arg, arg], "0") for arg in args]
+    claim, lemma = ["==", outside, outside], "log_equal" if name == "log" else "pow_equal"
+    fact = {"claim": claim, "rule": "lemma", "name": lemma, "premises": [1, 2][: len(args)]}
+    with pytest.raises(checker.Rejected, match="the domain of"):
+        checker.check(certificate(claim, [*equal, fact]))
+
+
+def test_the_sign_tables_say_all_that_is_true_and_no_more():
+    numbers = {signs.ZERO: [0], signs.NONNEGATIVE: [0, 2], signs.POSITIVE: [1, 3]}
+    compare = {"==": operator.eq, "<=": operator.le, "<": operator.lt}
+
+    def sign_of(values):
+        return signs.POSITIVE if all(values) else signs.NONNEGATIVE if any(values) else signs.ZERO
+
+    for a, b in itertools.product(numbers, repeat=2):
+        pairs = list(itertools.product(numbers[a], numbers[b]))
+        assert signs.SIGN_OF_SUM[a][b] == sign_of([x + y for x, y in pairs])
+        assert signs.SIGN_OF_PRODUCT[a][b] == sign_of([x * y for x, y in pairs])
+    for sign, values in numbers.items():
+        assert signs.SIGN_OF_POWER[sign] == sign_of([x**3 for x in values])
+        holding = {op for op, holds in compare.items() if all(holds(0, x) for x in values)}
+        assert set(signs.ESTABLISHES[sign]) == holding
+    for op, holds in compare.items():
+        assert signs.SIGN_OF_GAP[op] == sign_of([x for x in (-1, 0, 1) if holds(0, x)])
+
+
+def test_the_typed_proof_has_exactly_the_checkers_rules():
+    typed = {name: {key.name for key in fields(rule)} for name, rule in TYPED_RULES.items()}
+    assert typed == {name: set(keys) for name, (_, keys) in RULES.items()}
 
 
 def test_the_manual_lists_exactly_the_checkers_lemmas():

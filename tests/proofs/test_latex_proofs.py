@@ -9,6 +9,7 @@ import mpmath
 import pytest
 
 from numerics.orbit.iteration import iteration_of
+from proofs.certificate.encoding import from_json
 from proofs.checker.lemmas import LEMMAS
 from proofs.claims.conjectures import find_claim, pose
 from proofs.formula.text import text
@@ -118,17 +119,18 @@ class Recorder(Page):
 def false_and_checked(study, conjecture, certificate, monkeypatch, count=4):
     page, argue = Recorder(printer_for(study)), argument.argue
 
-    def noting(setting, goal, case=""):
-        facts = [f.claim for f in goal.fact.earlier if f.kind in ("case", "when", "index")]
-        facts += [f.claim for f in goal.fact.supports if f.kind == "when"]
+    def noting(passage, goal, case=""):
+        earlier, supports = passage.dependencies.earlier, passage.dependencies.supports
+        facts = [f.claim for f in earlier[goal.fact] if f.rule.keyword in ("case", "when", "index")]
+        facts += [f.claim for f in supports[goal.fact] if f.rule.keyword == "when"]
         page.assumed.append([*(page.assumed[-1] if page.assumed else ()), *facts])
-        proof = argue(setting, goal, case)
+        proof = argue(passage, goal, case)
         page.assumed.pop()
         return proof
 
     monkeypatch.setattr(argument, "argue", noting)
     monkeypatch.setattr(induction, "argue", noting)
-    proof_text(page, conjecture, certificate)
+    proof_text(page, conjecture, from_json(certificate))
     start = conjecture.recurrence.start
     lowest = start + max(max(len(lemma["bases"]) for lemma in certificate["lemmas"]) - 1, 0)
     false, checked = [], 0
@@ -171,7 +173,7 @@ def proved(name, claim):
 @cache
 def text_of(name, claim):
     study, conjecture, certificate = proved(name, claim)
-    return proof_text(Page(printer_for(study)), conjecture, certificate)
+    return proof_text(Page(printer_for(study)), conjecture, from_json(certificate))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import sympy
 
 from benchmarks.coq import objection
 from proofs import checker
-from proofs.certificate.encoding import encode_theorem
+from proofs.certificate.encoding import encode_theorem, from_json
 from proofs.coq import coq_source
 from proofs.formula.tree import PI, Rel, Sym, lift, substitute
 from proofs.language import parse_relations
@@ -109,7 +109,7 @@ def test_coq_and_verify_keep_the_constant_apart_from_parameters(coqc):
 
 def test_a_written_proof_names_the_bound_that_it_uses():
     claim = conjecture("P < 22/7")
-    text = proof_text(Page(Printer()), claim, prove(claim, seconds=300).certificate)
+    text = proof_text(Page(Printer()), claim, from_json(prove(claim, seconds=300).certificate))
     assert text.startswith(r"Recall that $\pi < 3.142$.")
 
 

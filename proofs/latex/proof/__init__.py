@@ -1,7 +1,8 @@
-"""Turn a certificate into the proof that a mathematician would write.
+"""A typed proof as a mathematician would write it.
 
 induction lays out lemmas, base cases and steps; argument proves one relation, by a chain of
-estimates and then an identity; signs decides what is routine; forms keeps formulas short.
+estimates and then an identity; dependencies says what rests on what; signs decides what is
+routine; forms keeps formulas short.
 """
 
 from proofs.latex.proof.induction import proof_text

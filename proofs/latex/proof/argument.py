@@ -4,34 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
+from proofs.certificate.proof import ABSURD, Fact
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, terms
 from proofs.latex.page import listed
+from proofs.latex.proof.dependencies import (
+    gap,
+    is_derived,
+    is_reduction,
+    kind,
+    lemma_name,
+    premises,
+)
 from proofs.latex.proof.displays import Displays, Remainder, by
-from proofs.latex.proof.facts import ABSURD, Fact, gap
 from proofs.latex.proof.forms import size
-from proofs.latex.proof.plan import Goal, Plan, Setting, cited, special
+from proofs.latex.proof.plan import Aim, Passage, Plan, cited, special
 from proofs.latex.proof.products import Product
 from proofs.latex.proof.reasons import reason
 from proofs.latex.proof.restoring import from_the_top
-from proofs.latex.proof.signs import Signs, is_numerical
+from proofs.latex.proof.signs import Signs
 
 _LONGEST_IDENTITY, _LONGEST_STATED_LAW, _LONGEST_ROUTINE_WEIGHT = 1500, 70, 40
 _MOST_SIGNS = 4
 
 
-def argue(setting: Setting, goal: Goal, case: str = "") -> str:
+def argue(passage: Passage, goal: Aim, case: str = "") -> str:
     """`case` numbers the case in which the goal stands, as in `2.1.`."""
-    setting.told.add(goal.fact)
-    return _Argument(setting, goal, case).text()
+    passage.told.add(goal.fact)
+    return _Argument(passage, goal, case).text()
 
 
 class _Argument:
-    def __init__(self, setting: Setting, goal: Goal, case: str) -> None:
-        self._setting, self._goal, self._case = setting, goal, case
-        self._plan, self._show = Plan(setting, goal), Displays(setting.page)
-        self._restored = setting.restorer.relation
-        self._put_off: list[Goal] = []
+    def __init__(self, passage: Passage, goal: Aim, case: str) -> None:
+        self._passage, self._goal, self._case = passage, goal, case
+        self._plan, self._show = Plan(passage, goal), Displays(passage.page)
+        self._dependencies = passage.dependencies
+        self._reason = partial(reason, dependencies=passage.dependencies)
+        self._restored = passage.restorer.relation
+        self._put_off: list[Aim] = []
 
     def text(self) -> str:
         plan = self._plan
@@ -44,18 +55,22 @@ class _Argument:
         text += self._side_conditions()
         if text:
             text += f"\n\nIt remains to show that{self._show.phrase([plan.left], '.')}"
-        self._setting.told.add(rest.fact)
-        return text + (self._reduction(rest) if rest.fact.is_reduction else self._cases(rest))
+        self._passage.told.add(rest.fact)
+        return text + (self._reduction(rest) if is_reduction(rest.fact) else self._cases(rest))
 
     def _estimates(self, *, complete: bool) -> str:
         """The chain and, if the argument ends here, the identity that closes it."""
         plan, relation = self._plan, self._goal.relation
         put_in = [link.fact for link in plan.links if link.fact]
-        equations = [f for f in plan.signs.equations if complete and f in self._goal.fact.supports]
+        equations = [
+            f
+            for f in plan.signs.equations
+            if complete and f in self._dependencies.supports[self._goal.fact]
+        ]
         weights = [link.weight.sign for link in plan.links if link.weight]
         used = list(dict.fromkeys([*put_in, *equations]))
         stated = [fact for fact in used if self._needs_stating(fact, put_in)]
-        unseen = [fact for fact in equations if fact not in (*put_in, *self._setting.told)]
+        unseen = [fact for fact in equations if fact not in (*put_in, *self._passage.told)]
         text = self._solved(unseen) + self._lemmas(
             [*stated, *cited([*weights, *(plan.products if complete else ())])]
         )
@@ -63,38 +78,39 @@ class _Argument:
         rest = self._identity() if complete else None
         # An earlier sign, such as Y[t] > 0, is not in the chain, but its source has to be named.
         earlier = [
-            f for f in self._goal.fact.cone if complete and f.kind in ("induction", "recall")
+            f for f in self._dependencies.cone(self._goal.fact) if complete and kind(f) == "recall"
         ]
         quiet = [
             f
             for f in earlier
-            if rest and reason(f) not in rest.reasons and plan.signs.is_standing(f)
+            if rest and self._reason(f) not in rest.reasons and plan.signs.is_standing(f)
         ]
         means = self._means([f for f in (*used, *quiet) if f not in stated], follows=bool(text))
         return text + self._show.proof(relation, plan.links, means, self._weights(), rest)
 
     def _needs_stating(self, fact: Fact, put_in: Sequence[Fact]) -> bool:
         """The chain itself shows which entry of a maximum is taken, and laws are known to all."""
-        if fact.name.startswith(("log_product", "log_power", "exp_sum", "pow_sum", "pow_multiple")):
-            return (
-                size(gap(self._restored(fact.claim))) < _LONGEST_STATED_LAW
-                and "log" not in fact.name
-            )
-        shown = fact in put_in and fact.name.startswith(("max_", "min_", "if_", "abs_"))
-        return fact.kind == "lemma" and not shown
+        if lemma_name(fact).startswith(
+            ("log_product", "log_power", "exp_sum", "pow_sum", "pow_multiple")
+        ):
+            return size(
+                gap(self._restored(fact.claim))
+            ) < _LONGEST_STATED_LAW and "log" not in lemma_name(fact)
+        shown = fact in put_in and lemma_name(fact).startswith(("max_", "min_", "if_", "abs_"))
+        return kind(fact) == "lemma" and not shown
 
     def _lemmas(self, facts: Sequence[Fact]) -> str:
         """State the properties of functions that are about to be used."""
         by_reason: dict[str, list[Rel]] = {}
         for fact in facts:
-            if fact.kind == "lemma" and fact not in self._setting.told:
-                by_reason.setdefault(reason(fact), []).append(self._restored(fact.claim))
+            if kind(fact) == "lemma" and fact not in self._passage.told:
+                by_reason.setdefault(self._reason(fact), []).append(self._restored(fact.claim))
         self._note_premises(facts)
         return "".join(self._show.by(words, found) for words, found in by_reason.items() if words)
 
     def _solved(self, equations: Sequence[Fact]) -> str:
         """What several steps give together, where the chain does not show it."""
-        steps = [fact.claim for fact in equations if fact.kind == "step"]
+        steps = [fact.claim for fact in equations if kind(fact) == "step"]
         nested = [
             step
             for step in steps
@@ -107,10 +123,10 @@ class _Argument:
 
     def _means(self, facts: Sequence[Fact], *, follows: bool) -> str:
         """The opening of the sentence that has the chain."""
-        means = list(filter(None, map(reason, facts)))
+        means = list(filter(None, map(self._reason, facts)))
         for link in self._plan.links:
-            if link.variable and link.weight and self._setting.page.is_short(link.variable):
-                variable = self._show.math(self._setting.restorer.formula(link.variable))
+            if link.variable and link.weight and self._passage.page.is_short(link.variable):
+                variable = self._show.math(self._passage.restorer.formula(link.variable))
                 if link.fact is None:
                     means.append(f"completing the square in {variable}")
                 elif not link.weight.is_coefficient:
@@ -134,14 +150,18 @@ class _Argument:
 
     def _identity(self) -> Remainder:
         plan = self._plan
-        formula, letters = plan.writer.sum(plan.groups, self._setting.letters)
+        formula, letters = plan.writer.sum(plan.groups, self._passage.letters)
         strict = self._goal.fact.claim == ABSURD or self._goal.relation.op == "<"
         reasons, signs = (
-            [reason(fact) for fact in cited(plan.products)],
+            [self._reason(fact) for fact in cited(plan.products)],
             self._factors(plan.products),
         )
         proved_later = [goal.relation for goal in self._put_off]
-        if len(signs) == 1 and signs[0] not in proved_later and is_numerical(self._goal.fact):
+        if (
+            len(signs) == 1
+            and signs[0] not in proved_later
+            and plan.signs.is_numerical(self._goal.fact)
+        ):
             reasons, signs = ["numerical evaluation"], []
         elif [sign.right for sign in signs] == [formula] and signs[0] not in proved_later:
             reasons, signs = ["the assumptions"], []
@@ -174,22 +194,22 @@ class _Argument:
 
     def _note_premises(self, facts: Iterable[Fact]) -> None:
         for fact in facts:
-            if fact not in self._setting.told:
-                self._setting.told.add(fact)
-                self._put_off += self._open_premises(fact, fact.premises)
+            if fact not in self._passage.told:
+                self._passage.told.add(fact)
+                self._put_off += self._open_premises(fact, premises(fact))
 
-    def _open_premises(self, fact: Fact, premises: Sequence[Fact]) -> list[Goal]:
-        derived = [p for p in premises if p.claim.op != "==" and p.kind in ("algebra", "cases")]
+    def _open_premises(self, fact: Fact, needed: Sequence[Fact]) -> list[Aim]:
+        derived = [p for p in needed if p.claim.op != "==" and is_derived(p)]
         # The conclusion may be an equation, which must not help to judge its own premises.
-        signs = Signs(self._setting.ring, fact) if derived else self._plan.signs
+        signs = Signs(self._passage.ring, self._dependencies, fact) if derived else self._plan.signs
         cruxes = (
             self._crux(signs, premise) for premise in derived if not signs.is_obvious(premise)
         )
-        return [Goal(self._restored(crux.claim), crux) for crux in cruxes]
+        return [Aim(self._restored(crux.claim), crux) for crux in cruxes]
 
     def _crux(self, signs: Signs, premise: Fact) -> Fact:
         """Of a0/a[t] > 0, what needs a proof is a[t] > 0."""
-        known = signs.split(signs.value(premise.gap))
+        known = signs.split(signs.value(gap(premise.claim)))
         match special([known] if known else []):
             case [quantity] if quantity.fact and not quantity.is_cited:
                 return min(premise, quantity.fact, key=lambda f: size(gap(self._restored(f.claim))))
@@ -200,32 +220,32 @@ class _Argument:
         strict = {goal.relation.ascending() for goal in goals if goal.relation.op == "<"}
         for goal in goals:
             implied = goal.relation.op == "<=" and replace(goal.relation, op="<") in strict
-            if not implied and goal.fact not in self._setting.told:
+            if not implied and goal.fact not in self._passage.told:
                 text += f"\n\nWe still have to check that{self._show.phrase([goal.relation], '.')}"
-                text += argue(self._setting, goal, self._case)
+                text += argue(self._passage, goal, self._case)
         return text
 
-    def _reduction(self, goal: Goal) -> str:
-        *others, main = goal.fact.premises
-        conclusion, premise = self._restored(goal.fact.claim), self._restored(main.claim)
+    def _reduction(self, goal: Aim) -> str:
+        *others, main = premises(goal.fact)
+        result, premise = self._restored(goal.fact.claim), self._restored(main.claim)
         value, text = self._plan.signs.value, ""
-        if value(gap(conclusion)) != value(gap(goal.relation)):
-            text = f"This follows from{self._show.phrase([conclusion], '.')}"
-        text += f"{reason(goal.fact)}, it suffices to show{self._show.phrase([premise], '.')}"
+        if value(gap(result)) != value(gap(goal.relation)):
+            text = f"This follows from{self._show.phrase([result], '.')}"
+        text += f"{self._reason(goal.fact)}, it suffices to show{self._show.phrase([premise], '.')}"
         self._put_off = self._open_premises(goal.fact, others)
-        text += argue(self._setting, Goal(premise, main, equations=goal.equations), self._case)
+        text += argue(self._passage, Aim(premise, main, equations=goal.equations), self._case)
         return text + self._side_conditions()
 
-    def _cases(self, goal: Goal) -> str:
+    def _cases(self, goal: Aim) -> str:
         text = "We distinguish two cases."
-        for number, (condition, result) in enumerate(goal.fact.cases, 1):
+        for number, (condition, result) in enumerate(self._dependencies.cases[goal.fact], 1):
             label = f"{self._case}{number}"
             text += self._show.case(label, self._restored(condition))
-            text += argue(self._setting, replace(goal, fact=result), f"{label}.")
+            text += argue(self._passage, replace(goal, fact=result), f"{label}.")
         return text
 
     def _absurdity(self) -> str:
-        if self._goal.fact.kind == "cases":
+        if kind(self._goal.fact) == "cases":
             return self._cases(self._goal)
         if not special(self._plan.products):
             return "The assumptions rule this out. "

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from proofs.certificate.proof import Fact
 from proofs.formula.constants import folded
 from proofs.formula.ratio import Ratio, coefficients, is_arithmetic, variables
 from proofs.formula.tree import (
@@ -25,7 +26,7 @@ from proofs.formula.tree import (
     terms,
     walk,
 )
-from proofs.latex.proof.facts import Fact, Square, gap, leaves
+from proofs.latex.proof.dependencies import gap, is_quoted, kind, squared_in
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product
 from proofs.latex.proof.restoring import Restorer
@@ -66,15 +67,21 @@ class Link:
 class Chainer:
     def __init__(self, signs: Signs, forms: Forms, restorer: Restorer, fact: Fact) -> None:
         self._signs, self._forms, self._restorer = signs, forms, restorer
-        inequalities = [f for f in fact.cone if f.claim.op != "==" and _is_cited(f)]
+        cone = signs.dependencies.cone(fact)
+        inequalities = [f for f in cone if f.claim.op != "==" and _is_cited(f)]
         # A long unrolling is better read as a list of the terms' values.
         unrolled = [
-            f for f in signs.equations if f.kind == "step" and not depends_on_index(f.claim)
+            f for f in signs.equations if kind(f) == "step" and not depends_on_index(f.claim)
         ]
         equations = [f for f in signs.equations if len(unrolled) <= 2 or f not in unrolled]
-        self._unused = [*equations, *sorted(inequalities, key=_priority)]
-        squares = (s for f in (fact, *fact.cone) for s in leaves(f.term) if isinstance(s, Square))
-        self._squared = terms(*(square.root for square in squares))
+        self._unused = [*equations, *sorted(inequalities, key=self._priority)]
+        self._squared = terms(*(root for f in (fact, *cone) for root in squared_in(f)))
+
+    def _priority(self, fact: Fact) -> tuple[int, bool]:
+        """The recurrence first, and the induction hypothesis before any other lemma."""
+        order = ("step", "initial", "recall", "lemma")
+        rank = order.index(kind(fact)) if kind(fact) in order else len(order)
+        return rank, not self._signs.dependencies.is_induction_hypothesis(fact)
 
     def links(self, relation: Rel) -> list[Link]:
         links: list[Link] = []
@@ -103,7 +110,7 @@ class Chainer:
         """A recurrence is shown as it stands, and so is a bound put into it, unless unwieldy."""
         new, fact = link.relation, link.fact
         unwieldy = _changed_size(old, new) > _LONGEST_RAW
-        if not fact or not (unwieldy or fact.kind == "lemma" or link.weight is None):
+        if not fact or not (unwieldy or kind(fact) == "lemma" or link.weight is None):
             return [link]
         left, right = (
             side if side == before or isinstance(before, Term) else self._forms.simplified(side)
@@ -152,7 +159,7 @@ class Chainer:
     def _candidates(self, relation: Rel) -> Iterator[Iterable[tuple[Link, Ratio]]]:
         """For each fact, the links that it offers, with the gap of the inequality used."""
         for fact in self._unused:
-            if not (slack := self._signs.value(fact.gap)).is_zero:
+            if not (slack := self._signs.value(gap(fact.claim))).is_zero:
                 bounds = dict.fromkeys(self._bounds(fact, slack, relation))
                 yield [(Link(_replaced(relation, x, b), fact, None, x), slack) for x, b in bounds]
         for term in self._squared:
@@ -165,7 +172,7 @@ class Chainer:
         yield from (side for side in sides if any(ring.atoms_in(folded(side[0]))))
         present = {*ring.atoms_in(gap(relation))} - {claim.left, claim.right}
         present = {atom for atom in present if terms(atom) or not terms(claim)}
-        for top in (ring.value(fact.gap).top, slack.top):
+        for top in (ring.value(gap(fact.claim)).top, slack.top):
             for x in reversed(variables(top)):
                 if (
                     top.degrees()[x] == 1
@@ -193,14 +200,9 @@ class Chainer:
 
 
 def _is_cited(fact: Fact) -> bool:
-    if fact.kind in STANDING:
+    if kind(fact) in STANDING:
         return bool(terms(fact.claim))
-    return fact.kind not in ("algebra", "cases") and not fact.is_reduction
-
-
-def _priority(fact: Fact) -> int:
-    order = ("step", "initial", "induction", "recall", "lemma")
-    return order.index(fact.kind) if fact.kind in order else len(order)
+    return is_quoted(fact)
 
 
 def _is_worth_replacing(atom: Expr) -> bool:

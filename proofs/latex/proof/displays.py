@@ -10,7 +10,7 @@ from proofs.formula.constants import folded, joined, summands
 from proofs.formula.tree import ZERO, Comparison, Expr, Named, Num, Op, Rel, Sym, Term, terms, walk
 from proofs.latex.page import Chain, Page, listed
 from proofs.latex.proof.chain import Link
-from proofs.latex.proof.facts import gap
+from proofs.latex.proof.dependencies import gap
 from proofs.latex.proof.forms import size
 from proofs.latex.width import width
 

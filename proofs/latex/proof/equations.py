@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly, Ratio, coefficients, variables
 from proofs.formula.tree import Expr
 from proofs.latex.proof.atoms import Atoms
-from proofs.latex.proof.facts import Fact
+from proofs.latex.proof.dependencies import gap
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Equations:
     def __init__(self, ring: Atoms, equations: Sequence[Fact], others: Sequence[Fact]) -> None:
         self._ring = ring
         self._solved: list[_Solved] = []
-        values = [(fact, ring.value(fact.gap)) for fact in others] if equations else []
+        values = [(fact, ring.value(gap(fact.claim))) for fact in others] if equations else []
         self._nonzero = {
             str(poly) for f, v in values if f.claim.op == "<" for poly, _ in ring.factors(v)[1]
         }
@@ -59,7 +60,7 @@ class Equations:
         return total
 
     def _solve(self, equation: Fact) -> None:
-        ring, value = self._ring, self.value(equation.gap)
+        ring, value = self._ring, self.value(gap(equation.claim))
         self._nonzero |= {str(poly) for poly, power in ring.factors(value)[1] if power < 0}
         options = []
         for x in variables(value.top):

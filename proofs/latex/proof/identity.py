@@ -11,10 +11,21 @@ from fractions import Fraction
 from functools import reduce
 from math import prod
 
+from proofs.certificate.proof import (
+    ByAlgebra,
+    Fact,
+    PowerOf,
+    ProductOf,
+    Scaled,
+    SignTerm,
+    Squared,
+    SumOf,
+    facts_in,
+)
 from proofs.formula.constants import joined
 from proofs.formula.ratio import Ratio
-from proofs.formula.tree import Expr, Named, Op, Sym
-from proofs.latex.proof.facts import Compound, Fact, Signed, Square, Vanishing, facts_in, gap
+from proofs.formula.tree import Expr, Named, Op, Rel, Sym
+from proofs.latex.proof.dependencies import gap, kind
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product, Quantity
 from proofs.latex.proof.restoring import Restorer, from_the_top
@@ -25,18 +36,20 @@ Groups = Sequence[list[Product]]
 _LEAST_SAVING = 24
 
 
-class Expansion:
+class GapExpansion:
     def __init__(self, signs: Signs, fact: Fact) -> None:
         self._signs = signs
-        self._divisors = {f for used in (fact, *fact.cone) for f in facts_in(used.multiplier)}
+        rules = (used.rule for used in (fact, *signs.dependencies.cone(fact)))
+        multipliers = (rule.multiplier for rule in rules if isinstance(rule, ByAlgebra))
+        self._divisors = {f for multiplier in multipliers for f in facts_in(multiplier)}
         self._expanded: dict[Fact, list[Product]] = {}
 
     def of(self, fact: Fact) -> list[Product]:
         """The products that add up to the fact's gap."""
-        if fact.kind != "algebra":
+        if not isinstance(fact.rule, ByAlgebra):
             return [self._cited(fact)]
-        divisor = self._single(self._term(fact.multiplier)) ** -1
-        return [product * divisor for product in self._term(fact.term)]
+        divisor = self._single(self._term(fact.rule.multiplier)) ** -1
+        return [product * divisor for product in self._term(fact.rule.term)]
 
     def opened(self, product: Product) -> list[Product]:
         """The product, with its one factor that needs a proof replaced by that proof's terms."""
@@ -47,32 +60,34 @@ class Expansion:
         rest *= special[0].cofactor ** -1 if special[0].cofactor else rest**0
         return merged(part * rest for part in self.of(special[0].fact))
 
-    def _term(self, term: Signed) -> list[Product]:
+    def _term(self, term: SignTerm) -> list[Product]:
         signs = self._signs
         match term:
             case Fraction():
                 return [Product(signs.ring.number(term))] if term else []
-            case Vanishing():
+            case Scaled() | Fact(Rel("==")):
                 return []
-            case Square(root):
+            case Squared(root):
                 return merged([signs.square(signs.value(root))])
-            case Compound("+", parts):
+            case SumOf(parts):
                 return merged(product for part in parts for product in self._term(part))
-            case Compound(_, parts):
+            case PowerOf(base, exponent):
+                return reduce(_multiplied, [self._term(base)] * exponent)
+            case ProductOf(parts):
                 return reduce(_multiplied, map(self._term, parts))
         if term not in self._expanded:
             self._expanded[term] = merged(self._fact(term))
         return self._expanded[term]
 
     def _fact(self, fact: Fact) -> list[Product]:
-        found = self._signs.split(self._signs.value(fact.gap))
+        found = self._signs.split(self._signs.value(gap(fact.claim)))
         strong_enough = found and (found.strict or fact.claim.op != "<")
         if found and strong_enough and (found.routine or fact in self._divisors):
             return [found]
         return self.of(fact)
 
     def _cited(self, fact: Fact) -> Product:
-        value = self._signs.value(fact.gap)
+        value = self._signs.value(gap(fact.claim))
         return self._signs.alone(Quantity(value, fact.claim.op == "<", routine=False, fact=fact))
 
     def _single(self, products: list[Product]) -> Product:
@@ -147,7 +162,7 @@ class IdentityWriter:
 
     def quantity(self, quantity: Quantity) -> Expr:
         """A hypothesis or a lemma keeps its two sides, so that the reader knows it again."""
-        if quantity.fact and quantity.cofactor is None and quantity.fact.kind != "cases":
+        if quantity.fact and quantity.cofactor is None and kind(quantity.fact) != "cases":
             return gap(self._restorer.relation(quantity.fact.claim))
         return self._forms.shortest(quantity.value)
 

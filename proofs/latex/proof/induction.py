@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Context
-from typing import Any
 
-from proofs.certificate.encoding import Certificate, all_facts, decode_relation
+from proofs.certificate.proof import ABSURD, ByPiSeries, FactBlock, Lemma, Proof, within
 from proofs.formula.tree import (
     PI,
     Comparison,
@@ -29,10 +28,10 @@ from proofs.formula.tree import (
 from proofs.latex.page import Page, chains, listed, paragraphs
 from proofs.latex.proof.argument import argue
 from proofs.latex.proof.atoms import Atoms
+from proofs.latex.proof.dependencies import Dependencies, conclusion, gap, squared_in
 from proofs.latex.proof.displays import Displays, oriented
-from proofs.latex.proof.facts import ABSURD, Fact, Square, conclusion, leaves, read_block
 from proofs.latex.proof.forms import size
-from proofs.latex.proof.plan import Goal, Setting
+from proofs.latex.proof.plan import Aim, Passage
 from proofs.latex.proof.restoring import Restorer, moved
 from proofs.latex.theorem import abbreviations, definitions, for_all
 from proofs.study.conjecture import Conjecture
@@ -42,23 +41,21 @@ _MOST_DIGITS = 200  # The prover bounds π by shorter decimals than this.
 _LETTERS_FOR_BOUNDS, _LETTERS_FOR_PARTS = "BRUVQHZ", "xyzuvpq"
 
 
-def proof_text(
-    page: Page, conjecture: Conjecture, certificate: Certificate, hints: Sequence[Rel] = ()
-) -> str:
-    """`hints` are the study's own auxiliary statements, whose abbreviations are kept too."""
+def proof_text(page: Page, conjecture: Conjecture, proof: Proof, hints: Sequence[Rel] = ()) -> str:
+    """The proof's theorem is `conjecture`, whose abbreviations the text keeps, with those of the
+    study's own auxiliary statements, `hints`."""
     stated = (*conjecture.statement, *conjecture.when, *conjecture.recurrence.relations)
     outline = _Outline(page, conjecture, (*stated, *conjecture.assume), tuple(hints))
-    lemmas = certificate["lemmas"]
     parts = []
-    for number, lemma in enumerate(lemmas):
-        outline, text = outline.lemma(number, lemma, len(lemmas))
+    for number, lemma in enumerate(proof.lemmas):
+        outline, text = outline.lemma(number, lemma, len(proof.lemmas))
         parts.append(text)
-    return paragraphs(*(_bounds_on_pi(page, lemmas) + "\n\n".join(parts)).split("\n\n"))
+    return paragraphs(*(_bounds_on_pi(page, proof) + "\n\n".join(parts)).split("\n\n"))
 
 
-def _bounds_on_pi(page: Page, lemmas: Sequence[Any]) -> str:
+def _bounds_on_pi(page: Page, proof: Proof) -> str:
     """The tightest that the proof uses. From then on they count among the assumptions."""
-    used = [decode_relation(f["claim"]).ascending() for f in all_facts(lemmas) if f["rule"] == "pi"]
+    used = [fact.claim for fact in proof.facts if isinstance(fact.rule, ByPiSeries)]
     below = sorted(r.left.value for r in used if isinstance(r.left, Num))[-1:]
     above = sorted(r.right.value for r in used if isinstance(r.right, Num))[:1]
     exact = Context(prec=_MOST_DIGITS)
@@ -75,14 +72,14 @@ class _Outline:
     """The formulas whose abbreviations the reader knows."""
     hints: tuple[Rel, ...]
 
-    def lemma(self, number: int, lemma: Mapping[str, Any], count: int) -> tuple[_Outline, str]:
+    def lemma(self, number: int, lemma: Lemma, count: int) -> tuple[_Outline, str]:
         """Its text, and the outline with the abbreviations that the text introduces."""
         restorer = Restorer((*self.defined, *self.hints))
         when, statement = (
-            [restorer.relation(decode_relation(data).ascending()) for data in lemma[key]]
-            for key in ("when", "statement")
+            [restorer.relation(relation.ascending()) for relation in part]
+            for part in (lemma.when, lemma.statement)
         )
-        if lemma["bases"]:
+        if lemma.bases:
             statement = self._with_named_bounds(statement)
         known = abbreviations(self.defined)
         new = [named for named in abbreviations((*when, *statement)) if named not in known]
@@ -121,20 +118,18 @@ class _Outline:
         return [c for c in letters if c not in visible and c not in printer.symbols]
 
     def _proof(
-        self, number: int, lemma: Mapping[str, Any], statement: Sequence[Rel], when: Sequence[Rel]
+        self, number: int, lemma: Lemma, statement: Sequence[Rel], when: Sequence[Rel]
     ) -> str:
-        step = read_block(lemma["step"], number, {})
-        if not lemma["bases"]:
-            return self._block(step, statement, 0, fixed=False)
-        blocks = enumerate(lemma["bases"], self.conjecture.recurrence.start)
-        bases = {t: read_block(block, number, {}) for t, block in blocks}
+        if not lemma.bases:
+            return self._block(number, lemma.step, statement, 0, fixed=False)
+        bases = dict(enumerate(lemma.bases, self.conjecture.recurrence.start))
         empty = [t for t, facts in bases.items() if when and facts[-1].claim == ABSURD]
         text = f"We use induction on {self.page.math(T)}.{self._nothing_to_prove(empty)}"
         for t in (t for t in bases if t not in empty):
             text += f"\n\n{self.page.heading(f'Base case, {self._place(t)}.')} "
-            text += self._block(bases[t], statement, t, fixed=True)
+            text += self._block(number, bases[t], statement, t, fixed=True)
         text += f"\n\n{self.page.heading('Inductive step.')} {self._hypothesis(max(bases), when)}"
-        return text + self._block(step, statement, 1, fixed=False)
+        return text + self._block(number, lemma.step, statement, 1, fixed=False)
 
     def _place(self, t: int, op: Comparison = "==") -> str:
         return self.page.math(Rel(op, T, lift(t)))
@@ -159,7 +154,7 @@ class _Outline:
         )
 
     def _block(
-        self, facts: list[Fact], statement: Sequence[Rel], offset: int, *, fixed: bool
+        self, number: int, facts: FactBlock, statement: Sequence[Rel], offset: int, *, fixed: bool
     ) -> str:
         index, start = self.conjecture.index, self.conjecture.recurrence.start
         offsets = range(start, offset + 1) if fixed else range(3)
@@ -171,27 +166,23 @@ class _Outline:
         goals = [moved(relation, offset, fixed=fixed, index=index) for relation in statement]
         formulas = [side for goal in goals for side in (goal.left, goal.right)]
         ring = Atoms([*formulas, *_formulas(facts)])
-        setting = Setting(self.page, ring, restorer, self._unused(_LETTERS_FOR_PARTS))
+        passage = Passage(
+            self.page, Dependencies(facts, number), ring, restorer, self._unused(_LETTERS_FOR_PARTS)
+        )
         results = [conclusion(facts, expand(goal)) for goal in goals]
         if results[0].claim == ABSURD:
             goals, results = goals[:1], results[:1]
         if len(goals) == 1:
-            return argue(setting, Goal(goals[0], results[0]))
+            return argue(passage, Aim(goals[0], results[0]))
         return "\n\n".join(
             f"{'Next' if k else 'First'} we show that{Displays(self.page).phrase([goal], '.')}"
-            + argue(setting, Goal(goal, result))
+            + argue(passage, Aim(goal, result))
             for k, (goal, result) in enumerate(zip(goals, results, strict=True))
         )
 
 
-def _formulas(facts: Sequence[Fact]) -> Iterator[Expr]:
+def _formulas(facts: FactBlock) -> Iterator[Expr]:
     """Everything that is computed with, in the cases too."""
-    seen: set[Fact] = set()
-    pending = list(facts)
-    while pending:
-        if (fact := pending.pop()) not in seen:
-            seen.add(fact)
-            yield fact.gap
-            yield from (leaf.root for leaf in leaves(fact.term) if isinstance(leaf, Square))
-            for _, result in fact.cases:
-                pending += [result, *result.earlier]
+    for fact in within(facts):
+        yield gap(fact.claim)
+        yield from squared_in(fact)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from proofs.certificate.proof import ABSURD, Fact
 from proofs.formula.tree import Rel
 from proofs.latex.page import Page
 from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.chain import Chainer, Link, length
-from proofs.latex.proof.facts import ABSURD, Fact, gap
+from proofs.latex.proof.dependencies import Dependencies, gap, is_reduction, kind
 from proofs.latex.proof.forms import Forms, size
-from proofs.latex.proof.identity import Expansion, Groups, IdentityWriter, grouped, merged
+from proofs.latex.proof.identity import GapExpansion, Groups, IdentityWriter, grouped, merged
 from proofs.latex.proof.products import Product, Quantity
 from proofs.latex.proof.restoring import Restorer
 from proofs.latex.proof.signs import Signs
@@ -22,10 +23,11 @@ _LITTLE_EFFORT = 120
 
 
 @dataclass(frozen=True)
-class Setting:
+class Passage:
     """What all arguments in one base case or inductive step share."""
 
     page: Page
+    dependencies: Dependencies
     ring: Atoms
     restorer: Restorer
     letters: Sequence[str]
@@ -35,7 +37,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Goal:
+class Aim:
     """The gap of `relation` is `factor` times the gap of `fact`, given `equations`."""
 
     relation: Rel
@@ -47,29 +49,29 @@ class Goal:
 class Plan:
     """`links` lead from the goal to `left`, whose gap is the sum of the products in `groups`."""
 
-    def __init__(self, setting: Setting, goal: Goal) -> None:
-        self._setting, self._goal = setting, goal
-        self.signs = Signs(setting.ring, goal.fact, goal.equations)
-        self.forms = Forms(self.signs, setting.restorer)
-        self.writer = IdentityWriter(self.signs, self.forms, setting.restorer)
-        self._expansion = Expansion(self.signs, goal.fact)
+    def __init__(self, passage: Passage, goal: Aim) -> None:
+        self._passage, self._goal = passage, goal
+        self.signs = Signs(passage.ring, passage.dependencies, goal.fact, goal.equations)
+        self.forms = Forms(self.signs, passage.restorer)
+        self.writer = IdentityWriter(self.signs, self.forms, passage.restorer)
+        self._expansion = GapExpansion(self.signs, goal.fact)
         self.links, self.groups = self._easiest()
         self.products = [product for group in self.groups for product in group]
         self.left = self.links[-1].relation if self.links else goal.relation
 
-    def carried_on(self) -> Goal | None:
+    def carried_on(self) -> Aim | None:
         """What is left, if it is in essence one fact that needs cases or a reduction."""
         if len(self.products) == 1 and (goal := self.goal_for(self.left, self.products[0])):
-            return goal if goal.fact.kind == "cases" or goal.fact.is_reduction else None
+            return goal if kind(goal.fact) == "cases" or is_reduction(goal.fact) else None
         return None
 
-    def goal_for(self, relation: Rel, product: Product) -> Goal | None:
+    def goal_for(self, relation: Rel, product: Product) -> Aim | None:
         """For a relation whose gap is the product, if just one factor of that needs a proof."""
         match special([product]):
             case [quantity] if product.powers[quantity] == 1 and quantity.fact:
                 factor = product * self.signs.alone(quantity) ** -1
                 factor = factor * quantity.cofactor**-1 if quantity.cofactor else factor
-                goal = Goal(relation, quantity.fact, factor, self.signs.equations)
+                goal = Aim(relation, quantity.fact, factor, self.signs.equations)
                 return None if quantity.is_cited else goal
         return None
 
@@ -77,7 +79,7 @@ class Plan:
         goal, signs = self._goal, self.signs
         if goal.fact.claim == ABSURD:
             return [], grouped(signs, self._expansion.of(goal.fact))
-        links = Chainer(signs, self.forms, self._setting.restorer, goal.fact).links(goal.relation)
+        links = Chainer(signs, self.forms, self._passage.restorer, goal.fact).links(goal.relation)
         options = []
         for count in reversed(range(len(links) + 1)):
             if count < len(links) and not (links[count].fact or links[count].weight):
@@ -103,13 +105,13 @@ class Plan:
         products = [product for group in groups for product in group]
         weights = [link.weight.sign for link in links if link.weight]
         proofs = [q.fact for q in special([*products, *weights]) if q.fact and not q.is_cited]
-        equations = {fact for fact in self.signs.equations if fact.kind in ("step", "initial")}
+        equations = {fact for fact in self.signs.equations if kind(fact) in ("step", "initial")}
         hidden = len(cited(products)) + len(equations - {link.fact for link in links})
         return (
-            size(self.writer.sum(groups, self._setting.letters)[0])
+            size(self.writer.sum(groups, self._passage.letters)[0])
             + _PER_CHARACTER_OF_CHAIN * length(self._goal.relation, links)
             + _PER_HIDDEN_FACT * hidden
-            + sum(_PER_CASE_SPLIT if fact.kind == "cases" else _PER_SIDE_PROOF for fact in proofs)
+            + sum(_PER_CASE_SPLIT if kind(fact) == "cases" else _PER_SIDE_PROOF for fact in proofs)
         )
 
 

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import prod
 
+from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Ratio
-from proofs.latex.proof.facts import Fact
+from proofs.latex.proof.dependencies import is_quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +28,7 @@ class Quantity:
     @property
     def is_cited(self) -> bool:
         """Whether it is a hypothesis or a lemma, rather than something that needs a proof."""
-        fact = self.fact
-        derived = not fact or fact.kind in ("algebra", "cases") or fact.is_reduction
-        return not self.routine and not derived
+        return not self.routine and self.fact is not None and is_quoted(self.fact)
 
     @property
     def essentials(self) -> tuple[Quantity, ...]:

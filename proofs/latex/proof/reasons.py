@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from proofs.latex.proof.facts import Fact
+from proofs.certificate.proof import ByListedLemma, ByRecall, Fact
+from proofs.latex.proof.dependencies import Dependencies, kind
 
 _HYPOTHESES = {
     "step": "the recurrence",
     "initial": "the initial condition",
-    "induction": "the induction hypothesis",
     "case": "the case at hand",
     "pi": r"the value of $\pi$",
 }
@@ -52,13 +52,16 @@ _LEMMAS = {
 }
 
 
-def reason(fact: Fact) -> str:
+def reason(fact: Fact, dependencies: Dependencies) -> str:
     """The words after "by", or for a reduction the opening of its sentence."""
-    if fact.kind == "lemma":
-        return lemma_reason(fact.name)
-    if fact.kind == "recall":
-        return f"Step {int(fact.name) + 1}"
-    return _HYPOTHESES.get(fact.kind, "the assumptions")
+    match fact.rule:
+        case ByListedLemma(name):
+            return lemma_reason(name)
+        case ByRecall() if dependencies.is_induction_hypothesis(fact):
+            return "the induction hypothesis"
+        case ByRecall(lemma):
+            return f"Step {lemma + 1}"
+    return _HYPOTHESES.get(kind(fact), "the assumptions")
 
 
 def lemma_reason(name: str) -> str:

@@ -10,11 +10,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
+from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly, Ratio, coefficients, is_arithmetic, variables
 from proofs.formula.tree import Expr, Index, Named, Op, Sym, Term, terms, walk, whole_number
 from proofs.latex.proof.atoms import Atoms
+from proofs.latex.proof.dependencies import Dependencies, gap, is_derived, kind, lemma_name
 from proofs.latex.proof.equations import Equations
-from proofs.latex.proof.facts import Fact
 from proofs.latex.proof.products import Product, Quantity
 
 STANDING = ("assume", "index", "when", "case", "always", "known", "pi")
@@ -27,17 +28,21 @@ _MOST_ROUTINE_TERMS, _MOST_ROUTINE_DEGREE = 3, 3
 class Signs:
     """Only facts before `fact` count, so that no explanation can go round in a circle."""
 
-    def __init__(self, ring: Atoms, fact: Fact, inherited: Sequence[Fact] = ()) -> None:
-        self.ring = ring
-        used = [f for f in fact.cone if f.claim.op == "==" and f.kind != "algebra"]
+    def __init__(
+        self, ring: Atoms, dependencies: Dependencies, fact: Fact, inherited: Sequence[Fact] = ()
+    ) -> None:
+        self.ring, self.dependencies = ring, dependencies
+        used = [
+            f for f in self.dependencies.cone(fact) if f.claim.op == "==" and kind(f) != "algebra"
+        ]
         self.equations = tuple(dict.fromkeys((*inherited, *used)))
-        inequalities = [f for f in fact.earlier if f.claim.op != "=="]
+        inequalities = [f for f in self.dependencies.earlier[fact] if f.claim.op != "=="]
         self._modulo = Equations(ring, self.equations, inequalities)
         self.value, self.reduced = self._modulo.value, self._modulo.reduced
         self._variables: dict[int, tuple[int, bool]] = {}
         self._quantities: dict[str, Quantity] = {}
         for known in inequalities:
-            if known in fact.supports or self._is_elementary(known):
+            if known in self.dependencies.supports[fact] or self._is_elementary(known):
                 self._learn(known)
 
     def split(self, value: Ratio) -> Product | None:
@@ -66,11 +71,13 @@ class Signs:
 
     def is_obvious(self, fact: Fact) -> bool:
         """Whether a side condition is routine, or nearly: 1 − μγ > 0 for γ = min(1/(2L), …)."""
-        value = self.value(fact.gap)
+        value = self.value(gap(fact.claim))
         if (known := self.split(value)) and known.routine:
             return True
-        sources = [f for f in fact.supports if f.kind not in ("algebra", "cases")]
-        defining = all(self.is_standing(f) or f.name.startswith(_DEFINITIONS) for f in sources)
+        sources = [f for f in self.dependencies.supports[fact] if not is_derived(f)]
+        defining = all(
+            self.is_standing(f) or lemma_name(f).startswith(_DEFINITIONS) for f in sources
+        )
         return defining and _are_small(poly for poly, _ in self.ring.factors(value)[1])
 
     def is_defined(self, formula: Expr) -> bool:
@@ -183,7 +190,7 @@ class Signs:
         return strict
 
     def _learn(self, fact: Fact) -> None:
-        value = self.value(fact.gap)
+        value = self.value(gap(fact.claim))
         if not value.is_zero:
             self._note(value, fact.claim.op == "<", self._is_routine(fact, value), fact)
 
@@ -205,12 +212,12 @@ class Signs:
             self._quantities[str(rest.top)] = Quantity(rest, strict, routine, fact, cofactor)
 
     def _is_routine(self, fact: Fact, value: Ratio) -> bool:
-        if self.is_standing(fact) or is_numerical(fact):
+        if self.is_standing(fact) or self.is_numerical(fact):
             return True
-        sources = [f for f in (fact, *fact.supports) if f.kind not in ("algebra", "cases")]
-        if self._is_one_variable(value) or self._is_one_variable(self.ring.value(fact.gap)):
+        sources = [f for f in (fact, *self.dependencies.supports[fact]) if not is_derived(f)]
+        if self._is_one_variable(value) or self._is_one_variable(self.ring.value(gap(fact.claim))):
             # The sign of a logarithm or a maximum is routine, whichever lemma gave it.
-            return all(f.kind == "lemma" or self.is_standing(f) for f in sources)
+            return all(kind(f) == "lemma" or self.is_standing(f) for f in sources)
         factors = [poly for poly, _ in self.ring.factors(value)[1] if not self._plain(poly)]
         return all(map(self.is_standing, sources)) and _are_small(factors)
 
@@ -218,26 +225,28 @@ class Signs:
         return any(found and found.routine for found in map(self._irreducible, (poly, -poly)))
 
     def is_standing(self, fact: Fact) -> bool:
-        if fact.kind in STANDING or fact.name in _SIGN_LEMMAS:
+        if kind(fact) in STANDING or lemma_name(fact) in _SIGN_LEMMAS:
             return True
-        recalled = fact.kind in ("recall", "induction", "initial")
-        return recalled and self._is_one_variable(self.ring.value(fact.gap))
+        recalled = kind(fact) in ("recall", "initial")
+        return recalled and self._is_one_variable(self.ring.value(gap(fact.claim)))
 
     def _is_elementary(self, fact: Fact) -> bool:
         """Such facts are there to show that formulas are defined, and are cited by none."""
-        return not any(f.kind in ("step", "induction") for f in fact.supports) or not terms(
-            fact.claim
+        inductive = (
+            kind(f) == "step" or self.dependencies.is_induction_hypothesis(f)
+            for f in self.dependencies.supports[fact]
         )
+        return not any(inductive) or not terms(fact.claim)
+
+    def is_numerical(self, fact: Fact) -> bool:
+        """Whether it compares two numbers, as exp(2) < 15/2 does."""
+        if any(isinstance(node, Sym | Index | Term) for node in walk(fact.claim)):
+            return False
+        return not any(kind(f) == "case" for f in (fact, *self.dependencies.cone(fact)))
 
     @staticmethod
     def _is_one_variable(value: Ratio) -> bool:
         return len(value.top) == value.top.total_degree() == 1 and bool(value.bottom.is_constant())
-
-
-def is_numerical(fact: Fact) -> bool:
-    """Whether it compares two numbers, as exp(2) < 15/2 does."""
-    letters = any(isinstance(node, Sym | Index | Term) for node in walk(fact.claim))
-    return not letters and not any(f.kind == "case" for f in fact.cone) and fact.kind != "case"
 
 
 def _are_small(polys: Iterable[Poly]) -> bool:

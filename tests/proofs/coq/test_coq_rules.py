@@ -12,8 +12,7 @@ from proofs.certificate.encoding import encode, encode_theorem
 from proofs.checker import FORMAT, VERSION
 from proofs.checker.lemmas import LEMMAS
 from proofs.coq import NotExportable, coq_source
-from proofs.coq.formulas import relation_from_checker
-from proofs.coq.library import listed_statement, paragraphs
+from proofs.coq.library import listed_statement, paragraphs, patterns
 from proofs.formula.tree import ZERO, Op, Rel, Sym, call, lift, substitute, walk
 from proofs.language import parse_formula, parse_relations
 from proofs.study.conjecture import Conjecture, Recurrence
@@ -59,8 +58,7 @@ def from_absurdity(block):
 
 def add_instance(block, name, formulas):
     values = {Sym(letter): parse_formula(text) for letter, text in formulas.items()}
-    lines = [line for line in LEMMAS[name] if line[0] not in ("integer", "numeral")]
-    *premises, claim = (substitute(relation_from_checker(line), values) for line in lines)
+    *premises, claim = (substitute(pattern, values) for pattern in patterns(name))
     block.add(claim, "lemma", name=name, premises=[block.grant(p) for p in premises])
 
 

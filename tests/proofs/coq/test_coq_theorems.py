@@ -13,7 +13,7 @@ import pytest
 
 from benchmarks.coq import objection
 from proofs.certificate.encoding import all_facts, encode_theorem
-from proofs.checker.proof import RULE_KEYS
+from proofs.checker.rules import RULES
 from proofs.claims.conjectures import find_claim, pose
 from proofs.coq import NotExportable, coq_source
 from proofs.coq.library import paragraphs
@@ -88,7 +88,7 @@ def test_each_kind_of_study_compiles(name, coqc):
 def test_the_studies_compiled_here_use_every_rule():
     certificates = [proved("sgd-lower-bound", "theorem")[0], *(proved(n)[0] for n in STUDIES)]
     used = {fact["rule"] for c in certificates for fact in all_facts(c["lemmas"])}
-    assert used == set(RULE_KEYS) - {"pi"}  # test_pi.py compiles that one.
+    assert used == set(RULES) - {"pi"}  # test_pi.py compiles that one.
 
 
 def test_the_theorem_is_stated_as_the_user_stated_it():

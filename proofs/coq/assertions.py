@@ -1,44 +1,56 @@
-"""Coq proof terms for what the checker sees from the form of a term: signs and integrality."""
+"""The facts asserted so far, and proof terms for what their form shows: signs and integrality."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import reduce
-from typing import Any
 
-from proofs.checker.formulas import read_formula
-from proofs.coq.formulas import ATOM, Printer, digits, from_checker, whole_number
+from proofs.certificate.proof import (
+    ByAlgebra,
+    Fact,
+    PowerOf,
+    ProductOf,
+    Scaled,
+    SignTerm,
+    Squared,
+    SumOf,
+)
+from proofs.coq.formulas import ATOM, CoqPrinter, as_checked, digits
 from proofs.coq.indices import natural
-from proofs.formula.tree import ZERO, Expr, Index, Num, Op, Rel, Sym, T
+from proofs.coq.names import label
+from proofs.formula.tree import ZERO, Expr, Index, Num, Op, Rel, Sym, T, whole_number
 
 SUFFIX = {"==": "eq", "<=": "le", "<": "lt"}
 
 
-def label(kind: str, number: int) -> str:
-    return f"{kind}_{number}".replace("-", "m")
-
-
 @dataclass(frozen=True)
-class Scope:
+class Assertions:
     """The facts in force at one point of a proof."""
 
-    printer: Printer
+    printer: CoqPrinter
     integers: Mapping[Expr, str]
     """For each integer parameter, the hypothesis that says so."""
-    facts: dict[int, Rel] = field(default_factory=dict)
+    numbers: Mapping[Fact, int] = field(default_factory=dict)
+    """Of all the facts in the base case or the step."""
+    claims: dict[Fact, Rel] = field(default_factory=dict)
 
-    def branch(self) -> Scope:
-        return replace(self, facts=dict(self.facts))
+    def branch(self) -> Assertions:
+        return replace(self, claims=dict(self.claims))
+
+    def name(self, fact: Fact) -> str:
+        return label("fact", self.numbers[fact])
 
     def find(self, claim: Rel) -> str | None:
-        return next((label("fact", n) for n, fact in self.facts.items() if fact == claim), None)
+        return next(
+            (self.name(fact) for fact, known in self.claims.items() if known == claim), None
+        )
 
-    def algebra(self, claim: Rel, multiplier: Any, term: Any) -> str:
+    def algebra(self, claim: Rel, identity: ByAlgebra) -> str:
         """Tactics that reduce the claim to an identity, clear its denominators and check it."""
-        formulas = [claim.left, claim.right, *term_formulas(["+", multiplier, term], self.facts)]
-        rule = f"algebra_{SUFFIX[claim.op]} {self._signed(multiplier)} {self._signed(term)}"
+        terms = (identity.multiplier, identity.term)
+        formulas = [claim.left, claim.right, *term_formulas(terms, self.claims)]
+        rule = " ".join([f"algebra_{SUFFIX[claim.op]}", *map(self._signed, terms)])
         tactics = [f"apply ({rule})"]
         # Each round uncovers the denominators that stood inside those of the round before.
         while formulas := list(dict.fromkeys(_denominator_factors(formulas))):
@@ -71,41 +83,43 @@ class Scope:
     def _nonzero(self, factor: Expr) -> str | None:
         return self.find(Rel("<", ZERO, factor)) or self.find(Rel("<", factor, ZERO))
 
-    def _signed(self, term: Any) -> str:
+    def _signed(self, term: SignTerm) -> str:
         """A proof of `signed s x`, from which Coq works out the sign s and the value x."""
         match term:
-            case ["fact", number]:
-                return f"(gap_{SUFFIX[self.facts[number].op]} {label('fact', number)})"
-            case ["square", formula]:
-                return f"(squared {self.printer.formula(_read(formula), ATOM)})"
-            case ["scale", formula, inner]:
-                factor = self.printer.formula(_read(formula), ATOM)
-                return f"(scaled {factor} {self._signed(inner)})"
-            case ["power", inner, exponent]:
-                return f"(raised {self._signed(inner)} {natural(int(exponent))})"
-            case [op, *inner]:
-                return "(" + f" {op} ".join(map(self._signed, inner)) + ")"
-        numerator, denominator = Fraction(term).as_integer_ratio()
+            case Fact():
+                return f"(gap_{SUFFIX[self.claims[term].op]} {self.name(term)})"
+            case Squared(root):
+                return f"(squared {self.printer.formula(as_checked(root), ATOM)})"
+            case Scaled(factor, inner):
+                printed = self.printer.formula(as_checked(factor), ATOM)
+                return f"(scaled {printed} {self._signed(inner)})"
+            case PowerOf(base, exponent):
+                return f"(raised {self._signed(base)} {natural(int(exponent))})"
+            case SumOf(parts):
+                return f"({' + '.join(map(self._signed, parts))})"
+            case ProductOf(parts):
+                return f"({' * '.join(map(self._signed, parts))})"
+        numerator, denominator = term.as_integer_ratio()
         if denominator > 1:
             return f"(fraction {digits(numerator)} {digits(denominator)})"
         return f"(number {digits(numerator)})" if numerator else "nothing"
 
 
-def term_formulas(term: Any, facts: Mapping[int, Rel]) -> Iterator[Expr]:
-    """The formulas in a term of known sign, with both sides of those of `facts` that it cites."""
-    match term:
-        case ["fact", number] if number in facts:
-            yield from (facts[number].left, facts[number].right)
-        case ["square" | "scale", formula, *inner]:
-            yield _read(formula)
-            yield from term_formulas(["+", *inner], facts)
-        case [_, *inner]:
-            for part in inner:
-                yield from term_formulas(part, facts)
-
-
-def _read(formula: Any) -> Expr:
-    return from_checker(read_formula(formula))
+def term_formulas(terms: Iterable[SignTerm], claims: Mapping[Fact, Rel]) -> Iterator[Expr]:
+    """The formulas in terms of known sign, with both sides of those `claims` that they cite."""
+    for term in terms:
+        match term:
+            case Fact() if term in claims:
+                yield from (claims[term].left, claims[term].right)
+            case Squared(root):
+                yield as_checked(root)
+            case Scaled(factor, inner):
+                yield as_checked(factor)
+                yield from term_formulas([inner], claims)
+            case PowerOf(base, _):
+                yield from term_formulas([base], claims)
+            case SumOf(parts) | ProductOf(parts):
+                yield from term_formulas(parts, claims)
 
 
 def _denominator_factors(formulas: Iterable[Expr], *, dividing: bool = False) -> Iterator[Expr]:

@@ -1,0 +1,118 @@
+"""What each fact of a proof rests on, and the sorts of fact that the text tells apart.
+
+The claims are the prover's, which are written with `<`, `<=` or `==`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from proofs.certificate.proof import (
+    ABSURD,
+    ByAlgebra,
+    ByCases,
+    ByHypothesis,
+    ByListedLemma,
+    ByRecall,
+    Fact,
+    FactBlock,
+    PowerOf,
+    ProductOf,
+    Scaled,
+    SignTerm,
+    Squared,
+    SumOf,
+)
+from proofs.formula.tree import ZERO, Expr, Rel
+
+
+class Dependencies:
+    """Among the facts of one base case or step of the lemma with the number `lemma`."""
+
+    def __init__(self, block: FactBlock, lemma: int) -> None:
+        self._lemma = lemma
+        self.earlier: dict[Fact, FactBlock] = {}
+        """All that was available when the fact was proved."""
+        self.supports: dict[Fact, frozenset[Fact]] = {}
+        """All on which it rests, the facts inside its cases too."""
+        self.cases: dict[Fact, list[tuple[Rel, Fact]]] = {}
+        """Each assumption, with the claim or an absurdity that follows from it."""
+        self._enter(block, ())
+
+    def _enter(self, block: FactBlock, outer: FactBlock) -> None:
+        for place, fact in enumerate(block):
+            self.earlier[fact] = earlier = outer + block[:place]
+            direct = frozenset(fact.rule.facts)
+            if isinstance(fact.rule, ByCases):
+                for inner in fact.rule.cases:
+                    self._enter(inner, earlier)
+                results = [conclusion(earlier + inner, fact.claim) for inner in fact.rule.cases]
+                self.cases[fact] = list(zip(fact.rule.conditions, results, strict=True))
+                direct = frozenset(results)
+            self.supports[fact] = direct.union(*(self.supports[used] for used in direct))
+
+    def cone(self, fact: Fact) -> list[Fact]:
+        """The earlier facts on which it rests, in their order."""
+        supports = self.supports[fact]
+        return [used for used in self.earlier[fact] if used in supports]
+
+    def is_induction_hypothesis(self, fact: Fact) -> bool:
+        return isinstance(fact.rule, ByRecall) and fact.rule.lemma == self._lemma
+
+
+def conclusion(facts: Sequence[Fact], claim: Rel) -> Fact:
+    """The fact that establishes a claim: itself, or else the absurdity."""
+    return next(fact for wanted in (claim, ABSURD) for fact in facts if fact.claim == wanted)
+
+
+def kind(fact: Fact) -> str:
+    """The keyword of its rule or, for a hypothesis, its source, such as `step`."""
+    return fact.rule.source if isinstance(fact.rule, ByHypothesis) else fact.rule.keyword
+
+
+def lemma_name(fact: Fact) -> str:
+    """Which of the checker's lemmas it is an instance of. Empty if none."""
+    return fact.rule.name if isinstance(fact.rule, ByListedLemma) else ""
+
+
+def premises(fact: Fact) -> tuple[Fact, ...]:
+    return fact.rule.premises if isinstance(fact.rule, ByListedLemma | ByRecall) else ()
+
+
+def is_derived(fact: Fact) -> bool:
+    """Whether it is worked out from other facts, rather than quoted."""
+    return isinstance(fact.rule, ByAlgebra | ByCases)
+
+
+def is_reduction(fact: Fact) -> bool:
+    """Whether it follows by taking roots or exponentials in its last premise."""
+    return lemma_name(fact).startswith(("root_", "log_cancel_"))
+
+
+def is_quoted(fact: Fact) -> bool:
+    """Whether it is a hypothesis or a lemma, rather than something that needs a proof."""
+    return not (is_derived(fact) or is_reduction(fact))
+
+
+def gap(relation: Rel) -> Expr:
+    """The larger side less the smaller."""
+    ascending = relation.ascending()
+    if ascending.left == ZERO:
+        return ascending.right
+    return -ascending.left if ascending.right == ZERO else ascending.right - ascending.left
+
+
+def squared_in(fact: Fact) -> Iterator[Expr]:
+    """The formulas whose squares are in the fact's identity."""
+
+    def roots(term: SignTerm) -> Iterator[Expr]:
+        match term:
+            case Squared(root):
+                yield root
+            case Scaled(_, inner) | PowerOf(inner, _):
+                yield from roots(inner)
+            case SumOf(parts) | ProductOf(parts):
+                for part in parts:
+                    yield from roots(part)
+
+    return roots(fact.rule.term) if isinstance(fact.rule, ByAlgebra) else iter(())
