@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from numerics.arithmetic.balls import precision, truth
 from numerics.arithmetic.evaluator import Evaluator
+from numerics.arithmetic.values import Assumptions
 from numerics.orbit.checklist import Checklist
 from numerics.orbit.iteration import Iteration
 from numerics.orbit.orbit import Orbit
@@ -15,6 +16,13 @@ from proofs.formula.tree import Rel
 WATCHED_STEPS = 1000
 """`always` is checked at this many first steps, where later indices are reached by leaps."""
 BITS = 192
+
+
+def broken_start(iteration: Iteration, values: Mapping[str, Fraction]) -> str | None:
+    """Why the first terms are not allowed at these values, if they are not."""
+    explicit = iteration.explicit
+    conditions = [Rel(rel.op, explicit(rel.left), explicit(rel.right)) for rel in iteration.initial]
+    return Assumptions(conditions).broken(values)
 
 
 def first_breach(iteration: Iteration, values: Mapping[str, Fraction]) -> tuple[int, Rel] | None:

@@ -19,7 +19,7 @@ from numerics.orbit.horizon.series import MAX_BITS as MAX_SERIES_BITS
 from numerics.orbit.iteration import Iteration
 from numerics.orbit.orbit import ExactOrbit
 from numerics.orbit.reference import iterate
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.formula.tree import ZERO, Rel, Term, terms
 
 MAX_BITS = 1 << 17
@@ -74,7 +74,7 @@ def evaluate_sequence(
             raise InputError(
                 f"{name}[{t}] cannot be enclosed: the steps before it amplify rounding errors "
                 "too much, or come too close to being undefined. Choose an earlier index",
-                key="--at",
+                key=argument("at"),
             )
     return [value for t in times if (value := found[t])]
 

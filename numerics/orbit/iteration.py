@@ -54,6 +54,12 @@ class Iteration:
         return bool(first and term not in self.chosen and all(map(self.is_settled, terms(first))))
 
     @property
+    def formulas(self) -> tuple[Expr | Rel, ...]:
+        """All that is evaluated to follow the sequence and to check it."""
+        rules = (rule.formula for rule in self.rules.values())
+        return (*self.first_terms.values(), *rules, *self.initial, *self.always)
+
+    @property
     def state(self) -> tuple[Term, ...]:
         """Y[t], and Y[t+1] as well when the step gives Y[t+2]."""
         return tuple(Term(name, k) for name, rule in self.rules.items() for k in range(rule.order))

@@ -11,7 +11,7 @@ from numerics.arithmetic.values import Assumptions
 from numerics.orbit.iteration import Iteration
 from numerics.sweep.grid import Grid
 from numerics.sweep.judge import REACH
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.formula.tree import Rel, terms
 
 DEFAULT_DIGITS, SHOWN_DIGITS, MAX_DIGITS = 50, 15, 2000
@@ -72,15 +72,17 @@ class Job:
 def check_size(engine: str, points: int, times: int, *, cluster: bool) -> None:
     if points > MAX_POINTS:
         message = f"the grid has {points:,} points and the limit is {MAX_POINTS:,}. Use fewer"
-        raise InputError(message, key="--grid")
+        raise InputError(message, key=argument("grid"))
     if times > MAX_STEPS + 1:
-        message = f"the limit is {MAX_STEPS:,} steps. Use --at to reach further, as in --at 1e18"
-        raise InputError(message, key="--steps")
+        advice = f"Use {argument('at')} to reach further, as in {argument('at', '1e18')}"
+        message = f"the limit is {MAX_STEPS:,} steps. {advice}"
+        raise InputError(message, key=argument("steps"))
     limit = MAX_COMPARISONS[engine] * (CLUSTER_FACTOR if cluster else 1)
     if points * times > limit:
-        advice = "" if cluster else f", or a cluster (--scheduler) for {CLUSTER_FACTOR} times more"
+        larger = f", or a cluster ({argument('scheduler')}) for {CLUSTER_FACTOR} times more"
+        advice = "" if cluster else larger
         raise InputError(
             f"{points:,} points at {times:,} indices are {points * times:,} comparisons, and the "
             f"limit is {limit:,}. Use fewer points or steps{advice}",
-            key="--grid",
+            key=argument("grid"),
         )

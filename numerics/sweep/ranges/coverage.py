@@ -23,7 +23,7 @@ from numerics.sweep.ranges.envelope import Envelope, envelope
 from numerics.sweep.ranges.region import Box, Patch, TermRanges
 from numerics.sweep.ranges.stages import Stages
 from numerics.sweep.ranges.witnesses import Continuations, State, Witnesses
-from numerics.sweep.tally import Outcome, PointTally, Sides, margin
+from numerics.sweep.tally import Outcome, PointResult, PointTally, Sides, margin
 from proofs.formula.tree import Sym, terms
 
 Request: TypeAlias = tuple[Checklist, Mapping[str, Fraction]]
@@ -60,6 +60,16 @@ class Coverage:
         )
         gaps = [check.difference for check in self.claim.checks]
         return all(region.direction(gap, x, box).low >= 0 for gap in gaps for x in own)
+
+    def confirms(self, result: PointResult) -> bool:
+        """Whether what one sequence showed, until it broke `always`, is the whole result."""
+        job, iteration = self.job, self.job.iteration
+        cut = result.ended is not None or (result.violations and iteration.always)
+        if iteration.chosen or cut:
+            return False
+        return bool(
+            not job.stand_in or result.skipped or self.is_worst(job.grid.point(result.point))
+        )
 
     def lasts(self, values: Mapping[str, Fraction]) -> bool:
         """Whether the one sequence that equations determine meets `always` for ever."""

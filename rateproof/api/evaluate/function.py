@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 
 from numerics.arithmetic.formula import Undefined
-from numerics.arithmetic.values import Assumptions, read_values, values_text
+from numerics.arithmetic.values import read_values, values_text
 from numerics.executors import Progress
-from numerics.orbit.breaches import WATCHED_STEPS, first_breach
+from numerics.orbit.breaches import WATCHED_STEPS, broken_start, first_breach
 from numerics.orbit.evaluation import Value, evaluate_sequence
 from numerics.orbit.horizon import TooFar
 from numerics.orbit.iteration import Iteration, iteration_of
 from proofs.claims.conjectures import assumptions_of, recurrence_of
 from proofs.claims.readings import require_one_reading
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.formula.text import text
-from proofs.formula.tree import Rel, symbols
+from proofs.formula.tree import symbols
 from proofs.language import canonical_name
 from proofs.study.conjecture import Recurrence
 from proofs.study.model import Study
 from proofs.study.step_rules import as_written, rule_of
+from rateproof.api.evaluate.result import Evaluation
 from rateproof.arguments.axes import AxisLike, read_times
 from rateproof.arguments.parameters import (
     NumberLike,
@@ -38,40 +39,6 @@ DEFAULT_STEPS = (0, 1, 10, 100, 1000)
 MAX_DIGITS = 100_000
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    study: str
-    sequence: str
-    index: str
-    parameters: Mapping[str, Fraction]
-    digits: int
-    values: tuple[Value, ...]
-    notes: tuple[str, ...]
-    step: str | None = None
-    """The step rule that was used, for a `[problem]`."""
-
-    def to_json(self) -> dict[str, object]:
-        return {
-            "study": self.study,
-            "sequence": self.sequence,
-            "parameters": {name: str(value) for name, value in self.parameters.items()},
-            "step": self.step,
-            "digits": self.digits,
-            "values": [
-                {
-                    "t": term.t if abs(term.t) < 2**53 else str(term.t),
-                    "value": term.value,
-                    "lower": term.lower,
-                    "upper": term.upper,
-                    "exact": None if term.exact is None else str(term.exact),
-                    "methods": list(term.methods),
-                }
-                for term in self.values
-            ],
-            "notes": list(self.notes),
-        }
-
-
 def evaluate(
     study: StudyLike = DEFAULT_STUDY,
     *,
@@ -86,25 +53,26 @@ def evaluate(
     Inequalities are taken at equality, which gives one sequence and no bound on the others.
     `progress` hears of plain steps.
     """
-    given, digits = read_settings(values), read_integer(digits, "--digits", minimum=1)
+    given, digits = read_settings(values), read_integer(digits, argument("digits"), minimum=1)
     if digits > MAX_DIGITS:
-        raise InputError(f"the limit is {MAX_DIGITS:,} digits", key="--digits")
+        raise InputError(f"the limit is {MAX_DIGITS:,} digits", key=argument("digits"))
     study = load(study)
     require_one_reading(study)
     try:
         recurrence = recurrence_of(study, concrete=True)
         times, name = _times(at, recurrence.start), _sequence(recurrence, sequence)
-        given = as_spelled(given, symbols(*study.assume, *recurrence.relations), "--set")
+        given = as_spelled(given, symbols(*study.assume, *recurrence.relations), argument("values"))
         iteration = iteration_of(recurrence, {*given, *study.values}, study.index)
         parameters = _parameters(study, recurrence, iteration, given)
         terms = evaluate_sequence(iteration, name, parameters, times, digits, progress)
     except TooFar as error:
         advice = f"{error.message}. Choose an earlier index"
-        raise InputError(advice, study.origin, "--at") from None
+        raise InputError(advice, study.origin, argument("at")) from None
     except Undefined as error:
         where = f" for {values_text(parameters)}" if parameters else ""
         reason = f"the sequence ends before the last index: at some step {error}{where}"
-        raise InputError(f"{reason}. Choose other values with --set", study.origin) from None
+        advice = f"Choose other values with {argument('values')}"
+        raise InputError(f"{reason}. {advice}", study.origin) from None
     except InputError as error:
         raise error.at(study.origin) from None
     notes = (
@@ -127,7 +95,7 @@ def _sequence(recurrence: Recurrence, chosen: str | None) -> str:
         raise InputError("there is no sequence to evaluate. Add a step", key="recurrence.step")
     name = names[0] if chosen is None else canonical_name(chosen.partition("[")[0].strip())
     if name not in names:
-        raise InputError(f"{name} is not one of {', '.join(names)}", key="--sequence")
+        raise InputError(f"{name} is not one of {', '.join(names)}", key=argument("sequence"))
     return name
 
 
@@ -135,14 +103,12 @@ def _parameters(
     study: Study, recurrence: Recurrence, iteration: Iteration, given: Mapping[str, Fraction]
 ) -> dict[str, Fraction]:
     """Values for all that the iteration mentions, checked against `assume` and `initial`."""
-    rules = (rule.formula for rule in iteration.rules.values())
-    needed = symbols(*iteration.first_terms.values(), *rules, *iteration.initial, *iteration.always)
+    needed = symbols(*iteration.formulas)
     posed = replace(study, assume=assumptions_of(study, *recurrence.relations))
     values = read_values(posed, given, needed, symbols(*recurrence.relations))
-    for condition in iteration.initial:
-        left, right = map(iteration.explicit, (condition.left, condition.right))
-        if (broken := Assumptions([Rel(condition.op, left, right)]).broken(values)) is not None:
-            raise InputError(f"{broken}. Choose other values with --set", key="recurrence.initial")
+    if (broken := broken_start(iteration, values)) is not None:
+        advice = f"Choose other values with {argument('values')}"
+        raise InputError(f"{broken}. {advice}", key="recurrence.initial")
     return {name: value for name, value in values.items() if name in needed or name in given}
 
 

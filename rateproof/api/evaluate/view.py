@@ -11,7 +11,7 @@ from numerics.arithmetic.values import values_text
 from numerics.executors import Progress
 from numerics.orbit.evaluation import Value
 from proofs.study.step_rules import in_words
-from rateproof.api.evaluate.function import Evaluation
+from rateproof.api.evaluate.result import Evaluation
 from rateproof.terminal.output import console
 
 LONG_SECONDS = 3.0

@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from numerics.executors import Progress
 from numerics.sweep.run import run_job
 from proofs.claims.readings import require_one_reading
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from rateproof.api.sweep.outputs import Outputs
 from rateproof.api.sweep.request import Options, choose_claim, job_of
 from rateproof.api.sweep.result import Sweep
@@ -48,7 +48,7 @@ def sweep(
     try:
         chosen = choose_claim(loaded, claim)
         require_one_reading(loaded, chosen)
-        processes = None if workers is None else read_integer(workers, "--workers", 1)
+        processes = None if workers is None else read_integer(workers, argument("workers"), 1)
         job = job_of(loaded, chosen, Options(values, grid, steps, at, digits, engine, cluster))
         outputs = Outputs(job, out, heat_map)
         places = outputs.unfinished()

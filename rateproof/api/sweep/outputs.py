@@ -9,7 +9,7 @@ from pathlib import Path
 from numerics.sweep.job import Job
 from numerics.sweep.summary import Summary
 from numerics.sweep.tally import PointResult
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from rateproof.api.sweep.table import ResultsFile
 
 
@@ -24,7 +24,8 @@ class Outputs:
             from rateproof.api.sweep.heatmap import HeatMap  # Matplotlib
 
             if out is not None and Path(out).resolve() == Path(heat_map).resolve():
-                raise InputError("--out has the same name. Choose two", key="--heat-map")
+                message = f"{argument('out')} has the same name. Choose two"
+                raise InputError(message, key=argument("heat_map"))
             self._picture = HeatMap(Path(heat_map), job.grid)
 
     def unfinished(self) -> list[int]:

@@ -85,11 +85,7 @@ class ResultsFile:
         """
         *cells, place, _ = next(csv.reader([line]))
         row = [*cells, *ADDED.values(), place, self._label]
-        result, iteration = self._result(row), self._job.iteration
-        cut = result.ended is not None or (result.violations and iteration.always)
-        point = self._job.grid.point(result.point)
-        one_rule = self._job.stand_in and not result.skipped and not self._coverage.is_worst(point)
-        return None if iteration.chosen or cut or one_rule else _line(row)
+        return _line(row) if self._coverage.confirms(self._result(row)) else None
 
     def _is_cut_short(self, line: str) -> bool:
         """Whether this is the beginning of a row that an interruption left unfinished."""

@@ -1,4 +1,4 @@
-"""Put the totals of a sweep into the study's own terms."""
+"""The totals of a sweep, in the study's own terms."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from numerics.sweep.job import DEFAULT_DIGITS, Job
 from numerics.sweep.summary import Summary, margin_rank
+from proofs.errors import argument
 from proofs.formula.text import chains, text
 from proofs.formula.tree import depends_on_index
 from proofs.study.model import Claim, Study
@@ -121,7 +122,8 @@ def _caveats(job: Job, summary: Summary) -> Iterator[str]:
         open_terms = sorted(
             text(x, job.index) for x in job.iteration.chosen if x.fixed or not x.offset
         )
-        narrower = f", or fix {' and '.join(open_terms)} with --set or --grid" if open_terms else ""
+        ways = f"{argument('values')} or {argument('grid')}"
+        narrower = f", or fix {' and '.join(open_terms)} with {ways}" if open_terms else ""
         yield (
             "Where a comparison is not covered, the claim is not shown for all sequences, and none "
             f"that breaks it is shown to meet the hypotheses for ever. "
