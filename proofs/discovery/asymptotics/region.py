@@ -39,7 +39,7 @@ from proofs.formula.tree import (
 )
 from proofs.prover.facts.cloud import Cloud
 from proofs.prover.facts.samples import Constraint, leaves_of
-from proofs.prover.induction.guesses.invariants import standing_conditions
+from proofs.prover.induction.guesses.sequences import standing_conditions
 from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
 from proofs.symbolic import INDEX, Scalar, apply, factored, from_sympy

@@ -31,7 +31,7 @@ class Cloud:
     def drawn(
         order: list[Expr], constraints: tuple[Constraint, ...], integers: frozenset[Expr]
     ) -> Cloud:
-        point = draw(order, constraints, integers)
+        point = dict(draw(tuple(order), constraints, integers))
         return Cloud(order, constraints, integers, point, TAME[: len(point[order[0]])])
 
     def __len__(self) -> int:

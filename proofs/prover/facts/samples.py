@@ -1,11 +1,11 @@
-"""Draw points that satisfy hypotheses, many of them on the boundary, where inequalities fail."""
+"""Points that satisfy hypotheses, many of them on the boundary, where inequalities fail."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 
 import numpy as np
@@ -45,9 +45,10 @@ def leaves_of(*nodes: Expr | Rel) -> list[Expr]:
     return list(dict.fromkeys(e for e in walk(*nodes) if isinstance(e, Sym | Index | Term)))
 
 
+@lru_cache(maxsize=256)  # The guesses for one claim share most of their hypotheses and cases.
 def draw(
-    order: Sequence[Expr], constraints: Sequence[Constraint], integers: frozenset[Expr]
-) -> dict[Expr, Floats]:
+    order: tuple[Expr, ...], constraints: tuple[Constraint, ...], integers: frozenset[Expr]
+) -> Point:
     """Choose the variables in order, each within the constraints in which it comes last."""
     position = {leaf: number for number, leaf in enumerate(order)}
     ending: dict[int, list[Constraint]] = defaultdict(list)

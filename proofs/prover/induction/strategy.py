@@ -13,12 +13,26 @@ from proofs.certificate.encoding import Certificate, to_json
 from proofs.certificate.proof import Proof
 from proofs.prover.induction.development import Development
 from proofs.prover.induction.explanation import explain
-from proofs.prover.induction.guesses import invariants
+from proofs.prover.induction.guesses.closed_forms import closed_forms
+from proofs.prover.induction.guesses.levels import simple_bounds
+from proofs.prover.induction.guesses.parts import parts
+from proofs.prover.induction.guesses.potentials import potentials
+from proofs.prover.induction.guesses.proportions import proportions
+from proofs.prover.induction.guesses.sequences import standing_conditions
+from proofs.prover.induction.guesses.variations import variations
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 
 EFFORTS = (600, 4_000, 30_000)
 """The work allowed for one obligation in each round. A unit is about one small polynomial goal."""
+GUESSES = (
+    closed_forms,
+    potentials,
+    parts,
+    variations,
+    proportions,
+)
+"""The kinds of invariant to try, in order. Each takes the conjecture and yields statements."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +55,7 @@ class ProofSearch:
     def __init__(
         self, conjecture: Conjecture, hints: Sequence[Hint] = (), *, offered: Sequence[Hint] = ()
     ) -> None:
-        shared = invariants.standing_conditions(conjecture)
+        shared = standing_conditions(conjecture)
         self._claim = Hint(conjecture.statement, conjecture.when)
         self._hints = [Hint(h.statement, tuple(dict.fromkeys([*shared, *h.when]))) for h in hints]
         self._offered = offered
@@ -132,14 +146,14 @@ def _round(
     _add_simple_bounds(development, work)
     if len(development.lemmas) > count and with_hints():
         return True
-    guesses = dict.fromkeys([*offered, *invariants.strengthenings(development.conjecture)])
-    return _with_guesses(development, claim, list(guesses), work)
+    guesses = [*offered, *(guess for kind in GUESSES for guess in kind(development.conjecture))]
+    return _with_guesses(development, claim, list(dict.fromkeys(guesses)), work)
 
 
 def _add_simple_bounds(development: Development, work: float) -> None:
     groups = [
         [hint for hint in group if development.seems_true(hint)]
-        for group in invariants.simple_bounds(development.conjecture)
+        for group in simple_bounds(development.conjecture)
     ]
     for _ in range(2):
         groups = [

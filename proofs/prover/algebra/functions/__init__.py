@@ -3,22 +3,15 @@
 from __future__ import annotations
 
 from proofs.prover.algebra.context import FunctionTheory
-from proofs.prover.algebra.functions import (
-    exponential,
-    extrema,
-    logarithm,
-    pi,
-    power,
-    root,
-    rounding,
-)
+from proofs.prover.algebra.functions import exponential, extrema, logarithm, pi, power, root
+from proofs.prover.algebra.functions import floors
 
 FUNCTIONS: dict[str, FunctionTheory] = {
     "min": extrema,
     "max": extrema,
     "abs": extrema,
-    "floor": rounding,
-    "ceil": rounding,
+    "floor": floors,
+    "ceil": floors,
     "sqrt": root,
     "^": power,
     "exp": exponential,

@@ -1,1 +1,1 @@
-"""Guesses at auxiliary statements."""
+"""Guesses at the auxiliary statements that a mathematician would try. None is trusted."""

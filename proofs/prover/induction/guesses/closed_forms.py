@@ -1,10 +1,10 @@
-"""Invariants guessed from the linear structure of the steps: closed forms and potentials."""
+"""The solution of a linear step, as a bound."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import permutations
+from dataclasses import replace
 
 from proofs.budget import OutOfWork
 from proofs.certificate.proof import Position
@@ -25,33 +25,20 @@ from proofs.formula.tree import (
     terms,
     walk,
 )
-from proofs.prover.induction.hypotheses import instance, normal
+from proofs.prover.induction.guesses.sequences import advanced, first_bounds, standing_conditions
+from proofs.prover.induction.hypotheses import instance
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 
 
-def advanced(conjecture: Conjecture) -> list[Term]:
-    names = [
-        term.name for term in terms(*conjecture.recurrence.step) if term.offset and not term.fixed
-    ]
-    return [Term(name) for name in dict.fromkeys(names)]
+def closed_forms(conjecture: Conjecture) -> Iterator[Hint]:
+    when = standing_conditions(conjecture)
+    for x in advanced(conjecture):
+        with suppress(OutOfWork):
+            yield from (replace(h, when=when + h.when) for h in _bounds(conjecture, x))
 
 
-def first_bounds(conjecture: Conjecture, x: Term) -> tuple[list[Expr], list[Expr]]:
-    """Lower and upper bounds for the first term, ending with that term itself."""
-    first = at(x, conjecture.recurrence.start)
-    lower: list[Expr] = []
-    upper: list[Expr] = []
-    for relation in map(normal, conjecture.recurrence.initial):
-        if relation.op == "==" and first in (relation.left, relation.right):
-            value = relation.right if relation.left == first else relation.left
-            return [value], [value]
-        lower += [relation.left] if relation.right == first else []
-        upper += [relation.right] if relation.left == first else []
-    return [*lower, first], [*upper, first]
-
-
-def solutions(conjecture: Conjecture, x: Term) -> Iterator[Hint]:
+def _bounds(conjecture: Conjecture, x: Term) -> Iterator[Hint]:
     """Bounds in closed form for a step x' ≤ a·x + b, or x' ≥ a·x + b."""
     following, start = Term(x.name, 1), conjecture.recurrence.start
     steps = instance(conjecture.recurrence.step, Position(0))
@@ -72,10 +59,10 @@ def solutions(conjecture: Conjecture, x: Term) -> Iterator[Hint]:
             if line is None or terms(*line):
                 continue
             if is_upper or step.op == "==":
-                for bound in _closed_forms(ring, *line, upper[0], start):
+                for bound in _solutions(ring, *line, upper[0], start):
                     yield Hint((Rel("<=", x, bound),), guards)
             if not is_upper or step.op == "==":
-                for bound in _closed_forms(ring, *line, lower[0], start):
+                for bound in _solutions(ring, *line, lower[0], start):
                     yield Hint((Rel(">=", x, bound),), guards)
 
 
@@ -102,7 +89,7 @@ def _ratio_of_terms(ring: Ring, b: Expr) -> Expr | None:
     return None
 
 
-def _closed_forms(ring: Ring, a: Expr, b: Expr, first: Expr, start: int) -> Iterator[Expr]:
+def _solutions(ring: Ring, a: Expr, b: Expr, first: Expr, start: int) -> Iterator[Expr]:
     elapsed = T - start if start else T
     if _is_steady(ring, a) and (r := _ratio_of_terms(ring, b)):
         # Noise that decays like r^t: add the solution b/(r − a), and let the rest decay like a^t.
@@ -125,28 +112,3 @@ def _closed_forms(ring: Ring, a: Expr, b: Expr, first: Expr, start: int) -> Iter
             yield call("max", ring.tidy(u0 * first), level) / u
             early = ring.tidy((1 + 1 / u0) * c / u0)
             yield call("max", ring.tidy(u0 * first), level, early) / u
-
-
-def potentials(conjecture: Conjecture) -> Iterator[Rel]:
-    """Weighted sums of two sequences, in which what one step gains the other loses."""
-    ring, start = Ring(), conjecture.recurrence.start
-    updates = {
-        Term(step.left.name): step.right
-        for step in instance(conjecture.recurrence.step, Position(0))
-        if isinstance(step.left, Term) and step.left.offset == 1
-    }
-    bounds = {r.left: r.right for r in map(normal, conjecture.statement)}
-    for x, y in permutations(updates, 2):
-        first_x, first_y = (first_bounds(conjecture, z)[1][0] for z in (x, y))
-        for shared in terms(updates[y]):
-            if not (loss := guess_line(ring, updates[y], shared)) or terms(loss[0]):
-                continue
-            if shared.name == x.name:
-                # y pays for x at each step, and if x decreases, each payment was at least x.
-                yield Rel("<=", y + ring.tidy(-loss[0] * (T - start)) * x, first_y)
-            elif shared.name != y.name and (gain := guess_line(ring, updates[x], shared)):
-                weight = ring.tidy(substitute(-gain[0] / loss[0], {T: T - 1}))
-                # The weight may divide by zero at the first index.
-                with suppress(OutOfWork):
-                    at_first = ring.tidy(first_x + at(weight, start) * first_y)
-                    yield Rel("<=", x + weight * y, bounds.get(x, at_first))
