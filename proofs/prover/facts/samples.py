@@ -45,7 +45,7 @@ def leaves_of(*nodes: Expr | Rel) -> list[Expr]:
     return list(dict.fromkeys(e for e in walk(*nodes) if isinstance(e, Sym | Index | Term)))
 
 
-@lru_cache(maxsize=256)  # The guesses for one claim share most of their hypotheses and cases.
+@lru_cache(maxsize=256)  # The guesses for one claim often share hypotheses and cases.
 def draw(
     order: tuple[Expr, ...], constraints: tuple[Constraint, ...], integers: frozenset[Expr]
 ) -> Point:

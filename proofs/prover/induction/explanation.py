@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from proofs.errors import argument
 from proofs.formula.ratio import written
 from proofs.formula.text import text
 from proofs.formula.tree import Rel, T, depends_on_index
@@ -13,7 +14,7 @@ LONGEST_FORMULA = 160
 
 def explain(development: Development, claim: Hint, hints: list[Hint], timed_out: bool) -> str:
     index = development.conjecture.index
-    lines = ["The time ran out; a larger --timeout may help."] if timed_out else []
+    lines = [f"The time ran out; a larger {argument('timeout')} may help."] if timed_out else []
     for hint in hints:
         if hint not in development.hints and hint in development.failures:
             statement = " and ".join(_short(relation, index) for relation in hint.statement)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from proofs.prover.algebra.context import FunctionTheory
-from proofs.prover.algebra.functions import exponential, extrema, logarithm, pi, power, root
-from proofs.prover.algebra.functions import floors
+from proofs.prover.algebra.functions import exponential, extrema, floors, logarithm, pi, power, root
 
 FUNCTIONS: dict[str, FunctionTheory] = {
     "min": extrema,

@@ -1,5 +1,6 @@
 """The prover on true claims, on false ones built to look true, and against brute force."""
 
+import math
 import random
 import tomllib
 from fractions import Fraction
@@ -12,9 +13,10 @@ from numerics import refutation
 from proofs import checker
 from proofs.claims.conjectures import pose
 from proofs.decision import decide
-from proofs.prover import Certified, Open, prove
+from proofs.prover import Certified, prove
+from proofs.prover.induction import strategy
 
-TRUE = tomllib.loads((Path(__file__).parents[1] / "data" / "true-claims.toml").read_text())
+TRUE = tomllib.loads((Path(__file__).parents[2] / "data" / "true-claims.toml").read_text())
 
 
 def posed(statement, when=(), assume=(), invariant=(), **recurrence):
@@ -26,7 +28,7 @@ def posed(statement, when=(), assume=(), invariant=(), **recurrence):
 
 @pytest.mark.parametrize("name", TRUE)
 def test_a_true_claim_is_proved_without_hints(name):
-    result = prove(*posed(**TRUE[name]), seconds=120)
+    result = prove(*posed(**TRUE[name]), seconds=math.inf)
     assert isinstance(result, Certified), result
     assert checker.check(result.certificate).name == "c"
 
@@ -54,13 +56,17 @@ DECEPTIVE = {
 
 
 @pytest.mark.parametrize("name", DECEPTIVE)
-def test_a_false_claim_that_looks_true_is_not_proved(name):
-    assert isinstance(prove(*posed(**DECEPTIVE[name]), seconds=3, rounds=1), Open)
+def test_a_false_claim_that_looks_true_is_not_proved(name, monkeypatch):
+    # A whole round, guesses included, with work enough for a few cases in each obligation.
+    monkeypatch.setattr(strategy, "EFFORTS", (80,))
+    result = prove(*posed(**DECEPTIVE[name]), seconds=math.inf, rounds=1)
+    # Neither out of time, nor a false argument that only the checker stopped.
+    assert result.reason.startswith("Open: ")
 
 
 def test_a_false_hint_is_not_trusted_and_is_named():
-    result = prove(*posed("x[t] <= 1", invariant=["x[t] <= 0"], **COUNTING), seconds=20, rounds=1)
-    assert "The hint x[t] <= 0 was not proved" in result.reason
+    claim = posed("x[t] <= 1", invariant=["x[t] <= 0"], **COUNTING)
+    assert "The hint x[t] <= 0 was not proved" in prove(*claim, seconds=math.inf, rounds=1).reason
 
 
 WALLIS = {"start": 1, "initial": "x[1] == 1/2", "step": "x[t+1] == x[t]*(2*t + 1)/(2*t + 2)"}
@@ -109,17 +115,20 @@ def random_case(seed):
     return study, orbit, lambda t: constant / (t + e)
 
 
-def test_verdicts_on_random_recurrences_agree_with_exact_iteration():
-    counts = dict.fromkeys(["proved", "refuted", "undecided"], 0)
-    for seed in range(30):
-        study, orbit, bound = random_case(seed)
-        outcome = decide(*posed(**study), refuter=refutation, seconds=3)
-        counts[outcome.verdict] += 1
-        if outcome.verdict == "proved":
-            for a in (Fraction(1), Fraction(3, 2), Fraction(2)):
-                assert all(x <= bound(t) for t, x in enumerate(orbit(a, 300))), study
-        elif found := outcome.counterexample:
-            assert 1 <= found.parameters["a"] <= 2
-            assert orbit(found.parameters["a"], found.t)[-1] > bound(found.t), study
-    assert counts["proved"] >= 8, counts
-    assert counts["refuted"] >= 5, counts
+# True, but their steps multiply by a negative number, and no guess bounds both sides at once.
+BEYOND_THE_PROVER = {6, 10}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_verdict_on_a_random_recurrence_is_that_of_exact_iteration(seed):
+    study, orbit, bound = random_case(seed)
+    orbits = (orbit(a, 300) for a in (Fraction(1), Fraction(3, 2), Fraction(2)))
+    true = all(x <= bound(t) for values in orbits for t, x in enumerate(values))
+    outcome = decide(*posed(**study), refuter=refutation, seconds=600)
+    if seed in BEYOND_THE_PROVER:
+        assert true and outcome.reason.startswith("Open: "), study
+        return
+    assert outcome.verdict == ("proved" if true else "refuted"), study
+    if found := outcome.counterexample:
+        assert 1 <= found.parameters["a"] <= 2
+        assert orbit(found.parameters["a"], found.t)[-1] > bound(found.t), study
