@@ -9,6 +9,7 @@ from numerics.simulation.machine.instructions import Floats
 
 OVERFLOW = 1e140
 """A squared error above this counts as infinite, since sums of its square may not be doubles."""
+CONFIDENCE = 1.96
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Estimate:
     """How much of the mean is due to one run. When it is large, the standard error is too low."""
     exact: float | None
     """Y_t by the exact recurrence, iterated in doubles, where there is one."""
+
+    @property
+    def margin(self) -> float:
+        """Half the width of a 95% confidence interval."""
+        return CONFIDENCE * self.standard_error
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,14 @@ from fractions import Fraction
 from itertools import islice, product
 from math import prod
 
-from numerics.arithmetic.values import Assumptions, read_values
+from numerics.arithmetic.values import Assumptions
 from numerics.refutation import Witness, find_witness
+from numerics.refutation.search.effort import Holds
 from numerics.sweep.grid import Axis
 from numerics.traces.trace import NothingToDraw
-from proofs.claims.conjectures import assumptions_of, pose
-from proofs.formula.text import text
+from proofs.errors import argument
 from proofs.formula.tree import Comparison, Num, Rel, Sym, depends_on_index, symbols, terms
-from proofs.prover import holds
 from proofs.study.conjecture import Conjecture, Recurrence
-from proofs.study.model import Study
-from rateproof.arguments.axes import read_axes
-from rateproof.arguments.parameters import Settings, read_settings
 
 Point = dict[str, Fraction]
 
@@ -28,22 +24,11 @@ _PLAIN_VALUES = tuple(map(Fraction, ("1", "2", "1/2", "10", "1/10", "100", "1/10
 _STRICT: Mapping[Comparison, Comparison] = {"<=": "<", ">=": ">"}
 
 
-def figure_values(study: Study, values: Settings) -> Point:
-    """The values that the user set, if the study has such parameters and allows them."""
-    given = read_settings(values)
-    relations = [*assumptions_of(study), *(study.recurrence.relations if study.recurrence else ())]
-    for claim in study.claims:
-        conjecture = pose(study, claim)
-        relations += [*conjecture.statement, *conjecture.when, *conjecture.recurrence.relations]
-    open_terms = (text(term, study.index) for term in terms(*relations))
-    read_values(study, given, (), (*symbols(*relations), *open_terms))
-    return given
-
-
-def base_point(study: Study, conjecture: Conjecture, given: Mapping[str, Fraction]) -> Point:
-    """The values given, then `[values]`, then the plainest point of `[grid]`, then any."""
-    fixed = {**study.values, **given}
-    axes = {name: _some(axis) for name, axis in read_axes(study.grid).items() if name not in fixed}
+def base_point(
+    conjecture: Conjecture, fixed: Point, grid: Mapping[str, Axis], holds: Holds
+) -> Point:
+    """The values that are fixed, then the plainest point of the grid, then any."""
+    axes = {name: _some(axis) for name, axis in grid.items() if name not in fixed}
     on_grid = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
     candidates = [{**fixed, **point} for point in islice(on_grid, _MOST_GRID_POINTS)]
     # The claim's own conditions are met if they can be.
@@ -52,14 +37,18 @@ def base_point(study: Study, conjecture: Conjecture, given: Mapping[str, Fractio
         allowed = [point for point in candidates if assumptions.broken(point) is None]
         point = min(allowed, key=_distance_from_ones, default=fixed)
         if assumptions.broken(point) is None:
-            for completed in _completions(conjecture, conditions, point):
+            for completed in _completions(conjecture, conditions, point, holds):
                 return completed
-    raise NothingToDraw("no values were found for the parameters; give them with --set")
+    raise NothingToDraw(
+        f"no values were found for the parameters; give them with {argument('values')}"
+    )
 
 
-def along_the_grid(study: Study, conjecture: Conjecture, base: Point) -> tuple[str, list[Point]]:
+def along_the_grid(
+    conjecture: Conjecture, base: Point, grid: Mapping[str, Axis]
+) -> tuple[str, list[Point]]:
     """The grid's longest axis, and points that differ from `base` along it."""
-    axes = {n: axis for n, axis in read_axes(study.grid).items() if n in conjecture.parameters}
+    axes = {n: axis for n, axis in grid.items() if n in conjecture.parameters}
     assumptions = Assumptions(_conditions(conjecture), conjecture.integers)
     for name in sorted(axes, key=lambda name: len(axes[name]))[::-1]:
         points = [{**base, name: value} for value in _some(axes[name])]
@@ -74,7 +63,7 @@ def _conditions(conjecture: Conjecture) -> tuple[Rel, ...]:
 
 
 def _completions(
-    conjecture: Conjecture, conditions: Sequence[Rel], point: Point
+    conjecture: Conjecture, conditions: Sequence[Rel], point: Point, holds: Holds
 ) -> Iterator[Point]:
     """Plain numbers if some will do, and off the boundary: at σ = 0 a figure shows little."""
     missing = [name for name in conjecture.parameters if name not in point]

@@ -14,7 +14,7 @@ from numerics.arithmetic.formula import Formula, Undefined
 from numerics.orbit.breaches import first_breach
 from numerics.orbit.horizon import Horizon, TooFar
 from numerics.orbit.iteration import Iteration, iteration_of
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.formula.text import text
 from proofs.formula.tree import Expr, Rel, Term, terms
 from proofs.study.conjecture import Conjecture
@@ -30,7 +30,7 @@ class NothingToDraw(InputError):
 
 
 @dataclass(frozen=True)
-class Run:
+class Trace:
     iteration: Iteration
     values: Mapping[str, Fraction]
     states: Mapping[int, Mapping[Term, arb]]
@@ -69,9 +69,12 @@ class Run:
         return {t: value for t, value in series.items() if value.is_finite()}
 
 
-def run(conjecture: Conjecture, values: Mapping[str, Fraction], steps: int) -> Run:
+def trace(conjecture: Conjecture, values: Mapping[str, Fraction], steps: int) -> Trace:
     """The sequence that takes each step with equality."""
-    failure = "taking each step with equality breaks a hypothesis; choose other values with --set"
+    failure = (
+        "taking each step with equality breaks a hypothesis; "
+        f"choose other values with {argument('values')}"
+    )
     for completed in _completions(conjecture, values):
         uses = (*conjecture.statement, *conjecture.when)
         try:
@@ -79,7 +82,7 @@ def run(conjecture: Conjecture, values: Mapping[str, Fraction], steps: int) -> R
         except InputError as error:
             failure = error.message
             continue
-        attempt = Run(iteration, completed, _states(iteration, completed, steps))
+        attempt = Trace(iteration, completed, _states(iteration, completed, steps))
         if attempt.is_worth_drawing():
             return attempt
     raise NothingToDraw(failure)

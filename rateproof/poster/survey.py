@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from numerics import refutation
 from proofs.classes.bounds import UNIT, Bound, Factor
 from proofs.classes.definitions import ALGORITHM_CLASSES, Rate
 from proofs.classes.inclusions import Inclusion
+from proofs.classes.instance import Instance, instance
+from proofs.classes.landscape import Landscape, landscape
+from proofs.classes.ledger import Ledger
 from proofs.classes.membership import Membership, membership_of
 from proofs.classes.transfer import Basis
+from proofs.decision import decide
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Named, Sym, expand, walk
+from proofs.study.files import study_from_text
 from proofs.study.model import Study
 from rateproof.conventions import Exit
-from rateproof.poster.instance import Instance, instance
-from rateproof.poster.landscape import Landscape, landscape
+from rateproof.studies import bundled_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -92,9 +98,10 @@ class Survey:
 
     def figure(self) -> Figure:
         """The old and new bounds, and the factors between them."""
-        from rateproof.poster.figure import figure
+        from rateproof.poster.ladder import ladder
+        from rateproof.report.matplotlib import MathTextPage, figure
 
-        return figure(self)
+        return figure(ladder(MathTextPage(), self.landscape, self.dimension))
 
     def to_json(self) -> dict[str, object]:
         found = self.landscape
@@ -120,12 +127,23 @@ class Survey:
 
 
 def survey(study: Study, seconds: float, dimension: int = 1) -> Survey:
-    membership, found = membership_of(study), landscape(seconds)
+    membership, found = membership_of(study), poster_landscape(seconds)
     try:
-        own, omitted = instance(study, membership, found, seconds), ""
+        own, omitted = instance(study, membership, found, _ledger(seconds)), ""
     except InputError as error:
         own, omitted = None, f"The bounds are not applied to this problem: {error.message}."
     return Survey(study, membership, found, own, omitted, dimension)
+
+
+@lru_cache(maxsize=1)
+def poster_landscape(seconds: float) -> Landscape:
+    # Never a user's files of the same names.
+    studies = (study_from_text(bundled_text(n), n) for n in ("sgd-lower-bound", "upper-bound"))
+    return landscape(*studies, ledger=_ledger(seconds))
+
+
+def _ledger(seconds: float) -> Ledger:
+    return Ledger(partial(decide, refuter=refutation, seconds=seconds))
 
 
 def note_text(note: str | Inclusion) -> str:

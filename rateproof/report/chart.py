@@ -1,79 +1,98 @@
-"""A figure as data."""
+"""A figure as data. `matplotlib.py` and `pgfplots.py` each draw any chart.
+
+All text is in the markup of the `Page` that the chart was made for.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
-from flint import arb
+BLACK, GREY, BLUE, RED = "000000", "595959", "0072B2", "D55E00"
+GREEN, ORANGE, PINK, SKY = "009E73", "E69F00", "CC79A7", "56B4E9"
+COLOURS = (BLUE, RED, GREEN, ORANGE, PINK, SKY, "332288", "999933", "882255", "8B5A2B")
+"""They stay apart for readers who are colour-blind."""
 
-from numerics.arithmetic.digits import confirmed, printable
-from proofs.formula.constants import folded
-from proofs.formula.tree import T
-from proofs.latex.page import Page
+Dashes: TypeAlias = tuple[float, ...]
+"""The lengths of strokes and gaps in turn. A solid line has none."""
+DASHES: tuple[Dashes, ...] = ((5, 2), (1, 1.5), (5, 2, 1, 2), (10, 2), (5, 2, 1, 2, 1, 2))
 
-_DIGITS, _MOST_DECADES = 6, 16
+
+@dataclass(frozen=True)
+class Pen:
+    colour: str = BLACK
+    dashes: Dashes = ()
+    width: float = 1
+    """As a multiple of the usual one."""
+    mark: Literal["", "<", ">", "|"] = ""
+    """At each point. It is filled if the line is solid."""
 
 
 @dataclass(frozen=True)
 class Curve:
-    label: str
-    """In the markup of the page that the chart was made for."""
-    column: str
-    """One plain word, to head its data."""
-    points: Mapping[int, str]
-    """At each index, decimal digits that an enclosure confirms."""
+    points: Mapping[float, float | str]
+    """A height is decimal digits where an enclosure confirms them, and NaN where there is none."""
+    label: str = ""
+    """For the legend."""
+    pen: Pen = Pen()
+    column: str = ""
+    """One plain word, to head its data if that goes into a table of its own."""
+    band: Mapping[float, tuple[float, float]] = field(default_factory=dict)
+    note: str = ""
+    """Stands above the middle of the curve."""
 
-    @staticmethod
-    def of(label: str, name: str, series: Mapping[int, arb]) -> Curve:
-        digits = {t: confirmed(x, _DIGITS) for t, x in series.items() if printable(x)}
-        points = {
-            t: shown
-            for t, shown in digits.items()
-            if shown and abs(Decimal(shown).adjusted()) < 200
-        }
-        return Curve(label, re.sub(r"[^\w=./]+", "_", name, flags=re.ASCII).strip("_"), points)
+
+@dataclass(frozen=True)
+class Ruler:
+    """An axis."""
+
+    label: str = ""
+    logarithmic: bool = False
+    limits: tuple[float, float] | None = None
+    """From left to right, or from the bottom up. By default the curves just fit."""
+    ticks: Mapping[float, str] | None = None
+    """In place of round numbers."""
+    shift: int = 0
+    """A point at x is drawn at x + shift, so that t = 0 has a place on a logarithmic axis."""
+
+
+@dataclass(frozen=True)
+class Shading:
+    """Cells at whole coordinates, from red at −1 through white to blue at 1. NaN is grey."""
+
+    rows: Sequence[Sequence[float]]
+    key: Ruler
+
+
+@dataclass(frozen=True)
+class Panel:
+    x: Ruler
+    y: Ruler
+    curves: tuple[Curve, ...] = ()
+    shading: Shading | None = None
+
+    def middle(self, curve: Curve) -> tuple[float, float]:
+        """Halfway between the curve's ends, as they are drawn."""
+        first, last = min(curve.points), max(curve.points)
+        xs = first + self.x.shift, last + self.x.shift
+        ys = float(curve.points[first]), float(curve.points[last])
+        return _halfway(self.x, *xs), _halfway(self.y, *ys)
 
 
 @dataclass(frozen=True)
 class Chart:
     name: str
     caption: str
-    x_label: str
-    y_label: str
-    curves: tuple[Curve, ...]
-    shift: int
-    """The horizontal axis is logarithmic in t + shift, which starts at 1."""
-    logarithmic: bool
-    """Whether the vertical axis is too."""
+    panels: tuple[Panel, ...]
+    """Side by side. The legend is that of the first."""
+    inches: tuple[float, float] = (7, 5)
+    """Its size as a picture of its own. In a paper, the page decides."""
 
-    @staticmethod
-    def of(
-        page: Page, name: str, caption: str, y_label: str, curves: Sequence[Curve]
-    ) -> Chart | None:
-        """None if there is nothing to see."""
-        curves = [curve for curve in curves if len(curve.points) > 1]
-        if not curves:
-            return None
-        values = [Decimal(value) for curve in curves for value in curve.points.values()]
-        positive = [value for value in values if value > 0]
-        logarithmic = min(values) >= 0 and bool(positive) and max(values) > 20 * min(positive)
-        if logarithmic:
-            # Geometric decay or growth would otherwise squeeze the rest into one line.
-            first = positive[0].adjusted()
-            curves = [
-                replace(
-                    c, points={t: y for t, y in c.points.items() if _is_near(Decimal(y), first)}
-                )
-                for c in curves
-            ]
-        shift = max(1 - min(t for curve in curves for t in curve.points), 0)
-        x_label = page.printer(folded(T + shift))
-        drawn = tuple(curve for curve in curves if curve.points)
-        return Chart(name, caption, x_label, y_label, drawn, shift, logarithmic)
+    @property
+    def curves(self) -> tuple[Curve, ...]:
+        return self.panels[0].curves
 
 
-def _is_near(value: Decimal, decade: int) -> bool:
-    return value > 0 and abs(value.adjusted() - decade) <= _MOST_DECADES
+def _halfway(ruler: Ruler, a: float, b: float) -> float:
+    return float((a * b) ** 0.5) if ruler.logarithmic else (a + b) / 2

@@ -1,37 +1,58 @@
-"""Choose a study's figures: a sequence against its bounds, their ratio, and the step sizes."""
+"""A study's figures: a sequence against its bounds, their ratio, and the step sizes."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import cycle
 
 from flint import arb
 
-from numerics.arithmetic.values import number_text
+from numerics.arithmetic.digits import confirmed, printable
+from numerics.arithmetic.values import number_text, read_values
 from numerics.traces.points import Point, along_the_grid, base_point
-from numerics.traces.trace import NothingToDraw, Run, run
+from numerics.traces.trace import NothingToDraw, Trace, trace
 from proofs.claims.conjectures import assumptions_of, pose, recurrence_of
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Named, Num, Sym, Term, depends_on_index, terms
+from proofs.formula.constants import folded
+from proofs.formula.text import text
+from proofs.formula.tree import Expr, Named, Num, Sym, T, Term, depends_on_index, symbols, terms
 from proofs.latex.page import Chain, Page, listed
 from proofs.latex.theorem import abbreviations
+from proofs.prover import holds
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Status, Study
-from rateproof.report.chart import Chart, Curve
+from rateproof.arguments.axes import read_axes
+from rateproof.arguments.parameters import Settings, read_settings
+from rateproof.report.chart import BLACK, COLOURS, DASHES, Chart, Curve, Panel, Pen, Ruler
 
 _STEP_SIZE = Term("eta")
-_MOST_BOUNDS = 6
+_MOST_BOUNDS, _DIGITS, _MOST_DECADES = 6, 6, 16
 
 
 @dataclass(frozen=True)
-class Bound:
+class _ClaimedBound:
     """One side of a claim has the sequence, and the other has not."""
 
     name: str
     conjecture: Conjecture
     quantity: Expr
     formula: Expr
+
+
+def figure_values(study: Study, values: Settings) -> Point:
+    """The values that the user set, if the study has such parameters and allows them."""
+    given = read_settings(values)
+    relations = [*assumptions_of(study), *(study.recurrence.relations if study.recurrence else ())]
+    for claim in study.claims:
+        conjecture = pose(study, claim)
+        relations += [*conjecture.statement, *conjecture.when, *conjecture.recurrence.relations]
+    open_terms = (text(term, study.index) for term in terms(*relations))
+    read_values(study, given, (), (*symbols(*relations), *open_terms))
+    return given
 
 
 def charts(
@@ -42,13 +63,13 @@ def charts(
     main = [bound for bound in bounds if bound.quantity != _STEP_SIZE]
     lead = min(main, key=lambda b: verdicts[b.conjecture.name] != "proved", default=None)
     conjecture = lead.conjecture if lead else _bare(study)
-    point = base_point(study, conjecture, given)
-    drawing = _Drawing(page, study, verdicts, steps, conjecture, run(conjecture, point, steps))
+    point = base_point(conjecture, {**study.values, **given}, read_axes(study.grid), holds)
+    drawing = _Drawing(page, study, verdicts, steps, conjecture, trace(conjecture, point, steps))
     quantity = lead.quantity if lead else drawing.sequence.iteration.state[0]
     return list(filter(None, drawing.charts(quantity, lead, bounds)))
 
 
-def _bounds(study: Study) -> Iterator[Bound]:
+def _bounds(study: Study) -> Iterator[_ClaimedBound]:
     for claim in study.claims:
         try:
             conjecture = pose(study, claim, concrete=True)
@@ -61,7 +82,7 @@ def _bounds(study: Study) -> Iterator[Bound]:
                 (relation.right, relation.left),
             ):
                 if _moves(quantity) and not _moves(formula):
-                    yield Bound(name, conjecture, quantity, formula)
+                    yield _ClaimedBound(name, conjecture, quantity, formula)
 
 
 def _moves(formula: Expr) -> bool:
@@ -85,10 +106,10 @@ class _Drawing:
     verdicts: Mapping[str, Status]
     steps: int
     conjecture: Conjecture
-    sequence: Run
+    sequence: Trace
 
     def charts(
-        self, quantity: Expr, lead: Bound | None, bounds: Sequence[Bound]
+        self, quantity: Expr, lead: _ClaimedBound | None, bounds: Sequence[_ClaimedBound]
     ) -> Iterator[Chart | None]:
         page, values = self.page, self.sequence.values
         usable = [
@@ -100,33 +121,36 @@ class _Drawing:
         main = [bound for bound in usable if bound.quantity == quantity][:_MOST_BOUNDS]
         subject = page.math(quantity) if page.is_short(quantity) else "The sequence"
         caption = f"{subject}{' against the bounds claimed for it' * bool(main)}{self._setting()}"
-        yield Chart.of(
-            page, "bounds", caption, "", [self._curve(quantity), *map(self._bound, main)]
-        )
+        yield _chart(page, "bounds", caption, "", [self._curve(quantity), *map(self._bound, main)])
         if lead:
             yield self._ratio(subject, lead, main)
         yield self._step_sizes([bound for bound in usable if bound.quantity == _STEP_SIZE])
 
-    def _ratio(self, subject: str, lead: Bound, bounds: Sequence[Bound]) -> Chart | None:
+    def _ratio(
+        self, subject: str, lead: _ClaimedBound, bounds: Sequence[_ClaimedBound]
+    ) -> Chart | None:
         """Along the grid for the first proved bound, or without a grid for every bound."""
-        axis, points = along_the_grid(self.study, self.conjecture, dict(self.sequence.values))
+        grid = read_axes(self.study.grid)
+        axis, points = along_the_grid(self.conjecture, dict(self.sequence.values), grid)
         if points:
             divisor = self.page.words(f"the bound of the claim “{lead.name}”")
             curves = list(self._along(axis, points, lead))
         else:
             divisor = "each bound"
-            curves = [Curve.of(self._label(b), b.name, _ratios(self.sequence, b)) for b in bounds]
+            curves = [
+                _confirmed_curve(self._label(b), b.name, _ratios(self.sequence, b)) for b in bounds
+            ]
         caption = f"{subject} divided by {divisor}{self._setting(axis)}"
-        return Chart.of(self.page, "ratio", caption, "ratio", curves)
+        return _chart(self.page, "ratio", caption, "ratio", curves)
 
-    def _along(self, axis: str, points: Sequence[Point], bound: Bound) -> Iterator[Curve]:
+    def _along(self, axis: str, points: Sequence[Point], bound: _ClaimedBound) -> Iterator[Curve]:
         for point in points:
             with suppress(NothingToDraw):
-                series = _ratios(run(self.conjecture, point, self.steps), bound)
+                series = _ratios(trace(self.conjecture, point, self.steps), bound)
                 label = self.page.math(Chain.equal(Sym(axis), Num(point[axis])))
-                yield Curve.of(label, f"{axis}={number_text(point[axis])}", series)
+                yield _confirmed_curve(label, f"{axis}={number_text(point[axis])}", series)
 
-    def _step_sizes(self, bounds: Sequence[Bound]) -> Chart | None:
+    def _step_sizes(self, bounds: Sequence[_ClaimedBound]) -> Chart | None:
         """The step size, or what a [recurrence] has in its place: the factors that vary with t."""
         recurrence = self.conjecture.recurrence
         sizes: list[Expr] = [_STEP_SIZE]
@@ -137,18 +161,18 @@ class _Drawing:
             ]
             caption = "The coefficients that the recurrence names"
         curves = [*map(self._curve, sizes), *map(self._bound, bounds)]
-        return Chart.of(self.page, "steps", caption + self._setting(), "", curves)
+        return _chart(self.page, "steps", caption + self._setting(), "", curves)
 
     def _curve(self, formula: Expr) -> Curve:
         label = self.page.math(formula) if self.page.is_short(formula) else "the sequence"
         name = formula.name if isinstance(formula, Term | Named) else "value"
-        return Curve.of(label, name, self.sequence.series(formula))
+        return _confirmed_curve(label, name, self.sequence.series(formula))
 
-    def _bound(self, bound: Bound) -> Curve:
+    def _bound(self, bound: _ClaimedBound) -> Curve:
         series = self.sequence.series(bound.formula, bound.conjecture.when)
-        return Curve.of(self._label(bound), bound.name, series)
+        return _confirmed_curve(self._label(bound), bound.name, series)
 
-    def _label(self, bound: Bound) -> str:
+    def _label(self, bound: _ClaimedBound) -> str:
         verdict = self.verdicts[bound.conjecture.name]
         return self.page.words(bound.name + f" ({verdict})" * (verdict != "proved"))
 
@@ -158,15 +182,53 @@ class _Drawing:
             n for n in values if n != varying and (n in self.conjecture.parameters or "[" in n)
         ]
         shown = [self.page.math(Chain.equal(Sym(name), Num(values[name]))) for name in names]
-        text = f", at {listed(shown)}." if shown else "."
+        setting = f", at {listed(shown)}." if shown else "."
         rules = [s for s in recurrence.step if s.left == _STEP_SIZE and self.page.is_short(s)]
         if self.study.problem and rules:
-            text += f" The steps are {self.page.math(rules[0])}."
-        text += " Each step holds with equality." * any(s.op != "==" for s in recurrence.step)
+            setting += f" The steps are {self.page.math(rules[0])}."
+        setting += " Each step holds with equality." * any(s.op != "==" for s in recurrence.step)
         if self.sequence.iteration.chosen or any("[" in name for name in names):
-            text += " This is one of many sequences, and need not be the worst case."
-        return text
+            setting += " This is one of many sequences, and need not be the worst case."
+        return setting
 
 
-def _ratios(sequence: Run, bound: Bound) -> dict[int, arb]:
+def _ratios(sequence: Trace, bound: _ClaimedBound) -> dict[int, arb]:
     return sequence.series(bound.quantity / bound.formula, bound.conjecture.when)
+
+
+def _confirmed_curve(label: str, name: str, series: Mapping[int, arb]) -> Curve:
+    digits = {t: confirmed(x, _DIGITS) for t, x in series.items() if printable(x)}
+    points: dict[float, str] = {
+        t: shown for t, shown in digits.items() if shown and abs(Decimal(shown).adjusted()) < 200
+    }
+    return Curve(
+        points, label, column=re.sub(r"[^\w=./]+", "_", name, flags=re.ASCII).strip("_") or "value"
+    )
+
+
+def _chart(
+    page: Page, name: str, caption: str, y_label: str, curves: Sequence[Curve]
+) -> Chart | None:
+    """None if there is nothing to see."""
+    curves = [curve for curve in curves if len(curve.points) > 1]
+    if not curves:
+        return None
+    values = [Decimal(value) for curve in curves for value in curve.points.values()]
+    positive = [value for value in values if value > 0]
+    logarithmic = min(values) >= 0 and bool(positive) and max(values) > 20 * min(positive)
+    if logarithmic:
+        curves = [near for c in curves if (near := _near(c, positive[0].adjusted())).points]
+    pens = map(Pen, cycle((BLACK, *COLOURS)), cycle(((), *DASHES[:3])))
+    drawn = tuple(replace(curve, pen=pen) for curve, pen in zip(curves, pens, strict=False))
+    shift = max(1 - int(min(t for curve in curves for t in curve.points)), 0)
+    x = Ruler(f"${page.printer(folded(T + shift))}$", logarithmic=True, shift=shift)
+    return Chart(name, caption, (Panel(x, Ruler(y_label, logarithmic), drawn),))
+
+
+def _near(curve: Curve, decade: int) -> Curve:
+    """Geometric decay or growth would otherwise squeeze the rest into one line."""
+
+    def is_near(value: Decimal) -> bool:
+        return value > 0 and abs(value.adjusted() - decade) <= _MOST_DECADES
+
+    return replace(curve, points={t: y for t, y in curve.points.items() if is_near(Decimal(y))})

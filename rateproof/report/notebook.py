@@ -9,16 +9,17 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from proofs.certificate.verdict import Verdict
+from proofs.errors import InputError
 from proofs.formula.tree import Expr, Rel, Sym
 from proofs.study.model import StepRule, Study
 from proofs.study.step_rules import in_words
+from rateproof.arguments.parameters import NumberLike, Settings, read_integer
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from proofs.derivation import Derivation
     from proofs.latex.page import Page
-    from rateproof.arguments.parameters import NumberLike, Settings
 
 _CELL_WIDTH = 520
 
@@ -41,9 +42,19 @@ class Plottable:
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the sequence with its `bounds`, their `ratio`, or the `steps`, as export does."""
-        from rateproof.report.matplotlib import plot
+        from matplotlib import pyplot
 
-        return plot(self.study, self._plotted(), kind, values, steps, ax)
+        from proofs.latex.notation import printer_for
+        from rateproof.report.figures import charts, figure_values
+        from rateproof.report.matplotlib import MathTextPage, draw
+
+        study, verdicts = self.study, {v.name: v.verdict for v in self._plotted()}
+        given, last = figure_values(study, values), read_integer(steps, "steps", minimum=10)
+        page = MathTextPage(printer_for(study))
+        drawn = {chart.name: chart for chart in charts(page, study, verdicts, given, last)}
+        if kind not in drawn:
+            raise InputError(f"there is no figure {kind!r} here; choose among {', '.join(drawn)}")
+        return draw(drawn[kind], ax or pyplot.subplots(layout="constrained")[1])
 
 
 @dataclass(frozen=True)

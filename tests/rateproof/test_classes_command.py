@@ -15,7 +15,7 @@ from proofs.classes.definitions import A_EXTSGD, A_SGD, A_STOCH, F_ESM, F_SM, F_
 from proofs.decision import verdict_on
 from proofs.formula.text import text
 from rateproof.cli import app
-from rateproof.poster import landscape, settling
+from rateproof.poster import survey as poster
 from rateproof.studies import bundled_text
 
 
@@ -31,8 +31,8 @@ def survey():
 @pytest.fixture
 def without_proofs(monkeypatch):
     """A landscape in which nothing gets proved. It bypasses the cache."""
-    monkeypatch.setattr(settling, "decide", lambda conjecture, **_: verdict_on(conjecture))
-    return lambda: landscape.landscape.__wrapped__(1)
+    monkeypatch.setattr(poster, "decide", lambda conjecture, **_: verdict_on(conjecture))
+    return lambda: poster.poster_landscape.__wrapped__(1)
 
 
 def test_the_factors_end_in_the_posters_cap(survey):
@@ -78,7 +78,7 @@ def test_the_factors_follow_the_bounds(monkeypatch, without_proofs):
     def looser(name):
         return bundled_text(name).replace("<= 32*N", "<= 50*N")
 
-    monkeypatch.setattr(landscape, "bundled_text", looser)
+    monkeypatch.setattr(poster, "bundled_text", looser)
     assert [text(factor.value) for factor in without_proofs().factors[:3]] == ["50", "50", "8"]
 
 

@@ -19,6 +19,7 @@ from proofs.claims.conjectures import pose
 from rateproof.api.check.evidence import grid_evidence
 from rateproof.api.sweep.heatmap import HeatMap
 from rateproof.cli import app
+from rateproof.report.matplotlib import MathTextPage, figure
 from rateproof.studies import load
 
 DATA = Path(__file__).parents[1] / "data"
@@ -255,7 +256,7 @@ def test_a_heat_map_cell_that_hides_an_open_point_is_grey():
     picture, closest = HeatMap(Path("map.png"), grid), Record(0, 0, "1", "2", "0.5")
     for place in range(8):
         picture.add(PointResult(place, comparisons=2, undecided=int(place == 1), closest=closest))
-    cells = picture.figure("").axes[0].images[0].get_array()
+    cells = figure(picture.chart(MathTextPage(), "")).axes[0].images[0].get_array()
     assert cells.mask.tolist() == [[True, False], [False, False]]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
 from dataclasses import replace
@@ -45,12 +44,10 @@ def classes(
 
 
 def _write(result: Survey, out: Path) -> tuple[Path, ...]:
-    canvas, png, pdf = result.figure(), io.BytesIO(), io.BytesIO()
-    canvas.savefig(png, format="png", dpi=150)
-    canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    files: dict[str, str | bytes] = dict(
-        zip(FIGURES, (png.getvalue(), pdf.getvalue()), strict=True)
-    )
+    from rateproof.report.matplotlib import image  # Slow to import.
+
+    canvas = result.figure()
+    files: dict[str, str | bytes] = {name: image(canvas, name[-3:]) for name in FIGURES}
     own = [result.instance.lower] if result.instance else []
     for verdict in (*result.landscape.verdicts, *own):
         if verdict.certificate:

@@ -2,92 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
-from textwrap import fill
+from math import inf, isfinite, nan
 from typing import TypeAlias
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
-
-from numerics.simulation.machine.instructions import Floats
+from proofs.latex.page import Page
 from rateproof.api.compare.bounds import Bound
-from rateproof.api.compare.contest import Curve
-from rateproof.api.compare.result import CONFIDENCE, Comparison
+from rateproof.api.compare.contest import Curve as MethodCurve
+from rateproof.api.compare.result import Comparison
 from rateproof.api.simulate.result import place_text
+from rateproof.report.chart import BLACK, COLOURS, DASHES, GREY, Chart, Curve, Panel, Pen, Ruler
 
-Heights: TypeAlias = Callable[[Sequence[int], Floats], Floats]
-"""Where errors at these times are drawn."""
+Height: TypeAlias = Callable[[int, float], float]
+"""Where an error at this time is drawn."""
 
-COLOURS = "#0072B2 #56B4E9 #009E73 #999933 #E69F00 #D55E00 #CC79A7 #332288 #882255 #8B5A2B"
-DASHES = ((0, (5, 2)), (0, (1, 1.5)), (0, (5, 2, 1, 2)), (0, (10, 2)), (0, (5, 2, 1, 2, 1, 2)))
 WIDEST = 1e30
 """Errors beyond this factor from the first are left out, so that they do not flatten the rest."""
 
 
-def figure(result: Comparison) -> Figure:
+def chart(page: Page, result: Comparison) -> Chart:
     """Y_t on the left. On the right, the gain over the baseline, which tells near ties apart."""
-    baseline = result.methods[0]
+    baseline, steps = result.methods[0], result.budget.steps
     base = {e.t: e.mean for e in baseline.values}
-    first = next((mean for mean in base.values() if 0 < mean < np.inf), 1.0)
+    first = next((mean for mean in base.values() if 0 < mean < inf), 1.0)
 
-    def shown(times: Sequence[int], errors: Floats) -> Floats:
-        return np.where((errors > first / WIDEST) & (errors < first * WIDEST), errors, np.nan)
+    def shown(_: int, error: float) -> float:
+        return error if first / WIDEST < error < first * WIDEST else nan
 
-    def gains(times: Sequence[int], errors: Floats) -> Floats:
-        return shown(times, np.array([base[t] for t in times])) / shown(times, errors)
+    def gain(t: int, error: float) -> float:
+        return shown(t, base[t]) / shown(t, error)
 
-    canvas = Figure(figsize=(10, 7), layout="constrained")
-    left, right = canvas.subplots(1, 2)
-    _panel(left, result.methods, result.bounds, shown, first)
-    _panel(right, result.methods, [b for b in result.bounds if b.side == "lower"], gains, 1.0)
-    left.set_ylabel(r"$Y_t = \mathrm{E}\,\Vert w_t - w_*\Vert^2$")
-    right.yaxis.set_major_formatter("{x:g}")
-    right.yaxis.set_minor_formatter(NullFormatter())
-    if right.get_ylim()[1] < 1000 * right.get_ylim()[0]:
-        right.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    right.set_ylabel(f"gain over {baseline.name}")
-    title = (
-        f"Simulation: {place_text(result.parameters, result.dimension)}\n{result.runs:,} runs "
-        f"with 95% bands; schedules tuned for t = {result.budget.steps:,} on other samples"
+    def panel(label: str, bounds: Sequence[Bound], height: Height) -> Panel:
+        curves = (*_methods(page, result.methods, height), *_bounds(page, bounds, height))
+        # A logarithmic axis needs one positive value, and every error may be 0.
+        positive = any(isfinite(float(y)) for curve in curves for y in curve.points.values())
+        return Panel(Ruler("step $t$", True, (1, steps)), Ruler(label, positive), curves)
+
+    floors = [bound for bound in result.bounds if bound.side == "lower"]
+    panels = (
+        panel(r"$Y_t = \mathrm{E}\,\Vert w_t - w_*\Vert^2$", result.bounds, shown),
+        panel(page.words(f"gain over {baseline.name}"), floors, gain),
     )
-    canvas.suptitle(title, fontsize=11, parse_math=False, wrap=True)
-    entries = left.get_legend_handles_labels()
-    legend = canvas.legend(*entries, loc="outside lower center", ncols=3, fontsize=8.5)
-    legend.set_frame_on(False)
-    for label in legend.get_texts():
-        label.set_parse_math(False)
-    return canvas
+    caption = (
+        f"Simulation: {place_text(result.parameters, result.dimension)}. {result.runs:,} runs "
+        f"with 95% bands; schedules tuned for t = {steps:,} on other samples."
+    )
+    return Chart("compare", page.words(caption), panels, (10, 7))
 
 
-def _panel(
-    axes: Axes, curves: Sequence[Curve], bounds: Sequence[Bound], heights: Heights, level: float
-) -> None:
-    colours = cycle(COLOURS.split())
-    for curve in curves:
-        _curve(axes, curve, heights, "black" if curve.kind == "exact" else next(colours))
+def _methods(page: Page, methods: Sequence[MethodCurve], height: Height) -> Iterator[Curve]:
+    colours = cycle(COLOURS)
+    for method in methods:
+        label = method.name + {"tuned": ", tuned", "exact": ", exact"}.get(method.kind, "")
+        # A band that reaches 0 has no place on a logarithmic axis, so it stops a decade down.
+        edges = {
+            e.t: (max(e.mean - e.margin, e.mean / 10), e.mean + e.margin) for e in method.values
+        }
+        yield Curve(
+            {e.t: height(e.t, e.mean) for e in method.values},
+            page.words(label),
+            Pen(BLACK, width=1.7) if method.kind == "exact" else Pen(next(colours)),
+            band={t: (height(t, low), height(t, high)) for t, (low, high) in edges.items()},
+        )
+
+
+def _bounds(page: Page, bounds: Sequence[Bound], height: Height) -> Iterator[Curve]:
     for bound, dashes in zip(bounds, cycle(DASHES)):
-        subject = fill(f"for {bound.applies_to}", 50)
-        label = f"{bound.side} bound {bound.name} ({bound.status})\n{subject}"
-        times = [*bound.values]
-        line = heights(times, np.array([*bound.values.values()]))
-        axes.plot(times, line, color="0.35", linestyle=dashes, linewidth=1.1, label=label)
-    # A logarithmic axis needs one positive value, even when every error is 0.
-    axes.plot([1, curves[0].values[-1].t], [level, level], alpha=0)
-    axes.set(xscale="log", yscale="log", xlabel="step $t$")
-    axes.grid(alpha=0.25)
-    axes.margins(x=0)
-
-
-def _curve(axes: Axes, curve: Curve, heights: Heights, colour: str) -> None:
-    times, means = [e.t for e in curve.values], np.array([e.mean for e in curve.values])
-    label = curve.name + {"tuned": ", tuned", "exact": ", exact"}.get(curve.kind, "")
-    width = 2.2 if curve.kind == "exact" else 1.2
-    axes.plot(times, heights(times, means), color=colour, linewidth=width, label=label)
-    margins = np.array([CONFIDENCE * e.standard_error / (e.mean or 1) for e in curve.values])
-    # A band that reaches 0 has no place on a logarithmic axis, so it stops a decade down.
-    edges = means * (1 - margins).clip(0.1), means * (1 + margins)
-    low, high = (heights(times, edge) for edge in edges)
-    axes.fill_between(times, low, high, color=colour, alpha=0.25, linewidth=0)
+        label = f"{bound.side} bound {bound.name} ({bound.status}) for {bound.applies_to}"
+        points: dict[float, float] = {t: height(t, value) for t, value in bound.values.items()}
+        yield Curve(points, page.words(label), Pen(GREY, dashes, 0.85))

@@ -9,21 +9,19 @@ from pathlib import Path
 
 from rateproof.api.compare.bounds import Bound
 from rateproof.api.compare.contest import Curve
-from rateproof.api.compare.figure import figure
+from rateproof.api.compare.figure import chart
 from rateproof.api.compare.result import Comparison
 from rateproof.report import folder
+from rateproof.report.matplotlib import MathTextPage, figure, image
 
 NAMES = ("compare-table.csv", "compare-curves.csv", "compare.png", "compare.pdf")
 
 
 def write(result: Comparison, out: Path) -> tuple[Path, ...]:
-    canvas, png, pdf = figure(result), io.BytesIO(), io.BytesIO()
-    canvas.savefig(png, format="png", dpi=150)
-    canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    contents: list[str | bytes] = [_csv(_table(result)), _csv(_curves(result))]
-    folder.write(
-        out, dict(zip(NAMES, [*contents, png.getvalue(), pdf.getvalue()], strict=True)), NAMES
-    )
+    canvas = figure(chart(MathTextPage(), result))
+    tables = _csv(_table(result)), _csv(_curves(result))
+    contents: list[str | bytes] = [*tables, image(canvas, "png"), image(canvas, "pdf")]
+    folder.write(out, dict(zip(NAMES, contents, strict=True)), NAMES)
     return tuple(out / name for name in NAMES)
 
 

@@ -14,9 +14,6 @@ from rateproof.api.compare.bounds import Bound
 from rateproof.api.compare.contest import Curve
 from rateproof.api.simulate.result import estimate_json
 
-CONFIDENCE = 1.96
-"""Half the width of a 95% band, in standard errors."""
-
 
 @dataclass(frozen=True)
 class Comparison:

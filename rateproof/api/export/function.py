@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from numerics.executors import Progress
-from numerics.traces.points import figure_values
 from numerics.traces.trace import FIGURE_STEPS
 from proofs.certificate.verdict import Verdict
 from proofs.claims.readings import require_one_reading
@@ -24,6 +23,7 @@ from rateproof.api.export.files.material import Material
 from rateproof.arguments.parameters import NumberLike, Settings, read_integer
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT
 from rateproof.report import folder
+from rateproof.report.figures import figure_values
 from rateproof.studies import StudyLike, load
 
 NARROWEST, WIDEST = 200, 550

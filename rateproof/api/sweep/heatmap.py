@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-import io
-from decimal import Decimal
+from collections.abc import Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context
+from fractions import Fraction
+from math import ceil
 from pathlib import Path
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axis import Axis as Ruler
-from matplotlib.colors import SymLogNorm
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from numerics.sweep.grid import Axis, Grid, Span
 from numerics.sweep.summary import margin_rank
 from numerics.sweep.tally import PointResult
 from proofs.errors import InputError
+from proofs.latex.page import Page
 from rateproof.report import files
+from rateproof.report.chart import Chart, Panel, Ruler, Shading
+from rateproof.report.matplotlib import MathTextPage, figure, image
 
 SUFFIXES = (".png", ".pdf", ".svg")
 SIGNATURE = "rateproof sweep heat map"
-MAX_DECADES, MAX_TICKS = 16, 7
+MAX_DECADES, MAX_TICKS, MAX_DIGITS, LETTERS_ACROSS = 16, 7, 20, 60
+PALEST = 0.25
 
 
 class HeatMap:
@@ -49,11 +51,11 @@ class HeatMap:
             self._margins[result.point] = margin
 
     def write(self, title: str) -> None:
-        image, form = io.BytesIO(), self.path.suffix.lower()[1:]
-        self.figure(title).savefig(image, format=form, dpi=150, metadata={"Creator": SIGNATURE})
-        files.write(self.path, image.getvalue())
+        page = MathTextPage()
+        canvas = figure(self.chart(page, title))
+        files.write(self.path, image(canvas, self.path.suffix.lower()[1:], SIGNATURE))
 
-    def figure(self, title: str) -> Figure:
+    def chart(self, page: Page, title: str) -> Chart:
         axes = self._grid.axes
         cube = self._margins.reshape([len(axis) for axis in axes.values()])
         hidden = tuple(place for place, name in enumerate(axes) if name not in self._drawn)
@@ -61,41 +63,51 @@ class HeatMap:
         # A cell that hides an open point is not shown as holding.
         unsettled = self._unsettled.reshape(cube.shape).any(hidden)
         margins = np.atleast_2d(np.where(unsettled & (margins >= 0), np.nan, margins).T)
-        low, high = _decades(np.abs(margins[np.isfinite(margins) & (margins != 0)]))
-        # However small a margin is, its colour shows its sign.
-        margins = np.sign(margins) * np.maximum(np.abs(margins), low)
-        figure = Figure(figsize=(7, 5 if len(self._drawn) == 2 else 3), layout="constrained")
-        plot = figure.subplots()
-        image = plot.imshow(
-            margins,
-            origin="lower",
-            aspect="auto",
-            interpolation="nearest",
-            cmap=colormaps["RdBu"].with_extremes(bad="0.6"),
-            norm=SymLogNorm(low, linscale=max(1, np.log10(high / low) / 3), vmin=-high, vmax=high),
-        )
-        plot.set_yticks([])
-        for ruler, name in zip((plot.xaxis, plot.yaxis), self._drawn, strict=False):
-            _label(ruler, name, axes[name])
-        plot.set_title(
-            f"{title}\nred: violated; grey: not compared, not covered or undecided",
-            parse_math=False,
-            size=10,
-        )
-        figure.colorbar(image, label="least margin, ties apart")
-        return figure
+        across, *down = (_ruler(page, name, axes[name]) for name in self._drawn)
+        panel = Panel(across, down[0] if down else Ruler(ticks={}), shading=_shading(margins))
+        caption = f"{title}. Red: violated; grey: not compared, not covered or undecided."
+        return Chart("heat map", page.words(caption), (panel,), (7, 5 if down else 3))
 
 
-def _decades(sizes: NDArray[np.float64]) -> tuple[float, float]:
-    """The powers of ten between which colours are graded."""
-    high = max(10 ** np.ceil(np.log10(sizes.max())), 1e-250) if sizes.size else 1.0
-    least = max(sizes.min(initial=high / 10), high / 10**MAX_DECADES)
-    return 10 ** np.floor(np.log10(least)), high
+def _shading(margins: NDArray[np.float64]) -> Shading:
+    """Graded by powers of ten. However small a margin is, its colour shows its sign."""
+    sizes = np.abs(margins[np.isfinite(margins) & (margins != 0)])
+    high = max(int(np.ceil(np.log10(sizes.max()))), -250) if sizes.size else 0
+    least = int(np.floor(np.log10(sizes.min()))) if sizes.size else high
+    low = max(min(least, high - 1), high - MAX_DECADES)
+
+    def depth(power: NDArray[np.float64] | int) -> NDArray[np.float64]:
+        return np.interp(power, (low, high), (PALEST, 1))
+
+    shades = np.sign(margins) * depth(np.log10(np.maximum(np.abs(margins), 10.0**low)))
+    ticks = {0.0: "$0$"}
+    for power in range(high, low - 1, -ceil((high - low) / MAX_TICKS)):
+        ticks |= {
+            float(depth(power)): f"$10^{{{power}}}$",
+            -float(depth(power)): f"$-10^{{{power}}}$",
+        }
+    return Shading(shades.tolist(), Ruler("least margin, ties apart", ticks=ticks))
 
 
-def _label(ruler: Ruler, name: str, axis: Axis) -> None:
-    places = sorted(set(np.linspace(0, len(axis) - 1, MAX_TICKS).round().astype(int).tolist()))
-    values = (Decimal(axis[p].numerator) / axis[p].denominator for p in places)
-    ruler.set_ticks(places, [f"{float(x) if abs(x.adjusted()) < 300 else x:.4g}" for x in values])
+def _ruler(page: Page, name: str, axis: Axis) -> Ruler:
+    """Evenly spaced cells get labels: as many as fit side by side, and no two alike."""
+    for count in range(MAX_TICKS, 1, -1):
+        places = range(0, len(axis), ceil((len(axis) - 1) / (count - 1)))
+        # Long axes are labelled at both ends, since a cell more or less does not show there.
+        if len(axis) > 10 * count:
+            places = np.linspace(0, len(axis) - 1, count).round().astype(int).tolist()
+        labels = _labels([axis[place] for place in places])
+        if (max(map(len, labels)) + 2) * (len(axis) / places[1]) <= LETTERS_ACROSS:
+            break
     logarithmic = isinstance(axis, Span) and axis.logarithmic
-    ruler.set_label_text(f"{name} (logarithmic)" if logarithmic else name)
+    label = page.words(f"{name} (logarithmic)" if logarithmic else name)
+    return Ruler(label, ticks=dict(zip(places, labels, strict=True)))
+
+
+def _labels(values: Sequence[Fraction]) -> list[str]:
+    for digits in range(3, MAX_DIGITS + 1):
+        context = Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+        rounded = [context.divide(x.numerator, x.denominator).normalize(context) for x in values]
+        if len(set(rounded)) == len(set(values)):
+            break
+    return [f"{x:f}" if -4 <= x.adjusted() < 5 else f"{x:e}".replace("e+", "e") for x in rounded]

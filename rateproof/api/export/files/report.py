@@ -5,12 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from numerics.traces.trace import NothingToDraw
 from rateproof.api.export.files.claims import claims, summary
 from rateproof.api.export.files.classes import classes
 from rateproof.api.export.files.derivation import derivation
 from rateproof.api.export.files.macros import macros
 from rateproof.api.export.files.material import Material, Output, Section
-from rateproof.report.pgfplots import figures
+from rateproof.report.figures import charts
+from rateproof.report.pgfplots import figure_files
+
+
+def figures(material: Material) -> Section:
+    page, verdicts = material.page, {v.name: v.verdict for v in material.verdicts}
+    try:
+        drawn = charts(page, material.study, verdicts, material.values, material.steps)
+    except NothingToDraw as error:
+        return Section(omitted={"figures": error.message})
+    files: dict[str, str] = {}
+    for chart in drawn:
+        files |= figure_files(page, chart, f"figure-{chart.name}")
+    return Section(files)
+
 
 SECTIONS: tuple[Callable[[Material], Section], ...] = (
     summary,

@@ -1,15 +1,15 @@
-"""Settle the claims that the bounds rest on."""
+"""The verdicts on the claims that the bounds rest on."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from numerics import refutation
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import find_claim, pose
 from proofs.classes.transfer import Basis
-from proofs.decision import decide
 from proofs.formula.tree import Expr, Term
+from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Study
 
 Y = Term("Y")
@@ -19,12 +19,12 @@ Y = Term("Y")
 class Ledger:
     """Decides claims, and keeps every verdict."""
 
-    seconds: float
+    decide: Callable[[Conjecture], Verdict]
     verdicts: list[Verdict] = field(default_factory=list)
 
     def verdict(self, study: Study, claim: Claim | str) -> Verdict:
         claim = find_claim(study, claim) if isinstance(claim, str) else claim
-        verdict = decide(pose(study, claim), refuter=refutation, seconds=self.seconds)
+        verdict = self.decide(pose(study, claim))
         self.verdicts.append(replace(verdict, claim=claim))
         return self.verdicts[-1]
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import find_claim, resolve
@@ -24,14 +23,12 @@ from proofs.classes.definitions import (
     Rate,
 )
 from proofs.classes.inclusions import Inclusion, inclusions
+from proofs.classes.ledger import Ledger, Y, bound_in
 from proofs.classes.membership import membership_of
 from proofs.classes.transfer import Basis, carry
 from proofs.formula.tree import Expr, Rel, Sym, expand, substitute
-from proofs.study.files import study_from_text
 from proofs.study.model import Claim, Study
 from proofs.symbolic import tidy
-from rateproof.poster.settling import Ledger, Y, bound_in
-from rateproof.studies import bundled_text
 
 DIMENSION = Sym("d")
 CITED_FACTOR = 775 * DIMENSION
@@ -68,10 +65,9 @@ class Landscape:
     """Every claim that was decided on the way, with its certificate."""
 
 
-@lru_cache(maxsize=1)
-def landscape(seconds: float) -> Landscape:
-    poster, recurrence = _bundled("sgd-lower-bound"), _bundled("upper-bound")
-    ledger, known = Ledger(seconds), inclusions()
+def landscape(poster: Study, recurrence: Study, *, ledger: Ledger) -> Landscape:
+    """From the study of the poster's construction, and that of the upper bounds' recurrence."""
+    known = inclusions()
     found = (*_lower_bounds(poster, ledger, known), *_upper_bounds(recurrence, ledger, known))
     bounds = {bound.name: bound for bound in found}
     conventions = {
@@ -172,8 +168,3 @@ def _ratio(larger: Bound, smaller: Bound) -> Expr:
 def _on_construction(poster: Study, ratio: Expr) -> Expr:
     """The limit of a ratio, with N and the poster's abbreviations written out."""
     return limit(expand(resolve(poster, ratio)))
-
-
-def _bundled(name: str) -> Study:
-    """Never a user's file of the same name."""
-    return study_from_text(bundled_text(name), name)

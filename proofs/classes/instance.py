@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 from proofs.certificate.verdict import Verdict
 from proofs.classes.definitions import A_SGD, EXPECTED_SMOOTH, F_ESM, SMOOTH_COMPONENTS, Rate
+from proofs.classes.landscape import Landscape
+from proofs.classes.ledger import Ledger, Y
 from proofs.classes.membership import Membership
 from proofs.derivation.objective import objective_of
 from proofs.errors import InputError
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, substitute
 from proofs.study.model import Algorithm, Claim, Status, Study
 from proofs.symbolic import from_sympy, simplest
-from rateproof.poster.landscape import Landscape
-from rateproof.poster.settling import Ledger, Y
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Instance:
         return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
-def instance(study: Study, membership: Membership, found: Landscape, seconds: float) -> Instance:
+def instance(study: Study, membership: Membership, found: Landscape, ledger: Ledger) -> Instance:
     """Raises `InputError`, with the reason, if the bounds have nothing to say of the problem."""
     if membership.status(F_ESM) != "met":
         raise InputError("it is not shown to be in F_esm")
@@ -62,7 +62,7 @@ def instance(study: Study, membership: Membership, found: Landscape, seconds: fl
     meanings: dict[Expr, Expr] = {Sym("mu"): mu, Sym("W"): Sym("N") / (2 * mu * Sym("Y0"))}
     floor = Rel(">=", Y, substitute(found.bounds["sharp"].formula, meanings))
     plain = replace(study, algorithm=Algorithm("any"), claims=(), always=())
-    lower = Ledger(seconds).verdict(plain, Claim("sharp on this problem", (floor,), when))
+    lower = ledger.verdict(plain, Claim("sharp on this problem", (floor,), when))
     ceiling = found.bounds["improved"].rates[Rate(F_ESM, A_SGD)]
     upper: Status = "proved" if ceiling.status == "proved" else "undecided"
     return Instance({"mu": mu, "L": smoothness, **derived}, when, upper, lower)
