@@ -10,7 +10,7 @@ from proofs.formula.tree import Expr, Term
 
 
 @dataclass(frozen=True)
-class Gaussian:
+class GaussianVector:
     mean: Floats
     root: Floats
     """R with RRᵀ = Σ: a square matrix, or the diagonal of a diagonal one."""
@@ -25,14 +25,14 @@ class Sphere:
 
 
 @dataclass(frozen=True)
-class Objective:
+class SampledObjective:
     """F(w) = E f(w; ξ) in coordinates."""
 
     dimension: int
     component: Expr
     """f, over `w` and the names below."""
     scalars: Mapping[str, Expr]
-    gaussians: Mapping[str, Gaussian]
+    gaussians: Mapping[str, GaussianVector]
     vectors: Mapping[str, Floats]
     minimizer: Floats
     hessian: Floats
@@ -63,7 +63,7 @@ class Optimizer:
 
 @dataclass(frozen=True)
 class Experiment:
-    objective: Objective
+    objective: SampledObjective
     optimizer: Optimizer
     at: tuple[int, ...]
     """The times to report, in increasing order."""

@@ -8,7 +8,7 @@ from numerics.simulation.experiment import Experiment
 from numerics.simulation.numbers import nearest_double
 from numerics.simulation.process import Process, assemble, needs_cohorts
 from numerics.simulation.settings import LARGEST_BATCH
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.formula.tree import ONE, at
 
 MOST_RUNS = 10**8
@@ -21,7 +21,7 @@ SMALLEST_COHORT, LARGEST_COHORT = 30, 4096
 
 
 @dataclass(frozen=True)
-class Plan:
+class BlockPlan:
     experiment: Experiment
     process: Process
     blocks: int
@@ -42,7 +42,7 @@ class Plan:
         return min(full, runs - block * full)
 
 
-def plan(experiment: Experiment) -> Plan:
+def plan(experiment: Experiment) -> BlockPlan:
     _check_limits(experiment)
     runs, dimension = experiment.runs, experiment.objective.dimension
     cohorts = needs_cohorts(experiment.optimizer)
@@ -52,8 +52,8 @@ def plan(experiment: Experiment) -> Plan:
     else:
         blocks = -(-runs // _full_block(dimension))
     process = assemble(experiment.objective, experiment.optimizer)
-    planned = Plan(experiment, process, blocks, cohorts, _work_per_step(experiment))
-    check_work(planned.work, "--runs, the number of steps or --dim")
+    planned = BlockPlan(experiment, process, blocks, cohorts, _work_per_step(experiment))
+    check_work(planned.work, f"{argument('runs')}, the number of steps or {argument('dim')}")
     return planned
 
 
@@ -73,17 +73,17 @@ def _full_block(dimension: int) -> int:
 def _check_limits(experiment: Experiment) -> None:
     if not 2 <= experiment.runs <= MOST_RUNS:
         message = f"give from 2 runs, which a standard error needs, to {MOST_RUNS:,}"
-        raise InputError(message, key="--runs")
+        raise InputError(message, key=argument("runs"))
     if experiment.at[-1] > MOST_STEPS:
         message = f"the limit is {MOST_STEPS:,} steps. `rateproof eval` reaches further, exactly"
-        raise InputError(message, key="--at")
+        raise InputError(message, key=argument("at"))
     if len(experiment.at) > MOST_TIMES:
-        raise InputError(f"the limit is {MOST_TIMES:,} times", key="--at")
+        raise InputError(f"the limit is {MOST_TIMES:,} times", key=argument("at"))
     if needs_cohorts(experiment.optimizer) and experiment.runs < COHORTS * SMALLEST_COHORT:
         raise InputError(
             "the step uses Y[t], which has no exact formula here and is estimated from the runs. "
             f"Give at least {COHORTS * SMALLEST_COHORT}",
-            key="--runs",
+            key=argument("runs"),
         )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from numerics.simulation.experiment import Moments, Objective, Optimizer
+from numerics.simulation.experiment import Moments, Optimizer, SampledObjective
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Cell, Kind, squared_norm
 from numerics.simulation.machine.executable import Executable, Segment
@@ -32,7 +32,7 @@ def needs_cohorts(optimizer: Optimizer) -> bool:
     return optimizer.moments is None and Y in terms(optimizer.step)
 
 
-def assemble(objective: Objective, optimizer: Optimizer) -> Process:
+def assemble(objective: SampledObjective, optimizer: Optimizer) -> Process:
     machine = Assembler(objective.dimension)
     sampler = Sampler(machine, objective)
     w = machine.variable(sampler.start(), Kind.VECTOR)

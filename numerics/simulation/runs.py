@@ -13,8 +13,8 @@ import numpy as np
 
 from numerics.executors import Progress, completed, local_cores, open_executor
 from numerics.simulation.machine.executable import Block, Segment
-from numerics.simulation.plan import Plan
-from numerics.simulation.tally import Estimate, Tally
+from numerics.simulation.plan import BlockPlan
+from numerics.simulation.tally import Estimate, Observations
 
 WORK_PER_LEG = 10**8
 """Under a second, so that progress shows and an interrupt is heard."""
@@ -25,7 +25,7 @@ WAVE_BLOCKS, WAVE_BYTES = 256, 2**28
 class Leg:
     """A stretch of one block's steps."""
 
-    plan: Plan
+    plan: BlockPlan
     number: int
     """Which of the plan's blocks this is."""
     t: int = 0
@@ -46,14 +46,14 @@ def open_workers(
 
 
 def run(
-    plans: Sequence[Plan], executor: Executor | None = None, progress: Progress | None = None
+    plans: Sequence[BlockPlan], executor: Executor | None = None, progress: Progress | None = None
 ) -> list[tuple[Estimate, ...]]:
     """The estimates of each plan, at each of its times."""
-    totals: list[dict[int, Tally]] = [{} for _ in plans]
+    totals: list[dict[int, Observations]] = [{} for _ in plans]
     done, work = 0, sum(plan.work for plan in plans)
     for wave in _waves(plans):
         legs = {place: Leg(plans[which], number) for place, (which, number) in enumerate(wave)}
-        tallies: list[dict[int, Tally]] = [{} for _ in wave]
+        tallies: list[dict[int, Observations]] = [{} for _ in wave]
         while legs:
             tasks, legs = list(legs.items()), {}
             for (place, leg), (reached, block, found) in completed(_travel, tasks, executor):
@@ -74,7 +74,7 @@ def run(
     ]
 
 
-def _waves(plans: Sequence[Plan]) -> Iterator[list[tuple[int, int]]]:
+def _waves(plans: Sequence[BlockPlan]) -> Iterator[list[tuple[int, int]]]:
     """The blocks of all plans, as many at a time as fit in memory."""
     largest = max(plan.process.program.constants.nbytes * plan.lanes(0) for plan in plans)
     size = min(WAVE_BLOCKS, max(2, WAVE_BYTES // largest))
@@ -83,7 +83,7 @@ def _waves(plans: Sequence[Plan]) -> Iterator[list[tuple[int, int]]]:
         yield wave
 
 
-def _travel(task: tuple[int, Leg]) -> tuple[int, Block | None, Mapping[int, Tally]]:
+def _travel(task: tuple[int, Leg]) -> tuple[int, Block | None, Mapping[int, Observations]]:
     """The time reached, the block unless it has finished, and what was measured on the way."""
     _, leg = task
     plan, experiment, program = leg.plan, leg.plan.experiment, leg.plan.process.program
@@ -99,18 +99,18 @@ def _travel(task: tuple[int, Leg]) -> tuple[int, Block | None, Mapping[int, Tall
     return end, block if end < experiment.at[-1] else None, found
 
 
-def _begin(plan: Plan, number: int) -> Block:
+def _begin(plan: BlockPlan, number: int) -> Block:
     seed = np.random.SeedSequence(plan.experiment.seed, spawn_key=(plan.experiment.stream, number))
     block = Block(plan.process.program, seed, plan.lanes(number))
     block.run(plan.process.program, Segment.START)
     return block
 
 
-def _measure(plan: Plan, block: Block) -> Tally:
+def _measure(plan: BlockPlan, block: Block) -> Observations:
     process = plan.process
     block.run(process.program, Segment.MEASURE)
     exact = float(block.memory[process.exact.row, 0]) if process.exact else None
     if exact is not None and math.isnan(exact):  # Coupled moments overflow to ∞ − ∞.
         exact = math.inf
     errors = block.memory[process.error.row]
-    return Tally.of(errors, plan.experiment.objective.far, exact, cohort=plan.cohorts)
+    return Observations.of(errors, plan.experiment.objective.far, exact, cohort=plan.cohorts)

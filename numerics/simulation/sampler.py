@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from numerics.simulation.experiment import Objective
+from numerics.simulation.experiment import SampledObjective
 from numerics.simulation.laws import draw
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
@@ -13,7 +13,7 @@ from proofs.formula.tree import Expr, Sym, call, substitute, symbols
 
 
 class Sampler:
-    def __init__(self, machine: Assembler, objective: Objective) -> None:
+    def __init__(self, machine: Assembler, objective: SampledObjective) -> None:
         self.machine, self.objective = machine, objective
         self.minimizer = machine.vector(objective.minimizer)
         self.constants: dict[Expr, Expr] = {Sym("w_star"): self.minimizer}

@@ -11,7 +11,7 @@ LARGEST_BATCH = 1_000_000
 
 
 @dataclass(frozen=True)
-class Range:
+class SettingRange:
     words: str
     conditions: Callable[[Expr], tuple[Rel, ...]]
 
@@ -22,10 +22,10 @@ class Range:
         return value
 
 
-REAL = Range("a finite number", lambda x: ())
-NON_NEGATIVE = Range("a finite number that is at least 0", lambda x: (Rel(">=", x, ZERO),))
-RATE = Range("at least 0 and below 1", lambda x: (Rel(">=", x, ZERO), Rel("<", x, ONE)))
-COUNT = Range(
+REAL = SettingRange("a finite number", lambda x: ())
+NON_NEGATIVE = SettingRange("a finite number that is at least 0", lambda x: (Rel(">=", x, ZERO),))
+RATE = SettingRange("at least 0 and below 1", lambda x: (Rel(">=", x, ZERO), Rel("<", x, ONE)))
+COUNT = SettingRange(
     f"a whole number from 1 to {LARGEST_BATCH:,}",
     lambda x: (Rel(">=", x, ONE), Rel("<=", x, lift(LARGEST_BATCH)), Rel("==", x, call("ceil", x))),
 )

@@ -12,19 +12,21 @@ from itertools import pairwise
 import numpy as np
 
 from numerics.executors import Progress
-from numerics.simulation.experiment import Experiment, Objective, Optimizer
+from numerics.simulation.experiment import Experiment, Optimizer, SampledObjective
 from numerics.simulation.machine.instructions import Floats
 from numerics.simulation.numbers import nearest_double
-from numerics.simulation.plan import Plan, check_work, plan
+from numerics.simulation.plan import BlockPlan, check_work, plan
+from numerics.simulation.quadratic import Solution
 from numerics.simulation.runs import run
-from numerics.simulation.search import Search
 from numerics.simulation.tally import Estimate
+from proofs.errors import argument
 from proofs.formula.tree import ZERO, Expr, Num, T
 
 SEARCH_STREAM, FINAL_STREAM = 1, 2
 ROUNDS = 20
 """The first quarter of them is spent at once, on points spread over the whole range."""
 FINALISTS, FINAL_RUNS = 5, 2048
+ELITE = 6
 COORDINATES = 5
 """The step halfway, b, p, and up to two settings of the method."""
 
@@ -38,6 +40,12 @@ class Scales:
     """A typical coordinate of a sampled gradient."""
     steps: int
 
+    @staticmethod
+    def of(solution: Solution, steps: int) -> Scales:
+        squares = solution.noise + solution.convexity**2 * solution.initial_error
+        gradient = math.sqrt(squares / len(solution.minimizer)) or 1.0
+        return Scales(solution.convexity, gradient, steps)
+
 
 @dataclass(frozen=True)
 class Entrant:
@@ -50,11 +58,42 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Budget:
+class TuningBudget:
     steps: int
     trials: int
     runs: int
     """For each trial. All trials of all methods see the same samples."""
+
+
+class Evolution:
+    """Minimise over the unit cube: a Latin hypercube, then differential evolution."""
+
+    def __init__(self, seed: int, guesses: Floats) -> None:
+        self._random, self._guesses = np.random.default_rng(seed), guesses
+        self._points, self._scores = guesses[:0], np.zeros(0)
+        """What has been tried, best first."""
+
+    def propose(self, count: int) -> Floats:
+        random, shape = self._random, (count, self._guesses.shape[1])
+        if not len(self._points):
+            spread = (random.random(shape).argsort(axis=0) + random.random(shape)) / count
+            return np.concatenate([self._guesses[: (count + 1) // 2], spread])[:count]
+        elite = self._points[:ELITE]
+        a, b = elite[random.integers(len(elite), size=(2, count))]
+        jitter = random.normal(size=shape) * 10 ** random.uniform(-2.5, -0.7, shape)
+        return np.asarray((elite[0] + 0.6 * (a - b) + jitter).clip(0, 1))
+
+    def record(self, points: Floats, scores: Floats) -> None:
+        all_scores = np.concatenate([self._scores, scores])
+        order = all_scores.argsort(kind="stable")
+        self._points = np.concatenate([self._points, points])[order]
+        self._scores = all_scores[order]
+
+    def finalists(self, count: int) -> Floats:
+        """Points from the better half, at geometrically spaced ranks: the very best are alike."""
+        count = min(count, len(self._points))
+        ranks = np.geomspace(1, max(1, len(self._points) // 2 - count), count).astype(int) - 1
+        return np.asarray(self._points[ranks + np.arange(count)])
 
 
 def rounded(value: float, digits: int = 3) -> Num:
@@ -63,11 +102,11 @@ def rounded(value: float, digits: int = 3) -> Num:
 
 
 def tune(
-    objective: Objective,
+    objective: SampledObjective,
     entrants: Sequence[Entrant],
     defaults: Mapping[str, Mapping[str, Expr]],
     scales: Scales,
-    budget: Budget,
+    budget: TuningBudget,
     seed: int,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -86,7 +125,7 @@ def tune(
         step = _schedule(point, unit, scales)
         return Optimizer(entrant.method, step, {**defaults[entrant.method], **settings})
 
-    def trial(entrant: Entrant, point: Floats, runs: int, stream: int) -> Plan:
+    def trial(entrant: Entrant, point: Floats, runs: int, stream: int) -> BlockPlan:
         chosen = optimizer(entrant, point)
         return plan(Experiment(objective, chosen, (budget.steps,), runs, seed, stream))
 
@@ -103,9 +142,9 @@ def tune(
     whole = searched + min(FINALISTS, budget.trials) * FINAL_RUNS
     check_work(
         trial(entrants[0], np.zeros(COORDINATES), 2, 0).work // 2 * whole * len(entrants),
-        "--steps, --trials or --dim",
+        f"{argument('steps')}, {argument('trials')} or {argument('dim')}",
     )
-    searches = [Search(seed, _textbook(scales)) for _ in entrants]
+    searches = [Evolution(seed, _textbook(scales)) for _ in entrants]
     ends = sorted({-(-budget.trials * k // ROUNDS) for k in range(ROUNDS // 4, ROUNDS + 1)})
     for start, end in pairwise([0, *ends]):
         points = [search.propose(end - start) for search in searches]

@@ -27,12 +27,16 @@ def read_number(value: NumberLike, key: str) -> Fraction:
         raise error.at(key=key) from None
 
 
-def read_integer(value: NumberLike, key: str, minimum: int | None = 0) -> int:
+def read_integer(
+    value: NumberLike, key: str, minimum: int | None = 0, maximum: int | None = None
+) -> int:
     """A whole number, which may be written as 1e6."""
     number = read_number(value, key)
     if number.denominator != 1 or (minimum is not None and number < minimum):
         least = "" if minimum is None else f" of at least {minimum}"
         raise InputError(f"{value} is not a whole number{least}", key=key)
+    if maximum is not None and number > maximum:
+        raise InputError(f"the limit is {maximum:,}", key=key)
     return int(number)
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from numerics.simulation.geometry import covariance_root, vectors_with
+from numerics.simulation.coordinates import covariance_root, vectors_with
 from numerics.simulation.gradient import gradient
-from numerics.simulation.isserlis import mean_product
 from numerics.simulation.laws import SAMPLERS, draw
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
 from numerics.simulation.machine.executable import Block, Segment
 from numerics.simulation.machine.random import EDGES, HEIGHTS, TAIL, generators
+from numerics.simulation.quadratic import mean_product
 from proofs.errors import InputError
 from proofs.formula.tree import Sym, T, substitute
 from proofs.language import Vocabulary, parse_formula

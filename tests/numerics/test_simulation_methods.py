@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from numerics.simulation.experiment import Objective, Optimizer
+from numerics.simulation.experiment import Optimizer, SampledObjective
 from numerics.simulation.machine.executable import Block, Segment
 from numerics.simulation.methods import UPDATES
 from numerics.simulation.process import assemble
-from numerics.simulation.search import Search
 from numerics.simulation.settings import RANGES
+from numerics.simulation.tuner import Evolution
 from proofs.formula.tree import Sym
 from proofs.language import parse_formula
 from proofs.study.methods import METHODS
@@ -24,7 +24,9 @@ def iterates(method, step, settings):
     """The stream's s and x are constant vectors here, overwritten before each step."""
     vectors = {"x": np.full(3, MARK), "s": np.full(3, -MARK), "w0": np.array(REFERENCE["start"])}
     component = parse_formula("norm(s)*norm(w - x)^2/2")
-    objective = Objective(3, component, {}, {}, vectors, np.zeros(3), np.ones(3), Sym("w0"), 1)
+    objective = SampledObjective(
+        3, component, {}, {}, vectors, np.zeros(3), np.ones(3), Sym("w0"), 1
+    )
     given = {name: parse_formula(value) for name, value in settings.items()}
     optimizer = Optimizer(method, parse_formula(step), {**METHODS[method].settings, **given})
     process = assemble(objective, optimizer)
@@ -54,7 +56,7 @@ def test_the_search_finds_the_bottom_of_a_slanted_valley():
     def height(x):
         return 30 * (x[0] - x[1] - 0.2) ** 2 + (x[1] - 0.3) ** 2 + (x[2] - 0.9) ** 2
 
-    search = Search(0, np.zeros((1, 5)))
+    search = Evolution(0, np.zeros((1, 5)))
     for count in (50, *[10] * 15):
         points = search.propose(count)
         search.record(points, height(points.T))

@@ -9,16 +9,16 @@ from fractions import Fraction
 import pytest
 from typer.testing import CliRunner
 
-from numerics.simulation import tuner as tuning
+from numerics.simulation import tuner
+from numerics.simulation.entrants import hogwild_step
 from proofs.errors import InputError
 from proofs.formula.tree import T, lift
 from proofs.study.files import study_from_text
 from rateproof.api.compare import bounds
 from rateproof.api.compare.files import NAMES
 from rateproof.api.compare.function import compare
+from rateproof.api.simulate.bench import Choices, bench_of
 from rateproof.api.simulate.function import simulate
-from rateproof.api.simulate.space import Choices
-from rateproof.api.simulate.testbed import stage_of
 from rateproof.cli import app
 
 STUDY = """
@@ -130,7 +130,10 @@ def test_the_upper_bound_uses_the_doubled_noise_and_holds(result):
 def test_unbounded_curvature_gives_the_least_l_that_the_bound_needs():
     study = own("s*norm(w - xi)^2/2", 'xi = "gaussian(0, 1)"\ns = "exponential(3)"')
     # E s = 3 and E s² = 18, so L = 6.
-    assert bounds.hogwild_step(stage_of(study, Choices())) == lift(Fraction(2, 3)) / (T + 8)
+    bench = bench_of(study, Choices())
+    assert hogwild_step(bench.space, *bench.blueprint.curvatures()) == lift(Fraction(2, 3)) / (
+        T + 8
+    )
 
 
 def test_the_files(result):
@@ -147,8 +150,8 @@ def test_the_files(result):
 
 
 def test_tuning_is_equal_and_on_other_samples(monkeypatch):
-    tried, plan = [], tuning.plan
-    monkeypatch.setattr(tuning, "plan", lambda trial: tried.append(trial) or plan(trial))
+    tried, plan = [], tuner.plan
+    monkeypatch.setattr(tuner, "plan", lambda trial: tried.append(trial) or plan(trial))
     study = own("norm(w - xi)^2")
     found = compare(study, steps=10, trials=7, runs=256, workers=2)
     adam, nesterov = (
@@ -158,7 +161,7 @@ def test_tuning_is_equal_and_on_other_samples(monkeypatch):
     assert adam == nesterov == [(128, 1)] * 7 + [(2048, 2)] * 5
     trial = tried[-1]
     reported = replace(trial, stream=0)
-    assert tuning.run([plan(trial)]) != tuning.run([plan(reported)])
+    assert tuner.run([plan(trial)]) != tuner.run([plan(reported)])
     assert compare(study, steps=10, trials=7, runs=256, workers=1) == found
 
 
@@ -186,7 +189,7 @@ def test_a_users_file_is_kept(tmp_path):
     "options", [{"steps": 1}, {"trials": 0}, {"trials": "1e9"}, {"steps": "1e9"}, {"runs": 1}]
 )
 def test_sizes_out_of_range(options):
-    with pytest.raises(InputError, match=f"--{next(iter(options))}"):
+    with pytest.raises(InputError, match=next(iter(options))):
         compare("adam", **options)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from proofs.claims.readings import require_one_reading
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from rateproof.arguments.parameters import NumberLike, read_integer
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, require_timeout
 from rateproof.poster.survey import Survey, survey
@@ -32,9 +32,9 @@ def classes(
     `out` is a folder that gets the figure, drawn for dimension `dim`, and the certificates.
     """
     require_timeout(timeout)
-    dimension = read_integer(dim, "--dim", minimum=1)
+    dimension = read_integer(dim, argument("dim"), minimum=1)
     if dimension > LARGEST_DIMENSION:
-        raise InputError(f"the limit is {LARGEST_DIMENSION:.0e}", key="--dim")
+        raise InputError(f"the limit is {LARGEST_DIMENSION:.0e}", key=argument("dim"))
     if out is not None:
         folder.refuse_conflicts(Path(out), FIGURES)
     study = load(study)

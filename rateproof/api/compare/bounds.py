@@ -12,17 +12,15 @@ from numerics.arithmetic.formula import Formula, Undefined
 from numerics.simulation.process import Y
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import pose, resolve
-from proofs.derivation.ranges import extreme
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
-from proofs.formula.tree import Expr, Rel, T, call, symbols, terms
+from proofs.formula.tree import Expr, Rel, call, symbols, terms
 from proofs.study.files import study_from_text
 from proofs.study.model import Algorithm, Claim, Study
 from proofs.study.step_rules import in_words, rule_of
-from proofs.symbolic import from_sympy
 from rateproof.api.check.function import check
+from rateproof.api.simulate.bench import Bench
 from rateproof.api.simulate.result import algorithm_text, described
-from rateproof.api.simulate.testbed import Stage
 from rateproof.studies import bundled_text
 
 SECONDS_PER_CLAIM = 15
@@ -30,7 +28,7 @@ UPPER_STUDY, UPPER_CLAIMS = "upper-bound", ("burn_in", "improved")
 
 
 @dataclass(frozen=True)
-class Bound:
+class BoundCurve:
     name: str
     side: str
     """`lower` or `upper`."""
@@ -42,15 +40,15 @@ class Bound:
     """At those of the times at which the bound's conditions hold."""
 
 
-def lower_bounds(stage: Stage, times: Sequence[int]) -> tuple[list[Bound], list[str]]:
+def lower_bounds(bench: Bench, times: Sequence[int]) -> tuple[list[BoundCurve], list[str]]:
     """The study's claims `Y[t] >= formula`, and a note on each that has to be left out."""
-    study, found, reasons = stage.study, {}, {}
+    study, found, reasons = bench.study, {}, {}
     for claim in study.claims:
         floors = [r.left for r in map(Rel.ascending, claim.statement) if _is_floor(r)]
         if floors and claim.expect != "refuted":
             floor = floors[0] if len(floors) == 1 else call("max", *floors)
             try:
-                found[claim.name] = _lower_bound(stage, claim, floor, times)
+                found[claim.name] = _lower_bound(bench, claim, floor, times)
             except InputError as error:
                 reasons[claim.name] = error.message
     bounds = []
@@ -69,21 +67,21 @@ def _is_floor(relation: Rel) -> bool:
     return relation.op != "==" and relation.right == Y and not terms(relation.left)
 
 
-def _lower_bound(stage: Stage, claim: Claim, floor: Expr, times: Sequence[int]) -> Bound:
-    study = stage.study
+def _lower_bound(bench: Bench, claim: Claim, floor: Expr, times: Sequence[int]) -> BoundCurve:
+    study = bench.study
     when = pose(study, claim).when
     if (study.always or claim.always) and rule_of(study, claim) != "any":
         raise InputError("its `always` may rule out these parameters")
     if terms(*when):
         raise InputError("its `when` is about the run itself")
-    if missing := [n for n in symbols(resolve(study, floor), *when) if n not in stage.space.values]:
+    if missing := [n for n in symbols(resolve(study, floor), *when) if n not in bench.space.values]:
         raise InputError(f"it needs a value for {', '.join(missing)}")
-    whole = all(stage.space.values.get(name, 1).denominator == 1 for name in claim.integers)
-    values = _curve(stage.space.values, resolve(study, floor), when, times) if whole else {}
+    whole = all(bench.space.values.get(name, 1).denominator == 1 for name in claim.integers)
+    values = _curve(bench.space.values, resolve(study, floor), when, times) if whole else {}
     if not values:
         raise InputError("its `when` does not hold here")
     formula = text(floor, study.index)
-    return Bound(claim.name, "lower", "undecided", formula, _subject(study, claim), values)
+    return BoundCurve(claim.name, "lower", "undecided", formula, _subject(study, claim), values)
 
 
 def _subject(study: Study, claim: Claim) -> str:
@@ -96,19 +94,13 @@ def _subject(study: Study, claim: Claim) -> str:
     return f"{'SGD' if own.method == 'sgd' else own.method} with {algorithm_text(steps, settings)}"
 
 
-def hogwild_step(stage: Stage) -> Expr:
-    """2/(μt + 4L): the schedule of "SGD and Hogwild!" (Nguyen et al. 2018)."""
-    mu, smoothness = _curvatures(stage)
-    return stage.space.simplified(2 / mu) / (T + stage.space.simplified(4 * smoothness / mu))
-
-
-def hogwild_bounds(stage: Stage, times: Sequence[int]) -> list[Bound]:
+def hogwild_bounds(bench: Bench, times: Sequence[int]) -> list[BoundCurve]:
     """What the bundled study of that schedule claims, at this problem's constants."""
-    solution = stage.solution
+    solution = bench.solution
     if solution.noise == 0:
         raise InputError("it needs N > 0")
     constants = (
-        *map(stage.space.number, _curvatures(stage)),
+        *map(bench.space.number, bench.blueprint.curvatures()),
         solution.noise,
         solution.initial_error,
     )
@@ -120,7 +112,7 @@ def hogwild_bounds(stage: Stage, times: Sequence[int]) -> list[Bound]:
         if curve:
             subject = "SGD with step 2/(mu*t + 4*L)"
             bounds.append(
-                Bound(verdict.name, "upper", verdict.verdict, text(ceiling), subject, curve)
+                BoundCurve(verdict.name, "upper", verdict.verdict, text(ceiling), subject, curve)
             )
     return bounds
 
@@ -129,24 +121,6 @@ def hogwild_bounds(stage: Stage, times: Sequence[int]) -> list[Bound]:
 def _upper_verdicts() -> tuple[Verdict, ...]:
     study = study_from_text(bundled_text(UPPER_STUDY), UPPER_STUDY)
     return check(study, UPPER_CLAIMS, timeout=SECONDS_PER_CLAIM, evidence=False).verdicts
-
-
-def _curvatures(stage: Stage) -> tuple[Expr, Expr]:
-    """μ and L: the greatest curvature h of the components, if there is one.
-
-    Y' ≤ (1 − 2μη + 2η²E h²)Y + 2Nη², so the bounds need only L ≥ E h²/μ. Convex L-smooth
-    components have that, and for others L is raised to it.
-    """
-    derived = stage.derived
-    if derived is None:
-        raise InputError("the components' smoothness is not derived for this problem")
-    mu = from_sympy(derived.convexity)
-    enough = from_sympy(derived.curvature_square) / mu
-    try:
-        most = extreme(derived.curvature, derived.setting.sample, derived.facts_about(), upper=True)
-    except InputError:
-        return mu, enough
-    return mu, call("max", most, enough)
 
 
 def _curve(

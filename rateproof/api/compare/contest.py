@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -12,23 +11,18 @@ from numerics.simulation.entrants import ENTRANTS
 from numerics.simulation.experiment import Experiment
 from numerics.simulation.plan import plan
 from numerics.simulation.runs import run
-from numerics.simulation.tally import Estimate
-from numerics.simulation.tuner import Budget, Scales, tune
+from numerics.simulation.tally import Estimate, cautions
+from numerics.simulation.tuner import Scales, TuningBudget, tune
 from proofs.errors import InputError
-from proofs.formula.tree import ZERO, If, Rel, Sym, T, call
 from proofs.study.methods import METHODS
 from proofs.study.model import Algorithm
-from rateproof.api.simulate.optimizers import optimizer_of
-from rateproof.api.simulate.result import cautions, described
-from rateproof.api.simulate.testbed import Stage
-
-_SQUARE = call("norm", Sym("grad_f")) ** 2
-RUNNING_MEAN = If(Rel(">", _SQUARE, ZERO), 2 * Sym("f") / ((T + 2) * _SQUARE), ZERO)
-"""On s‖w − ξ‖²/2 this step is 1/((t + 2)s), which makes w_t the mean of the samples so far."""
+from rateproof.api.simulate.bench import Bench
+from rateproof.api.simulate.optimizer import optimizer_of
+from rateproof.api.simulate.result import described
 
 
 @dataclass(frozen=True)
-class Curve:
+class MethodCurve:
     """One algorithm's Y_t. `simulate` repeats it, given the method, step and settings."""
 
     name: str
@@ -43,18 +37,14 @@ class Curve:
 
 @dataclass(frozen=True)
 class Contest:
-    stage: Stage
+    bench: Bench
     times: tuple[int, ...]
     runs: int
     seed: int
     executor: Executor | None
 
-    def tuned(self, budget: Budget, progress: Progress | None) -> list[Curve]:
-        objective, solution = self.stage.objective, self.stage.solution
-        squares = solution.noise + solution.convexity**2 * solution.initial_error
-        scales = Scales(
-            solution.convexity, math.sqrt(squares / objective.dimension) or 1.0, budget.steps
-        )
+    def tuned(self, budget: TuningBudget, progress: Progress | None) -> list[MethodCurve]:
+        objective, scales = self.bench.objective, Scales.of(self.bench.solution, budget.steps)
         defaults = {name: method.settings for name, method in METHODS.items()}
         winners = tune(
             objective, ENTRANTS, defaults, scales, budget, self.seed, self.executor, progress
@@ -69,14 +59,14 @@ class Contest:
             )
         ]
 
-    def fixed(self, name: str, algorithm: Algorithm) -> Curve:
+    def fixed(self, name: str, algorithm: Algorithm) -> MethodCurve:
         experiment = self._experiment(algorithm, self.runs)
         (values,) = run([plan(experiment)], self.executor)
         return self._curve(name, "fixed", algorithm, experiment, values)
 
-    def optimal(self) -> Curve:
+    def optimal(self) -> MethodCurve:
         """SGD under the best deterministic steps, from the exact recurrence."""
-        if self.stage.derived is None:
+        if self.bench.blueprint.closed_form is None:
             raise InputError("this problem has no exact recurrence")
         algorithm = Algorithm("optimal")
         experiment = self._experiment(algorithm, 2)
@@ -85,8 +75,8 @@ class Contest:
         return self._curve("optimal SGD", "exact", algorithm, experiment, values)
 
     def _experiment(self, algorithm: Algorithm, runs: int) -> Experiment:
-        optimizer = optimizer_of(self.stage, algorithm)
-        return Experiment(self.stage.objective, optimizer, self.times, runs, self.seed)
+        optimizer = optimizer_of(self.bench, algorithm)
+        return Experiment(self.bench.objective, optimizer, self.times, runs, self.seed)
 
     def _curve(
         self,
@@ -95,7 +85,7 @@ class Contest:
         algorithm: Algorithm,
         experiment: Experiment,
         values: tuple[Estimate, ...],
-    ) -> Curve:
-        step, settings = described(self.stage.study, algorithm)
+    ) -> MethodCurve:
+        step, settings = described(self.bench.study, algorithm)
         warnings = tuple(cautions(experiment, values))
-        return Curve(name, kind, algorithm.method, step, settings, values, warnings)
+        return MethodCurve(name, kind, algorithm.method, step, settings, values, warnings)

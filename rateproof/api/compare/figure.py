@@ -8,10 +8,9 @@ from math import inf, isfinite, nan
 from typing import TypeAlias
 
 from proofs.latex.page import Page
-from rateproof.api.compare.bounds import Bound
-from rateproof.api.compare.contest import Curve as MethodCurve
-from rateproof.api.compare.result import Comparison
-from rateproof.api.simulate.result import place_text
+from rateproof.api.compare.bounds import BoundCurve
+from rateproof.api.compare.contest import MethodCurve
+from rateproof.api.compare.result import MethodComparison
 from rateproof.report.chart import BLACK, COLOURS, DASHES, GREY, Chart, Curve, Panel, Pen, Ruler
 
 Height: TypeAlias = Callable[[int, float], float]
@@ -21,7 +20,7 @@ WIDEST = 1e30
 """Errors beyond this factor from the first are left out, so that they do not flatten the rest."""
 
 
-def chart(page: Page, result: Comparison) -> Chart:
+def chart(page: Page, result: MethodComparison) -> Chart:
     """Y_t on the left. On the right, the gain over the baseline, which tells near ties apart."""
     baseline, steps = result.methods[0], result.budget.steps
     base = {e.t: e.mean for e in baseline.values}
@@ -33,7 +32,7 @@ def chart(page: Page, result: Comparison) -> Chart:
     def gain(t: int, error: float) -> float:
         return shown(t, base[t]) / shown(t, error)
 
-    def panel(label: str, bounds: Sequence[Bound], height: Height) -> Panel:
+    def panel(label: str, bounds: Sequence[BoundCurve], height: Height) -> Panel:
         curves = (*_methods(page, result.methods, height), *_bounds(page, bounds, height))
         # A logarithmic axis needs one positive value, and every error may be 0.
         positive = any(isfinite(float(y)) for curve in curves for y in curve.points.values())
@@ -45,7 +44,7 @@ def chart(page: Page, result: Comparison) -> Chart:
         panel(page.words(f"gain over {baseline.name}"), floors, gain),
     )
     caption = (
-        f"Simulation: {place_text(result.parameters, result.dimension)}. {result.runs:,} runs "
+        f"Simulation: {result.place}. {result.runs:,} runs "
         f"with 95% bands; schedules tuned for t = {steps:,} on other samples."
     )
     return Chart("compare", page.words(caption), panels, (10, 7))
@@ -67,7 +66,7 @@ def _methods(page: Page, methods: Sequence[MethodCurve], height: Height) -> Iter
         )
 
 
-def _bounds(page: Page, bounds: Sequence[Bound], height: Height) -> Iterator[Curve]:
+def _bounds(page: Page, bounds: Sequence[BoundCurve], height: Height) -> Iterator[Curve]:
     for bound, dashes in zip(bounds, cycle(DASHES)):
         label = f"{bound.side} bound {bound.name} ({bound.status}) for {bound.applies_to}"
         points: dict[float, float] = {t: height(t, value) for t, value in bound.values.items()}

@@ -7,17 +7,17 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from rateproof.api.compare.bounds import Bound
-from rateproof.api.compare.contest import Curve
+from rateproof.api.compare.bounds import BoundCurve
+from rateproof.api.compare.contest import MethodCurve
 from rateproof.api.compare.figure import chart
-from rateproof.api.compare.result import Comparison
+from rateproof.api.compare.result import MethodComparison
 from rateproof.report import folder
 from rateproof.report.matplotlib import MathTextPage, figure, image
 
 NAMES = ("compare-table.csv", "compare-curves.csv", "compare.png", "compare.pdf")
 
 
-def write(result: Comparison, out: Path) -> tuple[Path, ...]:
+def write(result: MethodComparison, out: Path) -> tuple[Path, ...]:
     canvas = figure(chart(MathTextPage(), result))
     tables = _csv(_table(result)), _csv(_curves(result))
     contents: list[str | bytes] = [*tables, image(canvas, "png"), image(canvas, "pdf")]
@@ -25,7 +25,7 @@ def write(result: Comparison, out: Path) -> tuple[Path, ...]:
     return tuple(out / name for name in NAMES)
 
 
-def _table(result: Comparison) -> Iterable[Sequence[object]]:
+def _table(result: MethodComparison) -> Iterable[Sequence[object]]:
     yield [
         "name",
         "kind",
@@ -57,7 +57,7 @@ def _table(result: Comparison) -> Iterable[Sequence[object]]:
         )
 
 
-def _curves(result: Comparison) -> Iterable[Sequence[object]]:
+def _curves(result: MethodComparison) -> Iterable[Sequence[object]]:
     yield "name", "kind", "t", "Y", "standard_error", "diverged"
     for curve in result.methods:
         for e in curve.values:
@@ -67,8 +67,8 @@ def _curves(result: Comparison) -> Iterable[Sequence[object]]:
             yield bound.name, _kind(bound), t, value, None, None
 
 
-def _kind(item: Curve | Bound) -> str:
-    if isinstance(item, Bound):
+def _kind(item: MethodCurve | BoundCurve) -> str:
+    if isinstance(item, BoundCurve):
         return f"{item.status} {item.side} bound"
     return "exact" if item.kind == "exact" else f"{item.kind} simulation"
 

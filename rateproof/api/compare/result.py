@@ -2,63 +2,40 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
-from numerics.arithmetic.values import number_text
-from numerics.simulation.tuner import Budget
-from rateproof.api.compare.bounds import Bound
-from rateproof.api.compare.contest import Curve
-from rateproof.api.simulate.result import estimate_json
+from numerics.simulation.tuner import TuningBudget
+from rateproof.api.compare.bounds import BoundCurve
+from rateproof.api.compare.contest import MethodCurve
+from rateproof.api.simulate.result import Simulated, estimate_json
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MethodComparison(Simulated):
     """Each method's simulated error beside the bounds. The simulated part is never a proof."""
 
-    study: str
-    parameters: Mapping[str, Fraction]
-    dimension: int
-    runs: int
-    seed: int
-    budget: Budget
-    methods: tuple[Curve, ...]
+    budget: TuningBudget
+    methods: tuple[MethodCurve, ...]
     """The first is the baseline: optimal SGD or, without an exact recurrence, tuned SGD."""
-    bounds: tuple[Bound, ...]
-    notes: tuple[str, ...]
+    bounds: tuple[BoundCurve, ...]
     files: tuple[Path, ...] = ()
 
-    def gain(self, curve: Curve) -> tuple[float, float]:
+    def gain(self, curve: MethodCurve) -> tuple[float, float]:
         """The baseline's last error over the curve's, with a first-order standard error."""
-        base, last = self.methods[0].values[-1], curve.values[-1]
-        if last.mean == base.mean and math.isfinite(last.mean):
-            return 1.0, 0.0
-        if last.mean in (0, math.inf):
-            return (0.0 if last.mean else math.inf), 0.0
-        gain = base.mean / last.mean
-        return gain, math.hypot(base.standard_error, gain * last.standard_error) / last.mean
+        return curve.values[-1].gain_over(self.methods[0].values[-1])
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "kind": "simulation",
-            "study": self.study,
-            "parameters": {name: number_text(value) for name, value in self.parameters.items()},
-            "dimension": self.dimension,
+        return super().to_json() | {
             "steps": self.budget.steps,
-            "runs": self.runs,
-            "seed": self.seed,
             "tuning": {"trials": self.budget.trials, "runs": self.budget.runs},
             "baseline": self.methods[0].name,
             "methods": [self._curve_json(curve) for curve in self.methods],
             "bounds": [self._bound_json(bound) for bound in self.bounds],
-            "notes": list(self.notes),
             "files": [str(path) for path in self.files],
         }
 
-    def _curve_json(self, curve: Curve) -> dict[str, object]:
+    def _curve_json(self, curve: MethodCurve) -> dict[str, object]:
         gain, spread = self.gain(curve)
         return {
             "name": curve.name,
@@ -72,7 +49,7 @@ class Comparison:
             "values": [estimate_json(value) for value in curve.values],
         }
 
-    def _bound_json(self, bound: Bound) -> dict[str, object]:
+    def _bound_json(self, bound: BoundCurve) -> dict[str, object]:
         last = bound.values.get(self.budget.steps)
         return {
             "name": bound.name,

@@ -11,15 +11,15 @@ from rich.text import Text
 
 from proofs.study.methods import METHODS
 from proofs.study.step_rules import in_words
-from rateproof.api.compare.contest import Curve
-from rateproof.api.compare.result import Comparison
+from rateproof.api.compare.contest import MethodCurve
+from rateproof.api.compare.result import MethodComparison
 from rateproof.api.simulate.result import algorithm_text, rule_text
 from rateproof.api.simulate.view import heading
 
 NO_FILES = "--out DIR writes the table, the curves and the figure."
 
 
-def render(result: Comparison) -> RenderableType:
+def render(result: MethodComparison) -> RenderableType:
     budget = result.budget
     return Group(
         heading(result),
@@ -35,7 +35,7 @@ def render(result: Comparison) -> RenderableType:
     )
 
 
-def _methods(result: Comparison) -> Table:
+def _methods(result: MethodComparison) -> Table:
     table = _table("method", f"Y[{result.budget.steps}]", "gain", "step and settings")
     for curve in result.methods:
         last, (gain, spread) = curve.values[-1], result.gain(curve)
@@ -51,13 +51,13 @@ def _methods(result: Comparison) -> Table:
     return table
 
 
-def _unusual(curve: Curve) -> dict[str, str]:
+def _unusual(curve: MethodCurve) -> dict[str, str]:
     """The settings that are not the method's defaults."""
     defaults = {n: rule_text(e, "t") for n, e in METHODS[curve.method].settings.items()}
     return {name: value for name, value in curve.settings.items() if value != defaults.get(name)}
 
 
-def _bounds(result: Comparison) -> Iterator[RenderableType]:
+def _bounds(result: MethodComparison) -> Iterator[RenderableType]:
     steps = result.budget.steps
     table = _table("bound", f"Y[{steps}]", "status", "holds for")
     for bound in result.bounds:

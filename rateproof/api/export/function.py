@@ -12,7 +12,7 @@ from numerics.traces.trace import FIGURE_STEPS
 from proofs.certificate.verdict import Verdict
 from proofs.claims.readings import require_one_reading
 from proofs.derivation import derive
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.latex.notation import printer_for
 from proofs.latex.page import ARTICLE_WIDTH, Page
 from proofs.study.model import Status
@@ -85,11 +85,13 @@ def export(
     """
     formats, out = read_formats(format), Path(out)
     if not NARROWEST <= width <= WIDEST:
-        raise InputError(f"give a text width of {NARROWEST} to {WIDEST} points", key="--width")
+        raise InputError(
+            f"give a text width of {NARROWEST} to {WIDEST} points", key=argument("width")
+        )
     folder.refuse_conflicts(out, ())
     study = load(study)
     page = Page(printer_for(study), width)
-    figures = figure_values(study, values), read_integer(steps, "--steps", minimum=10)
+    figures = figure_values(study, values), read_integer(steps, argument("steps"), minimum=10)
     verdicts: tuple[Verdict, ...] = ()
     if study.claims:
         verdicts = check_claims(study, timeout=timeout, evidence=False, progress=progress).verdicts

@@ -2,67 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from fractions import Fraction
 
-from numerics.arithmetic.values import number_text
 from numerics.executors import Progress
 from numerics.simulation.experiment import Experiment
-from numerics.simulation.plan import Plan, plan
+from numerics.simulation.plan import BlockPlan, plan
 from numerics.simulation.runs import open_workers, run
-from numerics.simulation.tally import Estimate
+from numerics.simulation.tally import cautions
 from proofs.claims.readings import require_one_reading, without_step_doubts
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.study.model import Algorithm, Study
-from rateproof.api.simulate.optimizers import optimizer_of
+from rateproof.api.simulate.bench import Choices, bench_of
+from rateproof.api.simulate.optimizer import optimizer_of
 from rateproof.api.simulate.overrides import Formulas, with_algorithm
-from rateproof.api.simulate.result import cautions, described, estimate_json
-from rateproof.api.simulate.space import Choices
-from rateproof.api.simulate.testbed import stage_of
+from rateproof.api.simulate.result import Simulation, described
 from rateproof.arguments.arrays import Arrays
 from rateproof.arguments.parameters import NumberLike, Settings, read_integer
 from rateproof.conventions import DEFAULT_STUDY
 from rateproof.studies import StudyLike, load
 
 DEFAULT_TIMES = (10, 100, 1000)
-
-
-@dataclass(frozen=True)
-class Simulation:
-    """Estimates of Y_t = E‖w_t − w*‖². They are evidence, never a proof."""
-
-    study: str
-    parameters: Mapping[str, Fraction]
-    method: str
-    step: str
-    settings: Mapping[str, str]
-    dimension: int
-    runs: int
-    seed: int
-    values: tuple[Estimate, ...]
-    notes: tuple[str, ...]
-
-    @property
-    def diverged(self) -> bool:
-        return any(value.diverged for value in self.values)
-
-    def to_json(self) -> dict[str, object]:
-        return {
-            "kind": "simulation",
-            "study": self.study,
-            "parameters": {name: number_text(value) for name, value in self.parameters.items()},
-            "method": self.method,
-            "step": self.step,
-            "settings": dict(self.settings),
-            "dimension": self.dimension,
-            "runs": self.runs,
-            "seed": self.seed,
-            "values": [estimate_json(value) for value in self.values],
-            "diverged": self.diverged,
-            "notes": list(self.notes),
-        }
 
 
 def simulate(
@@ -88,7 +48,11 @@ def simulate(
     `method`, `step` and `settings` replace those of the study. The numbers depend on the seed,
     and not on the executor or the number of workers.
     """
-    times, count, seed = _times(at), read_integer(runs, "--runs"), read_integer(seed, "--seed")
+    times, count, seed = (
+        _times(at),
+        read_integer(runs, argument("runs")),
+        read_integer(seed, argument("seed")),
+    )
     study = load(study)
     require_one_reading(study if step is None else without_step_doubts(study))
     loaded = with_algorithm(study, method, step, settings)
@@ -98,38 +62,43 @@ def simulate(
             "the study allows any steps that keep to `always`, which the optimal ones need not. "
             "Give a formula",
             loaded.origin,
-            "--step",
+            argument("step"),
         )
-    stage = stage_of(loaded, Choices(values, dim, covariance, vectors))
-    planned = plan(Experiment(stage.objective, optimizer_of(stage, algorithm), times, count, seed))
+    bench = bench_of(loaded, Choices(values, dim, covariance, vectors))
+    planned = plan(Experiment(bench.objective, optimizer_of(bench, algorithm), times, count, seed))
     with open_workers(executor, scheduler, workers) as pool:
         (estimates,) = run([planned], pool, progress)
     return Simulation(
-        loaded.origin,
-        stage.parameters,
         algorithm.method,
         *described(loaded, algorithm),
-        stage.space.dimension,
-        count,
-        seed,
         estimates,
-        (*loaded.warnings, *_notes(planned, loaded), *cautions(planned.experiment, estimates)),
+        study=loaded.origin,
+        parameters=bench.parameters,
+        dimension=bench.space.dimension,
+        runs=count,
+        seed=seed,
+        notes=(
+            *loaded.warnings,
+            *_notes(planned, loaded),
+            *cautions(planned.experiment, estimates),
+        ),
     )
 
 
 def _times(at: Iterable[NumberLike] | NumberLike) -> tuple[int, ...]:
     items = at.split(",") if isinstance(at, str) else at if isinstance(at, Iterable) else [at]
-    times = tuple(sorted({read_integer(item, "--at") for item in items}))
+    times = tuple(sorted({read_integer(item, argument("at")) for item in items}))
     if not times:
-        raise InputError("give at least one time, as in 10,200", key="--at")
+        raise InputError("give at least one time, as in 10,200", key=argument("at"))
     return times
 
 
-def _notes(planned: Plan, study: Study) -> Iterable[str]:
+def _notes(planned: BlockPlan, study: Study) -> Iterable[str]:
     if study.always:
         yield "The steps ran as given. `always` is a hypothesis of the claims, and limits no run."
     if study.algorithm and study.algorithm.step == "any":
-        yield "The study allows any steps, so the optimal ones ran. --step chooses others."
+        others = f"{argument('step')} chooses others"
+        yield f"The study allows any steps, so the optimal ones ran. {others}."
     if planned.cohorts:
         yield (
             f"The step uses Y[t], which has no exact formula here. Each of {planned.blocks} "

@@ -6,25 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
-from proofs.errors import InputError
+from proofs.blueprint import problem_of
+from proofs.errors import InputError, argument
 from proofs.language import Vocabulary
 from proofs.study.methods import METHODS, method_of
-from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Algorithm, Problem, Study, places
+from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Algorithm, Study, places
 from proofs.study.reader import Reader
 from rateproof.arguments.parameters import NumberLike, named_items
 
 Formulas: TypeAlias = Mapping[str, NumberLike] | Iterable[str] | None
 """`{"momentum": "t/(t + 3)"}`, or the items of `--setting`: `["momentum=t/(t + 3)"]`."""
-
-
-def problem_of(study: Study) -> Problem:
-    if study.problem is None:
-        raise InputError(
-            "there is nothing to sample: a simulation needs a [problem], and this study has none. "
-            "`rateproof eval` iterates a [recurrence]",
-            study.origin,
-        )
-    return study.problem
 
 
 def with_algorithm(
@@ -36,8 +27,11 @@ def with_algorithm(
     used = Vocabulary.of(*(node for _, nodes in places(study) for node in nodes))
     vocabulary = Vocabulary({*used.names, *DERIVED_NAMES}, DERIVED_SEQUENCES)
     reader = Reader(study.index, vocabulary, DERIVED_SEQUENCES, study.defines)
-    items = named_items(settings, "--setting", "NAME=FORMULA, such as momentum=0.9")
-    given = {name: reader.formula(str(item), f"--setting {name}") for name, item in items.items()}
+    items = named_items(settings, argument("settings"), "NAME=FORMULA, such as momentum=0.9")
+    given = {
+        name: reader.formula(str(item), f"{argument('settings')} {name}")
+        for name, item in items.items()
+    }
     method = method or own.method
     try:
         chosen = method_of(replace(study, algorithm=Algorithm(method=method, settings=given)))
@@ -45,9 +39,9 @@ def with_algorithm(
         if method == own.method and method not in METHODS:
             raise
         raise InputError(
-            error.message, key="--setting" if method in METHODS else "--method"
+            error.message, key=argument("settings") if method in METHODS else argument("method")
         ) from None
     former = METHODS[own.method].settings if own.method in METHODS else {}
     kept = {n: e for n, e in own.settings.items() if n not in former or n in chosen.settings}
-    rule = own.step if step is None else reader.step_rule(str(step), "--step")
+    rule = own.step if step is None else reader.step_rule(str(step), argument("step"))
     return replace(study, algorithm=Algorithm(rule, method, kept | given))

@@ -1,24 +1,69 @@
-"""What `simulate` and `compare` both say of their estimates."""
+"""The result of `simulate`, and what that of `compare` shares with it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
 from numerics.arithmetic.values import number_text, values_text
-from numerics.simulation.experiment import Experiment
-from numerics.simulation.tally import OVERFLOW, Estimate
+from numerics.simulation.tally import Estimate
 from proofs.formula.text import text
 from proofs.formula.tree import ONE, Expr, Num, Sym, rewrite
 from proofs.study.methods import settings_of
 from proofs.study.model import Algorithm, Study
 
-DOMINANT_SHARE = 0.2
-ENOUGH_RUNS = 100
-SURPRISE = 5
-"""In standard errors."""
+
+@dataclass(frozen=True, kw_only=True)
+class Simulated:
+    """What was run. Whatever comes of it is evidence, never a proof."""
+
+    study: str
+    parameters: Mapping[str, Fraction]
+    dimension: int
+    runs: int
+    seed: int
+    notes: tuple[str, ...]
+
+    @property
+    def place(self) -> str:
+        shown = values_text(self.parameters), f"dimension {self.dimension:,}"
+        return ", ".join(filter(None, shown))
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "kind": "simulation",
+            "study": self.study,
+            "parameters": {name: number_text(value) for name, value in self.parameters.items()},
+            "dimension": self.dimension,
+            "runs": self.runs,
+            "seed": self.seed,
+            "notes": list(self.notes),
+        }
+
+
+@dataclass(frozen=True)
+class Simulation(Simulated):
+    """Estimates of Y_t = E‖w_t − w*‖²."""
+
+    method: str
+    step: str
+    settings: Mapping[str, str]
+    values: tuple[Estimate, ...]
+
+    @property
+    def diverged(self) -> bool:
+        return any(value.diverged for value in self.values)
+
+    def to_json(self) -> dict[str, object]:
+        return super().to_json() | {
+            "method": self.method,
+            "step": self.step,
+            "settings": dict(self.settings),
+            "values": [estimate_json(value) for value in self.values],
+            "diverged": self.diverged,
+        }
 
 
 def rule_text(formula: Expr, index: str) -> str:
@@ -43,10 +88,6 @@ def algorithm_text(step: str, settings: Mapping[str, str]) -> str:
     return ", ".join([step, *(f"{name} {value}" for name, value in settings.items())])
 
 
-def place_text(parameters: Mapping[str, Fraction], dimension: int) -> str:
-    return ", ".join(filter(None, [values_text(parameters), f"dimension {dimension:,}"]))
-
-
 def estimate_json(estimate: Estimate) -> dict[str, object]:
     return {
         "t": estimate.t,
@@ -55,32 +96,3 @@ def estimate_json(estimate: Estimate) -> dict[str, object]:
         "diverged": estimate.diverged,
         "exact": None if estimate.exact is None else repr(estimate.exact),
     }
-
-
-def cautions(experiment: Experiment, estimates: Sequence[Estimate]) -> Iterator[str]:
-    """Why the means should not be taken at face value, if there is a reason."""
-    runs, far = experiment.runs, experiment.objective.far
-    worst = max(estimates, key=lambda e: e.diverged)
-    if worst.diverged:
-        yield (
-            f"Diverged: at t = {worst.t}, {worst.diverged:,} of {runs:,} runs have a squared "
-            f"error above {min(far, OVERFLOW):.3g}. They count in the mean. Try a smaller step."
-        )
-        return
-    for e in estimates:
-        if e.exact is not None and not e.exact <= far:
-            yield (
-                f"Diverges in mean square: the exact Y_t is {e.exact:.3g} at t = {e.t}, because of "
-                "runs too rare to have been sampled. Try a smaller step."
-            )
-            return
-    if runs >= ENOUGH_RUNS and (heavy := next(filter(_is_heavy_tailed, estimates), None)):
-        yield (
-            f"Heavy tails: at t = {heavy.t} the mean rests on rare runs, so it and its standard "
-            "error are probably too low. More runs help."
-        )
-
-
-def _is_heavy_tailed(e: Estimate) -> bool:
-    missed = e.exact is not None and e.exact * (1 - 1e-6) - e.mean > SURPRISE * e.standard_error
-    return missed or e.largest_share > DOMINANT_SHARE

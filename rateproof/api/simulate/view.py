@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from rich import box
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from proofs.study.step_rules import in_words
-from rateproof.api.simulate.function import Simulation
-from rateproof.api.simulate.result import algorithm_text, place_text
-
-if TYPE_CHECKING:
-    from rateproof.api.compare.result import Comparison
+from rateproof.api.simulate.result import Simulated, Simulation, algorithm_text
 
 
-def heading(result: Simulation | Comparison) -> Text:
+def heading(result: Simulated) -> Text:
     return Text.assemble(
         (f"Simulation of {result.study}: evidence, not proof\n", "bold"),
-        f"{place_text(result.parameters, result.dimension)}; ",
+        f"{result.place}; ",
         f"{result.runs:,} runs, seed {result.seed}",
     )
 

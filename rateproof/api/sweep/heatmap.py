@@ -77,7 +77,7 @@ def _shading(margins: NDArray[np.float64]) -> Shading:
     low = max(min(least, high - 1), high - MAX_DECADES)
 
     def depth(power: NDArray[np.float64] | int) -> NDArray[np.float64]:
-        return np.interp(power, (low, high), (PALEST, 1))
+        return np.asarray(np.interp(power, (low, high), (PALEST, 1)))
 
     shades = np.sign(margins) * depth(np.log10(np.maximum(np.abs(margins), 10.0**low)))
     ticks = {0.0: "$0$"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from rateproof.api.export.files.coq import coq_files
 from rateproof.api.export.files.material import Material, Output
 from rateproof.api.export.files.report import latex_files
@@ -30,6 +30,6 @@ def read_formats(names: str | Iterable[str]) -> list[Format]:
     if not chosen or not chosen.keys() <= FORMATS.keys():
         choices = f"choose among {', '.join(FORMATS)}, separated by commas"
         raise InputError(
-            f"{','.join(chosen)!r} is not a list of formats; {choices}", key="--format"
+            f"{','.join(chosen)!r} is not a list of formats; {choices}", key=argument("format")
         )
     return [FORMATS[name] for name in FORMATS if name in chosen]

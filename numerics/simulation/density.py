@@ -1,4 +1,4 @@
-"""`density(formula in x, a, b)`: invert a table of the distribution function."""
+"""`density(formula in x, a, b)`: its distribution function as a table."""
 
 from __future__ import annotations
 
@@ -7,11 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from numerics.simulation.laws.named import unit
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
 from numerics.simulation.machine.executable import Block, Segment
-from numerics.simulation.machine.instructions import Do, Floats
+from numerics.simulation.machine.instructions import Floats
 from numerics.simulation.numbers import nearest_double
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Sym, substitute
@@ -23,10 +22,8 @@ UNEVENNESS = 1e-8
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(4)
 
 
-def sample(machine: Assembler, formula: Expr, low: Expr, high: Expr) -> Expr:
-    table = _tabulate(formula, _end(low), _end(high))
-    level = machine.compute(unit(machine))
-    return machine.emit(Do.QUANTILE, Kind.SCALAR, level, machine.table(table), table.shape[1])
+def distribution_table(formula: Expr, low: Expr, high: Expr) -> Floats:
+    return _tabulate(formula, _end(low), _end(high))
 
 
 def _end(end: Expr) -> float:
