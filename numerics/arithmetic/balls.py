@@ -10,12 +10,22 @@ from threading import RLock
 
 from flint import arb, ctx, fmpq
 
-from proofs.formula.operators import Arithmetic
+from proofs.formula.operators import OPERATORS, Arithmetic
+from proofs.formula.program import Frame, Program
+from proofs.formula.tree import Expr, Sym
 
 NAN, FALSE, TRUE = arb.nan(), arb(0), arb(1)
 
 # python-flint has one precision for the whole process, and executors may run tasks on threads.
 _PRECISION_LOCK = RLock()
+
+_ARGUMENTS: tuple[Expr, ...] = Sym("first"), Sym("second")
+_CONDITIONS = Program()
+_DOMAINS = {
+    name: [[*map(_CONDITIONS.add, case)] for case in row.domain(*_ARGUMENTS[: row.arity])]
+    for name, row in OPERATORS.items()
+    if row.domain
+}
 
 
 @contextmanager
@@ -44,17 +54,10 @@ def truth(value: arb) -> bool | None:
 
 def outside_domain(op: str, args: list[arb]) -> bool:
     """Whether the operation is undefined at every point of its arguments."""
-    match op, args:
-        case "/", [_, divisor]:
-            return divisor.is_zero()
-        case "log", [x]:
-            return x <= 0
-        case "sqrt", [x]:
-            return x < 0
-        case "^", [base, exponent]:
-            fractional = exponent.is_finite() and not exponent.contains_integer()
-            return (base.is_zero() and exponent < 0) or (base < 0 and fractional)
-    return False
+    if op not in _DOMAINS:
+        return False
+    frame = Frame(_CONDITIONS, BALLS, dict(zip(_ARGUMENTS, args, strict=False)).__getitem__)
+    return all(any(frame.value(test).is_zero() for test in case) for case in _DOMAINS[op])
 
 
 def _divide(x: arb, y: arb) -> arb:

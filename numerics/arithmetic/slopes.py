@@ -1,20 +1,16 @@
-"""Derivatives and divided differences of programs."""
+"""Derivatives and divided differences of programs, by the rules in `OPERATORS`."""
 
 from __future__ import annotations
 
-from proofs.formula.program import Program
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from proofs.formula.operators import OPERATORS, Arithmetic, Change, flat
+from proofs.formula.program import Instruction, Program
 from proofs.formula.tree import fold
 
-ALGEBRAIC = frozenset({"+", "-", "*", "/", "neg", "sqrt"})
-
-
-def dependents(program: Program, output: int, x: int) -> list[int]:
-    """The registers between x and the output, both included. Empty if x plays no part."""
-    found: dict[int, None] = {}
-    for register in program.needed([output]):
-        if register == x or any(arg in found for arg in program[register].args):
-            found[register] = None
-    return list(found)
+ALGEBRAIC = frozenset({"-", *(name for name, row in OPERATORS.items() if row.algebraic)})
 
 
 def derivative(program: Program, output: int, x: int) -> int:
@@ -24,7 +20,7 @@ def derivative(program: Program, output: int, x: int) -> int:
 
 def divided_difference(program: Program, output: int, x: int, y: int) -> int | None:
     """A register for (f(x) − f(y))/(x − y) without that division, if f is algebraic in x."""
-    between = dependents(program, output, x)
+    between = program.dependents(output, x)
     for step in (program[register] for register in between[1:]):
         if step.op not in ALGEBRAIC and (step.op != "if" or step.args[0] in between):
             return None
@@ -32,52 +28,55 @@ def divided_difference(program: Program, output: int, x: int, y: int) -> int | N
 
 
 def _slope(program: Program, output: int, x: int, y: int) -> int:
+    registers, moved = _registers(program), partial(program.replaced, replacements={x: y})
     slopes = {x: program.number(1)}
-    for register in dependents(program, output, x)[1:]:
-        args = program[register].args
+    for register in program.dependents(output, x)[1:]:
+        step, arithmetic = program[register], registers
+        if step.op == "/":
+            # The slope of a quotient is undefined just where the quotient is, so that is named.
+            arithmetic = replace(registers, divide=partial(program.op, "/", source=step.source))
         parts = [
-            _part(program, register, place, slopes[arg], {x: y})
-            for place, arg in enumerate(args)
+            _part(arithmetic, step, Change(step.args, register, place, slopes[arg], moved))
+            for place, arg in enumerate(step.args)
             if arg in slopes
         ]
-        slopes[register] = fold(lambda a, b: program.op("+", a, b), parts)
+        slopes[register] = fold(registers.add, parts)
     return slopes.get(output, program.number(0))
 
 
-def _part(program: Program, register: int, place: int, slope: int, moved: dict[int, int]) -> int:
-    """What the argument in this place, which has this slope, adds to the register's slope."""
-    op, zero = program.op, program.number(0)
-    step = program[register]
-    a, b = step.args[0], step.args[-1]
-    match step.op, place:
-        case ("+", _) | ("-", 0):
-            return slope
-        case ("neg", _) | ("-", 1):
-            return op("neg", slope)
-        case "*", _:
-            return op("*", slope, program.replaced(a, moved) if place else b)
-        case "/", 0:
-            return op("/", slope, b, source=step.source)
-        case "/", 1:
-            scaled = op("*", slope, program.replaced(register, moved))
-            return op("neg", op("/", scaled, b, source=step.source))
-        case "if", 1 | 2:
-            return op("if", a, *((slope, zero) if place == 1 else (zero, slope)))
-        case "sqrt", _:
-            # Where both roots are zero, so is their difference, and any slope will do.
-            both = op("+", register, program.replaced(register, moved))
-            return op("if", op("zero", both), zero, op("/", slope, both))
-        case "log", _:
-            return op("/", slope, a)
-        case "exp", _:
-            return op("*", slope, register)
-        case "^", _:
-            return op("*", op("*", slope, register), op("log", a) if place else op("/", b, a))
-        case "abs", _:
-            return op("if", op("positive", a), slope, op("neg", slope))
-        case "min" | "max", _:
-            first_taken = op("positive", op("-", b, a) if step.op == "min" else op("-", a, b))
-            return op("if", first_taken, *((zero, slope) if place else (slope, zero)))
-    # Tests, floors and ceilings are flat where their value over the ball is a single number.
-    flat = a if step.op == "if" else register
-    return op("if", op("zero", op("-", flat, flat)), zero, zero)
+def _part(a: Arithmetic[int], step: Instruction, d: Change[int]) -> int:
+    """What one argument adds to the slope of an instruction."""
+    if step.op in OPERATORS:
+        return int(OPERATORS[step.op].slope(a, d))
+    if step.op == "-":
+        return a.negate(d.slope) if d.place else d.slope
+    if step.op == "if" and d.place:
+        zero = a.number(Fraction(0))
+        return a.choose(d.args[0], *((d.slope, zero) if d.place == 1 else (zero, d.slope)))
+    return flat(a, d.args[0] if step.op == "if" else d.result)
+
+
+def _registers(program: Program) -> Arithmetic[int]:
+    """The arithmetic whose values are registers: computing in it adds instructions."""
+    return Arithmetic(
+        number=program.number,
+        add=partial(program.op, "+"),
+        subtract=partial(program.op, "-"),
+        negate=partial(program.op, "neg"),
+        multiply=partial(program.op, "*"),
+        divide=partial(program.op, "/"),
+        power=partial(program.op, "^"),
+        sqrt=partial(program.op, "sqrt"),
+        log=partial(program.op, "log"),
+        exp=partial(program.op, "exp"),
+        absolute=partial(program.op, "abs"),
+        minimum=partial(program.op, "min"),
+        maximum=partial(program.op, "max"),
+        floor=partial(program.op, "floor"),
+        times_pi=partial(program.op, "pi"),
+        vanish=partial(program.op, "vanish"),
+        positive=partial(program.op, "positive"),
+        nonnegative=partial(program.op, "nonnegative"),
+        zero=partial(program.op, "zero"),
+        choose=partial(program.op, "if"),
+    )

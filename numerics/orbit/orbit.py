@@ -12,7 +12,7 @@ from flint import arb, arb_mat, ctx, fmpq
 from numerics.arithmetic.closed import Closed
 from numerics.arithmetic.evaluator import Evaluator, Routine
 from numerics.arithmetic.exact import Exact, NoValue
-from numerics.arithmetic.slopes import dependents, derivative
+from numerics.arithmetic.slopes import derivative
 from numerics.orbit.iteration import Iteration
 from proofs.formula.program import Program, execute
 from proofs.formula.tree import Expr, at, shift
@@ -59,7 +59,7 @@ class Stepper:
     def coupled(self) -> bool:
         """Whether components feed each other in a cycle, so that error boxes would rotate."""
         inputs = {
-            x: {y for y in self.state if y != x and dependents(self.program, f, y)}
+            x: {y for y in self.state if y != x and self.program.dependents(f, y)}
             for x, f in zip(self.state, self.update, strict=True)
         }
         while sources := {x for x, ys in inputs.items() if not ys}:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
 from mpmath import MPContext
 
 from numerics.orbit.checklist import Checklist
+from proofs.formula.operators import Arithmetic
 from proofs.formula.program import Needs, execute
 from proofs.formula.tree import Num, Sym, T
 
@@ -22,16 +23,16 @@ def iterate(
 ) -> Iterator[list[Any]]:
     """The registers at each t in turn."""
     dynamics, program = plan.dynamics, plan.dynamics.program
-    index, operations = program.add(T), _operations(context)
+    index, arithmetic = program.add(T), multiple_precision(context)
     needed = program.needed([*plan.outputs, *dynamics.first, *dynamics.update])
     registers = [context.nan] * len(program)
     for register in needed:
         if isinstance(leaf := program[register].source, Num | Sym):
             value = leaf.value if isinstance(leaf, Num) else values[leaf.name]
-            registers[register] = context.mpf(value.numerator) / value.denominator
+            registers[register] = arithmetic.number(value)
     constant = [r for r in needed if program[r].needs <= Needs.PARAMETERS]
-    execute(program.code(constant, operations), registers)
-    code = program.code(sorted({*needed} - {*constant}), operations)
+    execute(program.code(constant, arithmetic.operations), registers)
+    code = program.code(sorted({*needed} - {*constant}), arithmetic.operations)
     t, sources = dynamics.start, dynamics.first
     while True:
         registers[index] = context.mpf(t)
@@ -42,35 +43,32 @@ def iterate(
         t, sources = t + 1, dynamics.update
 
 
-def _operations(mp: MPContext) -> Mapping[str, Callable[..., Any]]:
+def multiple_precision(mp: MPContext) -> Arithmetic[Any]:
     nan, zero, one = mp.nan, mp.zero, mp.one
 
     def power(base: Any, exponent: Any) -> Any:
         real = base > 0 or (base < 0 and mp.isint(exponent)) or (base == 0 and exponent >= 0)
         return base**exponent if real and mp.mag(exponent) < MAX_MAGNITUDE else nan
 
-    def rounding(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        return lambda x: function(x) if mp.isfinite(x) else nan
-
-    return {
-        "+": operator.add,
-        "-": operator.sub,
-        "*": operator.mul,
-        "/": lambda x, y: x / y if y else nan,
-        "^": power,
-        "neg": operator.neg,
-        "abs": operator.abs,
-        "min": min,
-        "max": max,
-        "sqrt": lambda x: mp.sqrt(x) if x >= 0 else nan,
-        "log": lambda x: mp.ln(x) if x > 0 else nan,
-        "exp": lambda x: mp.exp(x) if mp.mag(x) < MAX_MAGNITUDE else nan,
-        "pi": lambda x: mp.pi * x,
-        "floor": rounding(mp.floor),
-        "ceil": rounding(mp.ceil),
-        "if": lambda test, then, otherwise: then if test == 1 else otherwise if test == 0 else nan,
-        "vanish": lambda x: x * 0,
-        "positive": lambda x: one if x > zero else zero if x <= zero else nan,
-        "nonnegative": lambda x: one if x >= zero else zero if x < zero else nan,
-        "zero": lambda x: nan if mp.isnan(x) else zero if x else one,
-    }
+    return Arithmetic(
+        number=lambda value: mp.mpf(value.numerator) / value.denominator,
+        add=operator.add,
+        subtract=operator.sub,
+        negate=operator.neg,
+        multiply=operator.mul,
+        divide=lambda x, y: x / y if y else nan,
+        power=power,
+        sqrt=lambda x: mp.sqrt(x) if x >= 0 else nan,
+        log=lambda x: mp.ln(x) if x > 0 else nan,
+        exp=lambda x: mp.exp(x) if mp.mag(x) < MAX_MAGNITUDE else nan,
+        absolute=operator.abs,
+        minimum=min,
+        maximum=max,
+        floor=lambda x: mp.floor(x) if mp.isfinite(x) else nan,
+        times_pi=lambda x: mp.pi * x,
+        vanish=lambda x: x * 0,
+        positive=lambda x: one if x > zero else zero if x <= zero else nan,
+        nonnegative=lambda x: one if x >= zero else zero if x < zero else nan,
+        zero=lambda x: nan if mp.isnan(x) else zero if x else one,
+        choose=lambda test, then, otherwise: then if test == 1 else otherwise if test == 0 else nan,
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from numerics.arithmetic.slopes import dependents, derivative, divided_difference
+from numerics.arithmetic.slopes import derivative, divided_difference
 from numerics.orbit.orbit import Stepper
 from proofs.formula.program import Program
 from proofs.formula.tree import T
@@ -42,7 +42,7 @@ def invariance(dynamics: Stepper, difference: int) -> Invariance | None:
     program, op, t = dynamics.program, dynamics.program.op, dynamics.program.add(T)
     for x in dynamics.state:
         slope = derivative(program, difference, x)
-        if dependents(program, difference, x) and not dependents(program, slope, x):
+        if program.dependents(difference, x) and not program.dependents(slope, x):
             break
     else:
         return None

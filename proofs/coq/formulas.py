@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import cast
 
 from proofs.coq.indices import LARGEST_NATURAL, NATURALS, Indexing, natural
+from proofs.formula.operators import OPERATORS, Binding
 from proofs.formula.tree import (
     Expr,
     If,
@@ -26,8 +27,8 @@ from proofs.formula.tree import (
     whole_number,
 )
 
-SUM, PRODUCT, POWER, CALL, ATOM = range(5)
-FUNCTIONS = {"min": "Rmin", "max": "Rmax", "abs": "Rabs", "log": "ln", "^": "power", "pi": "PI"}
+_, SUM, _, PRODUCT, POWER, CALL, ATOM = Binding
+FUNCTIONS = {name: row.coq for name, row in OPERATORS.items()}
 
 
 def as_checked(node: Node) -> Node:
@@ -105,16 +106,16 @@ class CoqPrinter:
                 return f"- {self.formula(operand, POWER)}", SUM
             case "*" | "/", (first, *rest):
                 factors = [self.formula(first, PRODUCT), *(self.formula(e, POWER) for e in rest)]
-                return f" {name} ".join(factors), PRODUCT
+                return f" {FUNCTIONS[name]} ".join(factors), PRODUCT
             case "^", (base, exponent) if (literal := whole_number(exponent)) is not None:
                 raised = f"{self.formula(base, CALL)} ^ {natural(abs(literal))}"
                 return (raised, POWER) if literal >= 0 else (f"(/ {raised})", ATOM)
             case "^", (base, exponent) if self.natural_powers and _is_natural(exponent):
                 count = self.formula(exponent, CALL).replace(f"INR {self.names[T]}", self.names[T])
                 return f"{self.formula(base, CALL)} ^ {count}", POWER
-            case "min" | "max", (*first, last) if len(first) > 1:
+            case _, (*first, last) if len(first) > 1 and OPERATORS[name].arity is None:
                 return self._operation(name, (Op(name, tuple(first)), last))
-        return " ".join([FUNCTIONS.get(name, name), *(self.formula(e, ATOM) for e in args)]), CALL
+        return " ".join([FUNCTIONS[name], *(self.formula(e, ATOM) for e in args)]), CALL
 
     def _summand(self, expr: Expr) -> str:
         if isinstance(expr, Op) and expr.name == "neg":

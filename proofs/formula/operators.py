@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from proofs.formula.tree import ZERO, Expr, Rel, call
+from proofs.formula.tree import ZERO, Expr, Op, Rel, call
 
 Value = TypeVar("Value")
 Domain: TypeAlias = tuple[tuple[Rel, ...], ...]
@@ -89,7 +89,7 @@ class Binding(IntEnum):
 
 
 class Latex(NamedTuple):
-    """What stands before the arguments, or between them, and the brackets round them."""
+    """What stands before the arguments, and the brackets round them."""
 
     head: str
     opening: str = "("
@@ -111,7 +111,8 @@ class Operator:
     plain: str
     binding: Binding = Binding.ATOM
     """Of the plain form. With ATOM and some arguments, it is typed as a function: `plain(x)`."""
-    latex: Latex
+    latex: Latex | None
+    """None for the signs of arithmetic, whose layout depends on their neighbours."""
     coq: str
     sympy: str
     """Its name in SymPy or, where SymPy has no class for it, in the `operator` module."""
@@ -119,6 +120,12 @@ class Operator:
     @property
     def is_function(self) -> bool:
         return self.binding is Binding.ATOM and self.arity != 0
+
+
+def domain(node: Op) -> Domain:
+    """Where the operator is defined, given that its arguments are."""
+    cases = OPERATORS[node.name].domain
+    return cases(*node.args) if cases else ((),)
 
 
 def _power_domain(base: Expr, exponent: Expr) -> Domain:
@@ -179,7 +186,7 @@ OPERATORS: Mapping[str, Operator] = {
         algebraic=True,
         plain="+",
         binding=Binding.SUM,
-        latex=Latex("+", binding=Binding.SUM),
+        latex=None,
         coq="+",
         sympy="Add",
     ),
@@ -190,7 +197,7 @@ OPERATORS: Mapping[str, Operator] = {
         algebraic=True,
         plain="-",
         binding=Binding.SUM,
-        latex=Latex("-", binding=Binding.SUM),
+        latex=None,
         coq="-",
         sympy="neg",
     ),
@@ -201,7 +208,7 @@ OPERATORS: Mapping[str, Operator] = {
         algebraic=True,
         plain="*",
         binding=Binding.PRODUCT,
-        latex=Latex(r"\cdot", binding=Binding.PRODUCT),
+        latex=None,
         coq="*",
         sympy="Mul",
     ),
@@ -213,7 +220,7 @@ OPERATORS: Mapping[str, Operator] = {
         algebraic=True,
         plain="/",
         binding=Binding.PRODUCT,
-        latex=Latex(r"\frac", "{", "}", Binding.PRODUCT),
+        latex=None,
         coq="/",
         sympy="truediv",
     ),
@@ -224,7 +231,7 @@ OPERATORS: Mapping[str, Operator] = {
         slope=_power_slope,
         plain="^",
         binding=Binding.POWER,
-        latex=Latex("^", "{", "}"),
+        latex=None,
         coq="power",
         sympy="Pow",
     ),

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from proofs.formula.operators import OPERATORS, Binding, Operator
 from proofs.formula.tree import ONE, ZERO, Expr, If, Index, Named, Num, Op, Rel, Sym, Term
 
-CONDITIONAL, SUM, PRODUCT, POWER, ATOM = range(5)
+CONDITIONAL, SUM, _, PRODUCT, POWER, _, ATOM = Binding
 
 
 def text(node: Expr | Rel, index: str = "t") -> str:
@@ -67,20 +68,30 @@ def _print(expr: Expr, index: str) -> tuple[str, int]:
         case If(condition, then, otherwise):
             branches = _operand(then, SUM, index), text(otherwise, index)
             return f"{branches[0]} if {text(condition, index)} else {branches[1]}", CONDITIONAL
-        case Op("+", (first, *rest)):
-            return _operand(first, SUM, index) + "".join(_summand(e, index) for e in rest), SUM
-        case Op("neg", (operand,)):
-            return "-" + _operand(operand, PRODUCT, index), SUM
-        case Op("*" | "/" as name, (first, *rest)):
-            factors = [_operand(first, PRODUCT, index), *(_operand(e, POWER, index) for e in rest)]
-            return name.join(factors), PRODUCT
-        case Op("^", (base, exponent)):
-            return f"{_operand(base, ATOM, index)}^{_operand(exponent, ATOM, index)}", POWER
-        case Op("pi"):
-            return "π", ATOM
+        case Op(name, args) if name in OPERATORS:
+            return _operation(OPERATORS[name], args, index), OPERATORS[name].binding
         case Op(name, args):
-            return f"{name}({', '.join(text(arg, index) for arg in args)})", ATOM
+            return _call(name, args, index), ATOM
     raise TypeError(f"not a formula: {expr!r}")
+
+
+def _operation(row: Operator, args: tuple[Expr, ...], index: str) -> str:
+    if not args:
+        return row.plain
+    if row.is_function:
+        return _call(row.plain, args, index)
+    first, *rest = args
+    if not rest:
+        return row.plain + _operand(first, row.binding + 1, index)
+    # Sums and products associate to the left, and powers not at all.
+    left = _operand(first, ATOM if row.binding is POWER else row.binding, index)
+    if row.binding is SUM:
+        return left + "".join(_summand(expr, index) for expr in rest)
+    return row.plain.join([left, *(_operand(expr, row.binding + 1, index) for expr in rest)])
+
+
+def _call(name: str, args: tuple[Expr, ...], index: str) -> str:
+    return f"{name}({', '.join(text(arg, index) for arg in args)})"
 
 
 def _summand(expr: Expr, index: str) -> str:

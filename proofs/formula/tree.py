@@ -1,9 +1,7 @@
 """Formulas as immutable trees.
 
 Nothing here simplifies: `x/x` keeps its denominator, so side conditions are never lost.
-
-All values are real. `a/b` needs b ≠ 0, `log` a positive argument and `sqrt` a non-negative one.
-`a^b` needs a > 0, or a = 0 and b ≥ 0 (0^0 is 1), or a < 0 and an integer b.
+All values are real. `operators.py` says what each operator means and where it is defined.
 """
 
 from __future__ import annotations
@@ -168,8 +166,8 @@ class Over(Expr):
 class Op(Expr):
     """An operator or function with its arguments.
 
-    Two or more: `+ * min max`. Two: `/ ^`. One: `neg sqrt log exp abs ceil floor`.
-    None: `pi`. `a - b` is `a + neg(b)`. The functions of a `[problem]` (`norm`, `dot`, `mean`, the
+    `OPERATORS` lists them. `a - b` is `a + neg(b)`.
+    The functions of a `[problem]` (`norm`, `dot`, `mean`, the
     laws) are Ops as well, until the derivation replaces them.
     """
 

@@ -6,10 +6,12 @@ import math
 import re
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from proofs.errors import InputError
+from proofs.formula.operators import OPERATORS
+from proofs.formula.rationals import FRACTIONS
 from proofs.formula.tree import PI, Expr, If, Index, Named, Num, Op, Rel, Sym, Term, children
 
 MAX_CHARACTERS = 20_000
@@ -146,34 +148,17 @@ def _power_growth(base: Size, exponent: Size) -> tuple[float, float]:
 
 
 def _value(name: str, values: list[Fraction]) -> Fraction:
-    first = values[0]
-    match name:
-        case "+" | "*":
-            total = first
-            for value in values[1:]:
-                if _digits(total) > MAX_DIGITS:
-                    break
-                total = total + value if name == "+" else total * value
-            return total
-        case "/":
-            return first / (values[1] or 1)
-        case "neg":
-            return -first
-        case "^":
-            return _power(first, values[1])
-        case "sqrt":
-            return _power(first, Fraction(1, 2))
-        case "exp":
-            return _power(Fraction(math.e), first)
-        case "log":
-            return Fraction(_log10(first) * math.log(10))
-        case "abs":
-            return abs(first)
-        case "ceil" | "floor":
-            return Fraction(math.ceil(first) if name == "ceil" else math.floor(first))
-        case "min":
-            return min(values)
-    return max(values, key=abs)
+    if name not in OPERATORS:
+        return max(values, key=abs)
+    operation = _MAGNITUDES.operations[name]
+    if OPERATORS[name].arity is not None:
+        return operation(*values)
+    total = values[0]
+    for value in values[1:]:
+        if _digits(total) > MAX_DIGITS:
+            break
+        total = operation(total, value)
+    return total
 
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction:
@@ -181,6 +166,18 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
         return base**exponent.numerator
     magnitude = max(-MAX_DIGITS, min(MAX_DIGITS, _log10(base) * float(exponent)))
     return Fraction(round(10 ** (magnitude % 1 + 12))) * Fraction(10) ** (int(magnitude // 1) - 12)
+
+
+_MAGNITUDES = replace(
+    FRACTIONS,
+    divide=lambda x, y: x / (y or 1),
+    power=_power,
+    sqrt=lambda x: _power(x, Fraction(1, 2)),
+    log=lambda x: Fraction(_log10(x) * math.log(10)),
+    exp=lambda x: _power(Fraction(math.e), x),
+    maximum=lambda x, y: max(x, y, key=abs),
+)
+"""Rough values of bounded length, which are never undefined."""
 
 
 def _log10(value: Fraction) -> float:

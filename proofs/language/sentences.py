@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -11,8 +10,9 @@ from functools import cache
 from lark import Lark, Token, UnexpectedToken
 
 from proofs.errors import InputError
+from proofs.formula.rationals import rational_value
 from proofs.formula.text import chains
-from proofs.formula.tree import Expr, Num, Op, Rel, Sym, T, substitute, terms, walk
+from proofs.formula.tree import Expr, Num, Rel, Sym, T, substitute, terms, walk
 from proofs.language.clauses import Clause, clauses
 from proofs.language.conditions import WHOLE_INDEX, Conditions, build_conditions
 from proofs.language.equation_numbers import without_numbers
@@ -148,27 +148,9 @@ def parse_number(text: str) -> Fraction:
     advice = "write a decimal or a fraction, such as 0.25, 1e-6 or 1/3"
     if re.search(r"\d,\d", text):
         raise InputError(f"{text[:40]!r} has a comma; {advice}")
-    try:
-        return _rational(parse_formula(text))
-    except (TypeError, ZeroDivisionError):
-        raise InputError(f"{text[:40]!r} is not an exact number; {advice}") from None
-
-
-def _rational(expr: Expr) -> Fraction:
-    match expr:
-        case Num(value):
-            return value
-        case Op("neg", (operand,)):
-            return -_rational(operand)
-        case Op("+", args):
-            return sum(map(_rational, args), Fraction(0))
-        case Op("*", args):
-            return math.prod(map(_rational, args), start=Fraction(1))
-        case Op("/", (top, bottom)):
-            return _rational(top) / _rational(bottom)
-        case Op("^", (base, exponent)) if (power := _rational(exponent)).denominator == 1:
-            return _rational(base) ** power.numerator
-    raise TypeError("not rational")
+    if (value := rational_value(parse_formula(text))) is None:
+        raise InputError(f"{text[:40]!r} is not an exact number; {advice}")
+    return value
 
 
 def is_latex(text: str) -> bool:

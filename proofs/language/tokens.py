@@ -7,15 +7,15 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from proofs.errors import InputError
+from proofs.formula.operators import OPERATORS
 from proofs.formula.tree import Expr, Sym, call
 from proofs.language.words import SIGNS
 
 FUNCTIONS = {
-    **dict.fromkeys(("sqrt", "log", "ln", "log2", "log10", "exp", "abs", "ceil", "floor"), 1),
+    **{row.plain: row.arity for row in OPERATORS.values() if row.is_function},
+    **dict.fromkeys(("ln", "log2", "log10"), 1),
     **dict.fromkeys(("norm", "mean", "sup", "inf"), 1),
     "dot": 2,
-    "min": None,
-    "max": None,
     "integer": 1,
     "real": 1,
 }

@@ -9,28 +9,21 @@ from decimal import Decimal
 from fractions import Fraction
 
 from proofs.formula.constants import factors, negated, summands
+from proofs.formula.operators import OPERATORS, Binding, Latex
 from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, depends_on_index
 from proofs.language import parse_formula
 from proofs.latex.names import subscripted, typeset
 
-# A slash binds less than a product, since a reader cannot tell what `a/b c` divides by.
-SUM, SLASH, PRODUCT, POWER, ATOM = range(5)
+_, SUM, SLASH, PRODUCT, POWER, _, ATOM = Binding
 
 RELATIONS = {"<": "<", "<=": r"\le", "==": "=", ">=": r"\ge", ">": ">"}
-# For each function: its name, its two brackets, and how tightly the whole binds.
 FUNCTIONS = {
-    "log": (r"\ln", "(", ")", POWER),
-    "exp": (r"\exp", "(", ")", POWER),
-    "min": (r"\min", r"\{", r"\}", POWER),
-    "max": (r"\max", r"\{", r"\}", POWER),
-    "mean": (r"\mathbb{E}", "[", "]", POWER),
-    "sup": (r"\sup", "(", ")", POWER),
-    "inf": (r"\inf", "(", ")", POWER),
-    "abs": ("", r"\lvert", r"\rvert", ATOM),
-    "norm": ("", r"\lVert", r"\rVert", ATOM),
-    "ceil": ("", r"\lceil", r"\rceil", ATOM),
-    "floor": ("", r"\lfloor", r"\rfloor", ATOM),
-    "dot": ("", r"\langle", r"\rangle", ATOM),
+    **{name: row.latex for name, row in OPERATORS.items() if row.latex},
+    "mean": Latex(r"\mathbb{E}", "[", "]"),
+    "sup": Latex(r"\sup"),
+    "inf": Latex(r"\inf"),
+    "norm": Latex("", r"\lVert", r"\rVert", ATOM),
+    "dot": Latex("", r"\langle", r"\rangle", ATOM),
 }
 
 
@@ -92,10 +85,6 @@ class Printer:
                 return self._fraction(top, bottom)
             case Op("^", (base, exponent)):
                 return self.operand(base, ATOM) + self.superscript(exponent), POWER
-            case Op("sqrt", (radicand,)):
-                return rf"\sqrt{{{self(radicand)}}}", POWER
-            case Op("pi"):
-                return r"\pi", ATOM
             case Op(name, args):
                 head, opening, closing, binding = function(name)
                 return head + bracketed(", ".join(map(self, args)), opening, closing), binding
@@ -147,8 +136,8 @@ class Printer:
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
 
 
-def function(name: str) -> tuple[str, str, str, int]:
-    return FUNCTIONS.get(name, (rf"\operatorname{{{name}}}", "(", ")", POWER))
+def function(name: str) -> Latex:
+    return FUNCTIONS.get(name, Latex(rf"\operatorname{{{name}}}"))
 
 
 def juxtaposed(printed: Iterable[str]) -> str:
@@ -173,6 +162,8 @@ def is_tall(printed: str) -> bool:
 
 
 def bracketed(printed: str, opening: str = "(", closing: str = ")") -> str:
+    if opening in ("", "{"):  # These do not show, so they need not grow.
+        return opening + printed + closing
     if opening[-1].isalpha():
         printed = f" {printed} "
     if is_tall(printed):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from proofs.errors import InputError
+from proofs.formula.operators import OPERATORS
 from proofs.formula.text import chains, text
 from proofs.formula.tree import ZERO, Expr, Num, Op, Rel, depends_on_index, expand, symbols, walk
 from proofs.prover import holds
@@ -79,7 +80,7 @@ def has_side_condition(node: Expr | Rel) -> bool:
             return divisor == 0
         case Op("^", (_, Num(exponent))):
             return exponent < 0 or exponent.denominator != 1
-    return isinstance(node, Op) and node.name in ("/", "^", "sqrt", "log")
+    return isinstance(node, Op) and node.name in OPERATORS and bool(OPERATORS[node.name].domain)
 
 
 def positive(reason: str, *formulas: Expr) -> Condition:

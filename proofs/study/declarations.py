@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from proofs.errors import InputError
+from proofs.formula.operators import OPERATORS
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
@@ -101,20 +102,8 @@ def _unknown_part(law: Expr) -> Op | None:
     return next((p for p in parts if p.name.isalpha() and p.name not in (*LAWS, *_FUNCTIONS)), None)
 
 
-_FUNCTIONS = (
-    "neg",
-    "pi",
-    "sqrt",
-    "log",
-    "abs",
-    "ceil",
-    "floor",
-    "min",
-    "max",
-    "norm",
-    "dot",
-    "mean",
-)
+_FUNCTIONS = (*(name for name in OPERATORS if name != "exp"), "norm", "dot", "mean")
+"""Without `exp`, which in a law is a slip for `exponential`."""
 
 
 def _check_random_variables(study: Study, problem: Problem) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import operator
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import sympy
 
 from proofs.errors import InputError
+from proofs.formula.operators import OPERATORS
 from proofs.formula.tree import (
     Comparison,
     Expr,
@@ -29,25 +31,16 @@ Scalar: TypeAlias = Any
 INDEX: Scalar = sympy.Symbol("t", integer=True)
 """The index. It differs from a parameter called `t`, which is merely real."""
 
+_MEANINGS: Mapping[str, Any] = {
+    name: getattr(sympy if hasattr(sympy, row.sympy) else operator, row.sympy)
+    for name, row in OPERATORS.items()
+}
 FUNCTIONS = {
-    "log": sympy.log,
-    "exp": sympy.exp,
-    "abs": sympy.Abs,
-    "ceil": sympy.ceiling,
-    "floor": sympy.floor,
-    "min": sympy.Min,
-    "max": sympy.Max,
+    name: meaning
+    for name, meaning in _MEANINGS.items()
+    if OPERATORS[name].is_function and isinstance(meaning, type)
 }
-_OPERATORS: Mapping[str, Callable[..., Scalar]] = {
-    "+": sympy.Add,
-    "*": sympy.Mul,
-    "/": lambda top, bottom: top / bottom,
-    "^": sympy.Pow,
-    "neg": lambda operand: -operand,
-    "sqrt": sympy.sqrt,
-    "pi": lambda: sympy.pi,
-    **FUNCTIONS,
-}
+"""The functions that stay in a SymPy expression as such. A root becomes a power."""
 _RELATIONS: Mapping[Comparison, Any] = {
     "<": sympy.Lt,
     "<=": sympy.Le,
@@ -72,10 +65,10 @@ def gram_symbols(value: Scalar) -> dict[Scalar, Gram]:
 
 def apply(name: str, *args: Scalar) -> Scalar:
     """An operator or function of the formula language, on SymPy arguments."""
-    if name not in _OPERATORS:
+    if name not in OPERATORS:
         raise InputError(f"`{name}(...)` cannot be used here: a plain number is needed")
     try:
-        return _OPERATORS[name](*args)
+        return _MEANINGS[name](*args) if args else _MEANINGS[name]
     except ValueError:
         raise InputError(f"an argument of `{name}` is not a real number") from None
 

@@ -2,33 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from fractions import Fraction
 from functools import partial
+from typing import cast
 
 import numpy as np
 
-from numerics.simulation.machine.cells import Cell, Kind, is_constant, is_vector, squared_norm
+from numerics.simulation.machine.cells import Cell, Kind
 from numerics.simulation.machine.executable import Executable, Segment
+from numerics.simulation.machine.fusion import FUSED, Constant, fused
 from numerics.simulation.machine.instructions import Do, Floats
 from numerics.simulation.numbers import nearest_double
-from proofs.formula.tree import ONE, ZERO, Expr, If, Num, Op, Rel, call, fold, lift
-
-OPERATIONS = {
-    "+": Do.ADD,
-    "*": Do.MULTIPLY,
-    "/": Do.DIVIDE,
-    "^": Do.POWER,
-    "sqrt": Do.SQRT,
-    "log": Do.LOG,
-    "exp": Do.EXP,
-    "abs": Do.ABS,
-    "floor": Do.FLOOR,
-    "min": Do.MIN,
-    "max": Do.MAX,
-}
-COMPARISONS = {"<": Do.LESS, "<=": Do.AT_MOST, "==": Do.EQUAL}
+from proofs.formula.operators import Arithmetic
+from proofs.formula.program import Frame, Program
+from proofs.formula.tree import PI, ZERO, Expr, Num, Rel, lift
 
 
 class Assembler:
@@ -44,7 +32,8 @@ class Assembler:
         self._rows: list[float] = []
         self._tables: list[Floats] = []
         self._requirements: dict[tuple[Segment, int], tuple[str, str]] = {}
-        self._computed: dict[object, Cell] = {}
+        self._arithmetic = self._instructions()
+        self._forget()
         self.t = self._allocate(Kind.SHARED)
 
     def finish(self) -> Executable:
@@ -54,14 +43,17 @@ class Assembler:
 
     @contextmanager
     def segment(self, segment: Segment) -> Iterator[None]:
-        outer, self._segment, self._computed = self._segment, segment, {}
+        outer, self._segment = self._segment, segment
+        self._forget()
         yield
-        self._segment, self._computed = outer, {}
+        self._segment = outer
+        self._forget()
 
     @contextmanager
     def repeat(self, times: Expr) -> Iterator[None]:
         done = self.variable(ZERO, Kind.SHARED)
-        first, self._computed = len(self._code[self._segment]), {}
+        first = len(self._code[self._segment])
+        self._forget()
         yield
         self.assign({done: done + 1})
         again = self.compute(Rel("<", done, times))
@@ -88,7 +80,7 @@ class Assembler:
                 results[target] = self.variable(result, result.kind)
         for target, result in results.items():
             self._append(Do.COPY, target, self._spread(result, target.kind))
-        self._computed = {}
+        self._forget()
 
     def require(self, value: Cell, iterate: Cell, key: str, complaint: str) -> None:
         """Refuse the input as soon as `value` is not finite in a run that has not blown up."""
@@ -106,48 +98,64 @@ class Assembler:
 
     def compute(self, node: Expr | Rel) -> Cell:
         """The cell that holds the formula's value. Equal parts are computed once."""
-        if isinstance(node, Cell):
-            return node
-        if node not in self._computed:
-            self._computed[node] = self._lower(node)
-        return self._computed[node]
+        return self._frame(fused(node))
 
-    def _lower(self, node: Expr | Rel) -> Cell:
-        match node:
-            case Rel():
-                node = node.ascending()
-                return self._apply(COMPARISONS[node.op], node.left, node.right)
-            case _ if is_constant(node):
-                cell = self._allocate(Kind.CONSTANT)
-                self._rows[cell.row] = nearest_double(node)
-                return cell
-            case If(condition, then, otherwise):
-                return self._apply(Do.SELECT, condition, then, otherwise)
-            case Op("dot", (u, v)) if is_vector(u) and is_vector(v):
-                return self.emit(Do.DOT, Kind.SCALAR, self.compute(u), self.compute(v))
-            case Op("+", (c, Op("neg", (Op("*", (a, b)),)))) if is_vector(b) and not is_vector(a):
-                return self.compute(c + _scaled(-a, b))
-            case Op("+", (a, Op("neg", (b,)))):
-                return self._apply(Do.SUBTRACT, a, b)
-            case Op("+", (c, Op("*", (a, b))) | (Op("*", (a, b)), c)) if is_vector(a * b):
-                return self._apply(Do.MULTIPLY_ADD, a, b, c)
-            case Op() if (simpler := _simpler(node)) is not None:
-                return self.compute(simpler)
-            case Op(name, args):
-                return self._apply(OPERATIONS[name], *args)
-        raise TypeError(f"not a formula of cells: {node!r}")
+    def _forget(self) -> None:
+        """What was computed so far may be stale from here on."""
+        self._frame = _CellFrame(self._arithmetic, self._leaf, self._apply)
+        self._spreads: dict[Cell, Cell] = {}
 
-    def _apply(self, do: Do, *operands: Expr | Rel) -> Cell:
-        cells = [self.compute(operand) for operand in operands]
-        return self.emit(do, max(Kind.SHARED, *(cell.kind for cell in cells)), *cells)
+    def _instructions(self) -> Arithmetic[Cell]:
+        """The arithmetic whose values are cells: computing in it appends instructions."""
+        apply = self._apply
+
+        def scaling(factor: Expr) -> Callable[[Cell], Cell]:
+            return lambda x: apply(Do.MULTIPLY, self.compute(factor), x)
+
+        def test(do: Do) -> Callable[[Cell], Cell]:
+            return lambda x: apply(do, self.compute(ZERO), x)
+
+        return Arithmetic(
+            number=lambda value: self.compute(Num(value)),
+            add=partial(apply, Do.ADD),
+            subtract=partial(apply, Do.SUBTRACT),
+            negate=scaling(lift(-1)),
+            multiply=partial(apply, Do.MULTIPLY),
+            divide=partial(apply, Do.DIVIDE),
+            power=partial(apply, Do.POWER),
+            sqrt=partial(apply, Do.SQRT),
+            log=partial(apply, Do.LOG),
+            exp=partial(apply, Do.EXP),
+            absolute=partial(apply, Do.ABS),
+            minimum=partial(apply, Do.MIN),
+            maximum=partial(apply, Do.MAX),
+            floor=partial(apply, Do.FLOOR),
+            times_pi=scaling(PI),
+            vanish=scaling(ZERO),
+            positive=test(Do.LESS),
+            nonnegative=test(Do.AT_MOST),
+            zero=test(Do.EQUAL),
+            choose=partial(apply, Do.SELECT),
+        )
+
+    def _leaf(self, leaf: Expr) -> Cell:
+        if not isinstance(leaf, Constant):
+            return cast("Cell", leaf)
+        cell = self._allocate(Kind.CONSTANT)
+        self._rows[cell.row] = nearest_double(leaf.formula)
+        return cell
+
+    def _apply(self, do: Do, *cells: Cell) -> Cell:
+        kind = Kind.SCALAR if do == Do.DOT else max(Kind.SHARED, *(cell.kind for cell in cells))
+        return self.emit(do, kind, *cells)
 
     def _spread(self, cell: Cell, needed: Kind) -> Cell:
         if cell.kind != Kind.SHARED or needed == Kind.SHARED:
             return cell
-        if (Do.SPREAD, cell) not in self._computed:
-            self._computed[Do.SPREAD, cell] = self._allocate(Kind.SCALAR)
-            self._append(Do.SPREAD, self._computed[Do.SPREAD, cell], cell)
-        return self._computed[Do.SPREAD, cell]
+        if cell not in self._spreads:
+            self._spreads[cell] = self._allocate(Kind.SCALAR)
+            self._append(Do.SPREAD, self._spreads[cell], cell)
+        return self._spreads[cell]
 
     def _allocate(self, kind: Kind) -> Cell:
         cell = Cell(len(self._rows), kind)
@@ -164,37 +172,17 @@ class Assembler:
         )
 
 
-def _simpler(op: Op) -> Expr | None:
-    """The same value in terms of the machine's own operations, where those are not used yet."""
-    match op.name, op.args:
-        case name, args if len(args) > 2:
-            return fold(partial(call, name), args)
-        case "dot", _:
-            # One side is the zero vector, written as the number 0.
-            return ZERO
-        case "norm", (v,):
-            return call("sqrt", squared_norm(v))
-        case "neg", (a,):
-            return -1 * a
-        case "ceil", (a,):
-            return -call("floor", -a)
-        case "*", (Num(q), a) | (a, Num(q)) if 1 < q.denominator < 2**53 and not is_vector(a):
-            # One rounding keeps ties such as 0.1*t == 0.3 at t = 3.
-            return q.numerator * a / q.denominator
-        case "^", (a, Num(q)) if q == Fraction(1, 2):
-            return call("sqrt", a)
-        case "^", (Op("norm", (v,)), Num(q)) if q % 2 == 0:
-            return squared_norm(v) ** (q / 2)
-        case "^", (a, Num(q)) if q in (1, 2, 3, 4):
-            return a if q == 1 else a ** lift(q - 1) * a
-        case "^", (a, Op("neg", (Num(q),))):
-            return ONE / a**q
-    return None
+class _CellFrame(Frame[Cell]):
+    """It also knows the operations that `fused` writes."""
 
+    def __init__(
+        self, arithmetic: Arithmetic[Cell], leaf: Callable[[Expr], Cell], apply: Callable[..., Cell]
+    ) -> None:
+        super().__init__(Program(products=False), arithmetic, leaf)
+        self._apply = apply
 
-def _scaled(scalar: Expr, vector: Expr) -> Expr:
-    """The product, with the scalar factors gathered so that the vector is multiplied once."""
-    match vector:
-        case Op("*", (a, b)) if not is_vector(a):
-            return _scaled(scalar * a, b)
-    return scalar * vector
+    def compute(self, register: int) -> Cell:
+        step = self.program[register]
+        if step.op in FUSED:
+            return self._apply(FUSED[step.op], *map(self.value, step.args))
+        return super().compute(register)

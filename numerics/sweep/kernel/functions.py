@@ -9,14 +9,20 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from math import factorial
 
+from flint import arb
+
+from numerics.arithmetic.balls import ball, precision
 from numerics.sweep.kernel.affine import Affine, Truth, bound, total
 from numerics.sweep.kernel.assembly import Mask
+from numerics.sweep.kernel.layout import pack
 from numerics.sweep.kernel.reals import Double, Packed, U
+from proofs.formula.operators import Arithmetic
 
 LN2 = 0.6931471805599453
 """The double nearest to ln 2."""
 EXACT_INTEGERS = 2.0**53
 MAX_EXP_ARGUMENT = 2.0**40
+CONSTANT_BITS = 192
 
 
 def reciprocal(x: Affine) -> Affine:
@@ -63,16 +69,16 @@ def choose(condition: Truth, then: Affine, otherwise: Affine) -> Affine:
     return then.where(condition.holds, otherwise.only(condition.fails))
 
 
-def keeping_integers(op: str, x: Affine, y: Affine) -> Affine:
+def keeping_integers(op: str, operation: Callable[..., Affine], x: Affine, y: Affine) -> Affine:
     """+ − × or /, with no error at all where whole numbers give a whole number.
 
     That lets a threshold such as t ≥ 4K be decided at the very step where it is met.
     """
-    value: Packed = ARITHMETIC[op](x.mid, y.mid)
+    value: Packed = ON_MIDPOINTS[op](x.mid, y.mid)
     exact = x.is_exact & y.is_exact
     for number in (x.mid, y.mid, value):
         exact &= number.is_whole() & (abs(number) < EXACT_INTEGERS)
-    return Affine(value).where(exact, OPERATIONS[op](x, y))
+    return Affine(value).where(exact, operation(x, y))
 
 
 def _well_above_zero(x: Affine, inverse: Packed) -> Mask:
@@ -111,32 +117,48 @@ def _polynomial(coefficients: Sequence[float], x: Double) -> Double:
     return value
 
 
-ARITHMETIC: Mapping[str, Callable[..., Packed]] = {
+ON_MIDPOINTS: Mapping[str, Callable[..., Packed]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
 }
-OPERATIONS: Mapping[str, Callable[..., Affine]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda x, y: x * reciprocal(y),
-    "^": power,
-    "neg": operator.neg,
-    "abs": operator.abs,
-    "min": Affine.min,
-    "max": Affine.max,
-    "sqrt": sqrt,
-    "log": log,
-    "exp": exp,
-    "floor": Affine.floor,
-    "ceil": lambda x: -(-x).floor(),
-    "if": choose,
-    "vanish": Affine.vanish,
-}
-TESTS: Mapping[str, Callable[[Affine], Truth]] = {
-    "positive": Affine.positive,
-    "nonnegative": Affine.nonnegative,
-    "zero": Affine.zero,
-}
+
+
+def joined(kind: type[Packed], parts: Sequence[Double]) -> Affine:
+    """The form whose midpoint and radius have these parts."""
+    return Affine(kind.join(parts[: kind.PARTS]), abs(kind.join(parts[kind.PARTS :])))
+
+
+def literal(kind: type[Packed], value: Callable[[], arb]) -> Affine:
+    """A constant, enclosed in Arb while the code is written."""
+    with precision(CONSTANT_BITS):
+        parts = pack(kind, value())
+    form = joined(kind, [Double.lift(part) for part in parts])
+    return Affine(form.mid) if parts[kind.PARTS] == 0 else form
+
+
+def affine_forms(kind: type[Packed]) -> Arithmetic[Affine]:
+    """The arithmetic in one number format. Its tests give a `Truth`."""
+    return Arithmetic(
+        number=lambda value: literal(kind, lambda: ball(value)),
+        add=operator.add,
+        subtract=operator.sub,
+        negate=operator.neg,
+        multiply=operator.mul,
+        divide=lambda x, y: x * reciprocal(y),
+        power=power,
+        sqrt=sqrt,
+        log=log,
+        exp=exp,
+        absolute=operator.abs,
+        minimum=Affine.min,
+        maximum=Affine.max,
+        floor=Affine.floor,
+        times_pi=lambda x: literal(kind, arb.pi) * x,
+        vanish=Affine.vanish,
+        positive=Affine.positive,
+        nonnegative=Affine.nonnegative,
+        zero=Affine.zero,
+        choose=choose,
+    )

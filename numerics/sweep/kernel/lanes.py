@@ -14,9 +14,9 @@ from numerics.arithmetic.evaluator import Evaluator, Routine
 from numerics.orbit.checklist import Checklist
 from numerics.sweep.kernel.assembly import BLOCK, STRIDE
 from numerics.sweep.kernel.compiler import load_library
+from numerics.sweep.kernel.functions import CONSTANT_BITS
 from numerics.sweep.kernel.layout import encode, pack, unpack
 from numerics.sweep.kernel.reals import Packed
-from numerics.sweep.kernel.registers import CONSTANT_BITS
 from numerics.sweep.kernel.source import RECORDS, Source
 from numerics.sweep.kernel.state import pairs
 

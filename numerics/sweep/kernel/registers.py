@@ -7,24 +7,23 @@ log(t + 1), is computed once for all lanes into a table. The rest is computed at
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import cast
 
-from numerics.arithmetic.balls import precision
 from numerics.arithmetic.evaluator import Evaluator, Routine
 from numerics.orbit.checklist import Checklist
 from numerics.sweep.kernel import functions
 from numerics.sweep.kernel.affine import Affine, Truth
 from numerics.sweep.kernel.assembly import Loop, broadcast, cell, cells, load
-from numerics.sweep.kernel.layout import Layout, pack
+from numerics.sweep.kernel.layout import Layout
 from numerics.sweep.kernel.reals import Double, Packed
-from proofs.formula.program import Needs
-
-CONSTANT_BITS = 192
+from proofs.formula.program import TESTS, Needs
 
 
 class Registers:
     def __init__(self, plan: Checklist, kind: type[Packed], layout: Layout) -> None:
         self.dynamics, self.kind, self._layout = plan.dynamics, kind, layout
         self._program = program = plan.dynamics.program
+        self._operations = functions.affine_forms(kind).operations
         self.t = Double(broadcast(cell(0)))
         self.constants: list[int] = []
         """The registers whose enclosures the host stores, each under ("constant", register)."""
@@ -43,7 +42,7 @@ class Registers:
         self._counting = set(program.needed(self._discrete(needed, plan)))
         for register in needed:
             step = program[register]
-            if step.needs > Needs.INDEX and step.args and step.op not in functions.TESTS:
+            if step.needs > Needs.INDEX and step.args and step.op not in TESTS.values():
                 self._forms[register] = self._apply(register, self.__getitem__)
 
     def __getitem__(self, register: int) -> Affine:
@@ -53,7 +52,7 @@ class Registers:
 
     def truth(self, register: int, form: Callable[[int], Affine] | None = None) -> Truth:
         step = self._program[register]
-        return functions.TESTS[step.op]((form or self.__getitem__)(step.args[0]))
+        return cast("Truth", self._operations[step.op]((form or self.__getitem__)(step.args[0])))
 
     def table(self) -> Loop:
         """The loop that fills the table from its first column, which holds t."""
@@ -64,7 +63,7 @@ class Registers:
 
         for register in self._program.needed(self._tabulated):
             step = self._program[register]
-            if step.needs == Needs.INDEX and step.op not in functions.TESTS:
+            if step.needs == Needs.INDEX and step.op not in TESTS.values():
                 index = Affine(self.kind.widen(Double(load(cells(0)))))
                 forms[register] = self._apply(register, form) if step.args else index
         stores = [
@@ -82,10 +81,11 @@ class Registers:
         step = self._program[register]
         if step.op == "if":
             return functions.choose(self.truth(step.args[0], form), *map(form, step.args[1:]))
+        operation = self._operations[step.op]
         counting = register in self._counting or step.needs == Needs.INDEX
-        if step.op in functions.ARITHMETIC and counting and Needs.STATE not in step.needs:
-            return functions.keeping_integers(step.op, *map(form, step.args))
-        return functions.OPERATIONS[step.op](*map(form, step.args))
+        if step.op in functions.ON_MIDPOINTS and counting and Needs.STATE not in step.needs:
+            return functions.keeping_integers(step.op, operation, *map(form, step.args))
+        return operation(*map(form, step.args))
 
     def _discrete(self, needed: Iterable[int], plan: Checklist) -> Iterable[int]:
         """The registers whose exact value decides a branch, a rounding or the sign of a power."""
@@ -106,15 +106,9 @@ class Registers:
             return Affine(kind.widen(self.t))
         columns = self._tabulated[register] = range(self.columns, self.columns + 2 * kind.PARTS)
         self.columns = columns.stop
-        return self._joined([Double(broadcast(cell(column))) for column in columns])
+        return functions.joined(kind, [Double(broadcast(cell(column))) for column in columns])
 
     def _literal(self, register: int) -> Affine:
         routine = Routine(self._program, [register])
-        with precision(CONSTANT_BITS):
-            parts = pack(self.kind, Evaluator(routine, routine.constants({})).balls[register])
-        form = self._joined([Double.lift(part) for part in parts])
-        return Affine(form.mid) if parts[self.kind.PARTS] == 0 else form
-
-    def _joined(self, parts: list[Double]) -> Affine:
-        half = self.kind.PARTS
-        return Affine(self.kind.join(parts[:half]), abs(self.kind.join(parts[half:])))
+        constants = routine.constants({})
+        return functions.literal(self.kind, lambda: Evaluator(routine, constants).balls[register])

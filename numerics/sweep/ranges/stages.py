@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
 
-from numerics.arithmetic.slopes import dependents, derivative
+from numerics.arithmetic.slopes import derivative
 from numerics.orbit.iteration import Iteration
 from proofs.formula.equations import solve
 from proofs.formula.program import Program
@@ -82,7 +82,7 @@ class Stages:
         self.step = self._stage((*fixed, *window), newest, latest, following)
         self.compared = self._stage((*fixed, *window), newest, (*latest, *early, *when), following)
         self.needed = cache(lambda register: program.needed([register]))
-        self.between = cache(lambda register, x: dependents(program, register, x))
+        self.between = cache(lambda register, x: program.dependents(register, x))
         self.slope = cache(lambda register, x: derivative(program, register, x))
         self.put = cache(lambda register, x, value: program.replaced(register, {x: value}))
 
