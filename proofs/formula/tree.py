@@ -1,6 +1,7 @@
 """Formulas as immutable trees.
 
 Nothing here simplifies: `x/x` keeps its denominator, so side conditions are never lost.
+
 All values are real. `operators.py` says what each operator means and where it is defined.
 """
 
@@ -166,9 +167,8 @@ class Over(Expr):
 class Op(Expr):
     """An operator or function with its arguments.
 
-    `OPERATORS` lists them. `a - b` is `a + neg(b)`.
-    The functions of a `[problem]` (`norm`, `dot`, `mean`, the
-    laws) are Ops as well, until the derivation replaces them.
+    `OPERATORS` lists them. `a - b` is `a + neg(b)`. The functions of a `[problem]` (`norm`, `dot`,
+    `mean`, the laws) are Ops as well, until the derivation replaces them.
     """
 
     name: str

@@ -10,8 +10,9 @@ from itertools import product
 from typing import Protocol, Self, cast
 
 from proofs.certificate.proof import Fact, ProductOf, SumOf
+from proofs.formula import operators
 from proofs.formula.ratio import Poly, Ratio, Unwritten, written
-from proofs.formula.tree import ZERO, Expr, If, Num, Op, Rel, whole_number
+from proofs.formula.tree import ZERO, Expr, If, Num, Op, Rel, Sym, T, whole_number
 from proofs.prover.facts.known import Known, Sign, algebra, lemma
 from proofs.prover.facts.store import FactStore, OpenCase, UnmetCondition
 
@@ -20,9 +21,6 @@ DOMAIN_ALLOWANCE = 3
 
 class FunctionTheory(Protocol):
     """What is known of one function. Each of its values, an atom, becomes a variable."""
-
-    def domain(self, context: Context, atom: Op) -> list[Fact]:
-        """The facts that put the arguments in the domain. Raises `UnmetCondition`."""
 
     def rewrite(self, context: Context, atom: Op) -> bool:
         """Express the value by simpler or earlier ones, if possible."""
@@ -196,6 +194,33 @@ class Context(FactStore):
                     return algebra(goal, SumOf((fact, link)), domain=tuple(domain))
         return None
 
+    def in_domain(self, atom: Op) -> list[Fact]:
+        """The facts that put the arguments in the domain. Raises `UnmetCondition`."""
+        cases = operators.domain(atom)
+        if atom.name != "^":
+            return [self.require(relation) for relation in cases[0]]
+        (positive,), (exponent_sign, base_sign), _ = cases
+        if fact := self.glance(positive):
+            return [fact]
+        # With a whole exponent that is not negative, every base falls under one of the cases.
+        whole = self.is_integer(atom.args[1])
+        if not (fact := self.glance(exponent_sign)):
+            raise UnmetCondition(exponent_sign if whole else positive)
+        return [fact] if whole else [fact, self.require(base_sign)]
+
+    def is_integer(self, expr: Expr) -> bool:
+        """Whether the form of the formula shows it to be an integer."""
+        match expr:
+            case Num(value):
+                return value.denominator == 1
+            case Op("+" | "*" | "neg", args):
+                return all(map(self.is_integer, args))
+            case Op("^", (base, Num(value))):
+                return value.denominator == 1 and value >= 0 and self.is_integer(base)
+            case Op(name):
+                return name in ("floor", "ceil")
+        return expr == T or (isinstance(expr, Sym) and expr in self.cloud.integers)
+
     def _introduce(self, expr: If | Op) -> None:
         if isinstance(expr, If):
             branch, value, condition = self._branch_taken(expr)
@@ -209,7 +234,7 @@ class Context(FactStore):
         for arg in expr.args:
             self.translate(arg, inner)
         function = self.functions[expr.name]
-        self.domains[expr] = (*inner, *function.domain(self, expr))
+        self.domains[expr] = (*inner, *self.in_domain(expr))
         self.ring.variable(expr)
         if not function.rewrite(self, expr):
             self.atoms.append(expr)
@@ -248,7 +273,7 @@ class Context(FactStore):
             case Op("^", (base, exponent)) if whole_number(exponent) is not None:
                 self._require_nonzero(base, domain)
             case _:
-                signs = Rel("<", ZERO, expr), Rel("<", expr, ZERO)
+                signs = [sign for (sign,) in operators.domain(Op("/", (ZERO, expr)))]
                 if not (fact := self._one_of(*signs)):
                     raise UnmetCondition(written(signs[0]), is_denominator=True)
                 domain.append(fact)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofs.certificate.proof import Fact, Scaled, SumOf
+from proofs.certificate.proof import Scaled, SumOf
 from proofs.formula.tree import ONE, ZERO, Op, Rel, call, depends_on_index, lift
 from proofs.prover.algebra.context import Context
 from proofs.prover.algebra.functions.constants import (
@@ -12,10 +12,6 @@ from proofs.prover.algebra.functions.constants import (
 )
 from proofs.prover.algebra.functions.power import summands
 from proofs.prover.facts.known import algebra, lemma
-
-
-def domain(context: Context, atom: Op) -> list[Fact]:
-    return []
 
 
 def rewrite(context: Context, atom: Op) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import permutations
 from typing import TypeGuard
 
-from proofs.certificate.proof import Fact
 from proofs.formula.tree import ZERO, Expr, Op, Rel
 from proofs.prover.algebra.context import Context
 
@@ -16,10 +15,6 @@ def is_extremum(expr: Expr) -> TypeGuard[Op]:
 
 def deciding(atom: Op) -> Rel:
     return Rel("<=", ZERO, *atom.args) if atom.name == "abs" else Rel("<=", *atom.args)
-
-
-def domain(context: Context, atom: Op) -> list[Fact]:
-    return []
 
 
 def rewrite(context: Context, atom: Op) -> bool:

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from proofs.certificate.proof import Fact
 from proofs.formula.tree import Op, Rel
 from proofs.prover.algebra.context import Context
 from proofs.prover.facts import integers
-
-
-def domain(context: Context, atom: Op) -> list[Fact]:
-    return []
 
 
 def rewrite(context: Context, atom: Op) -> bool:

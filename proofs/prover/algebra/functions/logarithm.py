@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq_mat, fmpz
 
-from proofs.certificate.proof import Fact, SumOf
+from proofs.certificate.proof import SumOf
 from proofs.formula.ratio import Ratio
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call, lift
 from proofs.prover.algebra.context import Context
@@ -23,10 +23,6 @@ Product = list[tuple[Expr, int]]
 
 def is_power(expr: Expr) -> bool:
     return isinstance(expr, Op) and expr.name in ("^", "exp")
-
-
-def domain(context: Context, atom: Op) -> list[Fact]:
-    return [context.require(Rel("<", ZERO, atom.args[0]))]
 
 
 def rewrite(context: Context, atom: Op) -> bool:
@@ -104,7 +100,7 @@ def put_in_place(context: Context, joined: Expr, replaced: Expr) -> None:
     """Make `joined`, the logarithm of a product, the variable in place of `replaced`."""
     if isinstance(joined, Op) and joined not in context.domains:
         product = _by_earlier_arguments(context, context.ratio(joined.args[0]))
-        context.domains[joined] = tuple(domain(context, joined))
+        context.domains[joined] = tuple(context.in_domain(joined))
         if product and _expand(context, joined, product, solve_for=replaced):
             context.atoms.append(joined)
 

@@ -19,10 +19,6 @@ USUAL_PLACES = (10, 5, 2)
 MOST_PLACES = 100
 
 
-def domain(context: Context, atom: Op) -> list[Fact]:
-    return []
-
-
 def rewrite(context: Context, atom: Op) -> bool:
     return False
 

@@ -4,37 +4,10 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from proofs.certificate.proof import Fact
 from proofs.formula.ratio import INDEX, Ratio
-from proofs.formula.tree import ONE, ZERO, Expr, Num, Op, Rel, Sym, T, depends_on_index, lift
+from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, depends_on_index, lift
 from proofs.prover.algebra.context import Context
 from proofs.prover.algebra.functions import root
-from proofs.prover.facts.store import UnmetCondition
-
-
-def _is_integer(context: Context, expr: Expr) -> bool:
-    """Whether the form of the formula shows it to be an integer."""
-    match expr:
-        case Num(value):
-            return value.denominator == 1
-        case Op("+" | "*" | "neg", args):
-            return all(_is_integer(context, arg) for arg in args)
-        case Op("^", (base, Num(value))):
-            return value.denominator == 1 and value >= 0 and _is_integer(context, base)
-        case Op(name):
-            return name in ("floor", "ceil")
-    return expr == T or (isinstance(expr, Sym) and expr in context.cloud.integers)
-
-
-def domain(context: Context, atom: Op) -> list[Fact]:
-    a, e = atom.args
-    if positive := context.glance(Rel("<", ZERO, a)):
-        return [positive]
-    if not (exponent := context.glance(Rel("<=", ZERO, e))):
-        raise UnmetCondition(Rel("<=", ZERO, e) if _is_integer(context, e) else Rel("<", ZERO, a))
-    if _is_integer(context, e):
-        return [exponent]
-    return [exponent, context.require(Rel("<=", ZERO, a))]
 
 
 def rewrite(context: Context, atom: Op) -> bool:
@@ -113,7 +86,7 @@ def _split(context: Context, atom: Op, total: Expr, first: Expr, second: Expr) -
     if context.glance(positive := Rel("<", ZERO, a)):
         return context.use("pow_sum", claim, positive, parts, solve_for=atom)
     signs = Rel("<=", ZERO, first), Rel("<=", ZERO, second)
-    if _is_integer(context, first) and _is_integer(context, second):
+    if context.is_integer(first) and context.is_integer(second):
         return context.use("pow_sum_integer", claim, *signs, parts, solve_for=atom)
     return context.use("pow_sum_nonneg", claim, Rel("<=", ZERO, a), *signs, parts, solve_for=atom)
 
@@ -152,7 +125,7 @@ def bound(context: Context, atom: Op) -> None:
     _sign(context, atom)
     base_sign, exponent_sign = Rel("<=", ZERO, a), Rel("<=", ZERO, e)
     _compare_with_one(context, atom)
-    if _is_integer(context, e):
+    if context.is_integer(e):
         context.use("pow_bernoulli", Rel("<=", 1 + e * (a - 1), atom), base_sign, exponent_sign)
         _compare_with_first_value(context, atom)
     elif not depends_on_index(e):

@@ -25,10 +25,6 @@ def order(context: Context, atom: Op) -> int | None:
     return exponent.denominator if exponent and exponent.numerator == 1 else None
 
 
-def domain(context: Context, atom: Op) -> list[Fact]:
-    return [context.require(Rel("<=", ZERO, atom.args[0]))]
-
-
 def rewrite(context: Context, atom: Op) -> bool:
     n = order(context, atom) or 1
     values = _closed_forms(context, context.ratio(atom.args[0]), n)
