@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 from math import ceil, inf, log2
 
 from numerics.arithmetic.values import Assumptions
@@ -63,10 +62,6 @@ class Job:
         """What a point must meet. Conditions on terms that may range restrict those instead."""
         settled = [r for r in self.conditions if all(map(self.iteration.is_settled, terms(r)))]
         return Assumptions(settled, self.integers, self.iteration.meaning, self.index)
-
-    @property
-    def fingerprint(self) -> str:
-        return sha256(repr(self).encode()).hexdigest()[:16]
 
 
 def check_size(engine: str, points: int, times: int, *, cluster: bool) -> None:

@@ -309,6 +309,17 @@ def test_version_1_files_resume_but_unchecked_rows_are_run_again():
     assert Path("sweep-equations.csv").read_text() == Path("fresh.csv").read_text()
 
 
+def test_a_version_1_file_with_the_norm_of_a_vector_resumes():
+    shutil.copy(DATA / "version-1" / "sweep-norm.csv", "norm.csv")
+    assert rateproof.sweep("ridge", "noise", engine="mpmath", out="norm.csv").resumed == 1
+
+
+def test_python_resumes_what_the_command_line_began():
+    study, grid = str(DATA / "sweep-cut-short.toml"), ["mu=1", "G=1"]
+    CliRunner().invoke(app, ["sweep", study, *(f"--grid={axis}" for axis in grid), "--out=a.csv"])
+    assert rateproof.sweep(study, grid=grid, out="a.csv").resumed == 1
+
+
 def coupled_case(seed):
     """Two sequences between 0 and 4, each free below a formula in both that is never negative."""
     pick = random.Random(seed).choice

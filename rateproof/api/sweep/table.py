@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 from numerics.arithmetic.values import number_text
@@ -46,7 +48,8 @@ class ResultsFile:
         self.path, self._job = path, job
         self._header = [*job.grid.names, *COLUMNS]
         csv.field_size_limit(2**31 - 1)  # An exact value may be very long.
-        self._label = f"{FORMAT}:{job.fingerprint}"
+        self._fingerprint = fingerprint(job)
+        self._label = f"{FORMAT}:{self._fingerprint}"
 
     def resume(self) -> Iterator[PointResult]:
         """The results that the file already has. A file that is not this job's is left alone."""
@@ -89,7 +92,7 @@ class ResultsFile:
 
     def _is_cut_short(self, line: str) -> bool:
         """Whether this is the beginning of a row that an interruption left unfinished."""
-        if line.endswith(("\n", self._job.fingerprint)):
+        if line.endswith(("\n", self._fingerprint)):
             return False
         count, cells = len(self._job.grid.names), [*line.split(","), ""]
         numbers = all(set(cell) <= set("-./0123456789") for cell in cells[:count])
@@ -99,7 +102,7 @@ class ResultsFile:
 
     def _place(self, line: str, version: str) -> int:
         place, _, label = line.rstrip("\n").rpartition(",")
-        if label != f"{version}:{self._job.fingerprint}":
+        if label != f"{version}:{self._fingerprint}":
             if label.startswith(f"{version}:"):
                 raise self._refusal(
                     "holds a different sweep (another claim, grid, range or engine)"
@@ -168,6 +171,13 @@ class ResultsFile:
 
     def _refusal(self, problem: str) -> InputError:
         return files.refusal(self.path, problem, "out")
+
+
+def fingerprint(job: Job) -> str:
+    """A digest of the job as version 1 wrote it, whether Python or the command line asks."""
+    written = re.sub(r"Gram\((name='[^']*'), left=.*?\)\)", r"Sym(\1)", repr(job))
+    written = written.replace("equality; values='", "equality; --set '")
+    return sha256(written.encode()).hexdigest()[:16]
 
 
 def status(result: PointResult) -> str:
