@@ -13,7 +13,6 @@ from proofs.formula.tree import (
     ONE,
     PI,
     Expr,
-    Gram,
     If,
     Num,
     Rel,
@@ -136,7 +135,8 @@ def _factor_order(base: Scalar) -> tuple[int, bool, str]:
     if isinstance(base, sympy.Indexed):
         return 5, latin, name
     if base.is_Symbol:
-        return 2 if base == INDEX else 4 if isinstance(parameter(name), Gram) else 1, latin, name
+        # A symbol may stand for a norm, an inner product or a whole bracket, and then comes late.
+        return 2 if base == INDEX else 4 if "(" in name else 1, latin, name
     return 0 if base.is_number else 3, latin, name
 
 

@@ -302,3 +302,9 @@ def test_only_the_worker_loads_the_searches():
     found, *loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert found == "True"
     assert not {"sympy", "numpy"} & set(loaded)
+
+
+def test_a_bracket_is_written_after_the_names_that_multiply_it():
+    recurrence = {"initial": ["x[1] == 1"], "step": ["x[t+1] <= (1 - c/t)*x[t] + d/t^2"]}
+    study = rateproof.study(assume=["c > 2", "d > 0"], recurrence=recurrence)
+    assert rateproof.find(study, timeout=3000).to_json()["leading"] == "d/(t*(c - 1))"
