@@ -305,6 +305,6 @@ def test_only_the_worker_loads_the_searches():
 
 
 def test_a_bracket_is_written_after_the_names_that_multiply_it():
-    recurrence = {"initial": ["x[1] == 1"], "step": ["x[t+1] <= (1 - c/t)*x[t] + d/t^2"]}
-    study = rateproof.study(assume=["c > 2", "d > 0"], recurrence=recurrence)
-    assert rateproof.find(study, timeout=3000).to_json()["leading"] == "d/(t*(c - 1))"
+    recurrence = {"initial": ["x[0] == 0"], "step": ["x[t+1] <= (1 - c)*x[t] + d*(1 + c)"]}
+    study = rateproof.study(assume=["0 < c < 1", "d > 0"], recurrence=recurrence)
+    assert rateproof.find(study, timeout=3000).to_json()["leading"] == "d*(c + 1)/c"
