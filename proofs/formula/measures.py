@@ -14,8 +14,8 @@ import numpy as np
 
 from proofs.formula.floats import FLOATS, HUGE, Floats
 from proofs.formula.operators import Arithmetic
-from proofs.formula.program import Frame, Program
-from proofs.formula.tree import ZERO, Expr, Node, Rel, children, rewrite
+from proofs.formula.program import Frame, Needs, Program, usual_needs
+from proofs.formula.tree import ZERO, Expr, If, Op, Rel
 
 Point: TypeAlias = Mapping[Expr, Floats]
 ROUNDING = 1e-12
@@ -157,11 +157,11 @@ MEASURES = Arithmetic[Measured](
 )
 
 
-def _frame(point: Point) -> Frame[Measured]:
+def _frame(point: Point, needs: Callable[[Expr], Needs] = usual_needs) -> Frame[Measured]:
     def leaf(expr: Expr) -> Measured:
         return expr if isinstance(expr, Measured) else Measured(point[expr])
 
-    return Frame(Program(products=False), MEASURES, leaf)
+    return Frame(Program(needs=needs, products=False), MEASURES, leaf)
 
 
 def measure(expr: Expr, point: Point) -> tuple[Floats, Floats]:
@@ -179,21 +179,25 @@ def function_of(x: Expr, expr: Expr) -> Callable[[Floats], Floats]:
     return Frame(Program(products=False), CAUTIOUS, leaf).function(expr, x)
 
 
-def with_only(node: Node, x: Expr, point: Point) -> Node:
-    """The formula with every part that does not depend on x worked out."""
-    frame = _frame(point)
+def with_only(relation: Rel, x: Expr, point: Point) -> Rel:
+    """The relation with every part that does not depend on x worked out."""
+    frame = _frame(point, lambda leaf: Needs.STATE if leaf == x else Needs.NOTHING)
 
-    def rule(expr: Expr) -> Expr:
-        parts = [side for part in children(expr) for side in _sides(part)]
-        if expr == x or not all(isinstance(part, Measured) for part in parts):
-            return expr
-        return frame(expr)
+    def sides(rel: Rel) -> Rel:
+        return Rel(rel.op, part(rel.left), part(rel.right))
 
-    return rewrite(node, rule)
+    def part(expr: Expr) -> Expr:
+        register = frame.program.add(expr)
+        if not frame.program[register].needs:
+            return frame.value(register)
+        match expr:
+            case Op(name, args):
+                return Op(name, tuple(map(part, args)))
+            case If(condition, then, otherwise):
+                return If(sides(condition), part(then), part(otherwise))
+        return expr
 
-
-def _sides(node: Expr | Rel) -> tuple[Expr, ...]:
-    return (node.left, node.right) if isinstance(node, Rel) else (node,)
+    return sides(relation)
 
 
 def margin(relation: Rel, point: Point) -> Floats:
