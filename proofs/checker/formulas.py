@@ -39,13 +39,17 @@ class SequenceTerm:
     at: IndexValue
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Application:
     """An operator or a function with its arguments. The constant π has none."""
 
     op: str
     args: tuple[Formula, ...]
-    _hash: int | None = field(default=None, init=False, repr=False, compare=False)
+    _hash: int | None = field(default=None, init=False, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        # Field by field, which needs less stack for a deep formula than a tuple of the fields.
+        return isinstance(other, Application) and self.op == other.op and self.args == other.args
 
     def __hash__(self) -> int:
         # A large formula is looked up again and again.

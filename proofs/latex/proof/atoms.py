@@ -39,6 +39,7 @@ class Atoms:
         self._parameters = sum(_order(atom)[0] == 0 for atom in self.atoms)
         self._numbers = {atom: k for k, atom in enumerate(self.atoms)}
         self._factored: dict[str, tuple[int, list[tuple[Poly, int]]]] = {}
+        self._values: dict[Expr, Ratio] = {}
         self.one, self.zero = self.number(1), self.number(0)
 
     def atoms_in(self, formula: Expr) -> Iterator[Expr]:
@@ -54,7 +55,8 @@ class Atoms:
         return all(atom in self._numbers for atom in self.atoms_in(formula))
 
     def number(self, value: Fraction | int) -> Ratio:
-        return self.quotient(*map(self._context.constant, (value.numerator, value.denominator)))
+        top, bottom = map(self._context.constant, (value.numerator, value.denominator))
+        return Ratio(top, bottom, limited=False)
 
     def whole(self, poly: Poly) -> Ratio:
         return Ratio(poly, self.one.bottom, limited=False)
@@ -66,7 +68,9 @@ class Atoms:
         return self.whole(self._context.gen(x))
 
     def value(self, formula: Expr) -> Ratio:
-        return ratio_of(formula, self._atom)
+        if formula not in self._values:
+            self._values[formula] = ratio_of(formula, self._atom)
+        return self._values[formula]
 
     def _atom(self, formula: Expr) -> Ratio:
         match formula:

@@ -36,9 +36,12 @@ class Equations:
         self._mentions = Counter(x for _, value in values for x in variables(value.top))
         for equation in equations:
             self._solve(equation)
+        self._values: dict[Expr, Ratio] = {}
 
     def value(self, formula: Expr) -> Ratio:
-        return self.reduced(self._ring.value(formula))
+        if formula not in self._values:
+            self._values[formula] = self.reduced(self._ring.value(formula))
+        return self._values[formula]
 
     def reduced(self, value: Ratio) -> Ratio:
         for solved in (*self._solved, *(s for s in reversed(self._solved) if s.degree > 1)):
@@ -60,7 +63,7 @@ class Equations:
         return total
 
     def _solve(self, equation: Fact) -> None:
-        ring, value = self._ring, self.value(gap(equation.claim))
+        ring, value = self._ring, self.reduced(self._ring.value(gap(equation.claim)))
         self._nonzero |= {str(poly) for poly, power in ring.factors(value)[1] if power < 0}
         options = []
         for x in variables(value.top):

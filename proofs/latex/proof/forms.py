@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from proofs.formula.constants import folded, joined, summands
 from proofs.formula.ratio import Poly, Ratio
@@ -30,6 +31,7 @@ Powers = Sequence[tuple[Expr, int]]
 _MOST_FACTORS = 12
 
 
+@lru_cache(maxsize=4096)  # The same candidates are compared again and again.
 def size(formula: Expr) -> int:
     return len(text(folded(formula)))
 

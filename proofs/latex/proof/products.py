@@ -52,6 +52,8 @@ class Product:
         return Product(self.coefficient * other.coefficient, self.strict and other.strict, powers)
 
     def __pow__(self, exponent: int) -> Product:
+        if exponent == 1:
+            return self
         powers = {q: power * exponent for q, power in self.powers.items() if exponent}
         return Product(self.coefficient**exponent, self.strict, powers)
 

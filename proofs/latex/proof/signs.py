@@ -41,6 +41,8 @@ class Signs:
         self.value, self.reduced = self._modulo.value, self._modulo.reduced
         self._variables: dict[int, tuple[int, bool]] = {}
         self._quantities: dict[str, Quantity] = {}
+        self._factors: dict[str, Product | None] = {}
+        """The answers of `_irreducible` since the last new sign."""
         for known in inequalities:
             if known in self.dependencies.supports[fact] or self._is_elementary(known):
                 self._learn(known)
@@ -127,6 +129,13 @@ class Signs:
         return product, value / product.value
 
     def _irreducible(self, poly: Poly) -> Product | None:
+        answers, key = self._factors, str(poly)
+        if key not in answers:
+            # If the search finds a new sign, this answer goes with the outdated ones.
+            answers[key] = self._search(poly)
+        return answers[key]
+
+    def _search(self, poly: Poly) -> Product | None:
         if (evident := self._evident(poly)) is not None:
             quantity = self._quantities.get(str(poly))
             if evident or not quantity or not quantity.strict:
@@ -136,6 +145,7 @@ class Signs:
             seen = self._term_by_term(poly) or self._by_linear_assumptions(poly)
             if seen and (not known or (seen.strict, True) > (known.strict, known.routine)):
                 known = self._quantities[str(poly)] = seen
+                self._factors = {}
         return self.alone(known) if known else None
 
     def _term_by_term(self, poly: Poly) -> Quantity | None:
@@ -205,7 +215,7 @@ class Signs:
             return
         if (known := self.split(rest)) and known.strict >= strict and known.routine >= routine:
             return
-        routine = routine and cofactor.routine
+        routine, self._factors = routine and cofactor.routine, {}
         if len(rest.top) == rest.top.total_degree() == 1 and routine:
             self._variables[variables(rest.top)[0]] = int(rest.top.leading_coefficient()), strict
         else:
