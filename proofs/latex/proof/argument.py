@@ -9,6 +9,7 @@ from functools import partial
 from proofs.certificate.proof import ABSURD, Fact
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, terms
 from proofs.latex.page import listed
+from proofs.latex.proof.abbreviations import from_the_top
 from proofs.latex.proof.dependencies import (
     gap,
     is_derived,
@@ -22,7 +23,6 @@ from proofs.latex.proof.forms import size
 from proofs.latex.proof.plan import Aim, Passage, Plan, cited, special
 from proofs.latex.proof.products import Product
 from proofs.latex.proof.reasons import reason
-from proofs.latex.proof.restoring import from_the_top
 from proofs.latex.proof.signs import Signs
 
 _LONGEST_IDENTITY, _LONGEST_STATED_LAW, _LONGEST_ROUTINE_WEIGHT = 1500, 70, 40

@@ -10,19 +10,9 @@ from flint import fmpz_mpoly_ctx
 
 from proofs.formula.ratio import Poly, Ratio, is_arithmetic, ratio_of, variables
 from proofs.formula.text import text
-from proofs.formula.tree import (
-    Expr,
-    Gram,
-    Index,
-    Named,
-    Num,
-    Op,
-    Sym,
-    Term,
-    depends_on_index,
-    expand,
-)
+from proofs.formula.tree import Expr, Gram, Index, Named, Num, Op, Sym, Term, depends_on_index
 from proofs.latex.names import LETTERS
+from proofs.latex.proof.abbreviations import written_out
 
 
 class Atoms:
@@ -49,7 +39,7 @@ class Atoms:
             for argument in formula.args:
                 yield from self.atoms_in(argument)
         elif not isinstance(formula, Num):
-            yield formula if self._keep_names else expand(formula)
+            yield formula if self._keep_names else written_out(formula)
 
     def covers(self, formula: Expr) -> bool:
         return all(atom in self._numbers for atom in self.atoms_in(formula))
@@ -78,7 +68,7 @@ class Atoms:
                 return self.number(value)
             case Named(_, body) if not self._keep_names:
                 return self.value(body)
-        return self.variable(self._numbers[formula if self._keep_names else expand(formula)])
+        return self.variable(self._numbers[formula if self._keep_names else written_out(formula)])
 
     def factors(self, value: Ratio) -> tuple[Fraction, list[tuple[Poly, int]]]:
         """The numerical factor, and the irreducible ones with their powers."""

@@ -14,22 +14,11 @@ from itertools import pairwise
 from proofs.certificate.proof import Fact
 from proofs.formula.constants import folded
 from proofs.formula.ratio import Ratio, coefficients, is_arithmetic, variables
-from proofs.formula.tree import (
-    Expr,
-    If,
-    Named,
-    Op,
-    Rel,
-    Term,
-    depends_on_index,
-    expand,
-    terms,
-    walk,
-)
+from proofs.formula.tree import Expr, If, Named, Op, Rel, Term, depends_on_index, terms, walk
+from proofs.latex.proof.abbreviations import Restorer, written_out
 from proofs.latex.proof.dependencies import gap, is_quoted, kind, squared_in
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product
-from proofs.latex.proof.restoring import Restorer
 from proofs.latex.proof.signs import STANDING, Signs
 
 _MOST_LINKS, _LONGEST, _LONGEST_RAW = 12, 400, 100
@@ -227,7 +216,7 @@ def _replaced(relation: Rel, target: Expr, replacement: Expr) -> Rel:
     """Outside functions only. An abbreviation is opened if the target is inside it."""
 
     def put(expr: Expr) -> Expr:
-        if expand(expr) == target:
+        if written_out(expr) == target:
             return replacement
         if isinstance(expr, Named):
             return expr if (body := put(expr.body)) == expr.body else body

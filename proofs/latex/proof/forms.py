@@ -22,8 +22,8 @@ from proofs.formula.tree import (
     lift,
     walk,
 )
+from proofs.latex.proof.abbreviations import Restorer
 from proofs.latex.proof.atoms import Atoms
-from proofs.latex.proof.restoring import Restorer
 from proofs.latex.proof.signs import Signs
 
 Powers = Sequence[tuple[Expr, int]]
@@ -105,7 +105,8 @@ class Forms:
         self._signs = signs
         self._factoring = Factoring(signs.ring, restorer.formula, self._is_negative)
         self._parts: dict[Expr, Ratio] = {}
-        self._positive: list[tuple[Expr, Ratio]] = []
+        self._positive: list[tuple[Expr, Ratio, dict[str, int]]] = []
+        """Each with its value, and the factors that a product must have for it to be one."""
         self.meet(restorer.parts)
 
     def meet(self, formulas: Iterable[Expr | Rel]) -> None:
@@ -119,7 +120,7 @@ class Forms:
                     continue  # It would bring back what an equation has removed.
                 self._parts[part] = value
                 if (found := signs.split(value)) and found.strict and found.routine:
-                    self._positive.append((part, value))
+                    self._positive.append((part, value, self._needed(part, value)))
 
     def shortest(self, value: Ratio) -> Expr:
         """A formula that the reader has seen with this value, or else its factors."""
@@ -177,20 +178,20 @@ class Forms:
     def _with_names(self, named: Atoms) -> Factoring:
         return Factoring(named, lambda atom: atom, self._is_negative)
 
+    def _needed(self, part: Expr, value: Ratio) -> dict[str, int]:
+        """A sum must account for a bracket of a product, and a constant must divide it exactly."""
+        needed = self._signs.ring.factors(value)[1]
+        if _is_sum(part) or depends_on_index(part):
+            needed = [(poly, n) for poly, n in needed if len(poly) > 1 and n > 0] or needed
+        elif len(needed) < 2 and all(len(poly) == 1 for poly, _ in needed):
+            return {}
+        return {str(poly): n for poly, n in needed}
+
     def _divisors(self, value: Ratio) -> Iterator[tuple[Expr, Ratio, int]]:
-        """A sum must account for a bracket of the value, and a constant must divide it exactly."""
-        factors = self._signs.ring.factors
-        present = {str(poly): power for poly, power in factors(value)[1]}
-        for part, known in self._positive:
-            needed = factors(known)[1]
-            if _is_sum(part) or depends_on_index(part):
-                needed = [(poly, n) for poly, n in needed if len(poly) > 1 and n > 0] or needed
-            elif len(needed) < 2 and all(len(poly) == 1 for poly, _ in needed):
-                continue
-            for power in (1, -1):
-                if needed and all(
-                    present.get(str(poly), 0) / (n * power) >= 1 for poly, n in needed
-                ):
+        present = {str(poly): power for poly, power in self._signs.ring.factors(value)[1]}
+        for part, known, needed in self._positive:
+            for power in (1, -1) if needed else ():
+                if all(present.get(poly, 0) / (n * power) >= 1 for poly, n in needed.items()):
                     yield part, known, power
 
     def _is_negative(self, formula: Expr) -> bool:

@@ -25,10 +25,10 @@ from proofs.certificate.proof import (
 from proofs.formula.constants import joined
 from proofs.formula.ratio import Ratio
 from proofs.formula.tree import Expr, Named, Op, Rel, Sym
+from proofs.latex.proof.abbreviations import Restorer, from_the_top
 from proofs.latex.proof.dependencies import gap, kind
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product, Quantity
-from proofs.latex.proof.restoring import Restorer, from_the_top
 from proofs.latex.proof.signs import Signs
 
 Groups = Sequence[list[Product]]

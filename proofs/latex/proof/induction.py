@@ -26,13 +26,13 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.latex.page import Page, chains, listed, paragraphs
+from proofs.latex.proof.abbreviations import Restorer, moved
 from proofs.latex.proof.argument import argue
 from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.dependencies import Dependencies, conclusion, gap, squared_in
 from proofs.latex.proof.displays import Displays, oriented
 from proofs.latex.proof.forms import size
 from proofs.latex.proof.plan import Aim, Passage
-from proofs.latex.proof.restoring import Restorer, moved
 from proofs.latex.theorem import abbreviations, definitions, for_all
 from proofs.study.conjecture import Conjecture
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from proofs.certificate.proof import ABSURD, Fact
 from proofs.formula.tree import Rel
 from proofs.latex.page import Page
+from proofs.latex.proof.abbreviations import Restorer
 from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.chain import Chainer, Link, length
 from proofs.latex.proof.dependencies import Dependencies, gap, is_reduction, kind
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.identity import GapExpansion, Groups, IdentityWriter, grouped, merged
 from proofs.latex.proof.products import Product, Quantity
-from proofs.latex.proof.restoring import Restorer
 from proofs.latex.proof.signs import Signs
 
 # The effort of reading, in characters of an identity.

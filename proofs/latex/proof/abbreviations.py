@@ -1,8 +1,9 @@
-"""Give a certificate's formulas back the look that they have in the study."""
+"""The study's abbreviations, put back into the formulas of a proof, which has them written out."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from proofs.formula.text import text
 from proofs.formula.tree import (
@@ -22,6 +23,11 @@ from proofs.formula.tree import (
     rewrite,
     walk,
 )
+
+
+@lru_cache(maxsize=4096)  # Each block and each link asks again, for every part of a formula.
+def written_out(formula: Expr) -> Expr:
+    return expand(formula)
 
 
 def moved(node: Node, offset: int, *, fixed: bool, index: str) -> Node:
@@ -50,7 +56,7 @@ class Restorer:
     def __init__(self, formulas: Iterable[Expr | Rel]) -> None:
         self._written: dict[Expr | Rel, Expr | Rel] = {}
         for node in dict.fromkeys(walk(*formulas)):
-            plain = expand(node.ascending()) if isinstance(node, Rel) else expand(node)
+            plain = expand(node.ascending()) if isinstance(node, Rel) else written_out(node)
             if children(plain):
                 self._written.setdefault(plain, node)
 
