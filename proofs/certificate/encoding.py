@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from fractions import Fraction
 from typing import Any
@@ -116,13 +116,6 @@ def encode_theorem(conjecture: Conjecture) -> dict[str, Any]:
         "when": encode_relations(conjecture.when),
         "statement": encode_relations(conjecture.statement),
     }
-
-
-def all_facts(lemmas: Iterable[Any]) -> Iterator[dict[str, Any]]:
-    pending = [fact for lemma in lemmas for b in (*lemma["bases"], lemma["step"]) for fact in b]
-    while pending:
-        yield (fact := pending.pop())
-        pending += [inner for block in fact.get("cases", ()) for inner in block]
 
 
 def decode(data: Any) -> Expr:

@@ -149,8 +149,8 @@ class DerivationDisplay(Plottable):
 
 
 def _page(study: Study) -> Page:
-    from proofs.latex.markdown import MarkdownPage
     from proofs.latex.notation import printer_for
+    from proofs.latex.page import MarkdownPage
 
     return MarkdownPage(printer_for(study), _CELL_WIDTH)
 

@@ -14,9 +14,8 @@ from proofs.formula.tree import If, Index, Num, Op, Sym, T, Term
 from proofs.language import Vocabulary, parse_formula, parse_relations
 from proofs.latex import Printer, escape, latex
 from proofs.latex.lines import lines
-from proofs.latex.markdown import MarkdownPage
 from proofs.latex.notation import printer_for
-from proofs.latex.page import Page, chains
+from proofs.latex.page import MarkdownPage, Page, chains
 from proofs.latex.theorem import statement
 from proofs.latex.width import width
 from proofs.study.files import study_from_text

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.coq import objection
-from proofs.certificate.encoding import all_facts, encode_theorem
+from proofs.certificate.encoding import encode_theorem, from_json
 from proofs.checker.rules import RULES
 from proofs.claims.conjectures import find_claim, pose
 from proofs.coq import NotExportable, coq_source
@@ -87,7 +87,7 @@ def test_each_kind_of_study_compiles(name, coqc):
 
 def test_the_studies_compiled_here_use_every_rule():
     certificates = [proved("sgd-lower-bound", "theorem")[0], *(proved(n)[0] for n in STUDIES)]
-    used = {fact["rule"] for c in certificates for fact in all_facts(c["lemmas"])}
+    used = {fact.rule.keyword for c in certificates for fact in from_json(c).facts}
     assert used == set(RULES) - {"pi"}  # test_pi.py compiles that one.
 
 
@@ -119,7 +119,8 @@ def test_the_manual_shows_the_theorem_that_is_written():
 
 def test_derived_facts_are_hypotheses_only_where_the_proof_cites_them():
     certificate, conjecture = proved("sgd-lower-bound", "theorem")
-    cited = {f["number"] for f in all_facts(certificate["lemmas"]) if f.get("source") == "known"}
+    rules = [fact.rule for fact in from_json(certificate).facts]
+    cited = {rule.number for rule in rules if rule.keyword == "given" and rule.source == "known"}
     recurrence = conjecture.recurrence
     assert len(cited) < len(recurrence.known)
     hypotheses = statement(coq_source(certificate)).count("(forall t")
