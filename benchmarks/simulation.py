@@ -75,9 +75,9 @@ def report(runs: int, steps: int) -> None:
     ours = rateproof(runs, steps)
     rows = [
         ("NumPy loop", steps, baseline, their_start),
-        ("rateproof", steps, ours, our_start),
+        ("rateproof, all cores", steps, ours, our_start),
         ("rateproof, one core", steps, rateproof(runs, steps, "--workers", "1"), our_start),
-        ("rateproof", 10 * steps, rateproof(runs, 10 * steps), our_start),
+        ("rateproof, all cores", 10 * steps, rateproof(runs, 10 * steps), our_start),
     ]
     print(f"{runs:,} runs, dimension {DIMENSION}, {os.cpu_count()} cores\n")
     print("| way | steps | seconds | CPU seconds | times faster | without start-up | peak MB |")

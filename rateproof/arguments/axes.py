@@ -1,4 +1,4 @@
-"""Read `--grid` and `--at`."""
+"""The axes of a grid, and the indices to look at."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from numerics.sweep.grid import Axis, Span
 from numerics.sweep.job import MAX_POINTS
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from rateproof.arguments.parameters import NumberLike, named_items, read_integer, read_number
 
 AxisLike: TypeAlias = NumberLike | Iterable[NumberLike]
@@ -20,8 +20,8 @@ MAX_INDEX = 10**100
 
 
 def read_axes(grid: GridLike) -> dict[str, Axis]:
-    items = named_items(grid, "--grid", f"NAME={FORMS}")
-    return {name: read_axis(axis, f"--grid {name}") for name, axis in items.items()}
+    items = named_items(grid, argument("grid"), f"NAME={FORMS}")
+    return {name: read_axis(axis, f"{argument('grid')} {name}") for name, axis in items.items()}
 
 
 def read_axis(axis: AxisLike, key: str) -> Axis:
@@ -37,19 +37,19 @@ def read_axis(axis: AxisLike, key: str) -> Axis:
 
 def read_times(at: AxisLike, start: int) -> tuple[int, ...]:
     """Rising indices. Those of a range are rounded to whole numbers."""
-    axis = read_axis(at, "--at")
+    axis = read_axis(at, argument("at"))
     if len(axis) > MAX_TIMES:
-        raise InputError(f"the limit is {MAX_TIMES:,} indices. Use fewer", key="--at")
+        raise InputError(f"the limit is {MAX_TIMES:,} indices. Use fewer", key=argument("at"))
     whole = (
         map(round, axis)
         if isinstance(axis, Span)
-        else (read_integer(t, "--at", None) for t in axis)
+        else (read_integer(t, argument("at"), None) for t in axis)
     )
     times = tuple(sorted(set(whole)))
     if times[0] < start:
-        raise InputError(f"{times[0]} is before the first index, {start}", key="--at")
+        raise InputError(f"{times[0]} is before the first index, {start}", key=argument("at"))
     if times[-1] > MAX_INDEX:
-        raise InputError("the limit for an index is 1e100", key="--at")
+        raise InputError("the limit for an index is 1e100", key=argument("at"))
     return times
 
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 from math import nan
 
 import pytest
-from rateproof.sweeping.heatmap import HeatMap
 
 from numerics.sweep.grid import Grid, Span
 from proofs.latex.page import Page
+from rateproof.api.sweep.heatmap import HeatMap
 from rateproof.report.chart import DASHES, RED, Chart, Curve, Panel, Pen, Ruler, Shading
 from rateproof.report.matplotlib import MathTextPage, figure, image
 from rateproof.report.pgfplots import figure_files

@@ -24,7 +24,7 @@ from proofs.latex.page import Page
 from proofs.latex.theorem import statement
 from proofs.study.files import study_from_text
 from proofs.symbolic import symbol, to_sympy
-from rateproof.api.export.files.claims import claims
+from rateproof.api.export.files import claims
 from rateproof.api.export.files.derivation import derivation
 from rateproof.api.export.files.macros import macros
 from rateproof.api.export.files.material import OPENING, Material
@@ -159,6 +159,21 @@ def material(study, verdicts=()):
     return Material(study, derive(study), verdicts, Page(printer_for(study)), {}, 100)
 
 
+def fragments(material):
+    with claims.claim_arguments(material) as arguments:
+        return list(claims.claims(material, arguments).files.values())
+
+
+def test_workers_write_the_same_proofs_as_the_caller(monkeypatch):
+    report = rateproof.check("jaggi-frank-wolfe", evidence=False)
+    monkeypatch.setattr(claims, "local_cores", lambda: 1)
+    alone = fragments(material(report.study, report.verdicts))
+    monkeypatch.setattr(claims, "local_cores", lambda: 2)
+    monkeypatch.setattr(claims, "_LONG_CERTIFICATE", 0)
+    assert fragments(material(report.study, report.verdicts)) == alone
+    assert r"\begin{proof}" in alone[0]
+
+
 @pytest.mark.parametrize(
     ("entry", "complaint"),
     [
@@ -231,7 +246,7 @@ def test_an_undecided_claim_says_what_is_open():
     claim = study.claims[0]
     reason = "Open: the step, which needs h[t] <= C.\nTry: a larger --timeout."
     verdict = Verdict(claim.name, "undecided", pose(study, claim), claim, reason=reason)
-    [text] = claims(material(study, (verdict,))).files.values()
+    [text] = fragments(material(study, (verdict,)))
     assert r"which needs $h_t \le \Curvature$." in text
     assert "Open claim" in text
     assert "proof" not in text.replace("rateproof", "")
@@ -241,7 +256,7 @@ def test_a_claim_about_a_step_that_sees_the_gradient_states_that_step():
     study = load("sgd-lower-bound")
     claim = find_claim(study, "oracle")
     verdict = Verdict(claim.name, "undecided", pose(study, claim), claim, step=claim.step)
-    [text] = claims(material(study, (verdict,))).files.values()
+    [text] = fragments(material(study, (verdict,)))
     assert r"\lVert \nabla F \rVert^2" in text.partition("Suppose")[0]
 
 

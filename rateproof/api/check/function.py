@@ -17,11 +17,10 @@ from proofs.claims.readings import doubts_about, other_readings, question
 from proofs.errors import InputError
 from proofs.formula.tree import terms
 from proofs.study.model import Claim, Study
-from rateproof.api.check.result import Report
+from rateproof.api.check.result import Report, StudyVerdict
 from rateproof.api.check.workers import ClaimJob, ClaimWorkers
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, require_timeout
 from rateproof.report import files
-from rateproof.report.notebook import StudyVerdict
 from rateproof.studies import StudyLike, load
 
 

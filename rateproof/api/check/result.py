@@ -1,21 +1,72 @@
-"""The result of `check`, with its exit status and its JSON."""
+"""The result of `check`, with its exit status, its JSON and its look in Jupyter.
+
+The heavy imports wait until a result is shown, so that `check` does not pay for them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from proofs.certificate.verdict import Verdict
 from proofs.formula.text import chains
+from proofs.formula.tree import Rel
 from proofs.study.model import Study
 from proofs.study.step_rules import as_written
 from rateproof.conventions import Exit
 from rateproof.report.counterexample import counterexample_json
-from rateproof.report.notebook import ReportDisplay, StudyVerdict
+from rateproof.report.notebook import Plottable, aligned, cell_page, rule_latex, titled
+
+if TYPE_CHECKING:
+    from proofs.latex.page import Page
 
 
 @dataclass(frozen=True)
-class Report(ReportDisplay):
+class StudyVerdict(Verdict, Plottable):
+    """A verdict that knows its study, and so its symbols and the values for its figures."""
+
+    study: Study = field(repr=False, kw_only=True)
+
+    @staticmethod
+    def of(verdict: Verdict, study: Study) -> StudyVerdict:
+        return StudyVerdict(
+            **{f.name: getattr(verdict, f.name) for f in fields(Verdict)}, study=study
+        )
+
+    @property
+    def always(self) -> tuple[Rel, ...]:
+        """What the problem and the claim assume at every t."""
+        return (*self.study.always, *self.claim.always)
+
+    @property
+    def sympy(self) -> Any:
+        """The claim as a SymPy relation, or a tuple of them, with abbreviations written out."""
+        from rateproof.report.plain_sympy import plain_relation
+
+        relations = tuple(map(plain_relation, self.conjecture.statement))
+        return relations if len(relations) > 1 else relations[0]
+
+    def _plotted(self) -> tuple[Verdict, ...]:
+        return (self,)
+
+    def _repr_markdown_(self) -> str:
+        from proofs.latex.page import paragraphs
+        from proofs.latex.verdict import TITLES, argument, claimed
+
+        page, (kind, heading) = cell_page(self.study), TITLES[self.verdict]
+        return paragraphs(
+            f"**{kind}** ({page.words(self.name)}: {self.verdict}). {claimed(page, self)}",
+            page.words(self.claim.note),
+            f"{page.heading(f'{heading}.')} {argument(page, self)}",
+        )
+
+    def _repr_latex_(self) -> str:
+        return aligned([_claim_row(self)])
+
+
+@dataclass(frozen=True)
+class Report(Plottable):
     study: Study = field(repr=False)
     verdicts: tuple[StudyVerdict, ...]
 
@@ -42,6 +93,46 @@ class Report(ReportDisplay):
             "claims": [_verdict_json(verdict) for verdict in self.verdicts],
             "warnings": list(self.study.warnings),
         }
+
+    def _plotted(self) -> tuple[Verdict, ...]:
+        return self.verdicts
+
+    def _repr_markdown_(self) -> str:
+        page, stepped = cell_page(self.study), any(v.step for v in self.verdicts)
+        rows = [
+            [page.words(v.name), v.verdict, f"${_statement(page, v)}{_provisos(page, v)}$"]
+            + [f"${rule_latex(page, v.step)}$" if v.step else ""] * stepped
+            for v in self.verdicts
+        ]
+        header = ["claim", "verdict", "statement"] + ["step"] * stepped
+        lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+        return titled(page, self.study, "\n".join(lines).replace(r"\|", r"\Vert "))
+
+    def _repr_latex_(self) -> str:
+        return aligned([_claim_row(verdict) for verdict in self.verdicts])
+
+
+def _statement(page: Page, verdict: Verdict) -> str:
+    from proofs.latex.page import chains as linked
+
+    return r", \quad ".join(map(page.line, linked(verdict.conjecture.statement)))
+
+
+def _provisos(page: Page, verdict: StudyVerdict) -> str:
+    from proofs.latex.page import chains as linked
+
+    return "".join(
+        rf" \quad \text{{{word} }} " + r",\ ".join(map(page.line, linked(relations)))
+        for word, relations in (("when", verdict.conjecture.when), ("always", verdict.always))
+        if relations
+    )
+
+
+def _claim_row(verdict: StudyVerdict) -> str:
+    page = cell_page(verdict.study)
+    step = rf" \quad \text{{step: }} {rule_latex(page, verdict.step)}" if verdict.step else ""
+    claimed = _statement(page, verdict) + _provisos(page, verdict)
+    return rf"& \text{{{verdict.verdict}:}} && {claimed}{step}"
 
 
 def _verdict_json(verdict: StudyVerdict) -> dict[str, Any]:

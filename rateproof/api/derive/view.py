@@ -17,7 +17,7 @@ from proofs.latex.notation import printer_for
 from proofs.study.methods import settings_of
 from proofs.study.model import Study
 from proofs.study.step_rules import as_written, in_words
-from rateproof.api.derive.function import Derived
+from rateproof.api.derive.result import Derived
 from rateproof.poster.membership_view import standing
 
 _ONE_LINE = 60

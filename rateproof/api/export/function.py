@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
 
 from numerics.executors import Progress
@@ -15,11 +14,11 @@ from proofs.derivation import derive
 from proofs.errors import InputError, argument
 from proofs.latex.notation import printer_for
 from proofs.latex.page import ARTICLE_WIDTH, Page
-from proofs.study.model import Status
 from proofs.study.step_rules import as_written
 from rateproof.api.check.function import check as check_claims
 from rateproof.api.export.files.formats import read_formats
 from rateproof.api.export.files.material import Material
+from rateproof.api.export.result import Exported
 from rateproof.arguments.parameters import NumberLike, Settings, read_integer
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT
 from rateproof.report import folder
@@ -27,43 +26,6 @@ from rateproof.report.figures import figure_values
 from rateproof.studies import StudyLike, load
 
 NARROWEST, WIDEST = 200, 550
-
-
-@dataclass(frozen=True)
-class Exported:
-    out: Path
-    files: tuple[str, ...]
-    """The names of all files of the export, in the folder `out`."""
-    changes: folder.Changes
-    checked: bool
-    """Whether the folder was only compared, and nothing written."""
-    omitted: Mapping[str, str]
-    """What could not be exported, and why."""
-    verdicts: Mapping[str, Status]
-    warnings: tuple[str, ...]
-    steps: Mapping[str, str | None]
-    """The step rule of each claim."""
-
-    @property
-    def stale(self) -> tuple[str, ...]:
-        """The files that are out of date now."""
-        return (*self.changes.stale, *self.changes.obsolete) if self.checked else ()
-
-    def to_json(self) -> dict[str, object]:
-        return {
-            "out": str(self.out),
-            "files": [str(self.out / name) for name in self.files],
-            "stale": list(self.stale),
-            "written": [] if self.checked else list(self.changes.stale),
-            "removed": [] if self.checked else list(self.changes.obsolete),
-            "kept": list(self.changes.abandoned),
-            "omitted": dict(self.omitted),
-            "claims": [
-                {"name": name, "verdict": status, "step": self.steps[name]}
-                for name, status in self.verdicts.items()
-            ],
-            "warnings": list(self.warnings),
-        }
 
 
 def export(

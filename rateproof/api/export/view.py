@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from proofs.study.step_rules import in_words
-from rateproof.api.export.function import Exported
+from rateproof.api.export.result import Exported
 
 
 def summary(result: Exported) -> str:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from numerics.sweep.grid import Axis, Grid, Span
 from numerics.sweep.summary import margin_rank
 from numerics.sweep.tally import PointResult
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.latex.page import Page
 from rateproof.report import files
 from rateproof.report.chart import Chart, Panel, Ruler, Shading
@@ -35,9 +35,11 @@ class HeatMap:
         self._margins = np.full(grid.size, np.nan)
         self._unsettled = np.zeros(grid.size, bool)
         if path.suffix.lower() not in SUFFIXES:
-            raise InputError(f"the name must end in one of {', '.join(SUFFIXES)}", key="--heat-map")
+            message = f"the name must end in one of {', '.join(SUFFIXES)}"
+            raise InputError(message, key=argument("heat_map"))
         if not self._drawn:
-            raise InputError("a heat map needs a --grid of several points", key="--heat-map")
+            message = f"a heat map needs a {argument('grid')} of several points"
+            raise InputError(message, key=argument("heat_map"))
         kind = "a heat map that sweep wrote"
         files.reserve(path, lambda content: SIGNATURE.encode() in content, kind, "heat_map")
 

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
+from numerics.executors import local_cores, open_executor
 from proofs.certificate.verdict import Verdict
 from proofs.formula.tree import T, lift
 from proofs.latex.page import Chain, Page
 from proofs.latex.table import table
 from proofs.latex.verdict import TITLES, argument, claimed
-from rateproof.api.export.files.filenames import stems
-from rateproof.api.export.files.material import OPENING, Material, Section
+from rateproof.api.check.workers import MOST_WORKERS
+from rateproof.api.export.files.material import OPENING, Material, Section, stems
+
+_LONG_CERTIFICATE = 15_000
+"""In characters. Such a proof takes about as long to write as a worker takes to start."""
 
 # The paper's own environments are used if it has them. Only amsthm has \qedhere.
 _THEOREM = r"""\ifdefined\theorem\else\newtheorem{theorem}{Theorem}\fi
@@ -44,11 +52,20 @@ def summary(material: Material) -> Section:
     return Section(files if rows else {}, title="Verdicts")
 
 
-def claims(material: Material) -> Section:
+@contextmanager
+def claim_arguments(material: Material) -> Iterator[Iterator[str]]:
+    """The text that backs each verdict. Long proofs are written by workers, in the meantime."""
+    write = partial(argument, material.page)
+    long = sum(len(json.dumps(v.certificate)) > _LONG_CERTIFICATE for v in material.verdicts)
+    with open_executor(workers=min(max(long, 1), local_cores(), MOST_WORKERS)) as workers:
+        yield workers.map(write, material.verdicts) if workers else map(write, material.verdicts)
+
+
+def claims(material: Material, arguments: Iterable[str]) -> Section:
     stem = stems(verdict.name for verdict in material.verdicts)
     files = {
-        f"claim-{stem[v.name]}.tex": _fragment(material.page, v, stem[v.name])
-        for v in material.verdicts
+        f"claim-{stem[v.name]}.tex": _fragment(material.page, v, stem[v.name], text)
+        for v, text in zip(material.verdicts, arguments, strict=True)
     }
     return Section(files, title="Claims")
 
@@ -61,10 +78,9 @@ def _remark(page: Page, verdict: Verdict) -> str:
     return f"{page.words(verdict.claim.note)} It fails at {place}.".strip()
 
 
-def _fragment(page: Page, verdict: Verdict, stem: str) -> str:
+def _fragment(page: Page, verdict: Verdict, stem: str, text: str) -> str:
     kind, heading = TITLES[verdict.verdict]
     note = page.words(verdict.claim.note)
-    text = argument(page, verdict)
     if verdict.verdict == "proved":
         text = re.sub(r"\n(\\\]|\\end\{\w+\*\})$", r" \\qedhere\n\1", text)
     return (_THEOREM if verdict.verdict == "proved" else _OTHER_CLAIM) % {

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from proofs.coq import NotExportable, coq_source
-from rateproof.api.export.files.filenames import stems
-from rateproof.api.export.files.material import Material, Output
+from rateproof.api.export.files.material import Material, Output, stems
 
 
 def coq_files(material: Material) -> Output:

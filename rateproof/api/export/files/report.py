@@ -3,37 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 from numerics.traces.trace import NothingToDraw
-from rateproof.api.export.files.claims import claims, summary
+from rateproof.api.export.files.claims import claim_arguments, claims, summary
 from rateproof.api.export.files.classes import classes
 from rateproof.api.export.files.derivation import derivation
 from rateproof.api.export.files.macros import macros
 from rateproof.api.export.files.material import Material, Output, Section
 from rateproof.report.figures import charts
 from rateproof.report.pgfplots import figure_files
-
-
-def figures(material: Material) -> Section:
-    page, verdicts = material.page, {v.name: v.verdict for v in material.verdicts}
-    try:
-        drawn = charts(page, material.study, verdicts, material.values, material.steps)
-    except NothingToDraw as error:
-        return Section(omitted={"figures": error.message})
-    files: dict[str, str] = {}
-    for chart in drawn:
-        files |= figure_files(page, chart, f"figure-{chart.name}")
-    return Section(files)
-
-
-SECTIONS: tuple[Callable[[Material], Section], ...] = (
-    summary,
-    derivation,
-    figures,
-    claims,
-    classes,
-)
 
 _NOTICE = "% Written by rateproof export. To change it, edit the study and export again.\n"
 # No amsthm: it clashes with every style that has a proof environment, whichever is loaded first.
@@ -69,7 +47,7 @@ def latex_files(material: Material) -> Output:
     files = {"preamble.tex": _PREAMBLE, "macros.tex": macros(material)}
     omitted: dict[str, str] = {}
     body = ""
-    for section in (make(material) for make in SECTIONS):
+    for section in _sections(material):
         files |= section.files
         omitted |= section.omitted
         if section.title and section.files:
@@ -88,6 +66,25 @@ def latex_files(material: Material) -> Output:
     }
     noted = {name: _NOTICE * name.endswith(".tex") + text for name, text in files.items()}
     return Output(noted, omitted)
+
+
+def _sections(material: Material) -> list[Section]:
+    with claim_arguments(material) as arguments:
+        before = [summary(material), derivation(material), _figures(material)]
+        after = classes(material)
+        return [*before, claims(material, arguments), after]
+
+
+def _figures(material: Material) -> Section:
+    page, verdicts = material.page, {v.name: v.verdict for v in material.verdicts}
+    try:
+        drawn = charts(page, material.study, verdicts, material.values, material.steps)
+    except NothingToDraw as error:
+        return Section(omitted={"figures": error.message})
+    files: dict[str, str] = {}
+    for chart in drawn:
+        files |= figure_files(page, chart, f"figure-{chart.name}")
+    return Section(files)
 
 
 def _stand_ins(material: Material) -> str:

@@ -1,0 +1,47 @@
+"""The result of `export`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from proofs.study.model import Status
+from rateproof.report import folder
+
+
+@dataclass(frozen=True)
+class Exported:
+    out: Path
+    files: tuple[str, ...]
+    """The names of all files of the export, in the folder `out`."""
+    changes: folder.Changes
+    checked: bool
+    """Whether the folder was only compared, and nothing written."""
+    omitted: Mapping[str, str]
+    """What could not be exported, and why."""
+    verdicts: Mapping[str, Status]
+    warnings: tuple[str, ...]
+    steps: Mapping[str, str | None]
+    """The step rule of each claim."""
+
+    @property
+    def stale(self) -> tuple[str, ...]:
+        """The files that are out of date now."""
+        return (*self.changes.stale, *self.changes.obsolete) if self.checked else ()
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "out": str(self.out),
+            "files": [str(self.out / name) for name in self.files],
+            "stale": list(self.stale),
+            "written": [] if self.checked else list(self.changes.stale),
+            "removed": [] if self.checked else list(self.changes.obsolete),
+            "kept": list(self.changes.abandoned),
+            "omitted": dict(self.omitted),
+            "claims": [
+                {"name": name, "verdict": status, "step": self.steps[name]}
+                for name, status in self.verdicts.items()
+            ],
+            "warnings": list(self.warnings),
+        }
