@@ -29,15 +29,15 @@ def first_breach(iteration: Iteration, values: Mapping[str, Fraction]) -> tuple[
     """The first of the watched indices at which a condition certainly fails, and the condition."""
     if not iteration.always:
         return None
-    plan = Checklist.of(iteration, (), ())
+    checklist = Checklist.of(iteration, (), ())
     with precision(BITS):
-        orbit = Orbit(plan.dynamics, values)
-        conditions = Evaluator(plan.claim, plan.claim.constants(values))
+        orbit = Orbit(checklist.stepper, values)
+        conditions = Evaluator(checklist.claim, checklist.claim.constants(values))
         for t in range(iteration.start, iteration.start + WATCHED_STEPS):
             registers = conditions.run(t, orbit.advance(t))
-            if any(truth(registers[register]) is None for register in plan.always):
+            if any(truth(registers[register]) is None for register in checklist.always):
                 registers = conditions.settle(t, orbit.state, orbit.exact.at(t))
-            for relation, register in zip(iteration.always, plan.always, strict=True):
+            for relation, register in zip(iteration.always, checklist.always, strict=True):
                 if truth(registers[register]) is False:
                     return t, relation
     return None

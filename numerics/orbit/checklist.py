@@ -33,7 +33,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Checklist:
-    dynamics: Stepper
+    stepper: Stepper
     checks: tuple[Check, ...]
     when: tuple[int, ...]
     always: tuple[int, ...]
@@ -41,14 +41,14 @@ class Checklist:
     @staticmethod
     def of(iteration: Iteration, statement: Iterable[Rel], when: Iterable[Rel]) -> Checklist:
         statement, when = tuple(statement), tuple(when)
-        dynamics = Stepper.of(iteration)
-        program = dynamics.program
+        stepper = Stepper.of(iteration)
+        program = stepper.program
         checks = tuple(Check.of(program, relation) for relation in statement)
         # A claim on Y[t+1] counts only if the sequence is still allowed at t + 1.
         ahead = reach((*statement, *when))
         always = (shift(rel, steps) for rel in iteration.always for steps in range(ahead + 1))
         return Checklist(
-            dynamics, checks, tuple(map(program.add, when)), tuple(map(program.add, always))
+            stepper, checks, tuple(map(program.add, when)), tuple(map(program.add, always))
         )
 
     @property
@@ -58,7 +58,7 @@ class Checklist:
 
     @cached_property
     def claim(self) -> Routine:
-        return Routine(self.dynamics.program, self.outputs, self.dynamics.state)
+        return Routine(self.stepper.program, self.outputs, self.stepper.state)
 
     def is_equation(self, check: Check) -> bool:
-        return self.dynamics.program[check.truth].op == "zero"
+        return self.stepper.program[check.truth].op == "zero"

@@ -58,12 +58,12 @@ def evaluate_sequence(
 ) -> list[Value]:
     """The terms at these indices. Raises `Undefined`, and `InputError` past a limit."""
     iteration = _only(iteration, name)
-    plan = Checklist.of(iteration, [Rel("==", Term(name), ZERO)], ())
+    checklist = Checklist.of(iteration, [Rel("==", Term(name), ZERO)], ())
     found: dict[int, Value | None] = {}
     pending, bits = sorted(set(times)), digits * 10 // 3 + 32
     while pending:
         horizon = Horizon(iteration, values, bits, progress=progress)
-        found |= dict(_Pass(plan, iteration, values, horizon, digits).run(pending))
+        found |= dict(_Pass(checklist, iteration, values, horizon, digits).run(pending))
         pending = [t for t in pending if not (value := found[t]) or not value.complete]
         bits *= 4
         ceiling = MAX_SERIES_BITS if horizon.methods else MAX_BITS
@@ -99,18 +99,18 @@ class _Pass:
 
     def __init__(
         self,
-        plan: Checklist,
+        checklist: Checklist,
         iteration: Iteration,
         values: Mapping[str, Fraction],
         horizon: Horizon,
         digits: int,
     ) -> None:
-        self.plan, self.iteration, self.values = plan, iteration, values
+        self.checklist, self.iteration, self.values = checklist, iteration, values
         self.horizon, self.digits = horizon, digits
-        self.output, context = plan.checks[0].left, MPContext()
+        self.output, context = checklist.checks[0].left, MPContext()
         context.prec = horizon.precision
-        self.reference = enumerate(iterate(plan, values, context), iteration.start)
-        self.exact = ExactOrbit(plan.dynamics, plan.dynamics.step.constants(values))
+        self.reference = enumerate(iterate(checklist, values, context), iteration.start)
+        self.exact = ExactOrbit(checklist.stepper, checklist.stepper.step.constants(values))
 
     def run(self, times: Sequence[int]) -> Iterator[tuple[int, Value | None]]:
         for t in times:
@@ -121,7 +121,7 @@ class _Pass:
 
     def _value(self, t: int, state: Sequence[arb]) -> Value | None:
         steps = t - self.iteration.start
-        evaluator = Evaluator(self.plan.claim, self.plan.claim.constants(self.values))
+        evaluator = Evaluator(self.checklist.claim, self.checklist.claim.constants(self.values))
         registers = evaluator.settle(t, state, self.exact.at(t) if steps <= EXACT_STEPS else ())
         if (culprit := evaluator.undefined(self.output)) is not None:
             raise Undefined(culprit)
@@ -135,7 +135,7 @@ class _Pass:
         methods = [*self.horizon.methods] or ["Arb"]
         if steps <= MPMATH_STEPS and is_confirmed(ball.union(self._mpmath(t)), self.digits):
             methods.insert(0, "mpmath")
-        truths = zip(self.iteration.always, self.plan.always, strict=True)
+        truths = zip(self.iteration.always, self.checklist.always, strict=True)
         return Value(
             t,
             confirmed(known, self.digits),

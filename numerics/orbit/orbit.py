@@ -70,19 +70,19 @@ class Stepper:
 class ExactOrbit:
     """The exact state, for as long as its numbers stay manageable; `NoValue`s after that."""
 
-    def __init__(self, dynamics: Stepper, constants: Sequence[Exact]) -> None:
-        self._dynamics, self._registers = dynamics, list(constants)
-        self._t, self._work = dynamics.start, 0
-        self._state = [self._registers[register] for register in dynamics.first]
+    def __init__(self, stepper: Stepper, constants: Sequence[Exact]) -> None:
+        self._stepper, self._registers = stepper, list(constants)
+        self._t, self._work = stepper.start, 0
+        self._state = [self._registers[register] for register in stepper.first]
 
     def at(self, t: int) -> list[Exact]:
-        step, registers = self._dynamics.step, self._registers
+        step, registers = self._stepper.step, self._registers
         while 0 < t - self._t <= LONGEST_EXACT_LEAP and self._work < EXACT_WORK:
             registers[step.index] = fmpq(self._t)
             for register, value in zip(step.state, self._state, strict=True):
                 registers[register] = value
             execute(step.exact_varying, registers)
-            self._state = [registers[register] for register in self._dynamics.update]
+            self._state = [registers[register] for register in self._stepper.update]
             self._t += 1
             self._work += sum(map(_work, self._state))
             if all(isinstance(value, NoValue) for value in self._state):
@@ -97,17 +97,17 @@ class Orbit:
     steps use the mean-value form, and coupled errors are kept in an ellipsoid instead of a box.
     """
 
-    def __init__(self, dynamics: Stepper, values: Mapping[str, Fraction]) -> None:
-        self._dynamics, self._values = dynamics, values
-        constants = dynamics.step.constants(values)
-        self._step = Evaluator(dynamics.step, constants)
+    def __init__(self, stepper: Stepper, values: Mapping[str, Fraction]) -> None:
+        self._stepper, self._values = stepper, values
+        constants = stepper.step.constants(values)
+        self._step = Evaluator(stepper.step, constants)
         self._ellipsoid: tuple[list[arb], arb_mat] | None = None
         """A centre and a matrix. It holds the error only while that centre is the state's."""
         self._centred = False
-        self.exact = ExactOrbit(dynamics, constants)
-        self.t = dynamics.start
-        self.state = [self._step.balls[register] for register in dynamics.first]
-        self.undefined = self._culprit(dynamics.first)
+        self.exact = ExactOrbit(stepper, constants)
+        self.t = stepper.start
+        self.state = [self._step.balls[register] for register in stepper.first]
+        self.undefined = self._culprit(stepper.first)
         """The formula that left the state undefined, once one certainly has."""
 
     @property
@@ -129,7 +129,7 @@ class Orbit:
         return self.state
 
     def _plain_step(self) -> list[arb]:
-        self._ellipsoid, update = None, self._dynamics.update
+        self._ellipsoid, update = None, self._stepper.update
         state = _outputs(self._step, update, self.t, self.state)
         if any(map(arb.is_nan, state)):
             registers = self._step.settle(self.t, self.state, self.exact.at(self.t))
@@ -139,15 +139,15 @@ class Orbit:
 
     def _centred_step(self) -> list[arb] | None:
         """f(x) lies in f(m) + f'(X)·(x − m), where m is the midpoint of the box X."""
-        size, entries = len(self.state), self._dynamics.jacobian[1]
+        size, entries = len(self.state), self._stepper.jacobian[1]
         slopes = _outputs(self._jacobian, entries, self.t, self.state)
         centre = [x.mid() for x in self.state]
-        image = _outputs(self._step, self._dynamics.update, self.t, centre)
+        image = _outputs(self._step, self._stepper.update, self.t, centre)
         if not all(map(arb.is_finite, (*slopes, *image, *self.state))):
             return None
         errors = arb_mat(size, 1, [arb(0, x.rad()) for x in self.state])
         jacobian = arb_mat(size, size, slopes)
-        if not self._dynamics.coupled:
+        if not self._stepper.coupled:
             return [y + e for y, e in zip(image, (jacobian * errors).entries(), strict=True)]
         linear = jacobian.mid()
         rest = ((jacobian - linear) * errors).entries()
@@ -157,7 +157,7 @@ class Orbit:
         else:
             shape = _around_box([x.rad() for x in self.state])
         # Two ellipsoids P and Q add up to within (1 + 1/n)·P + (1 + n)·Q, for any n > 0.
-        n = self.t - self._dynamics.start + 1
+        n = self.t - self._stepper.start + 1
         moved = linear * shape * linear.transpose() * (1 + 1 / arb(n))
         shape = _upper_bound(moved + _around_box(fresh) * (1 + n))
         self._ellipsoid = [y.mid() for y in image], shape
@@ -165,7 +165,7 @@ class Orbit:
 
     @cached_property
     def _jacobian(self) -> Evaluator:
-        routine = self._dynamics.jacobian[0]
+        routine = self._stepper.jacobian[0]
         return Evaluator(routine, routine.constants(self._values))
 
     def _culprit(self, registers: Sequence[int]) -> Expr | None:

@@ -19,12 +19,12 @@ MAX_MAGNITUDE = 1 << 16
 
 
 def iterate(
-    plan: Checklist, values: Mapping[str, Fraction], context: MPContext
+    checklist: Checklist, values: Mapping[str, Fraction], context: MPContext
 ) -> Iterator[list[Any]]:
     """The registers at each t in turn."""
-    dynamics, program = plan.dynamics, plan.dynamics.program
+    stepper, program = checklist.stepper, checklist.stepper.program
     index, arithmetic = program.add(T), multiple_precision(context)
-    needed = program.needed([*plan.outputs, *dynamics.first, *dynamics.update])
+    needed = program.needed([*checklist.outputs, *stepper.first, *stepper.update])
     registers = [context.nan] * len(program)
     for register in needed:
         if isinstance(leaf := program[register].source, Num | Sym):
@@ -33,14 +33,14 @@ def iterate(
     constant = [r for r in needed if program[r].needs <= Needs.PARAMETERS]
     execute(program.code(constant, arithmetic.operations), registers)
     code = program.code(sorted({*needed} - {*constant}), arithmetic.operations)
-    t, sources = dynamics.start, dynamics.first
+    t, sources = stepper.start, stepper.first
     while True:
         registers[index] = context.mpf(t)
-        for register, x in zip(dynamics.state, [registers[r] for r in sources], strict=True):
+        for register, x in zip(stepper.state, [registers[r] for r in sources], strict=True):
             registers[register] = x
         execute(code, registers)
         yield registers
-        t, sources = t + 1, dynamics.update
+        t, sources = t + 1, stepper.update
 
 
 def multiple_precision(mp: MPContext) -> Arithmetic[Any]:

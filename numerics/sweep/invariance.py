@@ -38,25 +38,25 @@ def distributed(program: Program, difference: int, pieces: list[int]) -> int:
     return difference
 
 
-def invariance(dynamics: Stepper, difference: int) -> Invariance | None:
-    program, op, t = dynamics.program, dynamics.program.op, dynamics.program.add(T)
-    for x in dynamics.state:
+def invariance(stepper: Stepper, difference: int) -> Invariance | None:
+    program, op, t = stepper.program, stepper.program.op, stepper.program.add(T)
+    for x in stepper.state:
         slope = derivative(program, difference, x)
         if program.dependents(difference, x) and not program.dependents(slope, x):
             break
     else:
         return None
     bound = op("neg", op("/", program.replaced(difference, {x: program.number(0)}), slope))
-    step = dict(zip(dynamics.state, dynamics.update, strict=True))
+    step = dict(zip(stepper.state, stepper.update, strict=True))
     following = program.replaced(difference, {**step, t: op("+", t, program.number(1))})
     change = divided_difference(program, following, x, bound)
-    early, state = [], dynamics.first
+    early, state = [], stepper.first
     for delay in DELAYS:
         now = dict(
-            zip((t, *dynamics.state), (program.number(dynamics.start + delay), *state), strict=True)
+            zip((t, *stepper.state), (program.number(stepper.start + delay), *state), strict=True)
         )
         early.append(program.replaced(difference, now))
-        state = tuple(program.replaced(update, now) for update in dynamics.update)
+        state = tuple(program.replaced(update, now) for update in stepper.update)
     ratio = None if change is None else op("/", change, slope)
     return Invariance(
         op("vanish", bound), program.replaced(following, {x: bound}), ratio, tuple(early)

@@ -48,15 +48,15 @@ class Judge:
 
     def __init__(
         self,
-        plan: Checklist,
+        checklist: Checklist,
         values: Mapping[str, Fraction],
         reach: Mapping[int, float],
         index: str = "t",
         trajectory: Callable[[int], Trajectory] | None = None,
     ) -> None:
         self.tally = PointTally()
-        self._plan, self._values, self._reach, self._index = plan, values, reach, index
-        self._trajectory = trajectory or (lambda _: Orbit(plan.dynamics, values))
+        self._checklist, self._values, self._reach, self._index = checklist, values, reach, index
+        self._trajectory = trajectory or (lambda _: Orbit(checklist.stepper, values))
         self._rungs: dict[int, tuple[Trajectory, Evaluator]] = {}
         self._exact_helped = False
         self.doubtful = False
@@ -69,7 +69,7 @@ class Judge:
     def gives_up(self, t: int) -> bool:
         counts = self.tally.counts
         stuck = counts[Outcome.UNDECIDED] + counts[Outcome.UNDEFINED] >= PATIENCE
-        return stuck or t - self._plan.dynamics.start > max(self._reach.values())
+        return stuck or t - self._checklist.stepper.start > max(self._reach.values())
 
     def docket(self, times: Sequence[int], advance: Callable[[int], None]) -> Iterator[int]:
         """The indices to rule on, until the sequence ends or the judge gives up."""
@@ -84,7 +84,7 @@ class Judge:
     def rule(self, t: int) -> Ruling:
         ruling = Ruling(Outcome.UNDECIDED)
         for rung, (bits, reach) in enumerate(self._reach.items()):
-            if t - self._plan.dynamics.start <= reach:
+            if t - self._checklist.stepper.start <= reach:
                 with precision(bits):
                     ruling = self._attempt(t, bits, rung)
                 if self._is_final(ruling):
@@ -104,12 +104,12 @@ class Judge:
     def abandon(self, t: int, count: int) -> None:
         """Leave this many comparisons undecided, from t on."""
         self.tally.add(Outcome.UNDECIDED, t, count)
-        self.doubtful |= bool(self._plan.always)
+        self.doubtful |= bool(self._checklist.always)
 
     def state(self, t: int) -> list[arb] | None:
         """An enclosure for another engine to go on from."""
         for bits, (trajectory, _) in self._rungs.items():
-            if not self.gives_up(t) and t - self._plan.dynamics.start <= self._reach[bits]:
+            if not self.gives_up(t) and t - self._checklist.stepper.start <= self._reach[bits]:
                 with precision(bits):
                     state = trajectory.advance(t)
                 if all(map(arb.is_finite, state)):
@@ -120,35 +120,38 @@ class Judge:
         """The sides of the claim at a state that another engine enclosed."""
         with precision(min(self._reach)):
             registers = self._describer.run(t, state)
-            if any(registers[check.truth].is_nan() for check in self._plan.checks):
+            if any(registers[check.truth].is_nan() for check in self._checklist.checks):
                 registers = self._describer.settle(t, state)
-            return list(sides(self._plan, registers))
+            return list(sides(self._checklist, registers))
 
     @cached_property
     def _constants(self) -> list[Exact]:
-        return self._plan.claim.constants(self._values)
+        return self._checklist.claim.constants(self._values)
 
     @cached_property
     def _describer(self) -> Evaluator:
-        return Evaluator(self._plan.claim, self._constants)
+        return Evaluator(self._checklist.claim, self._constants)
 
     @cached_property
     def _exact(self) -> ExactOrbit:
-        dynamics = self._plan.dynamics
-        return ExactOrbit(dynamics, dynamics.step.constants(self._values))
+        stepper = self._checklist.stepper
+        return ExactOrbit(stepper, stepper.step.constants(self._values))
 
     def _is_final(self, ruling: Ruling) -> bool:
         return ruling.outcome is not Outcome.UNDECIDED and (self.doubtful or not ruling.unsure)
 
     def _attempt(self, t: int, bits: int, rung: int) -> Ruling:
         if bits not in self._rungs:
-            self._rungs[bits] = self._trajectory(bits), Evaluator(self._plan.claim, self._constants)
+            self._rungs[bits] = (
+                self._trajectory(bits),
+                Evaluator(self._checklist.claim, self._constants),
+            )
         trajectory, claim = self._rungs[bits]
         state = trajectory.advance(t)
         ruling = self._read(claim.run(t, state), state)
         if self._is_final(ruling):
             return ruling
-        worthwhile = rung > 0 or self._exact_helped or t - self._plan.dynamics.start < EARLY
+        worthwhile = rung > 0 or self._exact_helped or t - self._checklist.stepper.start < EARLY
         registers = claim.settle(t, state, self._exact.at(t) if worthwhile else ())
         ruling = replace(self._read(registers, state), level="exact")
         self._exact_helped |= worthwhile and self._is_final(ruling)
@@ -157,10 +160,10 @@ class Judge:
         return ruling
 
     def _read(self, registers: Sequence[arb], state: Sequence[arb]) -> Ruling:
-        plan = self._plan
-        always = [truth(registers[register]) for register in plan.always]
-        when = [truth(registers[register]) for register in plan.when]
-        claim = [truth(registers[check.truth]) for check in plan.checks]
+        checklist = self._checklist
+        always = [truth(registers[register]) for register in checklist.always]
+        when = [truth(registers[register]) for register in checklist.when]
+        claim = [truth(registers[check.truth]) for check in checklist.checks]
         unsure = None in always
         if False in always:
             return Ruling(Outcome.ENDED)
@@ -169,13 +172,13 @@ class Judge:
         if None in when or any(map(arb.is_nan, state)) or (None in claim and False not in claim):
             return Ruling(Outcome.UNDECIDED, unsure=unsure)
         outcome = Outcome.FAILS if False in claim else Outcome.HOLDS
-        return Ruling(outcome, sides=list(sides(plan, registers)), unsure=unsure)
+        return Ruling(outcome, sides=list(sides(checklist, registers)), unsure=unsure)
 
     def _diagnose(self, ruling: Ruling, claim: Evaluator, trajectory: Trajectory) -> Ruling:
         """Name the undefined formula behind an undecided ruling, if there is one."""
-        plan = self._plan
-        compared = all(truth(claim.balls[register]) for register in plan.when)
-        suspects = [check.truth for check in plan.checks] if compared else plan.when
+        checklist = self._checklist
+        compared = all(truth(claim.balls[register]) for register in checklist.when)
+        suspects = [check.truth for check in checklist.checks] if compared else checklist.when
         culprit = trajectory.undefined or next(filter(None, map(claim.undefined, suspects)), None)
         if culprit is not None:
             return Ruling(Outcome.UNDEFINED, undefined=culprit)

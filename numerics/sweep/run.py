@@ -73,13 +73,13 @@ def _follow_sequences(
     job: Job, points: Points, advance: Advance
 ) -> Iterator[tuple[int, PointTally]]:
     """Equations give one sequence at each point, which counts if it meets `always` for ever."""
-    plan, coverage = (
+    checklist, coverage = (
         Checklist.of(job.iteration, job.statement, job.when),
         cache(lambda: Coverage(job)),
     )
-    for place, tally in _run_plan(job, plan, points, advance):
+    for place, tally in _run_checklist(job, checklist, points, advance):
         ended = tally.firsts.get(Outcome.ENDED)
-        in_doubt = tally.counts[Outcome.FAILS] and plan.always
+        in_doubt = tally.counts[Outcome.FAILS] and checklist.always
         if in_doubt and (ended is not None or not coverage().lasts(points[place])):
             tally = tally.attained_by(PointTally())
         if job.stand_in and not coverage().is_worst(points[place]):
@@ -90,7 +90,7 @@ def _follow_sequences(
 
 
 def _follow_ranges(job: Job, points: Points, advance: Advance) -> Iterator[tuple[int, PointTally]]:
-    """Points that ask for the same plan run together."""
+    """Points that ask for the same checklist run together."""
     coverage, reported = Coverage(job), 0
     inquiries = {place: coverage.inquire(values) for place, values in points.items()}
     answers: dict[int, Any] = dict.fromkeys(points)
@@ -104,26 +104,32 @@ def _follow_ranges(job: Job, points: Points, advance: Advance) -> Iterator[tuple
         requests: dict[Checklist, dict[int, Mapping[str, Fraction]]] = defaultdict(dict)
         for place, answer in answers.items():
             try:
-                plan, values = inquiries[place].send(answer)
-                requests[plan][place] = values
+                checklist, values = inquiries[place].send(answer)
+                requests[checklist][place] = values
             except StopIteration as finished:
                 yield place, finished.value
         answers = {}
-        for plan, group in requests.items():
-            answers.update(_run_plan(rest_of(job, plan.dynamics.start), plan, group, advance_once))
+        for checklist, group in requests.items():
+            answers.update(
+                _run_checklist(
+                    rest_of(job, checklist.stepper.start), checklist, group, advance_once
+                )
+            )
     advance_once(len(points) * len(job.times))
 
 
-def _run_plan(
-    job: Job, plan: Checklist, points: Points, advance: Advance
+def _run_checklist(
+    job: Job, checklist: Checklist, points: Points, advance: Advance
 ) -> Iterator[tuple[int, PointTally]]:
-    shortcuts = Shortcuts(plan) if job.times[-1] - plan.dynamics.start >= SHORTCUTS_FROM else None
+    shortcuts = (
+        Shortcuts(checklist) if job.times[-1] - checklist.stepper.start >= SHORTCUTS_FROM else None
+    )
     groups: dict[Choice, dict[int, Mapping[str, Fraction]]] = defaultdict(dict)
     for place, values in points.items():
         groups[shortcuts.choose(values) if shortcuts else ()][place] = values
     engine = import_module(ENGINES[job.engine].module)
     for choice, group in groups.items():
-        chosen = shortcuts.plan(choice) if shortcuts else plan
+        chosen = shortcuts.checklist(choice) if shortcuts else checklist
         tallies = engine.sweep_points(job, chosen, list(group.values()), advance)
         yield from zip(group, tallies, strict=True)
 

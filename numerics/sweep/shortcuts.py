@@ -37,16 +37,22 @@ Choice: TypeAlias = tuple[tuple[int, Shortcut, int], ...]
 
 
 class Shortcuts:
-    """Chooses, for each grid point, a plan that is equivalent to the given one there."""
+    """Chooses, for each grid point, a checklist that is equivalent to the given one there."""
 
-    def __init__(self, plan: Checklist) -> None:
-        self._plan, self._dynamics, self._program = plan, plan.dynamics, plan.dynamics.program
+    def __init__(self, checklist: Checklist) -> None:
+        self._checklist, self._stepper, self._program = (
+            checklist,
+            checklist.stepper,
+            checklist.stepper.program,
+        )
         pieces: list[int] = []
-        self._differences = [distributed(self._program, c.difference, pieces) for c in plan.checks]
-        self._pieces = {piece: invariance(plan.dynamics, piece) for piece in pieces}
+        self._differences = [
+            distributed(self._program, c.difference, pieces) for c in checklist.checks
+        ]
+        self._pieces = {piece: invariance(checklist.stepper, piece) for piece in pieces}
         found = [one for one in self._pieces.values() if one]
         outputs = [*pieces, *(r for one in found for r in (one.degenerate, one.residual))]
-        self._routine = Routine(self._program, outputs, plan.dynamics.state)
+        self._routine = Routine(self._program, outputs, checklist.stepper.state)
         self._formal = self._program.code(self._routine.varying, exact.FORMAL_OPERATIONS)
         self._early = Routine(self._program, [r for one in found for r in one.early])
 
@@ -54,9 +60,9 @@ class Shortcuts:
         constants, steady = self._routine.constants(values), self._steady(values)
         # An identity holds at an arbitrary place too, and one look there rules out most claims.
         with precision(128):
-            evaluator, state = Evaluator(self._routine, constants), self._dynamics.state
+            evaluator, state = Evaluator(self._routine, constants), self._stepper.state
             known = [steady.get(x, fmpq(3 + i, 17)) for i, x in enumerate(state)]
-            probe = evaluator.run(self._dynamics.start + 5, list(map(exact.to_ball, known)))
+            probe = evaluator.run(self._stepper.start + 5, list(map(exact.to_ball, known)))
 
         def vanishes(register: int, code: Code, delay: int) -> bool:
             cases = self._symbolic(constants, steady, code, delay)
@@ -65,32 +71,32 @@ class Shortcuts:
         ways = {piece: self._way(piece, values, vanishes, probe) for piece in self._pieces}
         return tuple((piece, *way) for piece, way in ways.items() if way)
 
-    def plan(self, choice: Choice) -> Checklist:
-        program, dynamics, op = self._program, self._dynamics, self._program.op
+    def checklist(self, choice: Choice) -> Checklist:
+        program, stepper, op = self._program, self._stepper, self._program.op
         restated = {}
         for piece, kind, delay in choice:
             begun = op(
-                "nonnegative", op("-", program.add(T), program.number(dynamics.start + delay))
+                "nonnegative", op("-", program.add(T), program.number(stepper.start + delay))
             )
             gap, found = op("vanish", piece), self._pieces[piece]
             if kind is Shortcut.GAP and found and found.ratio is not None:
                 gap = program.leaf(Term(f"gap {piece}"))
                 update = op("*", found.ratio, gap)
-                dynamics = replace(
-                    dynamics,
-                    state=(*dynamics.state, gap),
-                    first=(*dynamics.first, found.early[delay]),
-                    update=(*dynamics.update, op("if", begun, update, gap) if delay else update),
+                stepper = replace(
+                    stepper,
+                    state=(*stepper.state, gap),
+                    first=(*stepper.first, found.early[delay]),
+                    update=(*stepper.update, op("if", begun, update, gap) if delay else update),
                 )
             restated[piece] = op("if", begun, gap, piece) if delay else gap
         checks = []
-        for check, difference in zip(self._plan.checks, self._differences, strict=True):
+        for check, difference in zip(self._checklist.checks, self._differences, strict=True):
             gap = program.replaced(difference, restated)
             truth = op(program[check.truth].op, gap)
             checks.append(
                 check if gap == difference else replace(check, truth=truth, difference=gap)
             )
-        return replace(self._plan, dynamics=dynamics, checks=tuple(checks))
+        return replace(self._checklist, stepper=stepper, checks=tuple(checks))
 
     def _way(
         self,
@@ -120,17 +126,17 @@ class Shortcuts:
 
     def _steady(self, values: Mapping[str, Fraction]) -> dict[int, Exact]:
         """The components of a larger state that never leave their first values."""
-        dynamics, step = self._dynamics, self._dynamics.step
-        if len(dynamics.state) < 2:
+        stepper, step = self._stepper, self._stepper.step
+        if len(stepper.state) < 2:
             return {}
         constants = step.constants(values)
-        first = [constants[register] for register in dynamics.first]
-        second = ExactOrbit(dynamics, constants).at(dynamics.start + 1)
-        moves = zip(dynamics.state, first, second, strict=True)
+        first = [constants[register] for register in stepper.first]
+        second = ExactOrbit(stepper, constants).at(stepper.start + 1)
+        moves = zip(stepper.state, first, second, strict=True)
         steady: dict[int, Exact] = {
             x: a for x, a, b in moves if a == b and not isinstance(a, exact.NoValue)
         }
-        update = dict(zip(dynamics.state, dynamics.update, strict=True))
+        update = dict(zip(stepper.state, stepper.update, strict=True))
         cases = self._symbolic(constants, steady, step.exact_varying, 0) if steady else ()
         stays = all(case[update[x]] == value for case in cases for x, value in steady.items())
         return steady if stays else {}
@@ -139,11 +145,11 @@ class Shortcuts:
         self, constants: Sequence[Exact], steady: Mapping[int, Exact], code: Code, delay: int
     ) -> Iterator[list[Exact]]:
         """The registers at any state: after the delay, and at any later index."""
-        first = self._dynamics.start + delay
+        first = self._stepper.start + delay
         for t in (fmpq(first), Closed.of(first) + Closed.of(Symbol("t", positive=True))):
             registers = list(constants)
             registers[self._routine.index] = t
-            for x in self._dynamics.state:
+            for x in self._stepper.state:
                 registers[x] = steady.get(x, Closed.of(Symbol(str(x))))
             execute(code, registers)
             yield registers

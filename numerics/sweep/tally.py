@@ -79,11 +79,11 @@ class Sides:
     fails: bool
 
 
-def sides(plan: Checklist, registers: Sequence[arb]) -> Iterator[Sides]:
-    for number, check in enumerate(plan.checks):
+def sides(checklist: Checklist, registers: Sequence[arb]) -> Iterator[Sides]:
+    for number, check in enumerate(checklist.checks):
         left, right, gap = (registers[r] for r in (check.left, check.right, check.difference))
         if gap.is_finite():
-            room = margin(left, right, gap, equation=plan.is_equation(check))
+            room = margin(left, right, gap, equation=checklist.is_equation(check))
             yield Sides(number, left, right, room, truth(registers[check.truth]) is False)
 
 

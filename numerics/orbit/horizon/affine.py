@@ -6,22 +6,23 @@ from collections.abc import Sequence
 
 from flint import arb, arb_mat
 
+from numerics.orbit.horizon.method import Unsuitable
 from numerics.orbit.horizon.scalar import Scalar
 from numerics.orbit.horizon.stretch import Stretch
-from numerics.orbit.horizon.variables import INDEX, Unsuitable
+from numerics.orbit.horizon.variables import INDEX
 from proofs.formula.ratio import Ratio
 
 
-def affine_parts(piece: Stretch) -> list[list[Ratio]]:
+def affine_parts(stretch: Stretch) -> list[list[Ratio]]:
     """For each component, its coefficients on the state and then its constant term."""
-    if piece.update is None or piece.divisors:
+    if stretch.update is None or stretch.divisors:
         raise Unsuitable
-    ring, rows = piece.ring, []
-    for ratio in piece.update:
-        row = [Ratio.of(ratio.top.derivative(i), ratio.bottom) for i in ring.state]
-        if any(part.mentions(i) for part in row for i in ring.state):
+    variables, rows = stretch.variables, []
+    for ratio in stretch.update:
+        row = [Ratio.of(ratio.top.derivative(i), ratio.bottom) for i in variables.state]
+        if any(part.mentions(i) for part in row for i in variables.state):
             raise Unsuitable
-        rest = ratio.top.subs(dict.fromkeys(ring.state, 0))
+        rest = ratio.top.subs(dict.fromkeys(variables.state, 0))
         rows.append([*row, Ratio.of(rest, ratio.bottom)])
     return rows
 
@@ -31,13 +32,15 @@ class MatrixPowers:
 
     name = "matrix powers"
 
-    def __init__(self, piece: Stretch, bits: int) -> None:
-        ring, rows = piece.ring, affine_parts(piece)
+    def __init__(self, stretch: Stretch, bits: int) -> None:
+        variables, rows = stretch.variables, affine_parts(stretch)
         if any(part.mentions(INDEX) for row in rows for part in row):
             raise Unsuitable
-        entries = [[ring.ball(part.top) / ring.ball(part.bottom) for part in row] for row in rows]
+        entries = [
+            [variables.ball(part.top) / variables.ball(part.bottom) for part in row] for row in rows
+        ]
         # One more component, which stays 1, carries the constant terms.
-        self._squares = [arb_mat([*entries, [arb(0)] * ring.size + [arb(1)]])]
+        self._squares = [arb_mat([*entries, [arb(0)] * variables.size + [arb(1)]])]
 
     def wait(self, t: int, state: Sequence[arb]) -> int:
         return 0
@@ -57,8 +60,8 @@ class Memoryless:
 
     name = "closed form"
 
-    def __init__(self, piece: Stretch, bits: int) -> None:
-        rows, balls = affine_parts(piece), piece.ring.balls
+    def __init__(self, stretch: Stretch, bits: int) -> None:
+        rows, balls = affine_parts(stretch), stretch.variables.balls
         if not all(part.is_zero for row in rows for part in row[:-1]):
             raise Unsuitable
         self._parts = [(balls(row[-1].top, INDEX), balls(row[-1].bottom, INDEX)) for row in rows]
@@ -79,15 +82,17 @@ class RationalCoefficients:
 
     name = "series in 1/t"
 
-    def __init__(self, piece: Stretch, bits: int) -> None:
-        rows, ring = affine_parts(piece), piece.ring
+    def __init__(self, stretch: Stretch, bits: int) -> None:
+        rows, variables = affine_parts(stretch), stretch.variables
         sources = [{j for j, part in enumerate(row) if not part.is_zero} for row in rows]
-        feeds = [(i, j) for i in range(ring.size) for j in sorted(sources[i] - {i, ring.size})]
+        feeds = [
+            (i, j) for i in range(variables.size) for j in sorted(sources[i] - {i, variables.size})
+        ]
         if any(sources[j] != {j} for _, j in feeds):
             raise Unsuitable
-        self._own = [Scalar((row[i], row[-1]), ring, bits) for i, row in enumerate(rows)]
+        self._own = [Scalar((row[i], row[-1]), variables, bits) for i, row in enumerate(rows)]
         self._shares = {
-            (i, j): Scalar((rows[i][i] / rows[j][j], rows[i][j] / rows[j][j]), ring, bits)
+            (i, j): Scalar((rows[i][i] / rows[j][j], rows[i][j] / rows[j][j]), variables, bits)
             for i, j in feeds
         }
 

@@ -12,7 +12,7 @@ from typing import Protocol
 
 from flint import arb, arb_poly, ctx
 
-from numerics.orbit.horizon.method import NEVER
+from numerics.orbit.horizon.method import NEVER, Unsuitable
 from numerics.orbit.horizon.series import (
     HALF,
     ONE,
@@ -27,7 +27,6 @@ from numerics.orbit.horizon.series import (
     whole,
     within,
 )
-from numerics.orbit.horizon.variables import Unsuitable
 
 NEWTON_STEPS = 60
 SHRINKINGS = 2000

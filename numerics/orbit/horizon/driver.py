@@ -1,4 +1,4 @@
-"""Reach any index: plain steps until a method applies, then one leap for each piece."""
+"""Reach any index: plain steps until a method applies, then one leap for each stretch."""
 
 from __future__ import annotations
 
@@ -15,9 +15,8 @@ from numerics.arithmetic.digits import printable
 from numerics.arithmetic.formula import Undefined
 from numerics.orbit.horizon.affine import MatrixPowers, Memoryless, RationalCoefficients
 from numerics.orbit.horizon.fixed_points import FixedPoints
-from numerics.orbit.horizon.method import HorizonMethod
-from numerics.orbit.horizon.stretch import Stretch, piece_at
-from numerics.orbit.horizon.variables import Unsuitable
+from numerics.orbit.horizon.method import HorizonMethod, Unsuitable
+from numerics.orbit.horizon.stretch import Stretch, stretch_at
 from numerics.orbit.iteration import Iteration
 from numerics.orbit.orbit import Orbit, Stepper
 from proofs.budget import OutOfWork
@@ -68,16 +67,16 @@ class Horizon:
         limit: int = MAX_STEPS,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        self._dynamics, self._values = Stepper.of(iteration), values
+        self._stepper, self._values = Stepper.of(iteration), values
         self._bits, self._limit, self._progress = bits, limit, progress
         self.precision = bits + GUARD_BITS
         """The working precision, at which formulas in the state are best evaluated too."""
         self.methods: list[str] = []
         """The names of the methods used so far."""
         self.steps = 0
-        self._pieces: list[tuple[Stretch, HorizonMethod | None]] = []
+        self._stretches: list[tuple[Stretch, HorizonMethod | None]] = []
         with precision(self.precision):
-            self._orbit = Orbit(self._dynamics, values)
+            self._orbit = Orbit(self._stepper, values)
         self._stops = [_Stop(self._orbit.t, tuple(self._orbit.state))]
 
     def at(self, t: int, *, goal: int | None = None) -> tuple[arb, ...]:
@@ -85,8 +84,8 @@ class Horizon:
 
         Raises `TooFar`, and `Undefined` if some step before t is.
         """
-        if t < self._dynamics.start:
-            raise InputError(f"{t} is before the first index, {self._dynamics.start}")
+        if t < self._stepper.start:
+            raise InputError(f"{t} is before the first index, {self._stepper.start}")
         goal = max(t, goal or t)
         with precision(self.precision):
             stop = self._stops[bisect_right(self._stops, t, key=lambda stop: stop.t) - 1]
@@ -97,11 +96,11 @@ class Horizon:
         return stop.state
 
     def _cross(self, stop: _Stop, t: int, goal: int) -> _Stop:
-        """Go as far as t, or to the end of the current piece."""
+        """Go as far as t, or to the end of the current stretch."""
         if goal - stop.t <= min(self._limit, NEAR + self._bits**2 // 500):
             return self._iterate(stop, min(t, stop.t + CHUNK), goal - stop.t)
-        piece, method = self._piece(stop.t)
-        end, last = (x if piece.end is None else min(x, piece.end) for x in (t, goal))
+        stretch, method = self._stretch(stop.t)
+        end, last = (x if stretch.end is None else min(x, stretch.end) for x in (t, goal))
         patience = None
         while stop.t < end and not any(map(arb.is_nan, stop.state)):
             left = last - stop.t
@@ -110,7 +109,7 @@ class Horizon:
                 self.methods += [method.name] * (method.name not in self.methods)
                 leapt = method.leap(stop.t, stop.state, end)
                 reached = _Stop(end, tuple(_tamed(x, end) for x in leapt))
-                return self._keep(reached) if end == piece.end else reached
+                return self._keep(reached) if end == stretch.end else reached
             patience = patience or stop.t + 8 * wait + min(PATIENCE, self._limit)
             if left > self._limit and (wait > self._limit or stop.t > patience):
                 slow = wait > self._limit
@@ -126,7 +125,7 @@ class Horizon:
     def _iterate(self, stop: _Stop, t: int, expected: int) -> _Stop:
         orbit = self._orbit
         if orbit.t != stop.t or orbit.lost:
-            self._orbit = orbit = Orbit(self._dynamics, self._values)
+            self._orbit = orbit = Orbit(self._stepper, self._values)
             orbit.t, orbit.state = stop.t, list(stop.state)
         state = orbit.state = [_tamed(x, t) for x in orbit.advance(t)]
         total, self.steps = self.steps + expected, self.steps + t - stop.t
@@ -139,14 +138,14 @@ class Horizon:
         insort(self._stops, stop, key=lambda stop: stop.t)
         return stop
 
-    def _piece(self, t: int) -> tuple[Stretch, HorizonMethod | None]:
-        for piece, method in self._pieces:
-            if piece.begin <= t and (piece.end is None or t < piece.end):
-                return piece, method
-        piece = piece_at(self._dynamics, self._values, t)
-        short = piece.end is not None and piece.end - t <= NEAR
-        self._pieces.append((piece, None if short else _method(piece, self._bits)))
-        return self._pieces[-1]
+    def _stretch(self, t: int) -> tuple[Stretch, HorizonMethod | None]:
+        for stretch, method in self._stretches:
+            if stretch.begin <= t and (stretch.end is None or t < stretch.end):
+                return stretch, method
+        stretch = stretch_at(self._stepper, self._values, t)
+        short = stretch.end is not None and stretch.end - t <= NEAR
+        self._stretches.append((stretch, None if short else _method(stretch, self._bits)))
+        return self._stretches[-1]
 
 
 def _tamed(x: arb, t: int) -> arb:
@@ -158,10 +157,10 @@ def _tamed(x: arb, t: int) -> arb:
     return arb(0, VANISHING) if abs(x) < VANISHING else arb.nan()
 
 
-def _method(piece: Stretch, bits: int) -> HorizonMethod | None:
+def _method(stretch: Stretch, bits: int) -> HorizonMethod | None:
     for method in METHODS:
         with suppress(Unsuitable, OutOfWork):
-            return method(piece, bits)
+            return method(stretch, bits)
     return None
 
 

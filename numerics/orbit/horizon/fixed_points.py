@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from flint import arb, arb_poly, ctx, fmpq_mpoly
 
 from numerics.orbit.horizon.attractors import Attractor, Geometric, Germ, Parabolic, Reached
+from numerics.orbit.horizon.method import Unsuitable
 from numerics.orbit.horizon.series import within
 from numerics.orbit.horizon.stretch import Stretch
-from numerics.orbit.horizon.variables import INDEX, Unsuitable, Variables, factors, manageable
+from numerics.orbit.horizon.variables import INDEX, Variables, factors, manageable
 from proofs.formula.ratio import Ratio, degree
 
 Y = 1
@@ -37,20 +38,20 @@ class _Basin:
 class FixedPoints:
     name = "series at the fixed point"
 
-    def __init__(self, piece: Stretch, bits: int) -> None:
-        if piece.update is None or piece.ring.size != 1:
+    def __init__(self, stretch: Stretch, bits: int) -> None:
+        if stretch.update is None or stretch.variables.size != 1:
             raise Unsuitable
-        ring, (step,) = piece.ring, piece.update
-        divisors = list(map(ring.whole, piece.divisors))
+        variables, (step,) = stretch.variables, stretch.update
+        divisors = list(map(variables.whole, stretch.divisors))
         if any(ratio.mentions(INDEX) for ratio in (step, *divisors)):
             raise Unsuitable
-        self._top, self._bottom = (ring.balls(poly, Y) for poly in (step.top, step.bottom))
-        self._period, self._basins = 1, list(_basins(step, divisors, ring, bits))
+        self._top, self._bottom = (variables.balls(poly, Y) for poly in (step.top, step.bottom))
+        self._period, self._basins = 1, list(_basins(step, divisors, variables, bits))
         if not self._basins:
             # Two steps at once turn a slope of −1 into 1, and a cycle of two into fixed points.
             divisors += [manageable(divisor.at(Y, step)) for divisor in divisors]
             twice = manageable(step.at(Y, step))
-            self._period, self._basins = 2, list(_basins(twice, divisors, ring, bits))
+            self._period, self._basins = 2, list(_basins(twice, divisors, variables, bits))
         if not self._basins:
             raise Unsuitable
 
@@ -64,13 +65,15 @@ class FixedPoints:
         return [self._top(y) / self._bottom(y) if odd else y]
 
 
-def _basins(step: Ratio, divisors: Sequence[Ratio], ring: Variables, bits: int) -> Iterator[_Basin]:
-    y, one = ring.variable(Y), ring.number(1)
-    for centre, germ in _germs(step, divisors, ring):
+def _basins(
+    step: Ratio, divisors: Sequence[Ratio], variables: Variables, bits: int
+) -> Iterator[_Basin]:
+    y, one = variables.variable(Y), variables.number(1)
+    for centre, germ in _germs(step, divisors, variables):
         yield from _attractors(germ, centre, bits)
     if degree(step.top, Y) == degree(step.bottom, Y) + 1:
         turned = [divisor.at(Y, one / y) for divisor in divisors]
-        for centre, germ in _germs(one / step.at(Y, one / y), turned, ring):
+        for centre, germ in _germs(one / step.at(Y, one / y), turned, variables):
             if centre.is_zero():
                 yield from _attractors(germ, None, bits)
 
@@ -82,16 +85,18 @@ def _attractors(germ: Germ, centre: arb | None, bits: int) -> Iterator[_Basin]:
             yield _Basin(kind(germ if side > 0 else germ.mirrored(), bits), centre, side)
 
 
-def _germs(step: Ratio, divisors: Sequence[Ratio], ring: Variables) -> Iterator[tuple[arb, Germ]]:
+def _germs(
+    step: Ratio, divisors: Sequence[Ratio], variables: Variables
+) -> Iterator[tuple[arb, Germ]]:
     """The real fixed points. Their multiplicity is read exactly, from the factorisation."""
-    movement = step.top - ring.variable(Y).top * step.bottom
+    movement = step.top - variables.variable(Y).top * step.bottom
     hazards = [factor for divisor in divisors for factor, _ in factors(divisor.top)]
     for factor, multiplicity in factors(movement):
-        for root in ring.real_roots(factor, Y):
-            if degree(factor, Y) == 1 or _changes_sign(ring.balls(factor, Y), root):
+        for root in variables.real_roots(factor, Y):
+            if degree(factor, Y) == 1 or _changes_sign(variables.balls(factor, Y), root):
                 around = arb_poly([root, 1])
-                top, bottom = (ring.balls(poly, Y)(around) for poly in (movement, step.bottom))
-                defined = _definedness(hazards, factor, root, ring)
+                top, bottom = (variables.balls(poly, Y)(around) for poly in (movement, step.bottom))
+                defined = _definedness(hazards, factor, root, variables)
                 yield root, Germ(multiplicity - 1, top.right_shift(multiplicity), bottom, defined)
 
 
@@ -102,10 +107,10 @@ def _changes_sign(poly: arb_poly, root: arb) -> bool:
 
 
 def _definedness(
-    hazards: Sequence[fmpq_mpoly], own: fmpq_mpoly, root: arb, ring: Variables
+    hazards: Sequence[fmpq_mpoly], own: fmpq_mpoly, root: arb, variables: Variables
 ) -> Callable[[arb, bool], bool]:
     # The fixed point's own factor vanishes only at fixed points, and a basin holds no second one.
-    others = [ring.balls(h, Y)(arb_poly([root, 1])) for h in hazards if h != own]
+    others = [variables.balls(h, Y)(arb_poly([root, 1])) for h in hazards if h != own]
 
     def defined(distance: arb, at_centre: bool) -> bool:
         clear = all(not poly(within(distance)).contains(0) for poly in others)

@@ -11,6 +11,10 @@ NEVER = 10**60
 """The wait of a method that is not expected to become usable."""
 
 
+class Unsuitable(Exception):
+    """The step is not of the form that a method needs."""
+
+
 class HorizonMethod(Protocol):
     name: str
 

@@ -36,14 +36,14 @@ class AtInfinity:
     """Whether it tends to exactly 1."""
 
     @staticmethod
-    def of(ratio: Ratio, ring: Variables) -> AtInfinity:
+    def of(ratio: Ratio, variables: Variables) -> AtInfinity:
         top, bottom = (coefficients(poly, INDEX)[::-1] for poly in (ratio.top, ratio.bottom))
         upper, lower = (
-            arb_poly([arb(1), *(ring.ball(c) / ring.ball(part[0]) for c in part[1:])])
+            arb_poly([arb(1), *(variables.ball(c) / variables.ball(part[0]) for c in part[1:])])
             for part in (top, bottom)
         )
         unit = len(top) == len(bottom) and top[0] == bottom[0]
-        scale = arb(1) if unit else ring.ball(top[0]) / ring.ball(bottom[0])
+        scale = arb(1) if unit else variables.ball(top[0]) / variables.ball(bottom[0])
         return AtInfinity(scale, len(top) - len(bottom), upper, lower, unit)
 
     @cached_property

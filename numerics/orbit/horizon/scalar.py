@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from flint import arb, arb_poly
 
-from numerics.orbit.horizon.method import NEVER
+from numerics.orbit.horizon.method import NEVER, Unsuitable
 from numerics.orbit.horizon.products import AtInfinity, Products, shifted_bound, shifted_powers
 from numerics.orbit.horizon.series import (
     Residual,
@@ -20,19 +20,21 @@ from numerics.orbit.horizon.series import (
     order_for,
     within,
 )
-from numerics.orbit.horizon.variables import INDEX, Unsuitable, Variables
+from numerics.orbit.horizon.variables import INDEX, Variables
 from proofs.formula.ratio import Ratio
 
 
 class Scalar:
     """The step with coefficients (a, b). `wait` and `leap` are as for a `Method`."""
 
-    def __init__(self, step: tuple[Ratio, Ratio], ring: Variables, bits: int) -> None:
+    def __init__(self, step: tuple[Ratio, Ratio], variables: Variables, bits: int) -> None:
         if step[0].is_zero:
             raise Unsuitable
         ratios = [ratio for ratio in step if not ratio.is_zero]
         # Series in τ = t + shift start sooner if the poles, such as −4L/μ, are moved near 0.
-        centred = {shift: _centred(ratios, ring, shift) for shift in _shifts(ratios, ring)}
+        centred = {
+            shift: _centred(ratios, variables, shift) for shift in _shifts(ratios, variables)
+        }
         self._shift = min(centred, key=lambda shift: _reach(centred[shift]) - shift)
         a, *b = centred[self._shift]
         self._products = Products(a, order_for(bits))
@@ -110,16 +112,16 @@ class _Particular:
         return abs(self.b.scale) * (plain + arb(t).log() * logarithmic)
 
 
-def _shifts(ratios: Sequence[Ratio], ring: Variables) -> set[int]:
+def _shifts(ratios: Sequence[Ratio], variables: Variables) -> set[int]:
     """No shift, and the mean of each denominator's roots."""
-    polys = [ring.balls(ratio.bottom, INDEX) for ratio in ratios]
+    polys = [variables.balls(ratio.bottom, INDEX) for ratio in ratios]
     means = (p[n - 1] / (n * p[n]) for p in polys if (n := p.degree()) > 0)
     return {0, *(int(mean.mid().floor().fmpz()) for mean in means if abs(mean) < NEVER)}
 
 
-def _centred(ratios: Sequence[Ratio], ring: Variables, shift: int) -> list[AtInfinity]:
-    t = ring.variable(INDEX) - ring.number(shift)
-    return [AtInfinity.of(ratio.at(INDEX, t), ring) for ratio in ratios]
+def _centred(ratios: Sequence[Ratio], variables: Variables, shift: int) -> list[AtInfinity]:
+    t = variables.variable(INDEX) - variables.number(shift)
+    return [AtInfinity.of(ratio.at(INDEX, t), variables) for ratio in ratios]
 
 
 def _reach(functions: Sequence[AtInfinity]) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from flint import arb, arb_poly
 
-from numerics.orbit.horizon.variables import Unsuitable
+from numerics.orbit.horizon.method import Unsuitable
 from proofs.errors import InputError
 
 ONE, X = arb_poly([1]), arb_poly([0, 1])

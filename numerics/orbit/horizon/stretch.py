@@ -9,14 +9,8 @@ from fractions import Fraction
 from flint import arb, fmpq, fmpq_mpoly
 
 from numerics.arithmetic.evaluator import Evaluator
-from numerics.orbit.horizon.variables import (
-    INDEX,
-    MAX_DEGREE,
-    Unsuitable,
-    Variables,
-    factors,
-    manageable,
-)
+from numerics.orbit.horizon.method import Unsuitable
+from numerics.orbit.horizon.variables import INDEX, MAX_DEGREE, Variables, factors, manageable
 from numerics.orbit.orbit import Stepper
 from proofs.budget import OutOfWork
 from proofs.formula.program import Needs
@@ -31,24 +25,24 @@ class Stretch:
 
     begin: int
     end: int | None
-    ring: Variables
+    variables: Variables
     update: tuple[Ratio, ...] | None
     divisors: tuple[fmpq_mpoly, ...]
     """What the step, as written, divides by, if that involves the state. No other divisor is 0."""
 
 
-def piece_at(dynamics: Stepper, values: Mapping[str, Fraction], t: int) -> Stretch:
-    reader = _Reader(dynamics, values, t)
+def stretch_at(stepper: Stepper, values: Mapping[str, Fraction], t: int) -> Stretch:
+    reader = _Reader(stepper, values, t)
     try:
-        update = tuple(map(reader.ratio, dynamics.update))
+        update = tuple(map(reader.ratio, stepper.update))
     except (Unsuitable, OutOfWork):
         update = None
-    return Stretch(t, reader.end, reader.ring, update, tuple(reader.divisors))
+    return Stretch(t, reader.end, reader.variables, update, tuple(reader.divisors))
 
 
 class _Reader:
-    def __init__(self, dynamics: Stepper, values: Mapping[str, Fraction], t: int) -> None:
-        self.program, self.t, step = dynamics.program, t, dynamics.step
+    def __init__(self, stepper: Stepper, values: Mapping[str, Fraction], t: int) -> None:
+        self.program, self.t, step = stepper.program, t, stepper.step
         self.constants = Evaluator(step, step.constants(values))
         irrational = [
             register
@@ -56,9 +50,11 @@ class _Reader:
             if not isinstance(self.constants.exact[register], fmpq)
             and self.program[register].op not in ARITHMETIC
         ]
-        self.ring = Variables(len(dynamics.state), [self.constants.balls[r] for r in irrational])
-        variables = (step.index, *dynamics.state, *irrational)
-        self.ratios = {register: self.ring.variable(i) for i, register in enumerate(variables)}
+        self.variables = Variables(
+            len(stepper.state), [self.constants.balls[r] for r in irrational]
+        )
+        leaves = (step.index, *stepper.state, *irrational)
+        self.ratios = {register: self.variables.variable(i) for i, register in enumerate(leaves)}
         self.end: int | None = None
         self.divisors: list[fmpq_mpoly] = []
 
@@ -69,7 +65,9 @@ class _Reader:
         if register not in self.ratios:
             value = self.constants.exact[register] if constant else None
             self.ratios[register] = manageable(
-                self.ring.number(value) if isinstance(value, fmpq) else self._operation(register)
+                self.variables.number(value)
+                if isinstance(value, fmpq)
+                else self._operation(register)
             )
         return self.ratios[register]
 
@@ -89,7 +87,7 @@ class _Reader:
             case "neg", [a]:
                 return -a
             case "vanish", _:
-                return self.ring.number(0)
+                return self.variables.number(0)
             case "^", [base, _]:
                 return self._power(base, args[1])
             case "abs", [a]:
@@ -98,11 +96,11 @@ class _Reader:
                 return a if (self._sign(a - b) < 0) == (op == "min") else b
             case "positive" | "nonnegative" | "zero", [a]:
                 signs = {"positive": (1,), "nonnegative": (0, 1), "zero": (0,)}[op]
-                return self.ring.number(int(self._sign(a) in signs))
+                return self.variables.number(int(self._sign(a) in signs))
         raise Unsuitable
 
     def _divide(self, a: Ratio, b: Ratio) -> Ratio:
-        if any(map(b.mentions, self.ring.state)):
+        if any(map(b.mentions, self.variables.state)):
             self.divisors.append(b.top)
         else:
             self._sign(b)
@@ -115,22 +113,22 @@ class _Reader:
         if abs(n.p) * base.degree > MAX_DEGREE:
             raise Unsuitable
         power = base ** abs(int(n.p))
-        return power if n >= 0 else self._divide(self.ring.number(1), power)
+        return power if n >= 0 else self._divide(self.variables.number(1), power)
 
     def _sign(self, ratio: Ratio) -> int:
-        """The sign of a function of t. The piece is cut short before it can change."""
-        if any(map(ratio.mentions, self.ring.state)):
+        """The sign of a function of t. The stretch is cut short before it can change."""
+        if any(map(ratio.mentions, self.variables.state)):
             raise Unsuitable
         if ratio.is_zero:
             return 0
         product = ratio.top * ratio.bottom
         for factor, _ in factors(product):
-            for root in self.ring.real_roots(factor, INDEX):
+            for root in self.variables.real_roots(factor, INDEX):
                 if not root.is_finite():
                     raise Unsuitable
                 if not root < self.t:
                     self._cut(max(self.t + 1, int(root.lower().ceil().fmpz())))
-        value = self.ring.balls(product, INDEX)(arb(self.t))
+        value = self.variables.balls(product, INDEX)(arb(self.t))
         if value > 0 or value < 0:
             return 1 if value > 0 else -1
         self._cut(self.t + 1)

@@ -9,16 +9,13 @@ from typing import Any
 
 from flint import acb_poly, arb, arb_poly, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
+from numerics.orbit.horizon.method import Unsuitable
 from proofs.formula.ratio import Ratio, coefficients
 
 MAX_DEGREE = 40
 MAX_TERMS = 2000
 INDEX = 0
 """The position of t among the variables. The state follows, and then the constants."""
-
-
-class Unsuitable(Exception):
-    """The step is not of the form that a method needs."""
 
 
 @dataclass(frozen=True)

@@ -24,10 +24,10 @@ MAX_PLAIN_STEPS = 10**7
 
 class _Leaps:
     def __init__(
-        self, dynamics: Stepper, values: Mapping[str, Fraction], goal: int, bits: int
+        self, stepper: Stepper, values: Mapping[str, Fraction], goal: int, bits: int
     ) -> None:
-        self._horizon = Horizon(dynamics, values, bits, limit=MAX_PLAIN_STEPS)
-        self._size, self._goal = len(dynamics.state), goal
+        self._horizon = Horizon(stepper, values, bits, limit=MAX_PLAIN_STEPS)
+        self._size, self._goal = len(stepper.state), goal
         self.undefined: Expr | None = None
 
     def advance(self, t: int) -> list[arb]:
@@ -40,14 +40,14 @@ class _Leaps:
 
 def sweep_points(
     job: Job,
-    plan: Checklist,
+    checklist: Checklist,
     points: Sequence[Mapping[str, Fraction]],
     advance: Callable[[int], None],
 ) -> Iterator[PointTally]:
     for values in points:
-        leaps = partial(_Leaps, plan.dynamics, values, job.times[-1])
-        judge = Judge(plan, values, job.reach, job.index, leaps)
-        ended = _first_break(job, plan, values)
+        leaps = partial(_Leaps, checklist.stepper, values, job.times[-1])
+        judge = Judge(checklist, values, job.reach, job.index, leaps)
+        ended = _first_break(job, checklist, values)
         for t in judge.docket(job.times, advance):
             if ended is not None and ended <= t:
                 judge.tally.add(Outcome.ENDED, ended)
@@ -56,12 +56,12 @@ def sweep_points(
         yield judge.tally
 
 
-def _first_break(job: Job, plan: Checklist, values: Mapping[str, Fraction]) -> int | None:
-    if not plan.always:
+def _first_break(job: Job, checklist: Checklist, values: Mapping[str, Fraction]) -> int | None:
+    if not checklist.always:
         return None
     watcher, start = (
-        Judge(Checklist(plan.dynamics, (), (), plan.always), values, job.reach),
-        plan.dynamics.start,
+        Judge(Checklist(checklist.stepper, (), (), checklist.always), values, job.reach),
+        checklist.stepper.start,
     )
     steps = range(start, min(start + WATCHED_STEPS, job.times[-1]))
     return next((t for t in steps if watcher.rule(t).outcome is Outcome.ENDED), None)

@@ -31,14 +31,15 @@ PERSISTENT = 32
 
 def sweep_points(
     job: Job,
-    plan: Checklist,
+    checklist: Checklist,
     points: Sequence[Mapping[str, Fraction]],
     advance: Callable[[int], None],
 ) -> Iterator[PointTally]:
-    width = NARROW if job.grid.size <= NARROW or plan.dynamics.coupled else WIDTH
-    kernels = cache(lambda level: Kernel(plan, FORMATS[level], width))
+    width = NARROW if job.grid.size <= NARROW or checklist.stepper.coupled else WIDTH
+    kernels = cache(lambda level: Kernel(checklist, FORMATS[level], width))
     bundles = [
-        _Bundle(job, plan, points[i : i + width], kernels) for i in range(0, len(points), width)
+        _Bundle(job, checklist, points[i : i + width], kernels)
+        for i in range(0, len(points), width)
     ]
     # The bundles keep in step, so that they share the table of values that depend on t alone.
     for block in _blocks(job.times[0], job.times[-1] + 1):
@@ -62,11 +63,11 @@ class _Bundle:
     def __init__(
         self,
         job: Job,
-        plan: Checklist,
+        checklist: Checklist,
         points: Sequence[Mapping[str, Fraction]],
         kernels: Callable[[str], Kernel],
     ) -> None:
-        self.judges = [Judge(plan, values, job.reach, job.index) for values in points]
+        self.judges = [Judge(checklist, values, job.reach, job.index) for values in points]
         self._job, self._points, self._kernels = job, points, kernels
         self._levels: dict[str, Lanes] = {}
         self._active = set(range(len(points)))

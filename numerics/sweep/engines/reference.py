@@ -24,31 +24,31 @@ from numerics.sweep.tally import Outcome, PointTally, Sides
 
 def sweep_points(
     job: Job,
-    plan: Checklist,
+    checklist: Checklist,
     points: Sequence[Mapping[str, Fraction]],
     advance: Callable[[int], None],
 ) -> Iterator[PointTally]:
     context = MPContext()
     context.dps = job.digits or DEFAULT_DIGITS
     for values in points:
-        judge = Judge(plan, values, job.reach, job.index)
-        steps = iterate(plan, values, context)
+        judge = Judge(checklist, values, job.reach, job.index)
+        steps = iterate(checklist, values, context)
         for t in judge.docket(job.times, advance):
             registers, ruling = next(steps), judge.rule(t)
-            if ruling.level == "arb" and ruling.outcome is _outcome(plan, registers):
-                ruling = _confirmed(plan, registers, ruling, min(job.reach))
+            if ruling.level == "arb" and ruling.outcome is _outcome(checklist, registers):
+                ruling = _confirmed(checklist, registers, ruling, min(job.reach))
             judge.enter(t, ruling)
         yield judge.tally
 
 
-def _outcome(plan: Checklist, registers: Sequence[Any]) -> Outcome | None:
-    claim = [registers[check.truth] for check in plan.checks]
-    if not all(registers[register] == 1 for register in (*plan.always, *plan.when)):
+def _outcome(checklist: Checklist, registers: Sequence[Any]) -> Outcome | None:
+    claim = [registers[check.truth] for check in checklist.checks]
+    if not all(registers[register] == 1 for register in (*checklist.always, *checklist.when)):
         return None
     return Outcome.FAILS if 0 in claim else Outcome.HOLDS if all(x == 1 for x in claim) else None
 
 
-def _confirmed(plan: Checklist, registers: Sequence[Any], ruling: Ruling, bits: int) -> Ruling:
+def _confirmed(checklist: Checklist, registers: Sequence[Any], ruling: Ruling, bits: int) -> Ruling:
     """The ruling with mpmath's values, each with its distance from Arb's as the error."""
 
     def value(register: int, enclosure: arb) -> arb:
@@ -57,7 +57,7 @@ def _confirmed(plan: Checklist, registers: Sequence[Any], ruling: Ruling, bits: 
         return arb(number, (number - enclosure).abs_upper())
 
     def restated(one: Sides) -> Sides:
-        check = plan.checks[one.relation]
+        check = checklist.checks[one.relation]
         return replace(one, left=value(check.left, one.left), right=value(check.right, one.right))
 
     with precision(bits):

@@ -24,16 +24,16 @@ OFFSETS = np.arange(STRIDE, dtype=float)
 
 
 class Kernel:
-    """A plan compiled for one number format and vector width. One thread may use it at a time."""
+    """A checklist compiled for one number format and vector width, for one thread at a time."""
 
-    def __init__(self, plan: Checklist, kind: type[Packed], width: int) -> None:
-        self.source = source = Source(plan, kind, width)
+    def __init__(self, checklist: Checklist, kind: type[Packed], width: int) -> None:
+        self.source = source = Source(checklist, kind, width)
         self._library = load_library(source.text)
         self._steps, self._tabulate = map(self._library.function, ("steps", "tabulate"))
         self._table = _aligned(source.registers.columns, STRIDE)
         self._tabulated: tuple[int, int] | None = None
-        dynamics = plan.dynamics
-        self.setup = Routine(dynamics.program, [*source.registers.constants, *dynamics.first])
+        stepper = checklist.stepper
+        self.setup = Routine(stepper.program, [*source.registers.constants, *stepper.first])
 
     def run(self, work: NDArray[np.float64], t: int, count: int) -> None:
         arguments = work.ctypes.data, self._table.ctypes.data, count
@@ -51,8 +51,8 @@ class Lanes:
     def __init__(self, kernel: Kernel, points: Sequence[Mapping[str, Fraction]]) -> None:
         self._kernel, self._source = kernel, kernel.source
         self._work = _aligned(self._source.layout.size, self._source.width)
-        self._dynamics = self._source.plan.dynamics
-        self.t = self._dynamics.start
+        self._stepper = self._source.checklist.stepper
+        self.t = self._stepper.start
         for name in ("ended", *((record, "key") for record in RECORDS)):
             self._rows(name)[:] = np.inf
         with precision(CONSTANT_BITS):
@@ -60,7 +60,7 @@ class Lanes:
                 balls = Evaluator(kernel.setup, kernel.setup.constants(values)).balls
                 for register in self._source.registers.constants:
                     self._put(("constant", register), lane, [balls[register]])
-                self.seed(lane, [balls[register] for register in self._dynamics.first])
+                self.seed(lane, [balls[register] for register in self._stepper.first])
         self._work[:, len(points) :] = self._work[:, :1]
         self._before = self._work[self._source.tally].copy()
 
@@ -98,7 +98,7 @@ class Lanes:
         kind = self._source.kind
         with precision(CONSTANT_BITS):
             self._put("state", lane, [x + arb(0, kind.TINY) for x in state])
-            if self._dynamics.coupled:
+            if self._stepper.coupled:
                 self._seed_ellipsoid(lane)
 
     def _seed_ellipsoid(self, lane: int) -> None:

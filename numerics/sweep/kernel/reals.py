@@ -69,7 +69,7 @@ class Packed(ABC):
 
     @abstractmethod
     def rank(self) -> Double:
-        """A double that increases with the number: see `numerics.orbit.checklist.rank`."""
+        """A double that increases with the number: see `numerics.sweep.margins.rank`."""
 
     @abstractmethod
     def compare(self, predicate: str, other: Packed | float) -> Mask:

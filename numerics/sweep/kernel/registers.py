@@ -20,26 +20,26 @@ from proofs.formula.program import TESTS, Needs
 
 
 class Registers:
-    def __init__(self, plan: Checklist, kind: type[Packed], layout: Layout) -> None:
-        self.dynamics, self.kind, self._layout = plan.dynamics, kind, layout
-        self._program = program = plan.dynamics.program
+    def __init__(self, checklist: Checklist, kind: type[Packed], layout: Layout) -> None:
+        self.stepper, self.kind, self._layout = checklist.stepper, kind, layout
+        self._program = program = checklist.stepper.program
         self._operations = functions.affine_forms(kind).operations
         self.t = Double(broadcast(cell(0)))
         self.constants: list[int] = []
         """The registers whose enclosures the host stores, each under ("constant", register)."""
         self.columns = 1
         self._tabulated: dict[int, range] = {}
-        numbers = layout.read_all("state", kind, 2 * len(plan.dynamics.state))
+        numbers = layout.read_all("state", kind, 2 * len(checklist.stepper.state))
         self.state = list(zip(numbers[::2], map(abs, numbers[1::2]), strict=True))
         """Midpoints and radii."""
         self._forms = {
             x: Affine(mid, kind.lift(kind.TINY) if kind.TINY else None, {i: radius})
             for i, (x, (mid, radius)) in enumerate(
-                zip(plan.dynamics.state, self.state, strict=True)
+                zip(checklist.stepper.state, self.state, strict=True)
             )
         }
-        needed = program.needed([*plan.outputs, *plan.dynamics.update])
-        self._counting = set(program.needed(self._discrete(needed, plan)))
+        needed = program.needed([*checklist.outputs, *checklist.stepper.update])
+        self._counting = set(program.needed(self._discrete(needed, checklist)))
         for register in needed:
             step = program[register]
             if step.needs > Needs.INDEX and step.args and step.op not in TESTS.values():
@@ -87,9 +87,9 @@ class Registers:
             return functions.keeping_integers(step.op, operation, *map(form, step.args))
         return operation(*map(form, step.args))
 
-    def _discrete(self, needed: Iterable[int], plan: Checklist) -> Iterable[int]:
+    def _discrete(self, needed: Iterable[int], checklist: Checklist) -> Iterable[int]:
         """The registers whose exact value decides a branch, a rounding or the sign of a power."""
-        yield from plan.when
+        yield from checklist.when
         for step in (self._program[register] for register in needed):
             if step.op in ("if", "floor", "ceil", "^"):
                 yield step.args[step.op == "^"]

@@ -22,30 +22,34 @@ RECORDS = ("violation", "closest", "tie", "opened")
 
 
 class Source:
-    """The code for a plan in one number format, and where it keeps its data."""
+    """The code for a checklist in one number format, and where it keeps its data."""
 
-    def __init__(self, plan: Checklist, kind: type[Packed], width: int) -> None:
-        self.plan, self.kind, self.width = plan, kind, width
+    def __init__(self, checklist: Checklist, kind: type[Packed], width: int) -> None:
+        self.checklist, self.kind, self.width = checklist, kind, width
         self.layout = layout = Layout()
         # The tally comes first, so that a block of steps can be taken back out of it as a slice.
         for name in (*COUNTS, "ended"):
             layout.places(name)
         for name in RECORDS:
             layout.places((name, "key")), layout.places((name, "t"))
-            layout.places((name, "state"), 2 * kind.PARTS * len(plan.dynamics.state))
+            layout.places((name, "state"), 2 * kind.PARTS * len(checklist.stepper.state))
         self.tally = slice(0, layout.size)
-        self.registers = Registers(plan, kind, layout)
+        self.registers = Registers(checklist, kind, layout)
         self._t = self.registers.t
         steps = self._steps()
         self.text = module({"steps": steps, "tabulate": self.registers.table()}, width)
 
     def _steps(self) -> Loop:
-        registers, layout, plan = self.registers, self.layout, self.plan
+        registers, layout, checklist = self.registers, self.layout, self.checklist
         always, when, claim = (
             _conjunction(map(registers.truth, tests))
-            for tests in (plan.always, plan.when, [check.truth for check in plan.checks])
+            for tests in (
+                checklist.always,
+                checklist.when,
+                [check.truth for check in checklist.checks],
+            )
         )
-        running = layout.read("ended") > self._t if plan.always else TRUE
+        running = layout.read("ended") > self._t if checklist.always else TRUE
         present = running & ~always.fails
         defined = _all((radius * 0).equals(0) for _, radius in registers.state)
         compared = running & always.holds & when.holds & defined
@@ -56,9 +60,9 @@ class Source:
             "open": present & ~decided & ~(always.holds & when.fails),
             "unsure": present & ~always.holds,
         }
-        ties = [registers[check.difference].zero().holds for check in plan.checks]
+        ties = [registers[check.difference].zero().holds for check in checklist.checks]
         margins = (
-            self._margin(c).where(~tie, inf) for c, tie in zip(plan.checks, ties, strict=True)
+            self._margin(c).where(~tie, inf) for c, tie in zip(checklist.checks, ties, strict=True)
         )
         margin, tie = reduce(Double.min, margins).where(decided, inf), decided & reduce(or_, ties)
         closer = margin < layout.read(("closest", "key"))
@@ -81,7 +85,7 @@ class Source:
     def _margin(self, check: Check) -> Double:
         left, right = (abs(self.registers[side].mid) for side in (check.left, check.right))
         margin = (self.registers[check.difference].mid / left.max(right)).rank()
-        return -abs(margin) if self.plan.is_equation(check) else margin
+        return -abs(margin) if self.checklist.is_equation(check) else margin
 
     def _first(self, name: str, mask: Mask) -> Stores:
         return self._record(name, mask & (self._t < self.layout.read((name, "key"))), self._t)

@@ -18,10 +18,10 @@ def pairs(size: int) -> list[tuple[int, int]]:
 
 
 def next_state(registers: Registers, layout: Layout) -> list[tuple[Node, Node]]:
-    forms = [registers[register] for register in registers.dynamics.update]
+    forms = [registers[register] for register in registers.stepper.update]
     tiny = registers.kind.TINY
     stores = []
-    if registers.dynamics.coupled:
+    if registers.stepper.coupled:
         shape = _next_ellipsoid(registers, layout, forms)
         stores = layout.write("ellipsoid", *shape.values())
         radii = [abs(shape[i, i]).sqrt() * INFLATION for i in range(len(forms))]
@@ -54,7 +54,7 @@ def _next_ellipsoid(
         [total(*((a, shape[m, j]) for m, a in row.items())) for j in range(size)]
         for row in jacobian
     ]
-    n = abs(kind.widen(registers.t - (registers.dynamics.start - 1)))
+    n = abs(kind.widen(registers.t - (registers.stepper.start - 1)))
     growth, share = (kind.lift(1) / n + 1) * (1 + 8 * U), (n + 1) * (size * INFLATION)
     # Rounding moves entry (i, j) by at most γ·G_i·G_j, and such a matrix is below γ·k·diag(G²).
     rounding = 8 * size * (size + 2) * U

@@ -28,7 +28,7 @@ from proofs.formula.tree import Sym, terms
 
 Request: TypeAlias = tuple[Checklist, Mapping[str, Fraction]]
 Inquiry: TypeAlias = Generator[Request, PointTally, PointTally]
-"""Yields the plans that an engine is to run for a point, so that points can share the runs."""
+"""Yields the checklists that an engine is to run for a point, so that points can share the runs."""
 
 WORK = 1_000_000
 """The interval operations to spend on one point."""
@@ -122,7 +122,7 @@ class _Point:
         self, bound: Envelope, box: Box, t: int
     ) -> Generator[Request, PointTally, PointTally | None]:
         """All comparisons from t on. A failure of the envelope counts only with a witness."""
-        outer = yield bound.plan, bound.values
+        outer = yield bound.checklist, bound.values
         outer.forget(bound.evident)
         if Outcome.ENDED in outer.firsts:
             return None
@@ -161,9 +161,9 @@ class _Point:
             Check(*map(closed, (one.truth, one.difference, one.left, one.right)))
             for one in self._claim.checks
         )
-        dynamics = Stepper(program, t, stages.state, leaves, course.update)
-        plan = replace(self._claim, dynamics=dynamics, checks=checks)
-        return plan, {**self._region.values, **first}
+        stepper = Stepper(program, t, stages.state, leaves, course.update)
+        checklist = replace(self._claim, stepper=stepper, checks=checks)
+        return checklist, {**self._region.values, **first}
 
     def _compare(self, t: int, box: Box) -> None:
         region, program, tally = self._region, self._stages.program, self._tally

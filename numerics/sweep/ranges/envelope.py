@@ -22,16 +22,16 @@ from proofs.formula.tree import Sym, Term
 
 @dataclass(frozen=True)
 class Envelope:
-    """Wherever the claim of `plan` holds, the study's holds for every sequence."""
+    """Wherever the claim of `checklist` holds, the study's holds for every sequence."""
 
-    plan: Checklist
+    checklist: Checklist
     values: dict[str, Fraction]
-    """The parameters, and those that the plan adds."""
+    """The parameters, and those that the checklist adds."""
     policy: Policy
     sides: dict[int, int]
     """The end of each component of the state that is the worst for the claim."""
     evident: set[int]
-    """The relations that hold whatever the state. The plan has placeholders for their sides."""
+    """The relations that hold whatever the state. Their sides are placeholders in the checklist."""
 
 
 class _NotMonotone(Exception):
@@ -91,10 +91,10 @@ class _Builder:
                     room = self._difference(end, self._number(f"far {end}", far), side)
                     always.append(self._program.op("nonnegative", room))
             update += self._cornered([following], side)
-        dynamics = Stepper(self._program, self._t, (*self._ends.values(),), (*first,), (*update,))
+        stepper = Stepper(self._program, self._t, (*self._ends.values(),), (*first,), (*update,))
         policy = tuple(self._sides.get(term, 1) for term in self._stages.step.new)
-        plan = Checklist(dynamics, tuple(checks), claim.when, tuple(always))
-        return Envelope(plan, self._values, policy, self._sides, self._evident)
+        checklist = Checklist(stepper, tuple(checks), claim.when, tuple(always))
+        return Envelope(checklist, self._values, policy, self._sides, self._evident)
 
     def _check(self, claim: Checklist, number: int, check: Check) -> Check:
         """The relation at its worst. One that holds on the whole domain needs no recurrence."""
