@@ -15,14 +15,15 @@ from pathlib import Path
 import sympy
 
 import rateproof.studies
-from numerics.refutation import Witness, find_witness
+from numerics.refutation import find_witness
+from proofs.certificate.witness import Witness
 from proofs.claims.conjectures import pose
 from proofs.discovery.claim_text import statement_text
 from proofs.discovery.families import interior
 from proofs.discovery.repairs import ANOTHER
 from proofs.formula.text import chains
 from proofs.formula.tree import Rel, T, lift, substitute, terms, walk
-from proofs.prover import holds
+from proofs.prover import certify
 from proofs.study.model import Claim, Study
 from proofs.symbolic import INDEX, symbol, to_sympy
 from rateproof.api.check.function import check
@@ -41,7 +42,7 @@ def of_right_order(study: Study, found: Claim) -> bool:
     if (ours.left, ours.op) != (theirs.left, theirs.op):
         return False
     when = tuple(r for r in (*own.when, *found.when) if T not in walk(r))
-    case = find_witness(interior(pose(study, replace(own, when=when))), holds=holds)
+    case = find_witness(interior(pose(study, replace(own, when=when))), certify=certify)
     if not isinstance(case, Witness):
         return False
     near, far = (_ratio(ours, theirs, dict(case.parameters), t) for t in HORIZONS)

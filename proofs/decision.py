@@ -9,12 +9,13 @@ from typing import Literal, Protocol
 
 from proofs.budget import Budget
 from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.encoding import Certificate
 from proofs.certificate.verdict import Verdict
 from proofs.certificate.witness import NoWitness, Witness
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import ZERO, Rel, Term
-from proofs.prover import Certified, Open, ProofSearch, holds
+from proofs.prover import Certified, Open, ProofSearch, certify
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
 
@@ -24,6 +25,7 @@ NO_WITNESS = {
     "sequence": "no infinite sequence was found that satisfies the recurrence",
     "when": "no case was found in which `when` holds",
 }
+Certify = Callable[[Conjecture], Certificate | None]
 
 
 class ResumableSearch(Protocol):
@@ -38,19 +40,19 @@ class Prover(Protocol):
 
 
 class Refuter(Protocol):
-    """A search for cases, each re-checked exactly or in Arb. `holds` proves its side goals."""
+    """A search for cases, each re-checked exactly or in Arb. `certify` proves its side goals."""
 
     def refute(
         self,
         conjecture: Conjecture,
         *,
-        holds: Callable[[Conjecture], bool],
+        certify: Certify,
         seconds: float,
         effort: Literal["quick", "thorough"],
     ) -> Counterexample | None: ...
 
     def find_witness(
-        self, conjecture: Conjecture, *, holds: Callable[[Conjecture], bool], seconds: float
+        self, conjecture: Conjecture, *, certify: Certify, seconds: float
     ) -> Witness | NoWitness: ...
 
 
@@ -97,8 +99,8 @@ def decide(
     """
     budget = Budget.of(seconds)
     search = prover(conjecture, hints, offered=offered)
-    refute = partial(refuter.refute, conjecture, holds=holds)
-    find_witness = partial(refuter.find_witness, conjecture, holds=holds)
+    refute = partial(refuter.refute, conjecture, certify=certify)
+    find_witness = partial(refuter.find_witness, conjecture, certify=certify)
 
     def share(part: float) -> float:
         return part * budget.seconds

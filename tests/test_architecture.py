@@ -17,6 +17,9 @@ ROOT = Path(__file__).parents[1]
 DATA_TYPES = {
     "proofs.budget",
     "proofs.certificate.counterexample",
+    "proofs.certificate.encoding",
+    "proofs.checker",
+    "proofs.checker.syntax",
     "proofs.formula.tree",
     "proofs.study.model",
     "proofs.study.conjecture",

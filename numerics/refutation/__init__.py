@@ -1,69 +1,19 @@
-"""Search for counterexamples, and for witnesses that hypotheses are not contradictory.
-
-Floats steer the search. Whatever is returned was checked again, exactly or in Arb, against every
-hypothesis, and its sequences were shown to go on for ever.
-"""
+"""Counterexamples and witnesses: `search` proposes them, and `replay` alone accepts them."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from numerics.refutation.search.effort import EFFORTS, Allowance, EffortName, Holds
-from numerics.refutation.search.rounds import Rounds
-from numerics.refutation.search.scheme import lay_out
-from proofs.budget import Budget
-from proofs.certificate.counterexample import Counterexample
-from proofs.certificate.witness import NoWitness, Witness
-from proofs.formula.tree import ZERO, Rel, depends_on_index
-from proofs.study.conjecture import Conjecture, Recurrence
+if TYPE_CHECKING:
+    from numerics.refutation.search.cases import find_witness, refute
 
-__all__ = ["NoWitness", "Witness", "find_witness", "refute"]
-
-FALSE = (Rel("<", ZERO, ZERO),)
+__all__ = ["find_witness", "refute"]
 
 
-def refute(
-    conjecture: Conjecture,
-    *,
-    holds: Holds,
-    seconds: float = 30.0,
-    effort: EffortName = "thorough",
-    seed: int = 0,
-) -> Counterexample | None:
-    """A counterexample, if the search finds one. `holds` is a sound prover for side goals."""
-    return _search(conjecture, Allowance(EFFORTS[effort], Budget.of(seconds), holds), seed)
+def __getattr__(name: str) -> object:
+    # On demand, so that importing the replay loads none of the search.
+    if name in __all__:
+        from numerics.refutation.search import cases
 
-
-def find_witness(
-    conjecture: Conjecture, *, holds: Holds, seconds: float = 30.0
-) -> Witness | NoWitness:
-    """Parameters, sequences and an index that meet all hypotheses, `when` included."""
-    budget = Budget.of(seconds)
-
-    def attempt(hypotheses: Conjecture, effort: EffortName) -> Counterexample | None:
-        # A witness is a counterexample to the claim that is false everywhere.
-        allowance = Allowance(EFFORTS[effort], budget, holds)
-        return _search(replace(hypotheses, statement=FALSE), allowance, 0, shrink=False)
-
-    unconditional = replace(conjecture, when=())
-    if not attempt(replace(unconditional, recurrence=Recurrence()), "thorough"):
-        return NoWitness("parameters")
-    found = attempt(conjecture, "quick")
-    if not found and conjecture.when and not attempt(unconditional, "thorough"):
-        return NoWitness("sequence")
-    if not (found := found or attempt(conjecture, "thorough")):
-        return NoWitness("when" if conjecture.when else "sequence")
-    t = found.t
-    if t is None and depends_on_index(*conjecture.statement):
-        t = conjecture.recurrence.start
-    parameters = dict.fromkeys(conjecture.parameters, Fraction(1)) | dict(found.parameters)
-    exact = {name: value for name, value in parameters.items() if name not in found.choices}
-    return Witness(exact, t, found.choices, found.continuation)
-
-
-def _search(
-    conjecture: Conjecture, allowance: Allowance, seed: int, *, shrink: bool = True
-) -> Counterexample | None:
-    scheme = lay_out(conjecture)
-    return Rounds(scheme, allowance, seed, shrink=shrink).run() if scheme else None
+        return getattr(cases, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,10 +9,11 @@ from itertools import islice, product
 from math import prod
 
 from numerics.arithmetic.values import Assumptions
-from numerics.refutation import Witness, find_witness
-from numerics.refutation.search.effort import Holds
+from numerics.refutation import find_witness
+from numerics.refutation.search.effort import Certify
 from numerics.sweep.grid import Axis
 from numerics.traces.trace import NothingToDraw
+from proofs.certificate.witness import Witness
 from proofs.errors import argument
 from proofs.formula.tree import Comparison, Num, Rel, Sym, depends_on_index, symbols, terms
 from proofs.study.conjecture import Conjecture, Recurrence
@@ -25,7 +26,7 @@ _STRICT: Mapping[Comparison, Comparison] = {"<=": "<", ">=": ">"}
 
 
 def base_point(
-    conjecture: Conjecture, fixed: Point, grid: Mapping[str, Axis], holds: Holds
+    conjecture: Conjecture, fixed: Point, grid: Mapping[str, Axis], certify: Certify
 ) -> Point:
     """The values that are fixed, then the plainest point of the grid, then any."""
     axes = {name: _some(axis) for name, axis in grid.items() if name not in fixed}
@@ -37,7 +38,7 @@ def base_point(
         allowed = [point for point in candidates if assumptions.broken(point) is None]
         point = min(allowed, key=_distance_from_ones, default=fixed)
         if assumptions.broken(point) is None:
-            for completed in _completions(conjecture, conditions, point, holds):
+            for completed in _completions(conjecture, conditions, point, certify):
                 return completed
     raise NothingToDraw(
         f"no values were found for the parameters; give them with {argument('values')}"
@@ -63,7 +64,7 @@ def _conditions(conjecture: Conjecture) -> tuple[Rel, ...]:
 
 
 def _completions(
-    conjecture: Conjecture, conditions: Sequence[Rel], point: Point, holds: Holds
+    conjecture: Conjecture, conditions: Sequence[Rel], point: Point, certify: Certify
 ) -> Iterator[Point]:
     """Plain numbers if some will do, and off the boundary: at σ = 0 a figure shows little."""
     missing = [name for name in conjecture.parameters if name not in point]
@@ -78,7 +79,7 @@ def _completions(
         tried = _extensions(Assumptions(assume, conjecture.integers), point, missing)
         yield from (found for found in islice(tried, _MOST_TRIES) if found is not None)
     bare = replace(conjecture, assume=(*conditions, *pinned), when=(), recurrence=Recurrence())
-    if isinstance(witness := find_witness(bare, holds=holds), Witness) and not witness.choices:
+    if isinstance(witness := find_witness(bare, certify=certify), Witness) and not witness.choices:
         yield {**dict.fromkeys(missing, Fraction(1)), **witness.parameters, **point}
 
 

@@ -142,9 +142,15 @@ def _aligned(base: tuple[Any, ...], changed: tuple[Any, ...]) -> bool:
 
 
 def earlier_steps(study: Study, claim: Claim, found: Counterexample) -> Doubt | None:
+    """The doubt of `steps_bounded`, if the counterexample takes steps before it fails."""
+    start = (study.recurrence or Recurrence()).start
+    return None if found.t in (None, start) else steps_bounded(study, claim)
+
+
+def steps_bounded(study: Study, claim: Claim) -> Doubt | None:
     """`when` speaks of one index. On a free step size, it may have been meant for all of them."""
     recurrence, rule = study.recurrence or Recurrence(), rule_of(study, claim)
-    if claim.pointwise or found.t in (None, recurrence.start) or rule not in (None, "any"):
+    if claim.pointwise or rule not in (None, "any"):
         return None
     free = ("eta",) if study.problem else free_sequences(recurrence)
     bounds = tuple(r for r in claim.when if any(t.name in free and not t.fixed for t in terms(r)))

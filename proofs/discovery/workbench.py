@@ -20,7 +20,7 @@ from proofs.discovery.answer import Answer, Bounds, Offer
 from proofs.discovery.asymptotics.region import Region
 from proofs.discovery.claim_text import abbreviations, as_pasted, reader_of
 from proofs.errors import InputError
-from proofs.prover import ProofSearch, holds
+from proofs.prover import ProofSearch, certify
 from proofs.prover.induction.development import Development
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Study
@@ -107,7 +107,9 @@ class Workbench:
     def counterexample(self, conjecture: Conjecture) -> Counterexample | None:
         if conjecture not in self._counterexamples:
             seconds = self._slice()
-            found = self.refuter.refute(conjecture, holds=holds, seconds=seconds, effort="quick")
+            found = self.refuter.refute(
+                conjecture, certify=certify, seconds=seconds, effort="quick"
+            )
             verdict = verdict_on(conjecture, counterexample=found)
             self._counterexamples[conjecture] = verdict.counterexample
             self.tally["false"] += verdict.verdict == "refuted"
@@ -119,7 +121,7 @@ class Workbench:
     def _witness(self, conjecture: Conjecture) -> Witness | NoWitness:
         key = replace(conjecture, statement=())
         if key not in self._witnesses:
-            found = self.refuter.find_witness(conjecture, holds=holds, seconds=self._slice())
+            found = self.refuter.find_witness(conjecture, certify=certify, seconds=self._slice())
             self._witnesses[key] = found
         return self._witnesses[key]
 

@@ -1,5 +1,5 @@
 """The search for a proof. Whatever it finds goes through the checker before it is returned."""
 
-from proofs.prover.induction.strategy import Certified, Open, ProofSearch, holds, prove
+from proofs.prover.induction.strategy import Certified, Open, ProofSearch, certify, holds, prove
 
-__all__ = ["Certified", "Open", "ProofSearch", "holds", "prove"]
+__all__ = ["Certified", "Open", "ProofSearch", "certify", "holds", "prove"]

@@ -22,7 +22,7 @@ from proofs.formula.text import text
 from proofs.formula.tree import Expr, Named, Num, Sym, T, Term, depends_on_index, symbols, terms
 from proofs.latex.page import Chain, Page, listed
 from proofs.latex.theorem import abbreviations
-from proofs.prover import holds
+from proofs.prover import certify
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Status, Study
 from rateproof.arguments.axes import read_axes
@@ -63,7 +63,7 @@ def charts(
     main = [bound for bound in bounds if bound.quantity != _STEP_SIZE]
     lead = min(main, key=lambda b: verdicts[b.conjecture.name] != "proved", default=None)
     conjecture = lead.conjecture if lead else _bare(study)
-    point = base_point(conjecture, {**study.values, **given}, read_axes(study.grid), holds)
+    point = base_point(conjecture, {**study.values, **given}, read_axes(study.grid), certify)
     drawing = _Drawing(page, study, verdicts, steps, conjecture, trace(conjecture, point, steps))
     quantity = lead.quantity if lead else drawing.sequence.iteration.state[0]
     return list(filter(None, drawing.charts(quantity, lead, bounds)))

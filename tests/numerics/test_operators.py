@@ -17,7 +17,7 @@ from numerics.arithmetic.slopes import derivative, divided_difference
 from numerics.orbit.checklist import Checklist
 from numerics.orbit.iteration import iteration_of
 from numerics.orbit.reference import multiple_precision
-from numerics.refutation.ranges import HALVES, Range, decide, enclose
+from numerics.refutation.replay.ranges import HALVES, Range, decide, enclose
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
 from numerics.simulation.machine.executable import Block, Segment

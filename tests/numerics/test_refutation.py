@@ -6,20 +6,21 @@ from math import inf
 
 import pytest
 
-from numerics.refutation import NoWitness, find_witness, refute
-from numerics.refutation.ranges import Range, Unsure, enclose
+from numerics.refutation import find_witness, refute
+from numerics.refutation.replay.ranges import Range, Unsure, enclose
+from proofs.certificate.witness import NoWitness
 from proofs.claims.conjectures import find_claim, pose
 from proofs.formula.tree import Sym
 from proofs.language import parse_formula
-from proofs.prover import holds
+from proofs.prover import certify
 from rateproof.studies import load
 from tests.numerics.conjectures import conjecture
 
 HALVING = {"first": "y[0] == 1", "step": "y[t+1] == y[t]/2"}
 
 
-def quick(*args, prover=holds, **options):
-    return refute(conjecture(*args, **options), holds=prover, effort="quick")
+def quick(*args, prover=certify, **options):
+    return refute(conjecture(*args, **options), certify=prover, effort="quick")
 
 
 def no_prover(goal):
@@ -114,7 +115,7 @@ def test_free_steps_are_chosen_adversarially():
 )
 def test_a_prefix_that_cannot_go_on_refutes_nothing(step, always):
     def prover(goal):
-        return holds(goal, seconds=0.1)
+        return certify(goal, seconds=0.1)
 
     assert quick("y[t] <= 0", first="y[0] == 1", step=step, always=always, prover=prover) is None
 
@@ -173,8 +174,8 @@ def test_a_constant_near_the_best_fails_late():
 def test_the_poster_s_printed_recurrence_fails_where_a_loop_says():
     study = load("sgd-lower-bound")
     claim = pose(study, find_claim(study, "recurrence_printed"))
-    found = refute(claim, holds=holds, effort="quick")
-    assert found == refute(claim, holds=holds, effort="quick")
+    found = refute(claim, certify=certify, effort="quick")
+    assert found == refute(claim, certify=certify, effort="quick")
     mu, big, trace = (found.parameters[name] for name in ("mu", "L", "T"))
     moment, eta, y, t = mu * big**2 / (3 * (big - mu)), 1 / (2 * big), trace, 0
     while (after := (1 - 2 * mu * eta + moment * eta**2) * y + eta**2 * moment * trace) <= (
@@ -186,12 +187,12 @@ def test_the_poster_s_printed_recurrence_fails_where_a_loop_says():
 
 
 def test_no_time_means_no_result():
-    assert refute(conjecture("y[t] < 0", **HALVING), holds=holds, seconds=-1) is None
+    assert refute(conjecture("y[t] < 0", **HALVING), certify=certify, seconds=-1) is None
 
 
 def test_witnesses_reach_irrational_parameters_and_far_indices():
     found = find_witness(
-        conjecture("y[t] < x", "t >= 1e40", "x^2 == 2; x > 0", **HALVING), holds=holds
+        conjecture("y[t] < x", "t >= 1e40", "x^2 == 2; x > 0", **HALVING), certify=certify
     )
     assert found.t == 10**40
     assert found.choices["x"].startswith("1.41421356237309504880")
@@ -208,7 +209,7 @@ def test_witnesses_reach_irrational_parameters_and_far_indices():
     ],
 )
 def test_a_missing_witness_says_what_is_missing(options, missing):
-    found = find_witness(conjecture("x > 0", **options), holds=no_prover)
+    found = find_witness(conjecture("x > 0", **options), certify=no_prover)
     assert found == NoWitness(missing)
     assert not found
 

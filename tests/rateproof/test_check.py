@@ -56,7 +56,8 @@ def test_the_main_job_reaches_the_audits_verdicts_with_certificates(tmp_path):
     for verdict, names in AUDIT.items():
         for name in names.split():
             assert claims[name]["verdict"] == verdict
-            assert (tmp_path / f"{name}.json").exists() == (verdict == "proved")
+            stored = json.loads((tmp_path / f"{name}.json").read_text())
+        assert ("refutes" in stored) == (verdict == "refuted")
     assert claims["theorem_mixed"]["counterexample"]["t"] == 0
     assert "0 violations in 4,020 comparisons" in claims["theorem"]["evidence"]
     assert run("verify", tmp_path / "theorem.json", "--study", "sgd-lower-bound").exit_code == 0

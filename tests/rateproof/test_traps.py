@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
+from math import inf
 
 import pytest
 
@@ -10,6 +11,7 @@ from numerics import refutation
 from proofs.claims.conjectures import pose
 from proofs.decision import decide
 from proofs.errors import InputError
+from proofs.prover import certify
 
 NOISE = {
     "component": "mu*norm(w - xi)^2/2",
@@ -70,17 +72,36 @@ def test_a_claim_that_only_seems_to_fail_at_an_edge_is_proved(statement, assume)
 
 
 @pytest.mark.parametrize(
-    ("statement", "recurrence"),
+    ("statement", "recurrence", "lasting"),
     [
         # Each is true only because the sequences that break it cannot go on for ever.
-        ("x[0] == 0", {"step": "x[t+1] == (1 + 1e-9)*x[t]", "always": "-1 <= x[t] <= 1"}),
-        ("a <= 0", {"step": "x[t+1] == x[t] + a/(t + 1)", "always": "x[t] <= 1e6"}),
-        ("a <= 0", {"step": "x[t+1] == x[t] - a + 0*log(x[t])"}),
-        ("x[t] >= 0", {"initial": "x[0] == 1", "step": "x[t+1]^2 == x[t]"}),
+        (
+            "x[0] == 0",
+            {"step": "x[t+1] == (1 + 1e-9)*x[t]", "always": "-1 <= x[t] <= 1"},
+            "x[t+1] == (1 - 1e-9)*x[t]",
+        ),
+        (
+            "a <= 0",
+            {"step": "x[t+1] == x[t] + a/(t + 1)", "always": "x[t] <= 1e6"},
+            "x[t+1] == x[t] - a/(t + 1)",
+        ),
+        (
+            "a <= 0",
+            {"step": "x[t+1] == x[t] - a + 0*log(x[t])"},
+            "x[t+1] == x[t] + a + 0*log(x[t])",
+        ),
+        ("x[t] >= 0", {"initial": "x[0] == 1", "step": "x[t+1]^2 == x[t]"}, "x[t+1]^2 == x[t]^2"),
     ],
 )
-def test_a_prefix_that_cannot_be_continued_refutes_nothing(statement, recurrence):
-    assert verdict(statement, seconds=1.5, recurrence=recurrence) != "refuted"
+def test_a_prefix_that_cannot_be_continued_refutes_nothing(statement, recurrence, lasting):
+    def counterexample(rules):
+        loaded = study(statement, recurrence=rules)
+        # With no deadline, the search ends only when it has done all its work.
+        claim = pose(loaded, loaded.claims[0])
+        return refutation.refute(claim, certify=certify, seconds=inf, effort="quick")
+
+    assert counterexample(recurrence) is None
+    assert counterexample(recurrence | {"step": lasting})
 
 
 def test_hypotheses_that_clash_only_late_prove_nothing():

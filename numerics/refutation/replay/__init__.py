@@ -1,1 +1,8 @@
-"""The replay of a counterexample."""
+"""The replay, which alone decides whether a counterexample is one. It imports none of the search.
+
+Read it in this order: valuation, ranges, ties, transition, leap, trajectory.
+"""
+
+from numerics.refutation.replay.trajectory import Replayed, replay
+
+__all__ = ["Replayed", "replay"]

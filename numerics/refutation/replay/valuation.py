@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import cast
@@ -10,10 +11,10 @@ from flint import arb, fmpq
 
 from numerics.arithmetic import balls, exact
 from numerics.arithmetic.digits import confirmed, dyadic
-from numerics.arithmetic.evaluator import Evaluator
-from numerics.arithmetic.exact import Exact, NoValue
+from numerics.arithmetic.evaluator import Evaluator, Routine
+from numerics.arithmetic.exact import EXACT, RATIONALS, Exact, NoValue
 from numerics.arithmetic.formula import Undefined
-from numerics.refutation.compiled import Compiled
+from proofs.formula.program import Needs, Program, usual_needs
 from proofs.formula.tree import Expr, Rel, Sym, Term
 
 MAX_EXACT_BITS = 4000
@@ -60,6 +61,26 @@ class Real:
             return str(value)
         known = self.form if isinstance(self.form, fmpq) else self.ball
         return confirmed(known, digits) or self.ball.str(3)
+
+
+class Compiled:
+    """A formula ready to run: cheaply with rationals, or fully with `closed` forms."""
+
+    def __init__(self, node: Expr | Rel, irrational: Collection[str], *, closed: bool) -> None:
+        self.node = node
+        """Held so that its id, by which this is looked up, is not reused."""
+
+        def needs(leaf: Expr) -> Needs:
+            # An irrational parameter is given as a ball at each run, like a term.
+            given = isinstance(leaf, Sym) and leaf.name in irrational
+            return Needs.STATE if given else usual_needs(leaf)
+
+        program = Program(needs=needs)
+        self.output = program.add(node)
+        state = {x: r for x, r in program.leaves.items() if program[r].needs is Needs.STATE}
+        self.inputs = tuple(state)
+        exactly = EXACT if closed else RATIONALS
+        self.routine = Routine(program, [self.output], list(state.values()), exactly)
 
 
 @dataclass

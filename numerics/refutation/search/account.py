@@ -1,97 +1,61 @@
-"""Read the conjecture's own claim at a point, and write down how it fails."""
+"""A counterexample in words. What the hypotheses force, and steps at equality, go unsaid."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
 
-from flint import fmpq
-
-from numerics.arithmetic.formula import Undefined
-from numerics.refutation.replay.valuation import Real
-from numerics.refutation.search.draft import Draft, Taken
-from numerics.refutation.search.scheme import MOMENT
+from numerics.arithmetic.balls import precision
+from numerics.refutation.readout import sides
+from numerics.refutation.replay import Replayed
+from numerics.refutation.replay.valuation import Real, Valuation
+from numerics.refutation.search.scheme import MOMENT, Scheme
 from numerics.refutation.search.unknowns import Anchor, Unknown
-from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.counterexample import Account, Choice, Counterexample, Zero
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Num, Rel, Sym, Term, depends_on_index
+from proofs.formula.tree import Num, Sym, Term
 
 LISTED = 12
 """Up to this many chosen terms of a sequence are listed one by one."""
 
-
-def broken(draft: Draft, t: int) -> Rel | None:
-    """A relation of the statement that is certainly false or undefined at t, where `when` holds."""
-    conjecture = draft.scheme.conjecture
-    for relation in conjecture.when:
-        if (verdict := draft.point.truth(relation, t)) is not True:
-            draft.doubtful |= verdict is None
-            return None
-    for relation in conjecture.statement:
-        verdict = draft.point.truth(relation, t, ties=False)
-        # Closed forms are slow, and a tie that they might show breaks only a strict relation.
-        sides = (draft.point.defines(side, t) for side in (relation.left, relation.right))
-        if verdict is None and (relation.op in ("<", ">") or not all(sides)):
-            verdict = draft.point.truth(relation, t)
-        if verdict is False:
-            return relation
-        draft.doubtful |= verdict is None
-    return None
+Rules = tuple[Anchor, ...]
 
 
-def counterexample(
-    draft: Draft, t: int, relation: Rel, continuation: str, onwards: tuple[Anchor, ...] = ()
-) -> Counterexample:
-    """`onwards` are the rules for all stages, if the failure lies beyond those replayed."""
-    sides = [_side(draft, side, t) for side in (relation.left, relation.right)]
-    exact = all(side is None or isinstance(side.form, fmpq) for side in sides)
-    return written(draft, t, relation, _distinct(sides), exact, continuation, onwards)
-
-
-def written(
-    draft: Draft,
-    t: int,
-    relation: Rel,
-    sides: list[str],
-    exact: bool,
-    continuation: str,
-    onwards: tuple[Anchor, ...],
-) -> Counterexample:
-    conjecture, rationals, (left, right) = draft.scheme.conjecture, draft.point.rationals, sides
-    return Counterexample(
-        {name: rationals[name] for name in conjecture.parameters if name in rationals},
-        t if depends_on_index(*conjecture.when, *conjecture.statement) else None,
-        relation,
-        left,
-        right,
-        "exact" if exact else "arb",
-        dict(_head_choices(draft)) | dict(_stage_choices(draft, onwards)),
-        continuation,
+def account_of(scheme: Scheme, found: Counterexample, replayed: Replayed) -> Account:
+    """The choices are told up to the failure, or as rules for every t if that is far away."""
+    count = scheme.stages_for(found.index) if found.reach == "terms" else 0
+    stretches = ((s.length, _rules(scheme, s.choices)) for s in found.stretches)
+    stages = list(islice((rules for n, rules in stretches for _ in range(n)), count))
+    onwards, point = _rules(scheme, found.tail.choices), replayed.point
+    with precision(found.bits):
+        choices = dict(_head_choices(scheme, point))
+        choices |= _stage_choices(scheme, point, stages, () if found.reach == "terms" else onwards)
+    rationals = point.rationals
+    return Account(
+        {name: rationals[name] for name in scheme.conjecture.parameters if name in rationals},
+        *sides(found, replayed),
+        choices,
+        _continuation(scheme, onwards, scheme.first + count),
     )
 
 
-def _side(draft: Draft, formula: Expr, t: int) -> Real | None:
-    try:
-        ball = draft.point.enclose(formula, t)
-    except Undefined:
-        return None
-    return draft.point.value(formula, t, closed=True) or Real(ball)
+def _rules(scheme: Scheme, choices: Iterable[Choice]) -> Rules:
+    return tuple(map(_rule, scheme.stage, choices))
 
 
-def _distinct(sides: list[Real | None]) -> list[str]:
-    """The sides as text, with enough digits to tell them apart."""
-    known = [side.ball for side in sides if side]
-    digits = 12
-    if len(known) == 2 and not (gap := known[0] - known[1]).contains(0) and gap.is_finite():
-        lost = (abs(known[0]) + abs(known[1])) / abs(gap)
-        digits = max(digits, int(float(lost.log().mid()) / 2.3) + 4)
-    return [side.text(digits) if side else "undefined" for side in sides]
+def _rule(unknown: Unknown, choice: Choice) -> Anchor:
+    """The special value that a choice takes, which may have a name."""
+    value, plain = choice.value, [unknown.anchors[i] for i in unknown.plain]
+    if isinstance(value, Zero):
+        return next(a for a in (*plain, *unknown.anchors) if value.formula in a.equations)
+    named = plain if isinstance(value, Num) else (*plain, *unknown.anchors)
+    return next((a for a in named if not a.implicit and a.formula == value), Anchor(value))
 
 
-def _head_choices(draft: Draft) -> Iterator[tuple[str, str]]:
-    for unknown in draft.scheme.head:
-        leaf, value = unknown.leaf, draft.point.get(unknown.leaf, 0)
-        if isinstance(leaf, Sym) and leaf != MOMENT and value.rational is None:
+def _head_choices(scheme: Scheme, point: Valuation) -> Iterator[tuple[str, str]]:
+    for unknown in (unknown for unknown in scheme.head if unknown.leaf != MOMENT):
+        leaf, value = unknown.leaf, point.get(unknown.leaf, 0)
+        if isinstance(leaf, Sym) and value.rational is None:
             yield leaf.name, value.text(30)
         elif isinstance(leaf, Term) and not _determined(unknown):
             yield text(leaf), value.text(30) if value.rational is None else str(value.rational)
@@ -101,29 +65,32 @@ def _determined(unknown: Unknown) -> bool:
     return any(bound.op == "==" for bound in unknown.bounds)
 
 
-def _stage_choices(draft: Draft, onwards: tuple[Anchor, ...]) -> Iterator[tuple[str, str]]:
+def _stage_choices(
+    scheme: Scheme, point: Valuation, stages: Sequence[Rules], onwards: Rules
+) -> Iterator[tuple[str, str]]:
     """All but steps taken at equality: as one rule, term by term, or as stretches of one rule."""
-    scheme, index = draft.scheme, draft.scheme.conjecture.index
+    index = scheme.conjecture.index
     for position, unknown in enumerate(scheme.stage):
-        term, choices = unknown.leaf, [stage[position] for stage in draft.stages]
-        rules = [choice.rule for choice in choices] or list(onwards[position : position + 1])
-        labels = [None if unknown.is_plain(rule) else rule.text(index) for rule in rules]
-        if not isinstance(term, Term) or _determined(unknown):
+        if not isinstance(term := unknown.leaf, Term) or _determined(unknown):
             continue
+        rules = [stage[position] for stage in stages] or list(onwards[position : position + 1])
+        named = {rule: None if unknown.is_plain(rule) else rule.text(index) for rule in {*rules}}
+        labels = [named[rule] for rule in rules]
+        values = [point.get(term, scheme.first + n) for n in range(len(stages))]
         if len(set(labels)) == 1 and (onwards or isinstance(rules[0].formula, Num)):
             yield from [(text(term, index), labels[0])] if labels[0] else []
         elif sum(label is not None for label in labels) <= LISTED and (
-            unknown.pinned or all(map(_short, choices))
+            unknown.pinned or all(map(_short, values))
         ):
-            for n, (choice, label) in enumerate(zip(choices, labels, strict=True)):
+            for n, (value, label) in enumerate(zip(values, labels, strict=True)):
                 place = scheme.first + term.offset + n
-                yield from [(f"{term.name}[{place}]", choice.value.text())] if label else []
+                yield from [(f"{term.name}[{place}]", value.text())] if label else []
         else:
             yield from _stretches(term, labels, scheme.first, index)
 
 
-def _short(choice: Taken) -> bool:
-    return choice.value.text() == str(choice.value.rational)
+def _short(value: Real) -> bool:
+    return value.text() == str(value.rational)
 
 
 def _stretches(
@@ -134,3 +101,20 @@ def _stretches(
         span = f"{times[0]} <= {index} <= {times[-1]}" if times[1:] else f"{index} = {times[0]}"
         if label:
             yield text(term, index) + ("" if len(times) == len(labels) else f" for {span}"), label
+
+
+def _continuation(scheme: Scheme, rules: Rules, first: int) -> str:
+    if not scheme.stage and not scheme.stage_checks:
+        return ""
+    index = scheme.conjecture.index
+    parts = [
+        f"{text(unknown.leaf, index)} = {rule.text(index)}"
+        for unknown, rule in zip(scheme.stage, rules, strict=True)
+        if not unknown.is_plain(rule)
+    ]
+    if len(parts) < len(rules):
+        equations = all(u.pinned for u in scheme.stage if u.plain)
+        steps = "other steps" if parts else "steps"
+        parts.append(f"the {steps} {'as written' if equations else 'at equality'}")
+    how = f"with {' and '.join(parts)}, " if parts else ""
+    return f"{how}every hypothesis holds for all {index} >= {first}"

@@ -8,7 +8,7 @@ from math import log2
 
 import numpy as np
 
-from numerics.refutation.floats import NOISE, Array
+from numerics.refutation.search.floats import NOISE, Array
 from numerics.refutation.search.picks import ANCHOR, DECAY, INSIDE, SAME, VALUE, rational, slots
 from numerics.refutation.search.scheme import MOMENT, Scheme
 from numerics.refutation.search.trials import Population, Trial, moments

@@ -1,20 +1,23 @@
-"""Turn a plan into a counterexample, rigorously or not at all."""
+"""Turn a plan into a counterexample that the replay accepts, or into nothing."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from numerics.arithmetic.balls import precision
+from numerics.refutation.replay import replay
 from numerics.refutation.replay.valuation import Valuation
-from numerics.refutation.search.account import broken, counterexample
+from numerics.refutation.search.account import account_of
 from numerics.refutation.search.draft import Draft
 from numerics.refutation.search.effort import Allowance
 from numerics.refutation.search.picks import Plan
 from numerics.refutation.search.scheme import MOMENT, Scheme
 from numerics.refutation.search.tails import continuation
 from numerics.refutation.search.trials import LOOKAHEAD
-from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.counterexample import Counterexample, Reach, Tail
+from proofs.checker import Rejected
+from proofs.formula.tree import Rel
 
 PRECISIONS = (192, 768, 4096)
 PROBING_BITS = 384
@@ -38,9 +41,12 @@ class Confirmer:
             with precision(bits):
                 draft = Draft(self.scheme, self._blank.copy())
                 t = self._first_failure(draft, plan, length) if draft.begin(plan) else None
-                if t is not None and (relation := broken(draft, t)):
-                    tail = continuation(draft, self.allowance)
-                    return None if tail is None else counterexample(draft, t, relation, tail)
+                if t is not None and (relation := draft.broken(t)):
+                    if (sequel := continuation(draft, self.allowance)) is None:
+                        return None
+                    if found := accepted(*sequel, t, relation, "terms", bits):
+                        return found
+                    draft.doubtful = True
             if not draft.doubtful:
                 break
         return None
@@ -55,12 +61,27 @@ class Confirmer:
                 if not draft.advance(plan):
                     return None
             if (moment := draft.point.rationals.get(MOMENT.name)) is not None:
-                if not broken(draft, int(moment)):
+                if not draft.broken(int(moment)):
                     return None
-                return earliest(lambda s: broken(draft, s) is not None, t, int(moment))
-            if broken(draft, t):
+                return earliest(lambda s: draft.broken(s) is not None, t, int(moment))
+            if draft.broken(t):
                 return t
         return None
+
+
+def accepted(
+    draft: Draft, tail: Tail, t: int, relation: Rel, reach: Reach, bits: int
+) -> Counterexample | None:
+    """The only way out of the search: the draft as exact data, if the replay accepts that."""
+    scheme, conjecture = draft.scheme, draft.scheme.conjecture
+    trajectory = draft.head_choices(), scheme.first, draft.stretches(), tail
+    failing = conjecture.statement.index(relation)
+    found = Counterexample(conjecture, *trajectory, t, failing, reach, bits)
+    try:
+        replayed = replay(conjecture, found)
+    except Rejected:
+        return None
+    return replace(found, account=account_of(scheme, found, replayed))
 
 
 def earliest(fails: Callable[[int], bool], start: int, failing: int) -> int:

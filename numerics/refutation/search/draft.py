@@ -1,7 +1,6 @@
-"""Follow a plan in exact and ball arithmetic, checking every hypothesis on the way.
+"""Follow a plan in exact and ball arithmetic, choosing values that meet the hypotheses.
 
-A relation counts as met only if it is decided to be true, or if the value was defined as the one
-that makes its two sides equal and both sides are shown to be defined.
+What comes of it is a draft of a counterexample, which still has to pass the replay.
 """
 
 from __future__ import annotations
@@ -9,8 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import groupby
 from math import ceil, floor
+from typing import TypeAlias
 
+from flint import ctx
+
+from numerics.arithmetic.balls import ball
+from numerics.refutation.replay.transition import jumps
 from numerics.refutation.replay.valuation import Real, Valuation
 from numerics.refutation.search.picks import (
     ANCHOR,
@@ -23,12 +28,18 @@ from numerics.refutation.search.picks import (
     simplest,
     stage_slot,
 )
-from numerics.refutation.search.scheme import Scheme
+from numerics.refutation.search.scheme import MOMENT, Scheme
 from numerics.refutation.search.unknowns import Anchor, LinearBound, Unknown
-from numerics.refutation.search.zeros import zero_near
-from proofs.formula.tree import Num, Rel, Sym, T
+from proofs.certificate.counterexample import Choice, Stretch, Zero
+from proofs.formula.tree import Expr, Num, Rel, Sym, T, substitute
 
 NUDGE = Fraction(1, 10**7)
+REACH = Fraction(10) ** 60
+LONGEST_BITS = 8000
+"""A longer rational is stored as the formula that gave it."""
+
+Bracket: TypeAlias = tuple[Fraction, Fraction]
+"""Where a formula is at most 0, and where it is at least 0."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,12 @@ class Taken:
     value: Real
     rule: Anchor
     """The formula that gave it."""
+    bracket: Bracket | None = None
+
+    def choice(self, leaf: Expr) -> Choice:
+        if self.bracket is None:
+            return Choice(leaf, self.rule.formula)
+        return Choice(leaf, Zero(self.rule.formula, (Num(self.bracket[0]), Num(self.bracket[1]))))
 
     @staticmethod
     def of(value: Fraction | int) -> Taken:
@@ -52,6 +69,7 @@ class _End:
 class Draft:
     scheme: Scheme
     point: Valuation
+    head: list[Taken] = field(default_factory=list)
     stages: list[tuple[Taken, ...]] = field(default_factory=list)
     doubtful: bool = False
     """Whether some comparison was undecided, so that more precision might get further."""
@@ -62,14 +80,17 @@ class Draft:
         return self.scheme.first + len(self.stages)
 
     def copy(self) -> Draft:
-        return Draft(self.scheme, self.point.copy(), list(self.stages))
+        return Draft(self.scheme, self.point.copy(), list(self.head), list(self.stages))
 
     def begin(self, plan: Plan) -> bool:
         """Choose the parameters and first terms, and say whether they are admissible."""
-        picks = zip(self.scheme.head, plan, strict=False)
-        return all(map(self.meets, self.scheme.head_checks)) and all(
-            self._choose(unknown, pick) for unknown, pick in picks
-        )
+        if not all(map(self.meets, self.scheme.head_checks)):
+            return False
+        for unknown, pick in zip(self.scheme.head, plan, strict=False):
+            if (taken := self._choose(unknown, pick)) is None:
+                return False
+            self.head.append(taken)
+        return True
 
     def advance(self, plan: Plan) -> bool:
         """Take the next stage as planned."""
@@ -97,6 +118,46 @@ class Draft:
         verdict = self.point.truth(relation, self.t)
         self.doubtful |= verdict is None
         return verdict is True
+
+    def broken(self, t: int) -> Rel | None:
+        """A relation of the statement that is surely false or undefined at t, if `when` holds."""
+        conjecture = self.scheme.conjecture
+        for relation in conjecture.when:
+            if (verdict := self.point.truth(relation, t)) is not True:
+                self.doubtful |= verdict is None
+                return None
+        for relation in conjecture.statement:
+            verdict = self.point.truth(relation, t, ties=False)
+            # Closed forms are slow, and a tie that they might show breaks only a strict relation.
+            sides = (self.point.defines(side, t) for side in (relation.left, relation.right))
+            if verdict is None and (relation.op in ("<", ">") or not all(sides)):
+                verdict = self.point.truth(relation, t)
+            if verdict is False:
+                return relation
+            self.doubtful |= verdict is None
+        return None
+
+    def head_choices(self) -> tuple[Choice, ...]:
+        moment = self.point.rationals.get(MOMENT.name)
+
+        def written(formula: Expr) -> Expr:
+            return formula if moment is None else substitute(formula, {MOMENT: Num(moment)})
+
+        def choice(leaf: Expr, taken: Taken) -> Choice:
+            x, value = taken.value.rational, taken.choice(leaf).value
+            if x is not None and (x.numerator * x.denominator).bit_length() <= LONGEST_BITS:
+                return Choice(leaf, Num(x))
+            if isinstance(value, Zero):
+                return Choice(leaf, Zero(written(value.formula), value.ends))
+            return Choice(leaf, written(value))
+
+        pairs = zip((unknown.leaf for unknown in self.scheme.head), self.head, strict=True)
+        return tuple(choice(leaf, taken) for leaf, taken in pairs if leaf != MOMENT)
+
+    def stretches(self) -> tuple[Stretch, ...]:
+        new = [unknown.leaf for unknown in self.scheme.stage]
+        stages = (tuple(map(Taken.choice, stage, new)) for stage in self.stages)
+        return tuple(Stretch(len(list(run)), choices) for choices, run in groupby(stages))
 
     def _finish(self, chosen: list[Taken]) -> bool:
         if not all(map(self.meets, self.scheme.stage_checks)):
@@ -172,10 +233,11 @@ class Draft:
     ) -> Taken | None:
         if anchor.implicit:
             bottom, top = (end.choice.value.roughly if end else None for end in (low, high))
-            found = zero_near(self.point, anchor.formula, unknown.leaf, self.t, x, (bottom, top))
+            found = _zero_near(self.point, anchor.formula, unknown.leaf, self.t, x, (bottom, top))
             if found is None:
                 return None
-            return Taken(found[0], anchor) if found[1] else Taken.of(found[0].roughly)
+            zero, bracket = found
+            return Taken(zero, anchor, bracket) if bracket else Taken.of(zero.roughly)
         for end in (low, high):
             if x == 1 and end and end.choice.rule is anchor:
                 return end.choice
@@ -217,3 +279,56 @@ def _options(unknown: Unknown, wish: Taken) -> Iterator[Taken]:
             yield Taken.of(simplest(value - room, value - room / 100))
             yield Taken.of(simplest(value + room / 100, value + room))
         yield wish
+
+
+def _zero_near(
+    point: Valuation,
+    formula: Expr,
+    unknown: Expr,
+    t: int,
+    guess: Fraction,
+    ends: tuple[Fraction | None, Fraction | None],
+) -> tuple[Real, Bracket | None] | None:
+    """Where the sign changes between the guess and an end, with a bracket if surely a zero."""
+
+    def sign(x: Fraction) -> int | None:
+        point.set(unknown, t, Real.of(x))
+        value = point.value(formula, t)
+        if value is None or not (value.ball > 0 or value.ball < 0 or value.ball.is_zero()):
+            return None
+        return (value.ball > 0) - (value.ball < 0)
+
+    low, high = -REACH if ends[0] is None else ends[0], REACH if ends[1] is None else ends[1]
+    near, zero = (min(max(x, low), high) for x in (guess, Fraction(0)))
+    if not (own := sign(near)):
+        return None if own is None else (Real.of(near), (near, near))
+    far = next((end for end in (high, zero, low) if sign(end) == -own), None)
+    if far is None:
+        return next(((Real.of(x), (x, x)) for x in (high, zero, low) if sign(x) == 0), None)
+    for _ in range(ctx.prec // 4 + 16):
+        middle = _middle(near, far)
+        if not (found := sign(middle)):
+            break
+        near, far = (middle, far) if found == own else (near, middle)
+    for x in (middle, simplest(min(near, far), max(near, far))):
+        if sign(x) == 0:
+            return Real.of(x), (x, x)
+    bracket = Real(ball(near).union(ball(far)))
+    point.set(unknown, t, bracket)
+    sure = point.value(formula, t) is not None and not jumps(formula, unknown)
+    return bracket, ((near, far) if own < 0 else (far, near)) if sure else None
+
+
+def _middle(a: Fraction, b: Fraction) -> Fraction:
+    """Halfway in order of magnitude first, and then in value."""
+    if a * b < 0:
+        return Fraction(0)
+    small, large = sorted((abs(a), abs(b)))
+    if large <= 8 * small:
+        return (a + b) / 2
+    size = (_size(small) + _size(large)) // 2 if small else max(2 * min(_size(large), 0) - 2, -9999)
+    return (1 if a + b > 0 else -1) * min(max(Fraction(2) ** size, 2 * small), large / 2)
+
+
+def _size(x: Fraction) -> int:
+    return x.numerator.bit_length() - x.denominator.bit_length()

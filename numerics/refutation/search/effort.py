@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from proofs.budget import Budget
+from proofs.certificate.encoding import Certificate
 from proofs.study.conjecture import Conjecture
 
-Holds: TypeAlias = Callable[[Conjecture], bool]
+Certify: TypeAlias = Callable[[Conjecture], Certificate | None]
 EffortName: TypeAlias = Literal["quick", "thorough"]
 
 
@@ -66,14 +67,14 @@ class Allowance:
 
     effort: Effort
     budget: Budget
-    prover: Holds
-    _answers: dict[Conjecture, bool] = field(default_factory=dict)
+    prover: Certify
+    _answers: dict[Conjecture, Certificate | None] = field(default_factory=dict)
 
     def tick(self, *_: int) -> None:
         self.budget.check_time()
 
-    def holds(self, goal: Conjecture) -> bool:
+    def certify(self, goal: Conjecture) -> Certificate | None:
         if goal not in self._answers and len(self._answers) < self.effort.proofs:
             self.tick()
             self._answers[goal] = self.prover(goal)
-        return self._answers.get(goal, False)
+        return self._answers.get(goal)

@@ -10,11 +10,11 @@ from math import isqrt
 
 import numpy as np
 
-from numerics.refutation.floats import NOISE, Array, staged_program
 from numerics.refutation.search.candidates import Breeder, promising
 from numerics.refutation.search.confirmation import Confirmer
 from numerics.refutation.search.effort import Allowance, Round
 from numerics.refutation.search.far import far_failure
+from numerics.refutation.search.floats import NOISE, Array, staged_program
 from numerics.refutation.search.picks import ANCHOR, Pick, Plan
 from numerics.refutation.search.scheme import Scheme
 from numerics.refutation.search.trials import Population, Trial, moments, run

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from numerics.refutation.replay.transition import Transition
 from numerics.refutation.search.unknowns import Unknown, arrange, poles, switches
 from proofs.formula.equations import difference
 from proofs.formula.tree import (
@@ -61,6 +62,12 @@ class Scheme:
     @cached_property
     def claimed(self) -> tuple[Term, ...]:
         return terms(*self.when, *self.statement)
+
+    @cached_property
+    def transition(self) -> Transition:
+        new = [unknown.leaf for unknown in self.stage if isinstance(unknown.leaf, Term)]
+        constants = dict.fromkeys(unknown.leaf for unknown in self.head if unknown.leaf != MOMENT)
+        return Transition(self.conjecture.recurrence, new, constants)
 
     def stages_for(self, t: int) -> int:
         """How many stages it takes until the claim can be read at t."""

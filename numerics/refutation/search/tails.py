@@ -1,49 +1,155 @@
-"""Continue a prefix for ever. One that the hypotheses forbid to go on refutes nothing."""
+"""Continue a prefix for ever. One that the hypotheses forbid to go on refutes nothing.
+
+This guesses rules and a box. What makes them an induction is in `replay.transition`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice, product, zip_longest
+from math import ceil, floor, inf
 
+from flint import arb, ctx
+
+from numerics.refutation.replay.ranges import End, Range
+from numerics.refutation.replay.transition import Box, crossing, jumps
+from numerics.refutation.replay.valuation import Real
 from numerics.refutation.search.draft import Draft
 from numerics.refutation.search.effort import Allowance
-from numerics.refutation.search.invariants import induction_steps, lasting_box
+from numerics.refutation.search.scheme import Scheme
 from numerics.refutation.search.unknowns import Anchor, Unknown
-from proofs.formula.text import text
+from proofs.certificate.counterexample import Choice, Extent, Tail, Zero
+from proofs.certificate.encoding import Certificate
 from proofs.formula.tree import ONE, ZERO, Num, Term, shift
 
 Rules = tuple[Anchor, ...]
 
-STRETCHES = (1, 3, 28)
-"""Stages to take before each attempt at an invariant: the first ones are often irregular."""
+LEAD_INS = (1, 3, 28)
+"""Stages to take before each attempt at a box: the first ones are often irregular."""
 MAX_POLICIES = 40
 PROVED_POLICIES = 3
+WIDENINGS = 8
+LEVELS = (-inf, Fraction(-1), Fraction(0), Fraction(1), inf)
 
 
-def continuation(draft: Draft, allowance: Allowance, only: Rules | None = None) -> str | None:
-    """How the sequences go on under all hypotheses, in words, if that can be established."""
-    scheme = draft.scheme
-    if not scheme.stage and not scheme.stage_checks:
-        return ""
+@dataclass(frozen=True)
+class Sequel:
+    """A draft that has gone on a little, and how it might go on from there for ever."""
+
+    draft: Draft
+    choices: tuple[Choice, ...]
+    box: Box
+
+    def tail(self, certificate: Certificate | None = None) -> Tail:
+        def extent(x: Range) -> Extent:
+            low, high = (end if isinstance(end, Fraction) else None for end in (x.low, x.high))
+            return Extent(low, high, x.punctured)
+
+        transition = self.draft.scheme.transition
+        sides = {
+            leaf: extent(x)
+            for leaf, x in self.box.items()
+            if leaf not in transition.constants or x.low != x.high
+        }
+        return Tail(self.choices, sides, certificate)
+
+
+def continuation(
+    draft: Draft, allowance: Allowance, only: Rules | None = None
+) -> tuple[Draft, Tail] | None:
+    """The draft taken as far as a tail, and the tail. With `only`, by just these formulas."""
     survivors: list[tuple[Draft, Rules]] = []
     for rules in [only] if only else islice(_policies(draft), MAX_POLICIES):
         ahead = draft.copy()
-        for stretch in STRETCHES:
+        for steps in LEAD_INS:
             allowance.tick()
-            if not all(ahead.follow(rules) for _ in range(stretch)):
+            if not all(ahead.follow(rules) for _ in range(steps)):
                 break
-            if lasting_box(ahead, rules):
-                return _describe(draft, rules)
+            if sequel := lasting_box(ahead, rules):
+                return ahead, sequel.tail()
         else:
             survivors.append((ahead, rules))
         if len(survivors) > 2 * PROVED_POLICIES:
             break
-    survivors = survivors[:PROVED_POLICIES]
-    for goals in zip_longest(*(induction_steps(ahead, rules) for ahead, rules in survivors)):
-        for goal, (_, rules) in zip(goals, survivors, strict=True):
-            if goal and allowance.holds(goal):
-                return _describe(draft, rules)
+    guesses = (_guesses(*survivor, explicit=bool(only)) for survivor in survivors[:PROVED_POLICIES])
+    for sequel in (sequel for row in zip_longest(*guesses) for sequel in row if sequel):
+        goal = draft.scheme.transition.induction_step(sequel.choices, sequel.box, sequel.draft.t)
+        if certificate := allowance.certify(goal):
+            return sequel.draft, sequel.tail(certificate)
     return None
+
+
+def as_choices(scheme: Scheme, rules: Rules) -> tuple[Choice, ...]:
+    return tuple(Choice(u.leaf, rule.formula) for u, rule in zip(scheme.stage, rules, strict=True))
+
+
+def lasting_box(draft: Draft, rules: Rules) -> Sequel | None:
+    """Widen a box around the state until interval arithmetic maps it into itself."""
+    if any(rule.implicit for rule in rules):
+        return None
+    transition, (constants, state) = draft.scheme.transition, _surroundings(draft)
+    choices = tuple(
+        Choice(u.leaf, r.formula) for u, r in zip(draft.scheme.stage, rules, strict=True)
+    )
+    for attempt in range(WIDENINGS):
+        if (ranges := transition.ranges(choices, constants | state, draft.t)) is None:
+            return None
+        image = transition.image(ranges)
+        if all(state[term].covers(image[term]) for term in state):
+            return Sequel(draft, choices, constants | state)
+        state = {term: _widened(state[term], image[term], attempt) for term in state}
+    return None
+
+
+def _guesses(draft: Draft, rules: Rules, *, explicit: bool) -> Iterator[Sequel]:
+    """Sequels to put to the prover."""
+    constants, state = _surroundings(draft)
+    ways = [
+        [Choice(unknown.leaf, rule.formula)] if explicit else _ways(draft, rules, unknown, rule)
+        for unknown, rule in zip(draft.scheme.stage, rules, strict=True)
+    ]
+    for box, choices in product(_shapes(state), product(*ways)):
+        yield Sequel(draft, choices, constants | box)
+
+
+def _ways(draft: Draft, rules: Rules, unknown: Unknown, rule: Anchor) -> list[Choice]:
+    """The rule itself or, where the step is not linear in its new term, spans to look for it in."""
+    leaf = unknown.leaf
+    itself = [] if rule.implicit else [Choice(leaf, rule.formula)]
+    if rule.tight is None or any(bound.anchor is rule for bound in unknown.bounds):
+        return itself
+    usable = not jumps(rule.equations[0], leaf) and rule.tight.op not in ("<", ">")
+    if not (usable and isinstance(leaf, Term) and leaf.offset):
+        return itself
+    last = shift(leaf, -1)
+    spans = ((ZERO, last), (last, 2 * last + 1), (ZERO, last + 1))
+    # Only spans that work at the next stage can work at all of them.
+    if not (ahead := draft.copy()).follow(rules):
+        return []
+    ahead.stages.pop()
+    zeros = (Zero(formula, span) for span, formula in product(spans, rule.equations))
+    return [Choice(leaf, zero) for zero in zeros if all(map(ahead.meets, crossing(leaf, zero)))]
+
+
+def _surroundings(draft: Draft) -> tuple[Box, Box]:
+    """Small boxes around the constants and around the state."""
+    point, transition = draft.point, draft.scheme.transition
+    return (
+        {leaf: _roomy(point.get(leaf, 0)) for leaf in transition.constants},
+        {term: _roomy(point.get(term, draft.t)) for term in transition.state},
+    )
+
+
+def _roomy(value: Real) -> Range:
+    """Wider than its ball, since a replay may round differently, but of the same sign."""
+    x = value.ball
+    if value.rational is None and x.is_finite():
+        wider = x + arb(0, x.rad() + abs(x.mid()) * arb(2) ** (32 - ctx.prec))
+        if not (wider.contains(0) and (x >= 0 or x <= 0)):
+            return Range.around(Real(wider))
+    return Range.around(value)
 
 
 def _policies(draft: Draft) -> Iterator[Rules]:
@@ -83,16 +189,39 @@ def _options(unknown: Unknown, last: Anchor | None) -> list[Anchor]:
     return list({(option.formula, option.implicit): option for option in options}.values())
 
 
-def _describe(draft: Draft, rules: Sequence[Anchor]) -> str:
-    index = draft.scheme.conjecture.index
-    parts = [
-        f"{text(unknown.leaf, index)} = {rule.text(index)}"
-        for unknown, rule in zip(draft.scheme.stage, rules, strict=True)
-        if not unknown.is_plain(rule)
+def _widened(old: Range, image: Range, attempt: int) -> Range:
+    def outward(end: End, was: End) -> End:
+        if end <= was:
+            return was
+        level = min(level for level in LEVELS if level >= end)
+        return 2 * Fraction(ceil(end)) if level == inf and end < inf and attempt < 3 else level
+
+    low, high = -outward(-image.low, -old.low), outward(image.high, old.high)
+    return Range(low, high, old.nonzero and image.nonzero)
+
+
+def _shapes(state: Box) -> list[Box]:
+    """Sets to try around a state: its orthant, bounded or not, all of space, and one-sided."""
+
+    def orthant(x: Range, *, bounded: bool, strict: bool = True) -> Range:
+        if x.low < 0:
+            flipped = x.high <= 0
+            return -orthant(-x, bounded=bounded, strict=strict) if flipped else Range(-inf, inf)
+        return Range(Fraction(0), _round_up(x.high) if bounded else inf, strict and x.nonzero)
+
+    shapes = [
+        {term: orthant(x, bounded=False) for term, x in state.items()},
+        {term: orthant(x, bounded=True) for term, x in state.items()},
+        {term: Range(-inf, inf) for term in state},
+        {term: Range(-_round_up(-x.low), inf) for term, x in state.items()},
+        {term: orthant(x, bounded=False, strict=False) for term, x in state.items()},
     ]
-    if len(parts) < len(rules):
-        equations = all(u.pinned for u in draft.scheme.stage if u.plain)
-        steps = "other steps" if parts else "steps"
-        parts.append(f"the {steps} {'as written' if equations else 'at equality'}")
-    how = f"with {' and '.join(parts)}, " if parts else ""
-    return f"{how}every hypothesis holds for all {index} >= {draft.t}"
+    return [shape for i, shape in enumerate(shapes) if shape not in shapes[:i]]
+
+
+def _round_up(x: End) -> End:
+    """To a few binary digits, which keeps the prover's numbers short."""
+    if isinstance(x, float) or x == 0:
+        return x
+    unit = Fraction(2) ** max(x.numerator.bit_length() - x.denominator.bit_length() - 6, -60)
+    return -floor(-x / unit) * unit

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from numerics.refutation.floats import NOISE, Array, Row, Sheet, zero_of
+from numerics.refutation.search.floats import NOISE, Array, Row, Sheet, zero_of
 from numerics.refutation.search.picks import (
     ANCHOR,
     DECAY,

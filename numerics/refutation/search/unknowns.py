@@ -30,6 +30,13 @@ class Anchor:
     """Whether that relation may have other solutions too."""
     _multiples: dict[Fraction, Anchor] = field(default_factory=dict, repr=False)
 
+    @property
+    def equations(self) -> tuple[Expr, ...]:
+        """A formula that it is a zero of, with either sign."""
+        if self.implicit:
+            return self.formula, -self.formula
+        return (difference(self.tight), -difference(self.tight)) if self.tight else ()
+
     def text(self, index: str) -> str:
         if self.tight and self.curved:
             return f"a root of {text(Rel('==', self.tight.left, self.tight.right), index)}"

@@ -113,9 +113,14 @@ def prove(
     return ProofSearch(conjecture, hints, offered=offered).run(seconds, rounds)
 
 
+def certify(conjecture: Conjecture, seconds: float = 2.0) -> Certificate | None:
+    """The certificate of a proof, if a short search finds one."""
+    found = prove(conjecture, seconds=seconds, rounds=2)
+    return found.certificate if isinstance(found, Certified) else None
+
+
 def holds(conjecture: Conjecture, seconds: float = 2.0) -> bool:
-    """Whether a short search gives a certified proof."""
-    return isinstance(prove(conjecture, seconds=seconds, rounds=2), Certified)
+    return certify(conjecture, seconds) is not None
 
 
 def _round(

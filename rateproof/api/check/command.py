@@ -18,7 +18,8 @@ def command(
     ] = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
     certificates: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write DIR/NAME.json for each proof.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Write DIR/NAME.json for each settled claim."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

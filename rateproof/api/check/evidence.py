@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from numerics.refutation import Witness, find_witness
+from numerics.refutation import find_witness
+from proofs.certificate.witness import Witness
 from proofs.errors import InputError
-from proofs.prover import holds
+from proofs.prover import certify
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Study
 from rateproof.api.sweep.function import sweep
@@ -16,7 +17,7 @@ def grid_evidence(study: Study, conjecture: Conjecture) -> str:
     """What mpmath sees on the study's grid or, without one, at one admissible point."""
     values = None
     if not study.grid:
-        witness = find_witness(conjecture, holds=holds, seconds=SECONDS_FOR_A_POINT)
+        witness = find_witness(conjecture, certify=certify, seconds=SECONDS_FOR_A_POINT)
         if not isinstance(witness, Witness):
             return ""
         values = dict(witness.parameters)

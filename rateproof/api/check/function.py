@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from numerics.executors import Progress
 from proofs.agreement import under_every_reading
 from proofs.certificate.verdict import Verdict
-from proofs.checker import FORMAT
 from proofs.claims.conjectures import find_claim
 from proofs.claims.readings import doubts_about, other_readings, question
 from proofs.errors import InputError
 from proofs.formula.tree import terms
 from proofs.study.model import Claim, Study
+from rateproof.api.check.certificates import reserved_paths, save
 from rateproof.api.check.result import Report, StudyVerdict
 from rateproof.api.check.workers import ClaimJob, ClaimWorkers
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, require_timeout
-from rateproof.report import files
 from rateproof.studies import StudyLike, load
 
 
@@ -35,8 +32,8 @@ def check(
 ) -> Report:
     """Prove or refute the named claims, or all of them, within `timeout` seconds each.
 
-    `certificates` is a folder that gets NAME.json for each proof. With `evidence`, undecided
-    claims and the study's first bound are also checked numerically on a grid.
+    `certificates` is a folder that gets NAME.json for each proof or counterexample. With
+    `evidence`, undecided claims and the study's first bound are also checked numerically on a grid.
     """
     require_timeout(timeout)
     study = load(study)
@@ -45,7 +42,7 @@ def check(
     if not chosen:
         message = "there is no claim to check. Add a [[claim]], or let `rateproof find` offer one"
         raise InputError(message, study.origin)
-    paths = _certificate_paths(certificates, chosen)
+    paths = reserved_paths(certificates, chosen)
     jobs = [ClaimJob.of(study, c, timeout, ("undecided",) if evidence else ()) for c in chosen]
     bounds = [number for number, job in enumerate(jobs) if terms(*job.conjecture.statement)]
     if evidence and study.grid and bounds:
@@ -61,7 +58,7 @@ def check(
             under_every_reading(study, verdict, others, decide)
             for verdict, others in zip(first, readings, strict=True)
         ]
-    _save(verdicts, paths)
+    save(study, verdicts, paths)
     return Report(study, tuple(StudyVerdict.of(verdict, study) for verdict in verdicts))
 
 
@@ -79,25 +76,3 @@ def _as_first_read(
             raise question(study, doubts, f"As first read, {error}") from None
         raise error.at(study.origin) from None
     return verdicts
-
-
-def _certificate_paths(
-    folder: str | os.PathLike[str] | None, claims: Iterable[Claim]
-) -> dict[str, Path]:
-    """Where each certificate goes. Refuses at once if that would replace some other file."""
-    if folder is None:
-        return {}
-    paths = {claim.name: Path(folder, f"{claim.name}.json") for claim in claims}
-    for path in paths.values():
-        files.reserve(path, _is_certificate, "a certificate", "certificates")
-    return paths
-
-
-def _is_certificate(content: bytes) -> bool:
-    return f'"{FORMAT}"'.encode() in content[:100]
-
-
-def _save(verdicts: Iterable[Verdict], paths: dict[str, Path]) -> None:
-    for verdict in verdicts:
-        if verdict.certificate and verdict.name in paths:
-            files.write(paths[verdict.name], json.dumps(verdict.certificate) + "\n")

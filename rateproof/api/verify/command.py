@@ -19,17 +19,19 @@ def command(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check a certificate, and print the theorem that it establishes."""
+    """Check a stored proof or counterexample, and print what it proves or refutes."""
     from rateproof.api.verify.function import verify
 
     try:
         result = verify(certificate, study)
     except (InputError, OSError) as error:
-        refuse(error, as_json, accepted=False, theorem=None)
+        refuse(error, as_json, accepted=False, kind=None, theorem=None)
     if as_json:
         print_json(result.to_json())
     else:
         typer.echo("accepted" if result.accepted else f"rejected: {result.reason}")
         if result.theorem:
             typer.echo(f"\n{result.theorem}")
+        for note in result.notes:
+            typer.echo(f"\nnote: {note}")
     raise typer.Exit(Exit.OK if result.accepted else Exit.REFUTED)

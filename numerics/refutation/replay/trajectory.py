@@ -1,0 +1,252 @@
+"""Follow a counterexample from its head to its tail, and read the claim at its index.
+
+A hypothesis is met only if it is decided to be true, exactly or in Arb, or if a choice ties its
+two sides and both are shown to be defined.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from math import inf
+
+from numerics.arithmetic.balls import precision
+from numerics.refutation.replay.leap import Leap
+from numerics.refutation.replay.ranges import Range, Unsure, decide
+from numerics.refutation.replay.ties import tied
+from numerics.refutation.replay.transition import Box, Transition, require_scope
+from numerics.refutation.replay.valuation import Real, Valuation
+from proofs.certificate.counterexample import Choice, Counterexample, Zero
+from proofs.certificate.encoding import encode_theorem
+from proofs.checker import Rejected, check, read_theorem
+from proofs.checker.syntax import require
+from proofs.formula.text import text
+from proofs.formula.tree import Expr, Num, Rel, Sym, T, Term, at, leaves, terms, walk
+from proofs.study.conjecture import Conjecture
+
+MIN_BITS, MAX_BITS = 64, 4096
+MAX_FIRST_TERMS = 1000
+MAX_STEPS = 100_000
+"""Of the stretches together, and of the plain steps in a leap."""
+MAX_WORK = 20_000_000
+"""The steps, times the size of the formulas that are read at each."""
+MAX_LEAP_DIGITS, MAX_LEAP_BITS = 210, 1024
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """What the replay computed. Use it at the counterexample's precision."""
+
+    point: Valuation
+    box: Box | None = None
+    """Where the terms lie at the index, if they are only bounded."""
+
+
+def replay(conjecture: Conjecture, found: Counterexample) -> Replayed:
+    """Raises `Rejected` unless this is shown to be a counterexample to the conjecture."""
+    transition = _transition(conjecture, found)
+    _require_limits(conjecture, found, transition)
+    with precision(found.bits):
+        point = _head(conjecture, found, transition)
+        head, t = point.copy(), found.first
+        for stretch in found.stretches:
+            for _ in range(stretch.length):
+                _choose(point, stretch.choices, t)
+                _require_met(point, transition.hypotheses, stretch.choices, t)
+                for relation in transition.guarantees:
+                    if point.truth(relation, t, ties=False) is False:
+                        raise Rejected(f"{text(relation)} is false at t = {t}")
+                t += 1
+        ranges = _tail(point, found, transition, t)
+        if found.reach == "box":
+            return Replayed(point, _failure_in_box(conjecture, found, ranges, t))
+        if found.reach == "horizon":
+            point = _leap(conjecture, found, head)
+        _require_failure(conjecture, found, point)
+    return Replayed(point)
+
+
+def _transition(conjecture: Conjecture, found: Counterexample) -> Transition:
+    """Check that every parameter and every term is chosen exactly once, from earlier ones."""
+    recurrence, start = conjecture.recurrence, conjecture.recurrence.start
+    claim = (*conjecture.when, *conjecture.statement)
+    rules = (*recurrence.step, *recurrence.always)
+    mentioned = terms(*conjecture.assume, *recurrence.relations, *claim)
+    require(all(x.fixed or x.offset >= 0 for x in mentioned), "the theorem looks back from t")
+    require(0 <= found.failing < len(conjecture.statement), "the statement has no such relation")
+    require(found.index >= start <= found.first, f"the sequences begin at {start}")
+
+    chosen = [choice.leaf for choice in found.tail.choices]
+    new = [x for x in chosen if isinstance(x, Term) and not x.fixed and x.offset >= 0]
+    leads = {term.name: term.offset for term in new}
+    whole = len(leads) == len(chosen) and leads.keys() == {term.name for term in mentioned}
+    require(whole, "the tail must choose one term of each sequence")
+    near = all(x.fixed or x.offset <= leads[x.name] for x in terms(*rules))
+    require(near, "a hypothesis looks past the terms that are chosen")
+
+    count = found.first - start + max(leads.values(), default=0)
+    require(count <= MAX_FIRST_TERMS, f"a sequence has at most {MAX_FIRST_TERMS:,} first terms")
+    constants = dict.fromkeys(choice.leaf for choice in found.head).keys()
+    wanted: set[Expr] = {*map(Sym, conjecture.parameters)}
+    for name, lead in leads.items():
+        wanted |= {Term(name, t, fixed=True) for t in range(start, found.first + lead)}
+    wanted |= {
+        term for term in mentioned if term.fixed and term.offset < start and term in constants
+    }
+    require(constants == wanted, "the head must choose just the parameters and the first terms")
+    needed = {x for x in terms(*rules) if x.fixed} | set(terms(*_once(conjecture)))
+    needed |= {x for x in terms(*claim) if x.fixed and x.offset < start}
+    require(needed <= constants, "a term that the theorem names is missing from the head")
+
+    transition = Transition(recurrence, new, constants)
+    require_scope(found.head, ())
+    for choices in {found.tail.choices, *(stretch.choices for stretch in found.stretches)}:
+        require({c.leaf for c in choices} == set(new), "a stretch and the tail choose other terms")
+        require_scope(choices, (*constants, *transition.state, T))
+    return transition
+
+
+def _require_limits(conjecture: Conjecture, found: Counterexample, transition: Transition) -> None:
+    def size(choices: Iterable[Choice]) -> int:
+        values = (choice.value for choice in choices)
+        parts = [x for v in values for x in ((v.formula, *v.ends) if isinstance(v, Zero) else (v,))]
+        return sum(1 for _ in walk(*parts))
+
+    require(MIN_BITS <= found.bits <= MAX_BITS, f"the precision is {MIN_BITS} to {MAX_BITS} bits")
+    lengths = [stretch.length for stretch in found.stretches]
+    short = min(lengths, default=1) > 0 and sum(lengths) <= MAX_STEPS
+    require(short, f"a stretch has at least one step, and together they have at most {MAX_STEPS:,}")
+    each = sum(1 for _ in walk(*transition.hypotheses, *transition.guarantees))
+    work = sum(stretch.length * (each + size(stretch.choices)) for stretch in found.stretches)
+    require(work <= MAX_WORK, f"the stretches take more than {MAX_WORK:,} operations")
+    if found.reach == "horizon":
+        claimed = terms(*conjecture.when, *conjecture.statement)
+        indices = [found.index, *(term.offset for term in claimed)]
+        near = max(map(abs, indices)) < 10**MAX_LEAP_DIGITS and found.bits <= MAX_LEAP_BITS
+        require(near, f"a leap goes up to 1e{MAX_LEAP_DIGITS}, with up to {MAX_LEAP_BITS} bits")
+
+
+def _once(conjecture: Conjecture) -> list[Rel]:
+    recurrence = conjecture.recurrence
+    return [at(r, recurrence.start) for r in (*conjecture.assume, *recurrence.initial)]
+
+
+def _head(conjecture: Conjecture, found: Counterexample, transition: Transition) -> Valuation:
+    point, start = Valuation(), conjecture.recurrence.start
+    # An equation may force sqrt(2), and later ties need to know that it is.
+    _choose(point, found.head, start, closed=True)
+    for name in conjecture.integers & point.parameters.keys():
+        value = point.parameters[name].rational
+        require(value is not None and value.denominator == 1, f"{name} is not an integer")
+    _require_met(point, [*_once(conjecture), *transition.before(found.first)], found.head, None)
+    return point
+
+
+def _choose(point: Valuation, choices: Iterable[Choice], t: int, *, closed: bool = False) -> None:
+    for choice in choices:
+        if isinstance(choice.value, Zero):
+            value = _zero(point, choice.leaf, choice.value, t)
+        else:
+            value = _value(point, choice.value, t, closed=closed)
+        if value is None:
+            raise Rejected(f"the choice of {text(choice.leaf)} is not shown to exist at t = {t}")
+        point.set(choice.leaf, t, value)
+
+
+def _value(point: Valuation, formula: Expr, t: int, *, closed: bool = False) -> Real | None:
+    if isinstance(formula, Num):
+        return Real.of(formula.value)
+    return point.value(formula, t, closed=closed)
+
+
+def _zero(point: Valuation, leaf: Expr, zero: Zero, t: int) -> Real | None:
+    """By the intermediate value theorem. Arb gives no value across the jump of 0^x."""
+
+    def formula_at(x: Real) -> Real | None:
+        point.set(leaf, t, x)
+        return point.value(zero.formula, t)
+
+    a, b = (_value(point, end, t) for end in zero.ends)
+    if a is None or b is None:
+        return None
+    between = a if zero.ends[0] == zero.ends[1] else Real(a.ball.union(b.ball))
+    below, above, throughout = map(formula_at, (a, b, between))
+    crosses = below and above and throughout and below.ball <= 0 and above.ball >= 0
+    return between if crosses else None
+
+
+def _require_met(
+    point: Valuation, hypotheses: Iterable[Rel], choices: Sequence[Choice], t: int | None
+) -> None:
+    """`t` is None for the head, where no formula has an index."""
+    for relation in hypotheses:
+        met = point.truth(relation, t or 0, ties=False)
+        if met is None and tied(relation, choices):
+            met = all(point.defines(side, t or 0) for side in (relation.left, relation.right))
+        if not (met or point.truth(relation, t or 0)):
+            place = "" if t is None else f" at t = {t}"
+            raise Rejected(f"the hypothesis {text(relation)} is not shown to hold{place}")
+
+
+def _tail(point: Valuation, found: Counterexample, transition: Transition, t: int) -> Box | None:
+    """Check the induction from t on. If it is by intervals, the ranges of the terms at each t."""
+    tail = found.tail
+    box = {
+        leaf: Range(-inf if x.low is None else x.low, inf if x.high is None else x.high, x.nonzero)
+        for leaf, x in tail.box.items()
+    }
+    now = {x: Range.around(point.get(x, t)) for x in (*transition.constants, *transition.state)}
+    require(box.keys() <= now.keys(), "the box has a side that is not part of the state")
+    for leaf, values in now.items():
+        if leaf in transition.constants and values.low == values.high:
+            box.setdefault(leaf, values)
+        inside = leaf in box and box[leaf].covers(values)
+        require(inside, f"{text(leaf)} is not shown to be in the box at t = {t}")
+    if tail.certificate is not None:
+        try:
+            proved = check(tail.certificate)
+        except Rejected as reason:
+            raise Rejected(f"the certificate of the tail: {reason}") from None
+        step = read_theorem(encode_theorem(transition.induction_step(tail.choices, box, t)))
+        require(proved == step, "the certificate of the tail proves something else")
+        return None
+    if (ranges := transition.ranges(tail.choices, box, t)) is None:
+        raise Rejected("the tail is not shown to meet the hypotheses throughout the box")
+    stays = all(box[term].covers(values) for term, values in transition.image(ranges).items())
+    require(stays, "the tail is not shown to stay in the box")
+    return ranges
+
+
+def _leap(conjecture: Conjecture, found: Counterexample, head: Valuation) -> Valuation:
+    steady = all(stretch.choices == found.tail.choices for stretch in found.stretches)
+    require(steady, "a leap needs the same choices from the first stretch on")
+    leap = Leap(head, found.first, found.tail.choices, found.bits, steps=MAX_STEPS)
+    leap.load(terms(*conjecture.when, conjecture.statement[found.failing]), found.index)
+    return leap.point
+
+
+def _require_failure(conjecture: Conjecture, found: Counterexample, point: Valuation) -> None:
+    t, relation = found.index, conjecture.statement[found.failing]
+    places = ((x.name, x.offset + (0 if x.fixed else t)) for x in terms(*conjecture.when, relation))
+    require(all(place in point.terms for place in places), "the stretches end before the index")
+    for condition in conjecture.when:
+        require(point.truth(condition, t), f"{text(condition)} is not shown to hold at the index")
+    require(
+        point.truth(relation, t) is False, f"{text(relation)} is not shown to fail at the index"
+    )
+
+
+def _failure_in_box(
+    conjecture: Conjecture, found: Counterexample, ranges: Box | None, first: int
+) -> Box:
+    relation, index = conjecture.statement[found.failing], Fraction(found.index)
+    if ranges is not None and index >= first:
+        there = {**ranges, T: Range(index, index)}
+        with suppress(Unsure):
+            bounded = leaves(*conjecture.when, relation) <= there.keys()
+            applies = bounded and all(decide(condition, there) for condition in conjecture.when)
+            if applies and decide(relation, there) is False:
+                return there
+    raise Rejected(f"{text(relation)} is not shown to fail throughout the box at the index")

@@ -1,0 +1,63 @@
+"""Counterexamples, and witnesses that hypotheses are not contradictory. Each has been replayed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+from numerics.refutation.search.effort import EFFORTS, Allowance, Certify, EffortName
+from numerics.refutation.search.rounds import Rounds
+from numerics.refutation.search.scheme import lay_out
+from proofs.budget import Budget
+from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.witness import NoWitness, Witness
+from proofs.formula.tree import ZERO, Rel, depends_on_index
+from proofs.study.conjecture import Conjecture, Recurrence
+
+FALSE = (Rel("<", ZERO, ZERO),)
+
+
+def refute(
+    conjecture: Conjecture,
+    *,
+    certify: Certify,
+    seconds: float = 30.0,
+    effort: EffortName = "thorough",
+    seed: int = 0,
+) -> Counterexample | None:
+    """A counterexample, if the search finds one. `certify` is a prover for side goals."""
+    return _search(conjecture, Allowance(EFFORTS[effort], Budget.of(seconds), certify), seed)
+
+
+def find_witness(
+    conjecture: Conjecture, *, certify: Certify, seconds: float = 30.0
+) -> Witness | NoWitness:
+    """Parameters, sequences and an index that meet all hypotheses, `when` included."""
+    budget = Budget.of(seconds)
+
+    def attempt(hypotheses: Conjecture, effort: EffortName) -> Counterexample | None:
+        # A witness is a counterexample to the claim that is false everywhere.
+        allowance = Allowance(EFFORTS[effort], budget, certify)
+        return _search(replace(hypotheses, statement=FALSE), allowance, 0, shrink=False)
+
+    unconditional = replace(conjecture, when=())
+    if not attempt(replace(unconditional, recurrence=Recurrence()), "thorough"):
+        return NoWitness("parameters")
+    found = attempt(conjecture, "quick")
+    if not found and conjecture.when and not attempt(unconditional, "thorough"):
+        return NoWitness("sequence")
+    if not (found := found or attempt(conjecture, "thorough")):
+        return NoWitness("when" if conjecture.when else "sequence")
+    t = found.t
+    if t is None and depends_on_index(*conjecture.statement):
+        t = conjecture.recurrence.start
+    parameters = dict.fromkeys(conjecture.parameters, Fraction(1)) | dict(found.parameters)
+    exact = {name: value for name, value in parameters.items() if name not in found.choices}
+    return Witness(exact, t, found.choices, found.continuation)
+
+
+def _search(
+    conjecture: Conjecture, allowance: Allowance, seed: int, *, shrink: bool = True
+) -> Counterexample | None:
+    scheme = lay_out(conjecture)
+    return Rounds(scheme, allowance, seed, shrink=shrink).run() if scheme else None
