@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,15 @@ def staged_program() -> Program:
     return Program(needs=needs)
 
 
+class Recipe(NamedTuple):
+    """How every stage computes one register."""
+
+    columns: list[tuple[int, Array]]
+    """The registers that it reads from the table."""
+    steps: list[tuple[int, Callable[..., Array] | None, tuple[int, ...]]]
+    """Those that involve some X[t], with their operations and arguments. A leaf has none."""
+
+
 class Sheet(Frame[Array]):
     """Values of formulas, with a column for each candidate."""
 
@@ -48,18 +57,42 @@ class Sheet(Frame[Array]):
         return self.margin(relation) > (0 if relation.op in ("<", ">") else -NOISE)
 
 
-class Row(Sheet):
-    """One stage. What involves no X[t] is read from a table of all stages, computed at once."""
+class Table(Sheet):
+    """All stages at once, with a row for each."""
 
-    def __init__(self, table: Sheet, row: int, leaf: Callable[[Expr], Array]) -> None:
+    def __init__(self, program: Program, leaf: Callable[[Expr], Array]) -> None:
+        super().__init__(program, leaf)
+        self._recipes: dict[int, Recipe] = {}
+
+    def recipe(self, output: int) -> Recipe:
+        if output not in self._recipes:
+            program = self.program
+            moving = [r for r in program.needed([output]) if Needs.STATE in program[r].needs]
+            read = {output, *(arg for r in moving for arg in program[r].args)}.difference(moving)
+            # NumPy combines an array with a 0-dimensional one faster than with a scalar.
+            columns = [(register, np.asarray(self.value(register))) for register in read]
+            steps = [(r, FLOATS.operations.get(program[r].op), program[r].args) for r in moving]
+            self._recipes[output] = Recipe(columns, steps)
+        return self._recipes[output]
+
+
+class Row(Sheet):
+    """One stage. What involves no X[t] is read from the table."""
+
+    def __init__(self, table: Table, row: int, leaf: Callable[[Expr], Array]) -> None:
         super().__init__(table.program, leaf)
         self.table, self.row = table, row
 
     def compute(self, register: int) -> Array:
-        if self.program.instructions[register].needs >= Needs.STATE:
-            return super().compute(register)
-        values = self.table.value(register)
-        return values[self.row] if values.ndim == 2 else values
+        known, (columns, steps) = self._values, self.table.recipe(register)
+        for out, values in columns:
+            if out not in known:
+                known[out] = values[self.row] if values.ndim == 2 else values
+        fetch = known.__getitem__
+        for out, operation, args in steps:
+            if out not in known:
+                known[out] = operation(*map(fetch, args)) if operation else super().compute(out)
+        return known[register]
 
 
 def zero_of(function: Callable[[Array], Array], guess: Array, low: Array, high: Array) -> Array:
