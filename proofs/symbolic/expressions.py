@@ -35,7 +35,7 @@ _MEANINGS: Mapping[str, Any] = {
     name: getattr(sympy if hasattr(sympy, row.sympy) else operator, row.sympy)
     for name, row in OPERATORS.items()
 }
-FUNCTIONS = {
+FUNCTIONS: Mapping[str, Any] = {
     name: meaning
     for name, meaning in _MEANINGS.items()
     if OPERATORS[name].is_function and isinstance(meaning, type)

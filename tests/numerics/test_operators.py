@@ -23,8 +23,8 @@ from numerics.simulation.machine.cells import Kind
 from numerics.simulation.machine.executable import Block, Segment
 from numerics.sweep.kernel.lanes import Kernel, Lanes
 from numerics.sweep.kernel.reals import Double
-from proofs.checker.formulas import ARITY
-from proofs.coq.formulas import Printer
+from proofs.checker.syntax import ARITY
+from proofs.coq.formulas import CoqPrinter
 from proofs.formula.floats import FLOATS
 from proofs.formula.measures import CAUTIOUS, MEASURES
 from proofs.formula.operators import OPERATORS, domain
@@ -246,7 +246,7 @@ def test_sympy_has_the_same_values_and_gives_the_formula_back(name):
 @EVERY_OPERATOR
 def test_coq_has_the_name_that_is_printed(name):
     word = OPERATORS[name].coq
-    assert word in Printer({X: "x", Y: "y"}).formula(formula(name))
+    assert word in CoqPrinter({X: "x", Y: "y"}).formula(formula(name))
     theory = "".join(path.read_text() for path in Path(proofs.coq.__file__).parent.rglob("*.v"))
     standard = {"+", "-", "*", "/", "sqrt", "Rabs", "Rmin", "Rmax"}  # From Coq's own Reals.
     assert word in standard or re.search(rf"\b{word}\b", theory)
