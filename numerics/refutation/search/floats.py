@@ -57,7 +57,7 @@ class Sheet(Frame[Array]):
         return self.margin(relation) > (0 if relation.op in ("<", ">") else -NOISE)
 
 
-class Table(Sheet):
+class AllStages(Sheet):
     """All stages at once, with a row for each."""
 
     def __init__(self, program: Program, leaf: Callable[[Expr], Array]) -> None:
@@ -79,7 +79,7 @@ class Table(Sheet):
 class Row(Sheet):
     """One stage. What involves no X[t] is read from the table."""
 
-    def __init__(self, table: Table, row: int, leaf: Callable[[Expr], Array]) -> None:
+    def __init__(self, table: AllStages, row: int, leaf: Callable[[Expr], Array]) -> None:
         super().__init__(table.program, leaf)
         self.table, self.row = table, row
 

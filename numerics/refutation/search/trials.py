@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from numerics.refutation.search.floats import NOISE, Array, Row, Sheet, Table, zero_of
+from numerics.refutation.search.floats import NOISE, AllStages, Array, Row, Sheet, zero_of
 from numerics.refutation.search.picks import (
     ANCHOR,
     DECAY,
@@ -153,7 +153,7 @@ def _run_stages(
     tick: Callable[[], None],
 ) -> Array:
     """For each stage, who has met all hypotheses up to and including it."""
-    table = Table(program, history.table(scheme.first, stages))
+    table = AllStages(program, history.table(scheme.first, stages))
     choosers: list[tuple[Term, _Chooser]] = []
     for n in range(stages):
         tick()

@@ -11,7 +11,7 @@ import numpy as np
 
 from numerics.simulation.machine.cells import Cell, Kind
 from numerics.simulation.machine.executable import Executable, Segment
-from numerics.simulation.machine.fusion import FUSED, Constant, fused
+from numerics.simulation.machine.fusion import FUSED, FixedNumber, fused
 from numerics.simulation.machine.instructions import Do, Floats
 from numerics.simulation.numbers import nearest_double
 from proofs.formula.operators import Arithmetic
@@ -139,7 +139,7 @@ class Assembler:
         )
 
     def _leaf(self, leaf: Expr) -> Cell:
-        if not isinstance(leaf, Constant):
+        if not isinstance(leaf, FixedNumber):
             return cast("Cell", leaf)
         cell = self._allocate(Kind.CONSTANT)
         self._rows[cell.row] = nearest_double(leaf.formula)

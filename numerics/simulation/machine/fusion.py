@@ -21,7 +21,7 @@ FUSED = {
 
 
 @dataclass(frozen=True)
-class Constant(Expr):
+class FixedNumber(Expr):
     """A formula of numbers, as a leaf, so that it is rounded only once."""
 
     formula: Expr
@@ -39,7 +39,7 @@ def fused(formula: Expr | Rel) -> Expr:
                 node = node.ascending()
                 return apply(node.op, node.left, node.right)
             case _ if is_constant(node):
-                return Constant(node)
+                return FixedNumber(node)
             case If(condition, then, otherwise):
                 return apply("if", condition, then, otherwise)
             case Op("+", (c, Op("neg", (Op("*", (a, b)),)))) if is_vector(b) and not is_vector(a):
