@@ -30,10 +30,16 @@ def tied(relation: Rel, choices: Iterable[Choice]) -> bool:
     return relation.op not in ("<", ">") and any(_equates(c, relation) for c in choices)
 
 
+def restates(relation: Rel, choice: Choice) -> bool:
+    """Whether its sides are the leaf and the value. It then holds once the choice is made."""
+    sides = (choice.leaf, choice.value), (choice.value, choice.leaf)
+    return relation.op not in ("<", ">") and (relation.left, relation.right) in sides
+
+
 @lru_cache(maxsize=1024)
 def _equates(choice: Choice, relation: Rel) -> bool:
     leaf, value = choice.leaf, choice.value
-    if (relation.left, relation.right) in ((leaf, value), (value, leaf)):
+    if restates(relation, choice):
         return True
     if leaf not in walk(relation):
         return False

@@ -15,10 +15,10 @@ from math import inf
 from numerics.arithmetic.balls import precision
 from numerics.refutation.replay.leap import Leap
 from numerics.refutation.replay.ranges import Range, Unsure, decide
-from numerics.refutation.replay.ties import tied
+from numerics.refutation.replay.ties import restates, tied
 from numerics.refutation.replay.transition import Box, Transition, require_scope
 from numerics.refutation.replay.valuation import Real, Valuation
-from proofs.certificate.counterexample import Choice, Counterexample, Zero
+from proofs.certificate.counterexample import Choice, Counterexample, Stretch, Zero
 from proofs.certificate.encoding import encode_theorem
 from proofs.checker import Rejected, check, read_theorem
 from proofs.checker.syntax import require
@@ -30,7 +30,7 @@ MIN_BITS, MAX_BITS = 64, 4096
 MAX_FIRST_TERMS = 1000
 MAX_STEPS = 100_000
 """Of the stretches together, and of the plain steps in a leap."""
-MAX_WORK = 20_000_000
+MAX_WORK = 100_000_000
 """The steps, times the size of the formulas that are read at each."""
 MAX_LEAP_DIGITS, MAX_LEAP_BITS = 210, 1024
 
@@ -52,13 +52,8 @@ def replay(conjecture: Conjecture, found: Counterexample) -> Replayed:
         point = _head(conjecture, found, transition)
         head, t = point.copy(), found.first
         for stretch in found.stretches:
-            for _ in range(stretch.length):
-                _choose(point, stretch.choices, t)
-                _require_met(point, transition.hypotheses, stretch.choices, t)
-                for relation in transition.guarantees:
-                    if point.truth(relation, t, ties=False) is False:
-                        raise Rejected(f"{text(relation)} is false at t = {t}")
-                t += 1
+            _follow(point, stretch, transition, t)
+            t += stretch.length
         ranges = _tail(point, found, transition, t)
         if found.reach == "box":
             return Replayed(point, _failure_in_box(conjecture, found, ranges, t))
@@ -142,6 +137,17 @@ def _head(conjecture: Conjecture, found: Counterexample, transition: Transition)
         require(value is not None and value.denominator == 1, f"{name} is not an integer")
     _require_met(point, [*_once(conjecture), *transition.before(found.first)], found.head, None)
     return point
+
+
+def _follow(point: Valuation, stretch: Stretch, transition: Transition, first: int) -> None:
+    choices = stretch.choices
+    hypotheses = [r for r in transition.hypotheses if not any(restates(r, c) for c in choices)]
+    for t in range(first, first + stretch.length):
+        _choose(point, choices, t)
+        _require_met(point, hypotheses, choices, t)
+        for relation in transition.guarantees:
+            if point.truth(relation, t, ties=False) is False:
+                raise Rejected(f"{text(relation)} is false at t = {t}")
 
 
 def _choose(point: Valuation, choices: Iterable[Choice], t: int, *, closed: bool = False) -> None:
