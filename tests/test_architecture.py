@@ -1,9 +1,13 @@
 """Who may import whom, and what start-up loads."""
 
 import ast
+import re
 import subprocess
 import sys
 import tomllib
+from collections import Counter
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
@@ -14,41 +18,68 @@ from packaging.requirements import Requirement
 import rateproof
 
 ROOT = Path(__file__).parents[1]
-DATA_TYPES = {
-    "proofs.budget",
-    "proofs.certificate.counterexample",
-    "proofs.certificate.encoding",
-    "proofs.checker",
-    "proofs.checker.syntax",
-    "proofs.formula.tree",
-    "proofs.study.model",
-    "proofs.study.conjecture",
-    "proofs.study.steps",
-    "proofs.formula.equations",
-    "proofs.formula.ratio",
-    "proofs.errors",
-    "proofs.certificate.witness",
-    "proofs.formula.text",
-    "proofs.formula.program",
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for package in ("proofs", "numerics", "rateproof")
+    for path in (ROOT / package).rglob("*.py")
 }
+OPEN_TO_NUMERICS = (
+    "proofs.budget",
+    "proofs.certificate",
+    "proofs.checker",
+    "proofs.errors",
+    "proofs.formula",
+    "proofs.study.conjecture",
+    "proofs.study.model",
+    "proofs.study.steps",
+)
 
 
-def imports(package):
-    """Every (file, module) imported anywhere in the package, inside functions too."""
-    for path in (ROOT / package).rglob("*.py"):
-        file = path.relative_to(ROOT)
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from ((str(file), alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                relative = "." * node.level + (node.module or "")
-                module = resolve_name(relative, ".".join(file.parent.parts))
-                for alias in node.names:
-                    yield str(file), module if "." in module else f"{module}.{alias.name}"
+@cache
+def nodes(module):
+    return list(ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8"))))
 
 
-def imported_from(package, *others):
-    return {(file, module) for file, module in imports(package) if module.split(".")[0] in others}
+def imports(module):
+    """Every module that it imports, inside functions and under TYPE_CHECKING too."""
+    package = ".".join(MODULES[module].relative_to(ROOT).parent.parts)
+    for node in nodes(module):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            named = (f"{source}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else source for name in named)
+
+
+def within(module, *packages):
+    return any(f"{module}.".startswith(f"{package}.") for package in packages)
+
+
+def imported_by(package):
+    return {name for module in MODULES if within(module, package) for name in imports(module)}
+
+
+def edges():
+    return {(a, b) for a in MODULES for b in imports(a) if b in MODULES and a != b}
+
+
+def circle(pairs):
+    order = TopologicalSorter()
+    for importer, imported in pairs:
+        order.add(importer, imported)
+    try:
+        order.prepare()
+    except CycleError as error:
+        return error.args[1]
+    return None
+
+
+def siblings(a, b):
+    """The two files or folders, side by side in one folder, that hold these modules."""
+    a, b = a.split("."), b.split(".")
+    parting = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), None)
+    return None if parting is None else (".".join(a[: parting + 1]), ".".join(b[: parting + 1]))
 
 
 def loaded_by(code):
@@ -58,21 +89,46 @@ def loaded_by(code):
     return set(done.stdout.rpartition("@")[2].split())
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    assert circle([("a", "b"), ("b", "a")])
+    assert circle(edges()) is None
+
+
+def test_no_folders_import_each_other_in_a_circle():
+    assert circle(filter(None, (siblings(a, b) for a, b in edges()))) is None
+
+
 def test_proofs_imports_neither_other_package():
-    assert imported_from("proofs", "numerics", "rateproof") == set()
+    assert not [name for name in imported_by("proofs") if within(name, "numerics", "rateproof")]
 
 
-def test_numerics_imports_only_the_data_types_of_proofs():
-    found = imported_from("numerics", "proofs", "rateproof")
+def test_numerics_imports_no_search_and_no_reader_of_proofs():
+    found = {name for name in imported_by("numerics") if within(name, "proofs", "rateproof")}
     assert found
-    assert {(file, module) for file, module in found if module not in DATA_TYPES} == set()
+    assert not [name for name in found if not within(name, *OPEN_TO_NUMERICS)]
 
 
 def test_the_checker_imports_only_the_standard_library_and_itself():
-    modules = {module for _, module in imports("proofs/checker")}
-    outside = {module for module in modules if module.split(".")[:2] != ["proofs", "checker"]}
+    outside = {name for name in imported_by("proofs.checker") if not within(name, "proofs.checker")}
     assert outside
-    assert {module.split(".")[0] for module in outside} <= sys.stdlib_module_names
+    assert {name.split(".")[0] for name in outside} <= sys.stdlib_module_names
+
+
+def test_no_two_classes_share_a_name():
+    classes = (n for module in MODULES for n in nodes(module) if isinstance(n, ast.ClassDef))
+    assert [name for name, count in Counter(n.name for n in classes).items() if count > 1] == []
+
+
+def test_only_the_front_knows_of_options():
+    option = re.compile(r"(?<![\w-])--[a-z]{2}")
+
+    def speaks_of_option(node):
+        return isinstance(node, ast.Constant) and re.search(
+            r"(?<![\w-])--[a-z]{2}", str(node.value)
+        )
+
+    inner = (module for module in MODULES if not within(module, "rateproof"))
+    assert [module for module in inner if any(map(speaks_of_option, nodes(module)))] == []
 
 
 def test_help_loads_nothing_heavy():
