@@ -50,7 +50,7 @@ class Bounds:
 
 
 @dataclass(frozen=True)
-class Constant:
+class BestConstant:
     """The best value of an unknown."""
 
     proved: Expr | None = None
@@ -64,7 +64,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Constants:
-    values: Mapping[str, Constant]
+    values: Mapping[str, BestConstant]
     offer: Offer | None = None
     """The claim with all proved values filled in."""
 

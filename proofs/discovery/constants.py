@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
-from proofs.discovery.answer import Constant, Constants
+from proofs.discovery.answer import BestConstant, Constants
 from proofs.discovery.asymptotics.tightness import OBSTACLES, constant_formulas
 from proofs.discovery.dial import SMALLEST, Dial, simplest_between, surd_between
 from proofs.discovery.template import RUNGS, Template, direction_of, formal_directions
@@ -33,32 +33,32 @@ class ConstantSearch:
         template: Template,
         name: str,
         others: Mapping[str, Expr],
-        keep: Callable[[Constant], None] = lambda _: None,
+        keep: Callable[[BestConstant], None] = lambda _: None,
     ) -> None:
         """`others` holds the values of the other unknowns. `keep` hears of each advance."""
         self.template, self.name, self.bench = template.given(others), name, template.bench
         self.dial = Dial(lambda value: self.template.case({name: value}), template.is_whole(name))
         self.direction = 0
-        self._found, self._keep = Constant(), keep
+        self._found, self._keep = BestConstant(), keep
         self._closeness = Fraction(1)
 
     @property
-    def found(self) -> Constant:
+    def found(self) -> BestConstant:
         return self._found
 
     @found.setter
-    def found(self, constant: Constant) -> None:
+    def found(self, constant: BestConstant) -> None:
         self._found = constant
         self._keep(constant)
 
-    def search(self) -> Constant:
+    def search(self) -> BestConstant:
         name, formula = self.name, None
         with self.bench.task():
             self.direction = direction_of(self.template, name, self.dial)
             with self.bench.task(f"formulas for {name}", 0.45):
                 formula = self._formula()
             if formula:
-                self.found = Constant(formula)
+                self.found = BestConstant(formula)
                 self._refute_nearby(formula)
             if not (formula and is_number(formula) and self.found.refuted and self._is_exact()):
                 with self.bench.task(f"numbers for {name}", 0.5 if formula else 1):
@@ -142,7 +142,7 @@ class ConstantSearch:
         if formula and (value == 0 or (is_number(formula) and self._beats(formula, value))):
             return  # zero says nothing, where a formula does
         varying = formula if formula and not is_number(formula) else None
-        self.found = Constant(lift(value), formula=varying)
+        self.found = BestConstant(lift(value), formula=varying)
         self._refuted_at(bad)
         self._refute_nearby(lift(value))
         if self.dial.whole or self.dial.state(bad) == "void":
@@ -191,7 +191,7 @@ class ConstantSearch:
             value = ConstantSearch(idle, self.name, {}).search().proved or value
             note += " Beyond this one, its condition already follows from `assume`."
         case = self.dial.case(value) if value else None
-        self.found = Constant(value if case and case.offer(2) else None, note=note)
+        self.found = BestConstant(value if case and case.offer(2) else None, note=note)
 
 
 def is_number(expr: Expr) -> bool:
@@ -200,10 +200,10 @@ def is_number(expr: Expr) -> bool:
 
 def best_constants(bench: Workbench, claim: Claim, names: list[str]) -> None:
     """Start from values that work together, and sharpen each in turn, in the order of `names`."""
-    template, found = Template.of(bench, claim, names), dict.fromkeys(names, Constant())
+    template, found = Template.of(bench, claim, names), dict.fromkeys(names, BestConstant())
     values: dict[str, Expr] = {}
 
-    def keep(name: str, constant: Constant) -> None:
+    def keep(name: str, constant: BestConstant) -> None:
         """Only what holds with all the values that the unknowns now have."""
         now = values | ({name: constant.proved} if constant.proved else {})
         if not now:
@@ -216,7 +216,7 @@ def best_constants(bench: Workbench, claim: Claim, names: list[str]) -> None:
             values = _common_start(template, names)
         if not values:
             return
-        keep(names[0], Constant())
+        keep(names[0], BestConstant())
     for done, name in enumerate(names):
         with bench.task(share=0.95 / (len(names) - done)):
             others = {other: value for other, value in values.items() if other != name}
@@ -228,7 +228,7 @@ def best_constants(bench: Workbench, claim: Claim, names: list[str]) -> None:
 
 
 def _rechecked(
-    template: Template, values: dict[str, Expr], found: dict[str, Constant], rounds: int
+    template: Template, values: dict[str, Expr], found: dict[str, BestConstant], rounds: int
 ) -> Constants:
     """Each value is reported as proved, or as refuted, with the others at these values."""
     case = template.case(values)

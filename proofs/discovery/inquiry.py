@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from proofs.claims.conjectures import find_claim, pose
 from proofs.claims.readings import refuse_earlier_steps, require_one_reading, without_step_doubts
 from proofs.claims.strays import refuse_strays
-from proofs.discovery.answer import Answer, Constant, Constants, Repairs
+from proofs.discovery.answer import Answer, BestConstant, Constants, Repairs
 from proofs.discovery.claim_text import reader_of
 from proofs.errors import InputError, argument
 from proofs.formula.tree import Expr
@@ -66,7 +66,7 @@ class Inquiry:
             return Answer(self.study, step=self.rule or rule_of(self.study))
         found = Answer(self.study, self.claim.name, step=claim_rule(self.study, self.claim))
         if self.unknowns:
-            return replace(found, constants=Constants(dict.fromkeys(self.unknowns, Constant())))
+            return replace(found, constants=Constants(dict.fromkeys(self.unknowns, BestConstant())))
         return replace(found, repairs=Repairs("undecided"))
 
     def without_slips(self, found: Answer) -> Answer:

@@ -8,12 +8,12 @@ from flint import arb, arb_mat
 
 from numerics.orbit.horizon.method import Unsuitable
 from numerics.orbit.horizon.scalar import Scalar
-from numerics.orbit.horizon.stretch import Stretch
+from numerics.orbit.horizon.stretch import SmoothStretch
 from numerics.orbit.horizon.variables import INDEX
 from proofs.formula.ratio import Ratio
 
 
-def affine_parts(stretch: Stretch) -> list[list[Ratio]]:
+def affine_parts(stretch: SmoothStretch) -> list[list[Ratio]]:
     """For each component, its coefficients on the state and then its constant term."""
     if stretch.update is None or stretch.divisors:
         raise Unsuitable
@@ -32,7 +32,7 @@ class MatrixPowers:
 
     name = "matrix powers"
 
-    def __init__(self, stretch: Stretch, bits: int) -> None:
+    def __init__(self, stretch: SmoothStretch, bits: int) -> None:
         variables, rows = stretch.variables, affine_parts(stretch)
         if any(part.mentions(INDEX) for row in rows for part in row):
             raise Unsuitable
@@ -60,7 +60,7 @@ class Memoryless:
 
     name = "closed form"
 
-    def __init__(self, stretch: Stretch, bits: int) -> None:
+    def __init__(self, stretch: SmoothStretch, bits: int) -> None:
         rows, balls = affine_parts(stretch), stretch.variables.balls
         if not all(part.is_zero for row in rows for part in row[:-1]):
             raise Unsuitable
@@ -82,7 +82,7 @@ class RationalCoefficients:
 
     name = "series in 1/t"
 
-    def __init__(self, stretch: Stretch, bits: int) -> None:
+    def __init__(self, stretch: SmoothStretch, bits: int) -> None:
         rows, variables = affine_parts(stretch), stretch.variables
         sources = [{j for j, part in enumerate(row) if not part.is_zero} for row in rows]
         feeds = [

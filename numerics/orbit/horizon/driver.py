@@ -16,13 +16,13 @@ from numerics.arithmetic.formula import Undefined
 from numerics.orbit.horizon.affine import MatrixPowers, Memoryless, RationalCoefficients
 from numerics.orbit.horizon.fixed_points import FixedPoints
 from numerics.orbit.horizon.method import HorizonMethod, Unsuitable
-from numerics.orbit.horizon.stretch import Stretch, stretch_at
+from numerics.orbit.horizon.stretch import SmoothStretch, stretch_at
 from numerics.orbit.iteration import Iteration
 from numerics.orbit.orbit import Orbit, Stepper
 from proofs.budget import OutOfWork
 from proofs.errors import InputError
 
-METHODS: Sequence[Callable[[Stretch, int], HorizonMethod]] = (
+METHODS: Sequence[Callable[[SmoothStretch, int], HorizonMethod]] = (
     MatrixPowers,
     Memoryless,
     RationalCoefficients,
@@ -74,7 +74,7 @@ class Horizon:
         self.methods: list[str] = []
         """The names of the methods used so far."""
         self.steps = 0
-        self._stretches: list[tuple[Stretch, HorizonMethod | None]] = []
+        self._stretches: list[tuple[SmoothStretch, HorizonMethod | None]] = []
         with precision(self.precision):
             self._orbit = Orbit(self._stepper, values)
         self._stops = [_Stop(self._orbit.t, tuple(self._orbit.state))]
@@ -138,7 +138,7 @@ class Horizon:
         insort(self._stops, stop, key=lambda stop: stop.t)
         return stop
 
-    def _stretch(self, t: int) -> tuple[Stretch, HorizonMethod | None]:
+    def _stretch(self, t: int) -> tuple[SmoothStretch, HorizonMethod | None]:
         for stretch, method in self._stretches:
             if stretch.begin <= t and (stretch.end is None or t < stretch.end):
                 return stretch, method
@@ -157,7 +157,7 @@ def _tamed(x: arb, t: int) -> arb:
     return arb(0, VANISHING) if abs(x) < VANISHING else arb.nan()
 
 
-def _method(stretch: Stretch, bits: int) -> HorizonMethod | None:
+def _method(stretch: SmoothStretch, bits: int) -> HorizonMethod | None:
     for method in METHODS:
         with suppress(Unsuitable, OutOfWork):
             return method(stretch, bits)

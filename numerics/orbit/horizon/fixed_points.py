@@ -11,7 +11,7 @@ from flint import arb, arb_poly, ctx, fmpq_mpoly
 from numerics.orbit.horizon.attractors import Attractor, Geometric, Germ, Parabolic, Reached
 from numerics.orbit.horizon.method import Unsuitable
 from numerics.orbit.horizon.series import within
-from numerics.orbit.horizon.stretch import Stretch
+from numerics.orbit.horizon.stretch import SmoothStretch
 from numerics.orbit.horizon.variables import INDEX, Variables, factors, manageable
 from proofs.formula.ratio import Ratio, degree
 
@@ -38,7 +38,7 @@ class _Basin:
 class FixedPoints:
     name = "series at the fixed point"
 
-    def __init__(self, stretch: Stretch, bits: int) -> None:
+    def __init__(self, stretch: SmoothStretch, bits: int) -> None:
         if stretch.update is None or stretch.variables.size != 1:
             raise Unsuitable
         variables, (step,) = stretch.variables, stretch.update

@@ -20,7 +20,7 @@ ARITHMETIC = ("+", "-", "*", "/", "neg")
 
 
 @dataclass(frozen=True)
-class Stretch:
+class SmoothStretch:
     """The steps taken at begin ≤ t < end. `update` is None where they are not rational."""
 
     begin: int
@@ -31,13 +31,13 @@ class Stretch:
     """What the step, as written, divides by, if that involves the state. No other divisor is 0."""
 
 
-def stretch_at(stepper: Stepper, values: Mapping[str, Fraction], t: int) -> Stretch:
+def stretch_at(stepper: Stepper, values: Mapping[str, Fraction], t: int) -> SmoothStretch:
     reader = _Reader(stepper, values, t)
     try:
         update = tuple(map(reader.ratio, stepper.update))
     except (Unsuitable, OutOfWork):
         update = None
-    return Stretch(t, reader.end, reader.variables, update, tuple(reader.divisors))
+    return SmoothStretch(t, reader.end, reader.variables, update, tuple(reader.divisors))
 
 
 class _Reader:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from proofs.discovery.answer import Answer, Asymptotics, Bounds, Constant, Offer, Schedule
+from proofs.discovery.answer import Answer, Asymptotics, BestConstant, Bounds, Offer, Schedule
 from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
 from proofs.discovery.claim_text import as_toml, statement_text
 from proofs.formula.text import chains, text
@@ -45,7 +45,7 @@ def _as_json(finding: Answer) -> Json:
             "proved": step.proved,
         }
     if schedule := finding.schedule:
-        parts["unknowns"] = {schedule.unknown: writer.constant(Constant(schedule.value))}
+        parts["unknowns"] = {schedule.unknown: writer.constant(BestConstant(schedule.value))}
         parts["schedule"] = writer.schedule(schedule)
     parts["step_rule"] = as_written(finding.step, writer.index)
     return result | parts | {"tried": list(finding.tried), "timed_out": finding.timed_out}
@@ -74,7 +74,7 @@ class _JsonParts:
             "toml": as_toml(claim, index),
         }
 
-    def constant(self, constant: Constant) -> Json:
+    def constant(self, constant: BestConstant) -> Json:
         found = constant.counterexample
         extras = {
             "formula": self.text(constant.formula),
