@@ -123,9 +123,7 @@ def test_only_the_front_knows_of_options():
     option = re.compile(r"(?<![\w-])--[a-z]{2}")
 
     def speaks_of_option(node):
-        return isinstance(node, ast.Constant) and re.search(
-            r"(?<![\w-])--[a-z]{2}", str(node.value)
-        )
+        return isinstance(node, ast.Constant) and option.search(str(node.value))
 
     inner = (module for module in MODULES if not within(module, "rateproof"))
     assert [module for module in inner if any(map(speaks_of_option, nodes(module)))] == []

@@ -119,7 +119,8 @@ def test_the_file_follows_the_verdict(tmp_path):
     assert checked(study("x[t] > 0"), tmp_path, **instant) == "undecided"
     assert rateproof.verify(path, study("x[t] > 0")).accepted
     assert checked(study("x[t] > a/9"), tmp_path, **instant) == "undecided"
-    assert not path.exists()
+    assert not rateproof.verify(path, study("x[t] > a/9")).accepted
+    assert rateproof.verify(path, study("x[t] > 0")).accepted
 
 
 @pytest.mark.parametrize("content", ["notes", '{"about": "rateproof-counterexample"}'])

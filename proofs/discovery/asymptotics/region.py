@@ -188,7 +188,7 @@ class Region:
         return call(name, first, *others) if others else first
 
     def scalar(self, expr: Expr) -> Scalar:
-        """The formula in SymPy. BestConstant abbreviations, and what is not smooth, are symbols."""
+        """The formula in SymPy. Constant abbreviations, and what is not smooth, are symbols."""
         match expr:
             case Num(value):
                 return sympy.Rational(value.numerator, value.denominator)

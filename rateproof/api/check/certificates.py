@@ -11,9 +11,7 @@ from pathlib import Path
 from proofs import checker
 from proofs.certificate import counterexample
 from proofs.certificate.verdict import Verdict
-from proofs.errors import InputError
-from proofs.study.model import Claim, Study
-from rateproof.api.verify.function import verify
+from proofs.study.model import Claim
 from rateproof.report import files
 
 OURS = re.compile(rf'"format"\s*:\s*"({checker.FORMAT}|{counterexample.FORMAT})"'.encode())
@@ -31,23 +29,14 @@ def reserved_paths(
     return paths
 
 
-def save(study: Study, verdicts: Iterable[Verdict], paths: Mapping[str, Path]) -> None:
-    """An undecided claim keeps an earlier file only if that still settles the claim."""
+def save(verdicts: Iterable[Verdict], paths: Mapping[str, Path]) -> None:
+    """An undecided claim leaves an earlier file alone: it may be the only copy of a proof."""
     for verdict in (verdict for verdict in verdicts if verdict.name in paths):
         path, found = paths[verdict.name], verdict.counterexample
         _reserve(path)
         if data := found.to_json() if found else verdict.certificate:
             files.write(path, json.dumps(data) + "\n")
-        elif path.exists() and not _settles(path, study):
-            path.unlink()
 
 
 def _reserve(path: Path) -> None:
     files.reserve(path, lambda text: bool(OURS.search(text[:100])), "a certificate", "certificates")
-
-
-def _settles(path: Path, study: Study) -> bool:
-    try:
-        return verify(path, study).accepted
-    except InputError:
-        return False

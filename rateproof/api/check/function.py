@@ -58,7 +58,7 @@ def check(
             under_every_reading(study, verdict, others, decide)
             for verdict, others in zip(first, readings, strict=True)
         ]
-    save(study, verdicts, paths)
+    save(verdicts, paths)
     return Report(study, tuple(StudyVerdict.of(verdict, study) for verdict in verdicts))
 
 
