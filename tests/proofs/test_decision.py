@@ -57,7 +57,7 @@ def callers(wanted):
 def test_one_function_makes_verdicts():
     made = callers(lambda name, _: name.endswith("Verdict"))
     # The second only copies a verdict into the class that Jupyter can show.
-    assert made == {("decision.py", "verdict_on"), ("notebook.py", "of")}
+    assert made == {("decision.py", "verdict_on"), ("result.py", "of")}
     assert not callers(lambda _, keywords: any(k.arg == "verdict" for k in keywords))
     assert callers(lambda name, _: name == "Offer") == {("workbench.py", "offer")}
 

@@ -88,7 +88,7 @@ def test_a_bound_on_the_steps_is_kept_under_both_of_its_readings(tmp_path):
     assert "only one reading" in result.reason
 
 
-def test_a_study_with_two_readings_is_answered_for_the_one_shown(tmp_path):
+def test_a_study_with_two_readings_is_accepted_if_they_agree(tmp_path):
     doubtful = study("x[t] <= 0", HALVING | {"initial": "x[1] == a"})
     assert doubtful.doubts
     assert checked(doubtful, tmp_path) == "refuted"

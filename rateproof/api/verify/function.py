@@ -120,7 +120,7 @@ def _for_study(
 ) -> Verification:
     # Imported here, so that checking a file alone needs neither the parser nor SymPy.
     from proofs.claims.conjectures import find_claim, pose
-    from proofs.claims.readings import doubts_about, earlier_steps, steps_bounded
+    from proofs.claims.readings import doubts_about, earlier_steps, question, steps_bounded
     from rateproof.studies import load
 
     def rejected(reason: str) -> Verification:
@@ -142,8 +142,13 @@ def _for_study(
             f"it {'refutes a statement' if found else 'proves a theorem'}, but not the claim "
             f"{claim.name!r} of {study.origin}: they differ in {', '.join(differing)}"
         )
-    doubts = doubts_about(study, claim)
-    notes = (f"This is about the reading shown, of two: {doubt.question}" for doubt in doubts)
+    if doubts := doubts_about(study, claim):
+        from rateproof.api.check.function import check
+
+        # The file settles one reading. `check` refuses unless the others get the same verdict.
+        if check(study, claim.name, evidence=False)[claim.name].verdict == "undecided":
+            raise question(study, doubts, "The file settles only one reading.")
+    notes = (f"The other reading gets the same verdict: {doubt.question}" for doubt in doubts)
     return replace(result, notes=tuple(notes))
 
 
