@@ -115,7 +115,8 @@ CASES: dict[str, Callable[[int], Case]] = {
 
 
 def run(checkout: Path, *arguments: str) -> Measurement:
-    environment = {**os.environ, "PYTHONPATH": str(checkout)}
+    # An installed package has its bytecode.
+    environment = {**os.environ, "PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
     return measure([sys.executable, *arguments], env=environment)
 
 

@@ -1,16 +1,19 @@
-"""What a method may ask for at step t: sampled gradients, the step size, its settings."""
+"""What a method may ask for at step t: samples, their gradients, the step size, its settings."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 
-from numerics.simulation.experiment import Optimizer
+from numerics.simulation.experiment import Optimizer, SampledObjective
 from numerics.simulation.gradient import gradient
+from numerics.simulation.laws import draw
+from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Cell, Kind
 from numerics.simulation.machine.executable import Segment
-from numerics.simulation.sampler import Sampler
+from numerics.simulation.machine.instructions import Do, Floats
 from numerics.simulation.settings import RANGES
-from proofs.formula.tree import ONE, ZERO, Expr, Sym, T, substitute, symbols
+from proofs.formula.tree import ONE, ZERO, Expr, Sym, T, call, substitute, symbols
 
 UNDEFINED_STEP = (
     "the step is not a finite number. If it divides by zero there, "
@@ -70,3 +73,39 @@ class Oracle:
         drawn = self._sampler.sample(component, self._optimizer.step)
         f = substitute(component, {**drawn, Sym("w"): point})
         return {**drawn, Sym("f"): f, Sym("grad_f"): gradient(f, point)}
+
+
+class Sampler:
+    def __init__(self, machine: Assembler, objective: SampledObjective) -> None:
+        self.machine, self.objective = machine, objective
+        self.minimizer = machine.vector(objective.minimizer)
+        self.constants: dict[Expr, Expr] = {Sym("w_star"): self.minimizer}
+        self.constants |= {Sym(n): machine.vector(v) for n, v in objective.vectors.items()}
+
+    def sample(self, *formulas: Expr) -> dict[Expr, Expr]:
+        """A new draw of the random variables in these formulas, with the constant vectors."""
+        leaves = dict(self.constants)
+        for name in symbols(*formulas):
+            if name in self.objective.scalars:
+                leaves[Sym(name)] = draw(self.machine, self.objective.scalars[name])
+            elif gaussian := self.objective.gaussians.get(name):
+                noise = self.times(gaussian.root, self.machine.emit(Do.NORMAL, Kind.VECTOR))
+                leaves[Sym(name)] = noise + self.machine.vector(gaussian.mean)
+        return leaves
+
+    def start(self) -> Expr:
+        start = self.objective.start
+        if isinstance(start, Expr):
+            return substitute(start, self.sample(start))
+        z = self.machine.emit(Do.NORMAL, Kind.VECTOR)
+        return self.machine.vector(start.centre) + Fraction(start.radius) / call("norm", z) * z
+
+    def times(self, matrix: Floats, vector: Expr) -> Expr:
+        """A constant matrix, or a diagonal one given by its diagonal, times a vector."""
+        machine = self.machine
+        if matrix.ndim == 2:
+            place = machine.table(matrix)
+            return machine.emit(Do.TRANSFORM, Kind.VECTOR, machine.compute(vector), place)
+        if (matrix == matrix[0]).all():
+            return Fraction(matrix[0]) * vector
+        return machine.vector(matrix) * vector

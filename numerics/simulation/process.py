@@ -10,8 +10,7 @@ from numerics.simulation.machine.cells import Cell, Kind, squared_norm
 from numerics.simulation.machine.executable import Executable, Segment
 from numerics.simulation.machine.instructions import Do
 from numerics.simulation.methods import UPDATES
-from numerics.simulation.oracle import Oracle
-from numerics.simulation.sampler import Sampler
+from numerics.simulation.oracle import Oracle, Sampler
 from proofs.formula.tree import ONE, ZERO, Expr, If, Rel, T, Term, substitute, terms
 
 Y = Term("Y")

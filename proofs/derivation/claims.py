@@ -1,17 +1,17 @@
-"""Pose the claims of a `[problem]`. `proofs.claims` is the front for both kinds of study."""
+"""The claims of a `[problem]` as conjectures, with vectors that exist in its dimension."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import combinations
 
-from proofs.derivation.dimension import dimension_conditions, is_open
 from proofs.derivation.dynamics import Dynamics, dynamics_of
 from proofs.derivation.objective import objective_of
 from proofs.derivation.oracle import dimension_in, first_errors, for_step_rule, is_random
 from proofs.derivation.places import blaming, refuse_derived
 from proofs.derivation.recurrence import OPTIMAL, optimal_run, stepped
 from proofs.derivation.variables import DIMENSION
-from proofs.derivation.vectors import gram_conditions
+from proofs.derivation.vectors import gram_conditions, gram_determinant
 from proofs.errors import InputError, argument
 from proofs.formula.text import text
 from proofs.formula.tree import (
@@ -21,9 +21,12 @@ from proofs.formula.tree import (
     Named,
     Node,
     Rel,
+    Sym,
     Term,
     at,
     depends_on_index,
+    gram_entries,
+    lift,
     substitute,
     symbols,
     terms,
@@ -176,3 +179,26 @@ def _iterated(run: Recurrence, term: Term) -> Scalar:
         for relation in (at(equality, t) for equality in (size, *updates)):
             values[to_sympy(relation.left)] = factored(to_sympy(relation.right).xreplace(values))
     return values[to_sympy(term)]
+
+
+def is_open(facts: Facts, nodes: tuple[Rel, ...]) -> bool:
+    """Whether the dimension is spoken of, and not fixed at a number."""
+    return DIMENSION in symbols(*facts.assume, *nodes) and dimension_in(facts.assume) is None
+
+
+def dimension_conditions(facts: Facts, nodes: tuple[Rel, ...]) -> tuple[Rel, ...]:
+    """Vectors exist in dimension d exactly when their Gram matrix has rank at most d."""
+    if DIMENSION not in symbols(*facts.assume, *nodes):
+        return ()
+    dimension, fixed = Sym(DIMENSION), dimension_in(facts.assume)
+    pairs = (entry.vectors for entry in gram_entries(*nodes) if not entry.is_norm)
+    vectors = sorted({name for pair in pairs for name in pair})
+    found = [] if fixed else [Rel(">=", dimension, ONE)]
+    whole = Facts((*facts.assume, *found), facts.integers | {DIMENSION})
+    for size in range((fixed or 1) + 1, len(vectors) + 1):
+        volumes = [gram_determinant(group) for group in combinations(vectors, size)]
+        if fixed or whole.imply(Rel("<", dimension, lift(size))):
+            return (*found, *(Rel("==", volume, ZERO) for volume in volumes))
+        # No volume is negative, so this says that each is 0 unless there is room for it.
+        found += [Rel(">=", volume * (dimension - size), ZERO) for volume in volumes]
+    return tuple(found)

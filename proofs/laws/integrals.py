@@ -1,4 +1,7 @@
-"""Definite integrals in X, through antiderivatives that are proved continuous on the interval."""
+"""Definite integrals in X, through antiderivatives that are proved continuous on the interval.
+
+The antiderivatives come from a short table: a general search can run for ever, and this cannot.
+"""
 
 from __future__ import annotations
 
@@ -9,13 +12,13 @@ import sympy
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, symbols
-from proofs.laws.antiderivatives import antiderivative
 from proofs.laws.conditions import Facts, fresh, may_be_undefined
 from proofs.laws.law import Piece, X, shown
-from proofs.symbolic import Scalar, factored, from_sympy, symbol, to_sympy
+from proofs.symbolic import Scalar, factored, from_sympy, grouped, symbol, to_sympy
 
 End = Expr | None
 """An end of an interval. None is infinite."""
+_U: Scalar = sympy.Dummy("u", positive=True)
 
 
 class NotFinite(InputError):
@@ -132,3 +135,62 @@ def _limit(primitive: Scalar, end: Scalar, side: str, facts: Facts) -> Scalar:
     if not value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan):
         facts.require_defined(from_sympy(value))
     return value
+
+
+def antiderivative(function: Scalar) -> Scalar:
+    """An antiderivative, or None if the function is not in the table."""
+    if function.is_rational_function(X):
+        function = sympy.apart(function, X)
+    groups = grouped(sympy.expand_power_exp(function), [X])
+    primitives = [(_of_product(part), outer) for part, outer in groups.items()]
+    if any(primitive is None for primitive, _ in primitives):
+        return None
+    return sympy.Add(*(outer * primitive for primitive, outer in primitives))
+
+
+def _of_product(product: Scalar) -> Scalar:
+    if product.is_polynomial(X):
+        return sympy.Poly(product, X).integrate().as_expr()
+    exponentials = [item for item in product.atoms(sympy.exp) if item.has(X)]
+    if exponentials:
+        growth = sympy.Mul(*exponentials)
+        return _times_exponential(sympy.powsimp(product / growth), growth)
+    bases = {item.args[0] for item in product.atoms(sympy.log, sympy.Pow) if _is_kernel(item)}
+    if len(bases) != 1 or (slope := (u := bases.pop()).diff(X)).has(X):
+        return None
+    in_u = product.xreplace({u: _U}).subs(X, (_U - u.subs(X, 0)) / slope)
+    groups = grouped(in_u, [_U])
+    primitives = [(_power_times_log(part), outer) for part, outer in groups.items()]
+    if any(primitive is None for primitive, _ in primitives):
+        return None
+    return sympy.Add(*(outer * primitive for primitive, outer in primitives)).subs(_U, u) / slope
+
+
+def _is_kernel(item: Scalar) -> bool:
+    """A logarithm, or a power that is not a natural one, of something in X."""
+    natural = item.is_Pow and item.exp.is_Integer and item.exp > 0
+    return bool(item.args[0].has(X)) and not natural
+
+
+def _times_exponential(polynomial: Scalar, growth: Scalar) -> Scalar:
+    """∫ p·eʳˣ = eʳˣ(p/r − p′/r² + p″/r³ − ...)."""
+    rate = factored(growth.diff(X) / growth)
+    if rate.has(X) or not polynomial.is_polynomial(X):
+        return None
+    orders = range(sympy.degree(polynomial, X) + 1)
+    return growth * sympy.Add(
+        *((-1) ** k * polynomial.diff(X, k) / rate ** (k + 1) for k in orders)
+    )
+
+
+def _power_times_log(product: Scalar) -> Scalar:
+    """∫ uᵖ·log(u)ᵏ, by parts."""
+    log = sympy.log(_U)
+    power, k = product.as_coeff_exponent(log)
+    p = factored(_U * power.diff(_U) / power)
+    if p.has(_U) or not (k.is_Integer and k >= 0):
+        return None
+    if p == -1:
+        return log ** (k + 1) / (k + 1)
+    rest = k * _power_times_log(power * log ** (k - 1)) if k else 0
+    return (_U ** (p + 1) * log**k - rest) / (p + 1)

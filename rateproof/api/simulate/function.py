@@ -14,8 +14,7 @@ from proofs.claims.readings import require_one_reading, without_step_doubts
 from proofs.errors import InputError, argument
 from proofs.study.model import Algorithm, Study
 from rateproof.api.simulate.bench import Choices, bench_of
-from rateproof.api.simulate.optimizer import optimizer_of
-from rateproof.api.simulate.overrides import Formulas, with_algorithm
+from rateproof.api.simulate.optimizer import Formulas, optimizer_of, with_algorithm
 from rateproof.api.simulate.result import Simulation, described
 from rateproof.arguments.arrays import Arrays
 from rateproof.arguments.parameters import NumberLike, Settings, read_integer

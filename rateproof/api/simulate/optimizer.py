@@ -1,13 +1,15 @@
-"""A study's algorithm, with numbers for its parameters and for the derived names."""
+"""A study's algorithm as the user's options change it, with numbers for its names."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import TypeAlias
 
 from numerics.orbit.iteration import iteration_of
 from numerics.simulation.experiment import Moments, Optimizer
 from numerics.simulation.process import Y
-from proofs.blueprint import UNIFORM
+from proofs.blueprint import UNIFORM, problem_of
 from proofs.claims.conjectures import recurrence_of
 from proofs.derivation.places import blaming
 from proofs.errors import InputError, argument
@@ -18,9 +20,15 @@ from proofs.formula.tree import (
     symbols,
     terms,
 )
-from proofs.study.methods import settings_of
-from proofs.study.model import Algorithm, Study
+from proofs.language import Vocabulary
+from proofs.study.methods import METHODS, method_of, settings_of
+from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Algorithm, Study, places
+from proofs.study.reader import Reader
 from rateproof.api.simulate.bench import Bench
+from rateproof.arguments.parameters import NumberLike, named_items
+
+Formulas: TypeAlias = Mapping[str, NumberLike] | Iterable[str] | None
+"""`{"momentum": "t/(t + 3)"}`, or the items of `--setting`: `["momentum=t/(t + 3)"]`."""
 
 
 def optimizer_of(bench: Bench, algorithm: Algorithm) -> Optimizer:
@@ -78,3 +86,32 @@ def _setting(bench: Bench, key: str, formula: Expr) -> Expr:
 def _numeric(bench: Bench, formula: Expr) -> Expr:
     """The formula over what changes during a run."""
     return bench.solution.for_a_run(bench.space.numeric(bench.blueprint.rule(formula)))
+
+
+def with_algorithm(
+    study: Study, method: str | None, step: NumberLike | None, settings: Formulas
+) -> Study:
+    """The study with another method, step or settings. A new method keeps what it has a use for."""
+    problem_of(study)
+    own = study.algorithm or Algorithm()
+    used = Vocabulary.of(*(node for _, nodes in places(study) for node in nodes))
+    vocabulary = Vocabulary({*used.names, *DERIVED_NAMES}, DERIVED_SEQUENCES)
+    reader = Reader(study.index, vocabulary, DERIVED_SEQUENCES, study.defines)
+    items = named_items(settings, argument("settings"), "NAME=FORMULA, such as momentum=0.9")
+    given = {
+        name: reader.formula(str(item), f"{argument('settings')} {name}")
+        for name, item in items.items()
+    }
+    method = method or own.method
+    try:
+        chosen = method_of(replace(study, algorithm=Algorithm(method=method, settings=given)))
+    except InputError as error:
+        if method == own.method and method not in METHODS:
+            raise
+        raise InputError(
+            error.message, key=argument("settings") if method in METHODS else argument("method")
+        ) from None
+    former = METHODS[own.method].settings if own.method in METHODS else {}
+    kept = {n: e for n, e in own.settings.items() if n not in former or n in chosen.settings}
+    rule = own.step if step is None else reader.step_rule(str(step), argument("step"))
+    return replace(study, algorithm=Algorithm(rule, method, kept | given))
