@@ -12,10 +12,10 @@ from __future__ import annotations
 from functools import reduce
 from itertools import zip_longest
 from math import prod
+from typing import TYPE_CHECKING
 
 from proofs.budget import OutOfWork
 from proofs.formula.constants import negative, over, plus, times
-from proofs.formula.ratio import Ring
 from proofs.formula.tree import (
     ONE,
     ZERO,
@@ -32,6 +32,9 @@ from proofs.formula.tree import (
     substitute,
     walk,
 )
+
+if TYPE_CHECKING:
+    from proofs.formula.ratio import Ring
 
 Coefficients = list[Expr]
 """Of a polynomial in the unknown, the constant term first."""
@@ -176,6 +179,8 @@ def guess_solution(equation: Rel, unknown: Expr) -> Expr | None:
 
     Where there is a choice, roots are positive and a `min` or `max` takes the unknown's branch.
     """
+    from proofs.formula.ratio import Ring  # FLINT, which reading a study does not need
+
     left, right = equation.left, equation.right
     counts = [sum(node == unknown for node in walk(side)) for side in (left, right)]
     if sum(counts) == 0:
