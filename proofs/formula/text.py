@@ -5,7 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from proofs.formula.operators import OPERATORS, Binding, Operator
-from proofs.formula.tree import ONE, ZERO, Expr, If, Index, Named, Num, Op, Rel, Sym, Term
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    BoundVariable,
+    Expr,
+    If,
+    Index,
+    Named,
+    Num,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    unshadowed,
+)
 
 CONDITIONAL, SUM, _, PRODUCT, POWER, _, ATOM = Binding
 
@@ -58,13 +74,22 @@ def _print(expr: Expr, index: str) -> tuple[str, int]:
     match expr:
         case Num(value):
             return str(value), SUM if value < 0 else ATOM if value.denominator == 1 else PRODUCT
-        case Sym(name) | Named(name, _):
+        case Sym(name) | Named(name, _) | BoundVariable(name):
             return name, ATOM
         case Index():
             return index, ATOM
         case Term(name, offset, fixed):
             place = str(offset) if fixed else f"{index}{offset:+}" if offset else index
             return f"{name}[{place}]", ATOM
+        case TermAt(name, position):
+            place = text(position, index)
+            return (
+                f"{name}[{place if ',' in place or ' if ' in place else place.replace(' ', '')}]",
+                ATOM,
+            )
+        case Over():
+            over = unshadowed(expr, index)
+            return _call(over.name, (over.body, over.variable, over.low, over.high), index), ATOM
         case If(condition, then, otherwise):
             branches = _operand(then, SUM, index), text(otherwise, index)
             return f"{branches[0]} if {text(condition, index)} else {branches[1]}", CONDITIONAL

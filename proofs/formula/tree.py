@@ -380,6 +380,26 @@ def _apart(node: Node, *others: Expr) -> Node:
     return rewrite(node, rename)
 
 
+def bind(name: Aggregate, body: Expr, letter: Expr, low: Expr, high: Expr, index: str) -> Over:
+    """The `Over` that runs through what `body` has as a parameter, or as the index."""
+    variable = BoundVariable(letter.name if isinstance(letter, Sym) else index)
+    inner = at(body, variable) if letter == T else substitute(body, {letter: variable})
+    return Over(name, inner, variable, low, high)
+
+
+def unshadowed(over: Over, index: str) -> Over:
+    """The same, with a variable that is not named like anything else in its body."""
+    parts = [part for part in walk(over.body) if part != over.variable]
+    taken = {p.name for p in parts if isinstance(p, Sym | Named | Term | TermAt | BoundVariable)}
+    taken |= {index} if depends_on_index(over.body) else set()
+    if over.variable.name not in taken:
+        return over
+    names = (*"kjilmns", *(f"k{n}" for n in range(len(taken) + 1)))
+    fresh = BoundVariable(next(name for name in names if name not in {*taken, index}))
+    body = substitute(over.body, {over.variable: fresh})
+    return Over(over.name, body, fresh, over.low, over.high)
+
+
 def expand(node: Node) -> Node:
     """Write abbreviations out, and give every `min` and `max` two arguments."""
 
@@ -436,6 +456,11 @@ def terms(*nodes: Expr | Rel) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(node for node in walk(*nodes) if isinstance(node, Term)))
 
 
+def sequence_names(*nodes: Expr | Rel) -> tuple[str, ...]:
+    """The sequences that occur at any index, in order of first appearance."""
+    return tuple(dict.fromkeys(n.name for n in walk(*nodes) if isinstance(n, Term | TermAt)))
+
+
 def leaves(*nodes: Expr | Rel) -> set[Expr]:
     """The names and terms that occur, and the index if it does."""
     return {node for node in walk(*nodes) if isinstance(node, Sym | Term | Index)}
@@ -446,3 +471,9 @@ def depends_on_index(*nodes: Expr | Rel) -> bool:
         isinstance(node, Index) or (isinstance(node, Term) and not node.fixed)
         for node in walk(*nodes)
     )
+
+
+def has_moving_term(*nodes: Expr | Rel) -> bool:
+    """Whether some term of a sequence changes with t, as x[t - 1] or in a sum up to t."""
+    parts = (part for part in walk(*nodes) if isinstance(part, Term | TermAt | Over))
+    return any(depends_on_index(part) and sequence_names(part) for part in parts)

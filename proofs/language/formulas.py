@@ -15,18 +15,30 @@ from proofs.formula.tree import (
     Comparison,
     Expr,
     If,
+    Index,
     Num,
     Op,
     Rel,
     Sym,
     T,
     Term,
+    bind,
     call,
+    split_offset,
+    term_at,
     whole_number,
 )
 from proofs.language.limits import check_size
-from proofs.language.tokens import CLOSING, EULER, FUNCTIONS, Lexeme, ambiguous, error_at
-from proofs.language.vocabulary import Vocabulary, fixed_term, moving_term, unsupported_index
+from proofs.language.tokens import (
+    AGGREGATES,
+    CLOSING,
+    EULER,
+    FUNCTIONS,
+    Lexeme,
+    ambiguous,
+    error_at,
+)
+from proofs.language.vocabulary import Vocabulary, fixed_term, moving_term
 
 Branch: TypeAlias = Tree[Token]
 
@@ -204,7 +216,7 @@ class FormulaBuilder:
         self.match_brackets(tree)
         name, (place,) = lexemes(tree)[0].value, self.parts(tree)
         if (found := _place(place)) is None:
-            raise unsupported_index(name, show(place, self.index).replace(" ", ""), self.index)
+            return term_at(name, place)
         moving, offset = found
         return moving_term(name, offset, self.index) if moving else fixed_term(name, offset)
 
@@ -230,6 +242,12 @@ class FormulaBuilder:
         return exponent
 
     def function(self, name: str, arguments: Sequence[Expr], tree: Branch) -> Expr:
+        if name in AGGREGATES:
+            if len(arguments) != 4 or not isinstance(arguments[1], Sym | Index):
+                message = f"{name} takes a formula, a variable and its two limits"
+                raise self.error(f"{message}, as in {name}(a[k], k, 1, T)", tree)
+            body, letter, low, high = arguments
+            return bind(name, body, letter, low, high, self.index)
         count = FUNCTIONS.get(name, len(arguments))
         if count is None and len(arguments) < 2:
             raise self.error(f"{name} takes two or more arguments, as in {name}(a, b)", tree)
@@ -301,9 +319,5 @@ def _is_proper_fraction(expr: Expr) -> bool:
 
 def _place(expr: Expr) -> tuple[bool, int] | None:
     """For t + n or n: whether t occurs, and n."""
-    summands = expr.args if isinstance(expr, Op) and expr.name == "+" else (expr,)
-    numbers = [whole_number(summand) for summand in summands if summand != T]
-    moving = len(summands) - len(numbers)
-    if moving > 1 or None in numbers:
-        return None
-    return bool(moving), sum(number or 0 for number in numbers)
+    base, offset = split_offset(expr)
+    return (base == T, offset) if base in (None, T) else None

@@ -12,7 +12,22 @@ from fractions import Fraction
 from proofs.errors import InputError
 from proofs.formula.operators import OPERATORS
 from proofs.formula.rationals import FRACTIONS
-from proofs.formula.tree import PI, Expr, If, Index, Named, Num, Op, Rel, Sym, Term, children
+from proofs.formula.tree import (
+    PI,
+    BoundVariable,
+    Expr,
+    If,
+    Index,
+    Named,
+    Num,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    children,
+)
 
 MAX_CHARACTERS = 20_000
 MAX_DEPTH = 100
@@ -25,6 +40,7 @@ MAX_MONOMIALS = 10**6
 MAX_EXPONENT = 10**6
 MAX_OFFSET = 100
 MAX_INDEX = 10_000
+MAX_NESTED_SUMS = 4
 
 NUMBER = r"(?:[0-9]+(?:_[0-9]{3})*(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 TOO_DEEP = f"the formula is nested more than {MAX_DEPTH} levels deep, which is the limit"
@@ -53,6 +69,8 @@ class Size:
     summands: int = 1
     value: Fraction = Fraction(1)
     """Its value with each name a little above 1: only the order of magnitude is used."""
+    sums: int = 0
+    """How deeply sums, products and extrema over a range nest."""
 
 
 def check_size(node: Expr | Rel) -> None:
@@ -74,6 +92,11 @@ def check_size(node: Expr | Rel) -> None:
 def _refuse_if_large(size: Size) -> None:
     if size.depth > MAX_DEPTH:
         raise InputError(TOO_DEEP)
+    if size.sums > MAX_NESTED_SUMS:
+        raise InputError(
+            f"sums and products are nested more than {MAX_NESTED_SUMS} deep, which is the limit; "
+            "make an inner one a sequence with a step of its own"
+        )
     if size.nodes > MAX_NODES:
         raise InputError(
             f"with its abbreviations written out, the formula is past the limit of {MAX_NODES} "
@@ -100,7 +123,7 @@ def _size(node: Expr | Rel, parts: Sequence[Size]) -> Size:
         return Size(digits=_digits(node.value), value=node.value)
     if node == PI:
         return Size(digits=1, value=Fraction(22, 7))
-    if isinstance(node, Sym | Term | Index):
+    if isinstance(node, Sym | Term | Index | BoundVariable):
         return Size(degree=1, value=1 + Fraction(1 + zlib.crc32(repr(node).encode()) % 32, 127))
     name = node.name if isinstance(node, Op) else ""
     combine: Callable[[list[float]], float] = sum if name in ("*", "/") else max
@@ -110,9 +133,13 @@ def _size(node: Expr | Rel, parts: Sequence[Size]) -> Size:
         degree, digits = _power_growth(*parts)
     elif name == "exp":
         degree, digits = _power_growth(Size(digits=math.log10(math.e)), parts[0])
+    elif isinstance(node, TermAt | Over):
+        degree = max(degree, 1)
     _refuse_growth(degree, digits)
-    branches = parts[1:] if isinstance(node, If) else parts
+    branches = parts[1:] if isinstance(node, If) else parts[:1] if isinstance(node, Over) else parts
     value = _value(name, [part.value for part in branches])
+    if isinstance(node, TermAt):
+        value = Fraction(9, 8)
     if degree == 0:
         digits = _digits(value)
     elif _digits(value) > MAX_DIGITS:
@@ -125,6 +152,7 @@ def _size(node: Expr | Rel, parts: Sequence[Size]) -> Size:
         digits=digits,
         summands=sum(part.summands for part in parts) if summed and degree else 1,
         value=value,
+        sums=max(part.sums for part in parts) + isinstance(node, Over),
     )
 
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from proofs.errors import InputError
-from proofs.formula.tree import PI, Expr, Named, Rel, Sym, Term, walk
+from proofs.formula.tree import PI, Expr, Named, Rel, Sym, T, Term, sequence_names, term_at, walk
 from proofs.language.limits import MAX_INDEX, MAX_OFFSET
 from proofs.language.names import GREEK, LETTERS, SHAPES, spell
 from proofs.language.tokens import EULER
@@ -82,7 +82,7 @@ class Vocabulary:
         found = list(walk(*nodes))
         return cls(
             frozenset(node.name for node in found if isinstance(node, Sym | Named)),
-            frozenset(node.name for node in found if isinstance(node, Term)),
+            frozenset(sequence_names(*nodes)),
         )
 
     @cached_property
@@ -153,16 +153,11 @@ class Vocabulary:
         raise unsupported_index(sequence, subscript, index)
 
 
-def moving_term(name: str, offset: int, index: str) -> Term:
-    if offset < 0:
-        raise InputError(
-            f"{name}[{index}{offset}] looks back. Replace {index} by {index}+{-offset} throughout "
-            f"this formula, so that {name}[{index}{offset}] becomes {name}[{index}] and "
-            f"{name}[{index}] becomes {name}[{index}+{-offset}]"
-        )
-    if offset > MAX_OFFSET:
-        raise InputError(f"{name}[{index}+{offset}] is past the limit of {index}+{MAX_OFFSET}")
-    return Term(name, offset)
+def moving_term(name: str, offset: int, index: str) -> Expr:
+    if abs(offset) > MAX_OFFSET:
+        limit = f"{index}{'+' if offset > 0 else '-'}{MAX_OFFSET}"
+        raise InputError(f"{name}[{index}{offset:+}] is past the limit of {limit}")
+    return term_at(name, T + offset)
 
 
 def fixed_term(name: str, place: int) -> Term:

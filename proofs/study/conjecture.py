@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from proofs.formula.tree import Rel, symbols, terms
+from proofs.formula.tree import Rel, sequence_names, symbols
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Recurrence:
 
     @property
     def sequences(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(term.name for term in terms(*self.relations)))
+        return sequence_names(*self.relations)
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,26 @@ from typing import NamedTuple
 
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
-from proofs.formula.tree import ONE, ZERO, If, Num, Rel, T, Term, at, depends_on_index, shift, terms
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    If,
+    Num,
+    Rel,
+    T,
+    Term,
+    at,
+    depends_on_index,
+    has_moving_term,
+    sequence_names,
+    shift,
+    terms,
+)
 from proofs.formula.tree import whole_number as whole
 from proofs.language.conditions import Conditions
 from proofs.language.limits import MAX_OFFSET
 from proofs.language.sentences import Qualifier, Sentence
+from proofs.study.indices import existence, first_met, floors_of, is_never_met
 from proofs.study.reader import Reader, reading
 from proofs.study.schema import Source
 
@@ -34,7 +49,7 @@ class Ranged(NamedTuple):
 def is_range(relation: Rel) -> bool:
     """Whether this only says how large the index is."""
     sides = {relation.left, relation.right}
-    return T in sides and not terms(relation) and not depends_on_index(*sides - {T})
+    return T in sides and not sequence_names(relation) and not depends_on_index(*sides - {T})
 
 
 def first_index(relation: Rel) -> int | None:
@@ -79,7 +94,7 @@ class Hypotheses:
         """Conditions at one index. What is said for all t joins `always`."""
         found = Conditions()
         for sentence in self.reader.sentences(sources, key):
-            moving = any(not term.fixed for term in terms(*sentence.main.relations))
+            moving = has_moving_term(*sentence.main.relations)
             if moving and any(map(_quantifies_index, sentence.qualifiers)):
                 self.always.append(self._ranged(sentence, key))
                 continue
@@ -149,7 +164,7 @@ class Hypotheses:
 
     def _file(self, relation: Rel, qualifier: Qualifier, sentence: Sentence, key: str) -> None:
         if not depends_on_index(relation):
-            if terms(relation):
+            if sequence_names(relation):
                 self.initial.append(relation)
             else:
                 self.parameters += Conditions((relation,))
@@ -197,10 +212,31 @@ class Hypotheses:
 MARKS_BELONG = "integer(...), like real(...), belongs in `assume`, or in a claim's `when`"
 
 
-def from_start(found: Iterable[Ranged], start: int, index: str) -> tuple[Rel, ...]:
-    """The same relations for every t ≥ start: one that begins later is moved back."""
+def from_start(
+    found: Iterable[Ranged], start: int, index: str, assume: Iterable[Rel] = ()
+) -> tuple[Rel, ...]:
+    """The same relations for every t ≥ start: one that begins later is moved back.
+
+    One that looks back begins at the first t at which its terms exist.
+    """
     relations: list[Rel] = []
-    for own, first, key in found:
+    floors = floors_of(assume)
+    for own, stated, key in found:
+        needs = existence(own, start, floors)
+        if any(map(is_never_met, needs)):
+            raise InputError(
+                f"a range here is empty, or has a term before the first index, {start}; make its "
+                "limits and recurrence.start agree",
+                key=key,
+            )
+        firsts = [first for first in map(first_met, needs) if first is not None]
+        first = max(firsts, default=None) if stated is None else stated
+        if first is not None and first < max(firsts, default=first):
+            raise InputError(
+                f"this is stated from {index} = {first}, where it looks back before the first "
+                f"index, {start}; make the range and recurrence.start agree",
+                key=key,
+            )
         lag = 0 if first is None else first - start
         if lag < 0 and not all(map(_bounds_one_term, own)):
             raise InputError(
@@ -214,16 +250,22 @@ def from_start(found: Iterable[Ranged], start: int, index: str) -> tuple[Rel, ..
                 "the two agree, or state the earlier values too, as in a if ... else b",
                 key=key,
             )
-        relations += (shift(relation, max(lag, 0)) for relation in own)
+        moved = [shift(relation, max(lag, 0)) for relation in own]
+        guards = existence(moved, start, floors)
+        relations += (guarded(relation, guards) for relation in moved)
     return tuple(relations)
 
 
 def implied_start(steps: Sequence[Ranged], initial: Sequence[Rel]) -> int | None:
     """Where the sequences start when `start` is left out and every step has its range."""
-    firsts = [step.first for step in steps if step.first is not None]
+    firsts = [step.first - _look_back(step) for step in steps if step.first is not None]
     if not firsts or len(firsts) < len(steps):
         return None
     return min(firsts + [term.offset for term in terms(*initial) if term.fixed])
+
+
+def _look_back(step: Ranged) -> int:
+    return max((first_met(need) or 0 for need in existence(step.relations, 0, {})), default=0)
 
 
 def _tests(sentence: Sentence) -> list[Rel]:

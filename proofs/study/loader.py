@@ -142,8 +142,12 @@ def _model(table: StudyTable, origin: str, reader: Reader) -> tuple[Study, bool]
     initial += beside.initial
     implied = None if "start" in given.model_fields_set else implied_start(steps, initial)
     start = given.start if implied is None else implied
+    assumed = beside.parameters.relations
     recurrence = Recurrence(
-        start, tuple(initial), from_start(steps, start, index), from_start(always, start, index)
+        start,
+        tuple(initial),
+        from_start(steps, start, index, assumed),
+        from_start(always, start, index, assumed),
     )
     study = Study(
         origin=origin,

@@ -12,16 +12,18 @@ from proofs.formula.tree import (
     Expr,
     Named,
     Node,
+    Over,
     Rel,
     Sym,
     Term,
+    TermAt,
     at,
     depends_on_index,
     expand,
     rewrite,
+    sequence_names,
     shift,
     symbols,
-    terms,
     walk,
 )
 from proofs.language import Vocabulary, canonical_name, parse_conditions, parse_formula
@@ -47,7 +49,7 @@ def reading(key: str) -> Iterator[None]:
 
 def names_in(*nodes: Expr | Rel) -> set[str]:
     """The parameters and the sequences."""
-    return {*symbols(*nodes), *(term.name for term in terms(*nodes))}
+    return {*symbols(*nodes), *sequence_names(*nodes)}
 
 
 def _repeats_definition(relation: Rel) -> bool:
@@ -186,23 +188,42 @@ class Reader:
         check_size(node)
         # Sizes are checked on shared bodies first, since moving a body in t copies it.
         check_size(rewrite(node, lambda leaf: self.abbreviation(leaf) or leaf))
+        self._refuse_bare_abbreviations(node)
         return rewrite(node, self.moved_abbreviation)
+
+    def _refuse_bare_abbreviations(self, node: Expr | Rel) -> None:
+        for over in (part for part in walk(node) if isinstance(part, Over)):
+            for name in symbols(over.body):
+                if name in self.defines and depends_on_index(self.defines[name]):
+                    base, own = name.removesuffix(f"_{self.index}"), over.variable.name
+                    outer = f"{base}[{self.index}]"
+                    if own == self.index:
+                        outer = f"{outer} outside, which needs another variable for the {over.name}"
+                    raise InputError(
+                        f"ambiguous: {name} depends on {self.index}, so inside this {over.name} it "
+                        f"can be {base}[{own}] or {outer}; write the one you mean"
+                    )
 
     def abbreviation(self, leaf: Expr) -> Named | None:
         """The abbreviation behind `eta`, or behind `eta[t+1]` when eta is not a sequence."""
         names: tuple[str, ...] = ()
         if isinstance(leaf, Sym):
             names = (leaf.name,)
-        elif isinstance(leaf, Term) and leaf.name not in self.derived_sequences:
+        elif isinstance(leaf, Term | TermAt) and leaf.name not in self.derived_sequences:
             names = (f"{leaf.name}_{self.index}", leaf.name)
         return next((Named(n, self.defines[n]) for n in names if n in self.defines), None)
 
     def moved_abbreviation(self, leaf: Expr) -> Expr:
         named: Expr | None = self.abbreviation(leaf)
-        if named is None or not isinstance(leaf, Term):
+        if named is None or not isinstance(leaf, Term | TermAt):
             return named or leaf
-        if (leaf.fixed or leaf.offset) and not depends_on_index(named):
+        if leaf != Term(leaf.name) and not depends_on_index(named):
+            if isinstance(leaf, TermAt):
+                return named  # A schedule may well be constant: eta[k] with eta = 1/sqrt(T).
             raise InputError(f"{leaf.name} is a constant under [define]; rename the sequence")
+        if isinstance(leaf, TermAt):
+            check_size(moved := at(named, leaf.index))
+            return moved
         return at(named, leaf.offset) if leaf.fixed else shift(named, leaf.offset)
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Rel, Sym, Term, walk
+from proofs.formula.tree import Expr, Rel, Sym, Term, TermAt, walk
 from proofs.language import Vocabulary, canonical_name
 from proofs.language.limits import MAX_CHARACTERS
 from proofs.language.names import LETTERS, SHAPES, STYLES, normalize, spell
@@ -132,7 +132,7 @@ def _is_spelled(lexeme: Lexeme, source: str) -> bool:
 
 
 def _sequences(sources: Iterable[Source], index: str, known: Vocabulary) -> set[str]:
-    return {leaf.name for leaf in _leaves(sources, index, known) if isinstance(leaf, Term)}
+    return {leaf.name for leaf in _leaves(sources, index, known) if isinstance(leaf, Term | TermAt)}
 
 
 def _constants_like_terms(assume: Iterable[Source], index: str) -> set[str]:

@@ -6,12 +6,25 @@ import re
 
 from proofs.errors import InputError
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Op, Rel, Sym, T, depends_on_index, symbols, terms, walk
+from proofs.formula.tree import (
+    Expr,
+    Op,
+    Rel,
+    Sym,
+    T,
+    depends_on_index,
+    sequence_names,
+    symbols,
+    terms,
+    walk,
+)
 from proofs.language.limits import MAX_INDEX
 from proofs.language.names import suggestion
 from proofs.study.declarations import check_declarations
+from proofs.study.indices import require_integers
 from proofs.study.model import (
     DERIVED_SEQUENCES,
+    Place,
     Study,
     claim_key,
     claim_places,
@@ -19,6 +32,7 @@ from proofs.study.model import (
     nodes_of,
     places,
 )
+from proofs.study.reader import reading
 
 _PROBLEM_FUNCTIONS = ("norm", "dot", "mean", "sup", "inf")
 _FILE_NAME = re.compile(r"\w(?:[\w .,+()'-]{0,58}[\w)'])?")
@@ -28,6 +42,7 @@ _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 def require_valid(study: Study) -> None:
     _check_claims(study)
     _check_assumptions(study)
+    _check_indices(study)
     if study.problem is None:
         _check_recurrence(study)
         for key, nodes in places(study):
@@ -75,12 +90,22 @@ def _check_assumptions(study: Study) -> None:
             if not (study.problem or study.recurrence):
                 fix += f' (for a real {study.index}, put index = "n" at the top)'
             message = f"{shown} depends on {study.index}, so it belongs in {fix}"
-        elif terms(relation):
+        elif sequence_names(relation):
             fix = "the claim's `when`" if study.problem else "recurrence.initial"
             message = f"{shown} is about a term of a sequence, so it belongs in {fix}"
         else:
             continue
         raise InputError(f"{message}; `assume` is for parameters", key="assume")
+
+
+def _check_indices(study: Study) -> None:
+    model: list[Place] = [("assume", study.assume), *model_places(study)]
+    scopes = [(model, study.integers)]
+    scopes += (([*claim_places(c)], study.integers | c.integers) for c in study.claims)
+    for found, integers in scopes:
+        for key, nodes in found:
+            with reading(key):
+                require_integers(nodes, integers, study.index)
 
 
 def _check_horizons(study: Study) -> None:
@@ -104,7 +129,7 @@ def _check_recurrence(study: Study) -> None:
     for rel in recurrence.initial:
         if depends_on_index(rel):
             problem = f"depends on {index}; number the term, or move this to recurrence.always"
-        elif not terms(rel):
+        elif not sequence_names(rel):
             problem = f"has no term such as x[{recurrence.start}]; add one, or move this to assume"
         elif rel.left == rel.right:
             problem = "says nothing; give the first value a name of its own"
@@ -112,7 +137,7 @@ def _check_recurrence(study: Study) -> None:
             continue
         raise InputError(f"{text(rel, index)} {problem}", key="recurrence.initial")
     for rel in recurrence.step:
-        if not terms(rel):
+        if not sequence_names(rel):
             message = f"{text(rel, index)} has no term; a step is like x[{index}+1] <= x[{index}]/2"
             raise InputError(message, key="recurrence.step")
 
@@ -137,15 +162,15 @@ def _check_stray_terms(study: Study) -> None:
 
 def _check_without_problem(study: Study, key: str, nodes: tuple[Expr | Rel, ...]) -> None:
     laws = study.recurrence.step + study.recurrence.always if study.recurrence else ()
-    sequences = {term.name for term in terms(*laws)}
+    sequences = sequence_names(*laws)
     for node in walk(*nodes):
         if isinstance(node, Op) and node.name in _PROBLEM_FUNCTIONS:
             message = f"{node.name}(...) needs a [problem]; here, give the quantity a name"
             raise InputError(f"{message}, such as r[{study.index}] or D", key=key)
-    for term in terms(*nodes):
-        if term.name not in sequences:
+    for name in sequence_names(*nodes):
+        if name not in sequences:
             raise InputError(
-                f"unknown sequence {term.name}{suggestion(term.name, sequences)}; a sequence "
+                f"unknown sequence {name}{suggestion(name, sequences)}; a sequence "
                 "must occur in recurrence.step or recurrence.always",
                 key=key,
             )

@@ -1,0 +1,198 @@
+"""Computed indices and limits: that they are integers, and from which t on their terms exist."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import TypeAlias
+
+from proofs.errors import InputError
+from proofs.formula.text import text
+from proofs.formula.tree import (
+    ZERO,
+    BoundVariable,
+    Expr,
+    If,
+    Index,
+    Named,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    T,
+    TermAt,
+    children,
+    depends_on_index,
+    expand,
+    free_variables,
+    lift,
+    substitute,
+    symbols,
+    walk,
+    whole_number,
+)
+
+Floors: TypeAlias = Mapping[Expr, int]
+"""Numbers that the index, some parameters and some bound variables do not go below."""
+MOST_CASES = 6
+
+
+def require_integers(nodes: Iterable[Expr | Rel], integers: Set[str], index: str) -> None:
+    for node in walk(*nodes):
+        if isinstance(node, TermAt):
+            role, places = f"the index of {text(node, index)}", [node.index]
+        elif isinstance(node, Over):
+            role, places = f"a limit of this {node.name}", [node.low, node.high]
+        else:
+            continue
+        for place in places:
+            if (part := _fractional_part(place, integers)) is None:
+                continue
+            shown = text(part, index)
+            fix = f"round it, as in floor({shown}) or ceil({shown})"
+            if isinstance(part, Sym):
+                fix = f"add integer({shown}) to `assume`"
+                if len(shown) == 1 and shown.islower():
+                    fix += f'. If {shown} is the index, put index = "{shown}" at the top'
+            raise InputError(f"{role} must be an integer, and {shown} need not be one; {fix}")
+
+
+def _fractional_part(expr: Expr, integers: Set[str]) -> Expr | None:
+    """The part that keeps a formula from being an integer by its form."""
+    match expr:
+        case Index() | BoundVariable() | Op("floor" | "ceil", _):
+            return None
+        case Sym(name) if name in integers:
+            return None
+        case Op("+" | "*" | "neg" | "min" | "max" | "abs", parts):
+            pass
+        case If(_, then, otherwise):
+            parts = (then, otherwise)
+        case Named(_, body):
+            parts = (body,)
+        case _:
+            return expr if whole_number(expr) is None else None
+    return next(filter(None, (_fractional_part(part, integers) for part in parts)), None)
+
+
+def floors_of(assume: Iterable[Rel]) -> dict[Expr, int]:
+    """What assumptions such as `T >= 1` and `0 < m <= T` say."""
+    floors: dict[Expr, int] = {}
+    for rel in 2 * [relation.ascending() for relation in assume]:
+        if isinstance(rel.right, Sym) and (low := least(expand(rel.left), floors)) is not None:
+            floors[rel.right] = max(low, floors.get(rel.right, low))
+    return floors
+
+
+def least(expr: Expr, floors: Floors, cases: int = MOST_CASES) -> int | None:
+    """A number that the formula does not go below where it is defined, if its form shows one."""
+    form = linear_form(expr)
+    total = form.pop(None, 0)
+    for atom, weight in form.items():
+        if cases and isinstance(atom, Op) and atom.name in ("min", "max"):
+            others = (weight * (arg - atom) + expr for arg in atom.args)
+            found = [least(other, floors, cases - 1) for other in others]
+            known = [low for low in found if low is not None]
+            if (atom.name == "max") == (weight > 0):
+                return max(known, default=None)
+            return min(known) if len(known) == len(found) else None
+    for atom, weight in form.items():
+        low = floors.get(atom) if atom else None
+        if isinstance(atom, Op) and atom.name in ("*", "/", "^", "floor", "ceil", "abs", "sqrt"):
+            low = 0 if all(_is_nonnegative(arg, floors, cases) for arg in atom.args) else None
+        if low is None or weight < 0:
+            return None
+        total += weight * low
+    return total
+
+
+def _is_nonnegative(expr: Expr, floors: Floors, cases: int = MOST_CASES) -> bool:
+    return (low := least(expr, floors, cases)) is not None and low >= 0
+
+
+def linear_form(expr: Expr) -> dict[Expr | None, int]:
+    """The whole multiples of its parts that a formula adds up. None stands for the number 1."""
+    form: Counter[Expr | None] = Counter()
+    pending = [(expr, 1)]
+    while pending:
+        part, weight = pending.pop()
+        match part:
+            case _ if (number := whole_number(part)) is not None:
+                form[None] += weight * number
+            case Op("+", summands):
+                pending += ((summand, weight) for summand in summands)
+            case Op("neg", (inner,)):
+                pending.append((inner, -weight))
+            case Op("*", (factor, inner)) if (number := whole_number(factor)) is not None:
+                pending.append((inner, weight * number))
+            case _:
+                form[part] += weight
+    return {part: weight for part, weight in form.items() if weight}
+
+
+def existence(relations: Iterable[Rel], start: int, floors: Floors) -> list[Rel]:
+    """The conditions under which each term exists and no minimum or maximum is empty."""
+    known = {**floors, T: start}
+    looking = (r for r in relations if any(isinstance(p, TermAt | Over) for p in walk(r)))
+    found = (need for relation in looking for need in _needs(expand(relation), start, known))
+    return list(dict.fromkeys(found))
+
+
+def _needs(node: Expr | Rel, start: int, floors: Floors) -> Iterator[Rel]:
+    """Each need is `a >= b`, and can be evaluated wherever those before it hold."""
+    found: list[Rel] = []
+    match node:
+        case If(condition, then, otherwise):
+            found += _needs(condition, start, floors)
+            found += (_only_if(condition, need) for need in _needs(then, start, floors))
+            for need in _needs(otherwise, start, floors):
+                found.append(Rel(">=", If(condition, need.right, need.left), need.right))
+        case Over(name, body, variable, low, high):
+            found += (*_needs(low, start, floors), *_needs(high, start, floors))
+            extremum, filled = name.endswith("_over"), Rel(">=", high, low)
+            found += [filled] if extremum else []
+            inner = {leaf: floor for leaf, floor in floors.items() if leaf != variable}
+            inner |= {} if (floor := least(low, floors)) is None else {variable: floor}
+            for need in _needs(body, start, inner):
+                worst = _at_worst(need, node)
+                if not _is_met(worst, floors):
+                    sure = extremum or _is_met(filled, floors)
+                    found.append(worst if sure else _only_if(filled, worst))
+        case _:
+            found += (need for part in children(node) for need in _needs(part, start, floors))
+            found += [Rel(">=", node.index, lift(start))] if isinstance(node, TermAt) else []
+    return (need for need in found if not _is_met(need, floors))
+
+
+def _is_met(need: Rel, floors: Floors) -> bool:
+    return _is_nonnegative(need.left - need.right, floors)
+
+
+def _only_if(condition: Rel, need: Rel) -> Rel:
+    return Rel(">=", If(condition, need.left, need.right), need.right)
+
+
+def _at_worst(need: Rel, over: Over) -> Rel:
+    """The need for the whole of a range that is not empty."""
+    gap, variable = need.left - need.right, over.variable
+    form = linear_form(gap)
+    weight = form.pop(variable, 0)
+    if variable in free_variables(*filter(None, form)):
+        return Rel(">=", Over("min_over", gap, variable, over.low, over.high), ZERO)
+    return substitute(need, {variable: over.low if weight > 0 else over.high})
+
+
+def first_met(need: Rel) -> int | None:
+    """The 2 of `t - 2 >= 0`."""
+    form = linear_form(need.left - need.right)
+    constant = form.pop(None, 0)
+    return -constant if form == {T: 1} else None
+
+
+def is_never_met(need: Rel) -> bool:
+    """Whether a numbered term is missing whenever it is asked for."""
+    left = need.left
+    while isinstance(left, If) and left.otherwise == need.right:
+        left = left.then
+    gap = left - need.right
+    return not (symbols(gap) or depends_on_index(gap)) and _is_nonnegative(-gap - 1, {})
