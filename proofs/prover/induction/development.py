@@ -22,7 +22,7 @@ from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 from proofs.study.steps import reach
 
-MOST_UNROLLED, SIMULATED_STEPS = 40, 12
+MOST_UNROLLED, SIMULATED_STEPS, MOST_AHEAD = 40, 12, 2
 
 
 @dataclass(frozen=True)
@@ -71,16 +71,27 @@ class Development:
         key = (hints, target, lowest)
         if key not in self._obligations:
             self.budget.check_time()
-            integers: frozenset[Expr] = frozenset([T, *map(Sym, self.conjecture.integers)])
-            hypotheses = tuple(gather(self.conjecture, hints, target, lowest))
-            goals = instance(hints[-1].statement, target)
-            # Lemmas that do not bear on the goals leave the obligation as it was without them.
-            if (hypotheses, goals) not in self._obligations:
-                self._obligations[hypotheses, goals] = Obligation(
-                    hypotheses, goals, integers
-                ).leaner()
-            self._obligations[key] = self._obligations[hypotheses, goals]
+            found = self._looking_ahead(hints, target, lowest, 0)
+            if point := found.failure:
+                # Later steps may rule the point out, as d[t+1] ≥ 0 limits what d[t] can lose.
+                farthest = self._looking_ahead(hints, target, lowest, MOST_AHEAD)
+                if farthest is not found and not farthest.admits(point):
+                    near = self._looking_ahead(hints, target, lowest, 1)
+                    found = farthest if near.failure else near
+            self._obligations[key] = found
         return self._obligations[key]
+
+    def _looking_ahead(
+        self, hints: tuple[Hint, ...], target: Position, lowest: int | None, ahead: int
+    ) -> Obligation:
+        integers: frozenset[Expr] = frozenset([T, *map(Sym, self.conjecture.integers)])
+        hypotheses = tuple(gather(self.conjecture, hints, target, lowest, ahead))
+        goals = instance(hints[-1].statement, target)
+        # Lemmas that do not bear on the goals leave the obligation as it was without them.
+        if (hypotheses, goals) not in self._obligations:
+            whole = Obligation(hypotheses, goals, integers)
+            self._obligations[hypotheses, goals] = whole if ahead else whole.leaner()
+        return self._obligations[hypotheses, goals]
 
     def _step(self, hints: tuple[Hint, ...], bases: int) -> Obligation:
         return self.obligation(hints, Position(min(bases, 1)), self.start + max(bases - 1, 0))
@@ -158,7 +169,7 @@ class Development:
             for k in range(SIMULATED_STEPS + 1)
         ]
         hint = Hint(tuple(relation for end in ends for relation in end))
-        return self.obligation((hint,), Position(self.start, fixed=True), None)
+        return self._looking_ahead((hint,), Position(self.start, fixed=True), None, 0)
 
     def seems_true(self, hint: Hint) -> bool:
         """Whether the statement holds along the first steps of sampled sequences."""

@@ -24,7 +24,7 @@ def explain(development: Development, claim: Hint, hints: list[Hint], timed_out:
     if failure := development.failures.get(claim):
         lines += [
             _open(failure, index),
-            _advice(failure, bool(development.conjecture.recurrence.step)),
+            _advice(failure, bool(development.conjecture.recurrence.sequences)),
         ]
     return "\n".join(lines)
 
@@ -56,7 +56,7 @@ def _open(failure: Failure, index: str) -> str:
     return sentence
 
 
-def _advice(failure: Failure, has_steps: bool) -> str:
+def _advice(failure: Failure, has_sequences: bool) -> str:
     if failure.stuck.why in ("denominator", "domain"):
         return (
             "Try: add a condition to `assume` or `when`, or an `invariant`, that gives this sign."
@@ -66,11 +66,13 @@ def _advice(failure: Failure, has_steps: bool) -> str:
             "It held at every sample point.\nTry: state an intermediate inequality as an"
             " `invariant`, or split the parameters' range over several claims with `when`."
         )
-    if failure.target.fixed or not has_steps:
+    if not has_sequences:
         return (
             "Try: look at that point, and exclude it with `when` if the claim is not meant there."
         )
+    # The point obeys the hypotheses only at the indices shown.
     return (
-        "That is no counterexample: the sequence may never reach that point.\nTry: an"
-        " `invariant` that excludes it or is stronger than the claim, or `rateproof find`."
+        "That is no counterexample: the hypotheses at other indices may rule that point out.\nTry:"
+        " an `invariant` that says what they imply or is stronger than the claim, or"
+        " `rateproof find`."
     )

@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
 from proofs.budget import Budget, OutOfWork
 from proofs.certificate.proof import ByAssumption, ByRecall, Fact
-from proofs.formula.tree import ZERO, Expr, If, Op, Rel, Term, terms, walk
+from proofs.formula.tree import (
+    ZERO,
+    Expr,
+    If,
+    Op,
+    Rel,
+    Term,
+    depends_on_index,
+    lift,
+    substitute,
+    terms,
+    walk,
+)
 from proofs.prover.algebra.context import Context
 from proofs.prover.facts import integers
 from proofs.prover.facts.cloud import Cloud
@@ -51,16 +64,33 @@ class Obligation:
         constraints = [h.constraint for h in hypotheses] + [Constraint(c.claim) for c in self.cases]
         return Cloud.drawn(self.order, tuple(constraints), self.integers)
 
-    def leaner(self) -> Obligation:
-        """Without the steps, if lemmas that span a step seem to say all that the goals need."""
-        spanning = any(
-            isinstance(h.rule, ByRecall) and len({term.offset for term in terms(h.relation)}) > 1
-            for h in self.hypotheses
+    @cached_property
+    def failure(self) -> dict[Expr, float] | None:
+        """A sample point at which a goal is false."""
+        return next(filter(None, map(self.cloud.failure, self.goals)), None)
+
+    def admits(self, point: dict[Expr, float]) -> bool:
+        """Whether the other variables can be given values that satisfy the hypotheses."""
+        values = {leaf: lift(Fraction(value)) for leaf, value in point.items()}
+        constraints = tuple(
+            Constraint(
+                substitute(c.relation, values), tuple(substitute(g, values) for g in c.guards)
+            )
+            for c in (h.constraint for h in self.hypotheses)
+            if not point.keys() >= set(c.leaves)
         )
-        if spanning:
-            kept = tuple(h for h in self.hypotheses if not h.is_step)
-            lean = replace(self, hypotheses=kept)
-            if len(lean.cloud) and not any(map(lean.cloud.failure, self.goals)):
+        others = [leaf for leaf in self.order if leaf not in point]
+        return bool(others and len(Cloud.drawn(others, constraints, self.integers)))
+
+    def leaner(self) -> Obligation:
+        """Without the steps, if lemmas that span a step, or that give a numbered term of the
+        goals, seem to say all that the goals need."""
+        recalled = [terms(h.relation) for h in self.hypotheses if isinstance(h.rule, ByRecall)]
+        spanning = any(len({term.offset for term in found}) > 1 for found in recalled)
+        numbered = set() if depends_on_index(*self.goals) else set(terms(*self.goals))
+        if spanning or any(map(numbered.intersection, recalled)):
+            lean = replace(self, hypotheses=tuple(h for h in self.hypotheses if not h.is_step))
+            if len(lean.cloud) and not lean.failure:
                 return lean
         return self
 
