@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from proofs.formula.program import Frame, Program
 from proofs.formula.tree import Expr, Sym
 
 NAN, FALSE, TRUE = arb.nan(), arb(0), arb(1)
+LONGEST_EXACT_BINOMIAL = 200
 
 # python-flint has one precision for the whole process, and executors may run tasks on threads.
 _PRECISION_LOCK = RLock()
@@ -76,6 +78,25 @@ def _power(base: arb, exponent: arb) -> arb:
     return NAN
 
 
+def _is_count(n: arb) -> bool:
+    return bool(n.is_integer() and FALSE <= n < 2**63)
+
+
+def _factorial(n: arb) -> arb:
+    return arb.fac_ui(int(n.unique_fmpz())) if _is_count(n) else NAN
+
+
+def _binomial(top: arb, bottom: arb) -> arb:
+    if not (_is_count(top) and _is_count(bottom)):
+        return NAN
+    n, k = int(top.unique_fmpz()), int(bottom.unique_fmpz())
+    if k > n:
+        return FALSE
+    if min(k, n - k) <= LONGEST_EXACT_BINOMIAL:
+        return arb(math.comb(n, k))
+    return arb.fac_ui(n) / (arb.fac_ui(k) * arb.fac_ui(n - k))
+
+
 def _choose(condition: arb, then: arb, otherwise: arb) -> arb:
     return NAN if condition.is_nan() else otherwise if condition.is_zero() else then
 
@@ -96,6 +117,8 @@ BALLS = Arithmetic[arb](
     minimum=arb.min,
     maximum=arb.max,
     floor=arb.floor,
+    factorial=_factorial,
+    binomial=_binomial,
     times_pi=lambda x: arb.pi() * x,
     vanish=lambda x: NAN if x.is_nan() else FALSE,
     positive=lambda x: TRUE if x > FALSE else FALSE if x <= FALSE else NAN,

@@ -14,6 +14,7 @@ from flint import arb, fmpq
 from numerics.arithmetic.balls import NAN, precision, rising
 from numerics.arithmetic.closed import MAX_BITS, PI, Closed, Intractable
 from proofs.formula.operators import Arithmetic
+from proofs.formula.rationals import FRACTIONS
 
 MAX_RATIONAL_BITS = 1 << 18
 
@@ -122,6 +123,18 @@ def _floor(x: Number) -> fmpq:
     raise Intractable
 
 
+def _counting(count: Callable[..., Fraction]) -> Callable[..., Exact]:
+    def apply(*args: Number) -> Exact:
+        if any(_sign(n) < 0 or _sign(_subtract(n, _floor(n))) for n in args):
+            return NoValue.UNDEFINED
+        try:
+            return rational(count(*(fraction(_floor(n)) for n in args)))
+        except OverflowError:
+            return NoValue.UNKNOWN
+
+    return apply
+
+
 def _strict(operation: Callable[..., Exact]) -> Callable[..., Exact]:
     """Pass failures on. One undefined argument makes the result undefined."""
 
@@ -164,6 +177,8 @@ EXACT: Arithmetic[Exact] = Arithmetic(
     minimum=_strict(lambda x, y: x if _sign(_subtract(x, y)) < 0 else y),
     maximum=_strict(lambda x, y: y if _sign(_subtract(x, y)) < 0 else x),
     floor=_strict(_floor),
+    factorial=_strict(_counting(FRACTIONS.factorial)),
+    binomial=_strict(_counting(FRACTIONS.binomial)),
     times_pi=_strict(lambda x: _multiply(PI, x)),
     vanish=_strict(lambda _: ZERO),
     positive=_strict(lambda x: ONE if _sign(x) > 0 else ZERO),

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, fmpq
 
-from numerics.arithmetic.balls import precision
+from numerics.arithmetic.balls import BALLS, precision
 from proofs.formula.operators import Arithmetic
 
 End: TypeAlias = Any
@@ -269,6 +269,22 @@ def _floor(x: Interval) -> Interval:
     return Interval(low, high, not finite(low), not finite(high), x.partial)
 
 
+def _counting(count: Callable[..., arb], least: fmpq) -> Callable[..., Interval]:
+    """An interval that is no point holds fractions, at which there is no value."""
+
+    def apply(*args: Interval) -> Interval:
+        if all(n.is_point and n.low.q == 1 for n in args):
+            with precision(EXACT_BITS):
+                value = count(*(arb(n.low.p) for n in args))
+                if value.is_finite():
+                    low, high = _outward(value, -1), _outward(value, 1)
+                    partial = any(n.partial for n in args)
+                    return Interval(low, high, False, not finite(high), partial)
+        return Interval(least, INFINITY, False, True, True)
+
+    return apply
+
+
 def _choose(condition: Interval, then: Interval, otherwise: Interval) -> Interval:
     value = then if condition.low else then.hull(otherwise) if condition.high else otherwise
     return value._replace(partial=True) if condition.partial else value
@@ -293,6 +309,8 @@ INTERVALS = Arithmetic[Interval](
     minimum=_minimum,
     maximum=lambda x, y: negate(_minimum(negate(x), negate(y))),
     floor=_floor,
+    factorial=_counting(BALLS.factorial, ONE),
+    binomial=_counting(BALLS.binomial, ZERO),
     times_pi=lambda x: _increasing(lambda value: value * arb.pi(), x, -INFINITY),
     vanish=lambda x: FALSE._replace(partial=x.partial),
     positive=lambda x: _test(x, x.positive, x.high <= ZERO),

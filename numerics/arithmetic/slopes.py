@@ -73,6 +73,8 @@ def _registers(program: Program) -> Arithmetic[int]:
         minimum=partial(program.op, "min"),
         maximum=partial(program.op, "max"),
         floor=partial(program.op, "floor"),
+        factorial=partial(program.op, "factorial"),
+        binomial=partial(program.op, "binomial"),
         times_pi=partial(program.op, "pi"),
         vanish=partial(program.op, "vanish"),
         positive=partial(program.op, "positive"),

@@ -50,6 +50,9 @@ def multiple_precision(mp: MPContext) -> Arithmetic[Any]:
         real = base > 0 or (base < 0 and mp.isint(exponent)) or (base == 0 and exponent >= 0)
         return base**exponent if real and mp.mag(exponent) < MAX_MAGNITUDE else nan
 
+    def whole(*numbers: Any) -> bool:
+        return all(n >= 0 and mp.isint(n) and mp.mag(n) < 64 for n in numbers)
+
     return Arithmetic(
         number=lambda value: mp.mpf(value.numerator) / value.denominator,
         add=operator.add,
@@ -65,6 +68,8 @@ def multiple_precision(mp: MPContext) -> Arithmetic[Any]:
         minimum=min,
         maximum=max,
         floor=lambda x: mp.floor(x) if mp.isfinite(x) else nan,
+        factorial=lambda n: mp.factorial(n) if whole(n) else nan,
+        binomial=lambda n, k: mp.binomial(n, k) if whole(n, k) else nan,
         times_pi=lambda x: mp.pi * x,
         vanish=lambda x: x * 0,
         positive=lambda x: one if x > zero else zero if x <= zero else nan,

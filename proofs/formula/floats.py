@@ -5,6 +5,7 @@ NaN stands for "undefined", and infinity only for overflow.
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
@@ -41,6 +42,24 @@ def _choose(condition: Floats, then: Floats, otherwise: Floats) -> Floats:
     return np.where(condition == 1, then, np.where(condition == 0, otherwise, np.nan))
 
 
+def _counting(count: Callable[..., int]) -> Callable[..., Floats]:
+    def value(*numbers: float) -> float:
+        if not all(n >= 0 and float(n).is_integer() for n in numbers):
+            return math.nan
+        whole = count(*map(int, numbers))
+        return float(whole) if whole.bit_length() < 1024 else math.inf
+
+    return lambda *args: np.vectorize(value, otypes=[float])(*args)[()]
+
+
+def _binomial(n: int, k: int) -> int:
+    """Exact, or else past the largest double: it is at least (n/k)^k for k ≤ n/2."""
+    k = min(k, n - k)
+    if k <= 0:
+        return int(k == 0)
+    return math.comb(n, k) if k * math.log2(n / k) < 1024 else 1 << 1024
+
+
 FLOATS = Arithmetic[Floats](
     number=_number,
     add=operator.add,
@@ -56,6 +75,8 @@ FLOATS = Arithmetic[Floats](
     minimum=np.minimum,
     maximum=np.maximum,
     floor=np.floor,
+    factorial=_counting(lambda n: math.factorial(min(n, 171))),
+    binomial=_counting(_binomial),
     times_pi=lambda x: np.multiply(np.pi, x),
     vanish=lambda x: np.where(np.isnan(x), np.nan, 0.0),
     positive=_test(operator.gt),

@@ -70,6 +70,8 @@ CAUTIOUS = replace(
     number=_cautious_number,
     power=_cautious_power,
     exp=lambda x: _in_range(np.exp(x), False),
+    factorial=lambda n: _in_range(FLOATS.factorial(n), False),
+    binomial=lambda n, k: _in_range(value := FLOATS.binomial(n, k), value == 0),
     floor=lambda x: np.floor(x + ROUNDING * abs(x)),
 )
 """The values alone. NaN also stands for what doubles cannot be trusted with."""
@@ -148,6 +150,8 @@ MEASURES = Arithmetic[Measured](
     minimum=_extreme(CAUTIOUS.minimum),
     maximum=_extreme(CAUTIOUS.maximum),
     floor=_afresh(CAUTIOUS.floor),
+    factorial=_afresh(CAUTIOUS.factorial),
+    binomial=lambda n, k: Measured(CAUTIOUS.binomial(n.value, k.value)),
     times_pi=_afresh(CAUTIOUS.times_pi),
     vanish=_afresh(CAUTIOUS.vanish),
     positive=_test("<"),

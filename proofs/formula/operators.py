@@ -38,6 +38,9 @@ class Arithmetic(Generic[Value]):
     minimum: Callable[[Value, Value], Value]
     maximum: Callable[[Value, Value], Value]
     floor: Callable[[Value], Value]
+    factorial: Callable[[Value], Value]
+    binomial: Callable[[Value, Value], Value]
+    """Of whole numbers n, k ≥ 0. It is 0 for k > n."""
     times_pi: Callable[[Value], Value]
     vanish: Callable[[Value], Value]
     """Zero, wherever the argument is defined."""
@@ -112,7 +115,7 @@ class Operator:
     binding: Binding = Binding.ATOM
     """Of the plain form. With ATOM and some arguments, it is typed as a function: `plain(x)`."""
     latex: Latex | None
-    """None for the signs of arithmetic, whose layout depends on their neighbours."""
+    """None where the printer has a layout of its own, as for the signs of arithmetic."""
     coq: str
     sympy: str
     """Its name in SymPy or, where SymPy has no class for it, in the `operator` module."""
@@ -135,6 +138,10 @@ def _power_domain(base: Expr, exponent: Expr) -> Domain:
         (Rel("<=", ZERO, exponent), Rel("<=", ZERO, base)),
         (Rel("<", base, ZERO), Rel("==", exponent, call("floor", exponent))),
     )
+
+
+def _whole_numbers(*args: Expr) -> Domain:
+    return (tuple(r for n in args for r in (Rel("<=", ZERO, n), Rel("==", n, call("floor", n)))),)
 
 
 def _ceil(a: Arithmetic[Value]) -> Callable[[Value], Value]:
@@ -309,6 +316,26 @@ OPERATORS: Mapping[str, Operator] = {
         latex=Latex(r"\max", r"\{", r"\}"),
         coq="Rmax",
         sympy="Max",
+    ),
+    "factorial": Operator(
+        arity=1,
+        value=lambda a: a.factorial,
+        domain=_whole_numbers,
+        slope=lambda a, d: flat(a, d.result),
+        plain="factorial",
+        latex=None,
+        coq="factorial",
+        sympy="factorial",
+    ),
+    "binomial": Operator(
+        arity=2,
+        value=lambda a: a.binomial,
+        domain=_whole_numbers,
+        slope=lambda a, d: flat(a, d.result),
+        plain="binomial",
+        latex=None,
+        coq="binomial",
+        sympy="binomial",
     ),
     # In a program only leaves have no arguments, so there π multiplies the number 1.
     "pi": Operator(

@@ -11,9 +11,32 @@ from proofs.formula.operators import OPERATORS, Arithmetic
 from proofs.formula.program import Frame, Program
 from proofs.formula.tree import Expr, Num, Op, walk
 
+MOST_BITS = 1 << 17
+"""Of a factorial or a binomial coefficient that is worked out."""
+
 
 def _irrational(*_: object) -> NoReturn:
     raise ArithmeticError("not a fraction")
+
+
+def _whole(*numbers: Fraction) -> list[int]:
+    if any(n < 0 or n.denominator != 1 for n in numbers):
+        raise ArithmeticError("not a whole number")
+    return [n.numerator for n in numbers]
+
+
+def _factorial(number: Fraction) -> Fraction:
+    (n,) = _whole(number)
+    if n * n.bit_length() > MOST_BITS:
+        raise OverflowError
+    return Fraction(math.factorial(n))
+
+
+def _binomial(top: Fraction, bottom: Fraction) -> Fraction:
+    n, k = _whole(top, bottom)
+    if min(k, n - k) * n.bit_length() > MOST_BITS:
+        raise OverflowError
+    return Fraction(math.comb(n, k))
 
 
 FRACTIONS = Arithmetic[Fraction](
@@ -31,6 +54,8 @@ FRACTIONS = Arithmetic[Fraction](
     minimum=min,
     maximum=max,
     floor=lambda x: Fraction(math.floor(x)),
+    factorial=_factorial,
+    binomial=_binomial,
     times_pi=_irrational,
     vanish=lambda _: Fraction(0),
     positive=lambda x: x > 0,
@@ -38,7 +63,7 @@ FRACTIONS = Arithmetic[Fraction](
     zero=lambda x: x == 0,
     choose=lambda taken, then, otherwise: then if taken else otherwise,
 )
-"""It raises `ArithmeticError` where a value is undefined or may be irrational."""
+"""It raises `ArithmeticError` where a value is undefined, too long, or may be irrational."""
 
 
 def rational_value(expr: Expr) -> Fraction | None:

@@ -20,6 +20,8 @@ from proofs.formula.tree import (
     Sym,
     Term,
     TermAt,
+    depends_on_index,
+    rewrite,
     unshadowed,
 )
 
@@ -89,7 +91,8 @@ def _print(expr: Expr, index: str) -> tuple[str, int]:
             )
         case Over():
             over = unshadowed(expr, index)
-            return _call(over.name, (over.body, over.variable, over.low, over.high), index), ATOM
+            body = rewrite(over.body, lambda part: _with_index(part, index))
+            return _call(over.name, (body, over.variable, over.low, over.high), index), ATOM
         case If(condition, then, otherwise):
             branches = _operand(then, SUM, index), text(otherwise, index)
             return f"{branches[0]} if {text(condition, index)} else {branches[1]}", CONDITIONAL
@@ -98,6 +101,13 @@ def _print(expr: Expr, index: str) -> tuple[str, int]:
         case Op(name, args):
             return _call(name, args, index), ATOM
     raise TypeError(f"not a formula: {expr!r}")
+
+
+def _with_index(expr: Expr, index: str) -> Expr:
+    """In a summand, an abbreviation that depends on t is written with its index."""
+    if isinstance(expr, Named) and expr.name.isidentifier() and depends_on_index(expr):
+        return Term(expr.name.removesuffix(f"_{index}"))
+    return expr
 
 
 def _operation(row: Operator, args: tuple[Expr, ...], index: str) -> str:

@@ -196,6 +196,15 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
     return Fraction(round(10 ** (magnitude % 1 + 12))) * Fraction(10) ** (int(magnitude // 1) - 12)
 
 
+def _counted(n: Fraction, k: Fraction | None = None) -> Fraction:
+    """Roughly n!, or the binomial coefficient."""
+    top = int(abs(n))
+    factors = top if k is None else min(int(abs(k)), max(top - int(abs(k)), 0))
+    if factors > 4 * MAX_DIGITS or factors * _log10(n) > 8 * MAX_DIGITS:
+        return Fraction(10 ** (MAX_DIGITS + 1))
+    return Fraction(math.factorial(top) if k is None else math.comb(top, factors))
+
+
 _MAGNITUDES = replace(
     FRACTIONS,
     divide=lambda x, y: x / (y or 1),
@@ -203,6 +212,8 @@ _MAGNITUDES = replace(
     sqrt=lambda x: _power(x, Fraction(1, 2)),
     log=lambda x: Fraction(_log10(x) * math.log(10)),
     exp=lambda x: _power(Fraction(math.e), x),
+    factorial=_counted,
+    binomial=_counted,
     maximum=lambda x, y: max(x, y, key=abs),
 )
 """Rough values of bounded length, which are never undefined."""

@@ -10,7 +10,22 @@ from fractions import Fraction
 
 from proofs.formula.constants import factors, negated, summands
 from proofs.formula.operators import OPERATORS, Binding, Latex
-from proofs.formula.tree import Expr, If, Index, Named, Num, Op, Rel, Sym, Term, depends_on_index
+from proofs.formula.tree import (
+    BoundVariable,
+    Expr,
+    If,
+    Index,
+    Named,
+    Num,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    depends_on_index,
+    unshadowed,
+)
 from proofs.language import parse_formula
 from proofs.latex.names import subscripted, typeset
 
@@ -50,7 +65,7 @@ class Printer:
 
     def operand(self, expr: Expr, needed: int) -> str:
         printed, binding = self.print(expr)
-        if binding == SLASH and needed == PRODUCT:
+        if binding == SLASH and needed == PRODUCT and self.slashes:
             return replace(self, slashes=False).operand(expr, needed)
         return printed if binding >= needed else bracketed(printed)
 
@@ -67,18 +82,26 @@ class Printer:
                 return self.print(parse_formula(name, self.index))
             case Named(name, body) if depends_on_index(body):
                 return self._symbol(name, self.name(self.index))
-            case Sym(name) | Named(name, _):
+            case Sym(name) | Named(name, _) | BoundVariable(name):
                 return self._symbol(name)
             case Index():
                 return self._symbol(self.index)
             case Term(name, offset, fixed):
                 index = self.name(self.index) + (f"{offset:+}" if offset else "")
                 return self._symbol(name, str(offset) if fixed else index)
+            case TermAt(name, position):
+                index = self.inline(position)
+                return self._symbol(name, re.sub(r" ([-+]) ", r"\1", index))
+            case Over():
+                return self._over(unshadowed(expr, self.index)), SLASH
+            case Op("factorial", (argument,)):
+                return self.operand(argument, ATOM) + "!", POWER
+            case Op("binomial", (top, bottom)):
+                return rf"\binom{{{self.inline(top)}}}{{{self.inline(bottom)}}}", ATOM
             case If():
                 return self._cases(expr), SUM
             case Op("+" | "neg"):
-                terms = (f"{sign} {self.operand(term, SLASH)}" for sign, term in summands(expr))
-                return re.sub(r"^\+ |(?<=^-) ", "", " ".join(terms)), SUM
+                return self._sum(expr), SUM
             case Op("*"):
                 return self._product(factors(expr))
             case Op("/", (top, bottom)):
@@ -114,10 +137,35 @@ class Printer:
             return short, PRODUCT if "^" in short else ATOM
         return self._fraction(Num(Fraction(value.numerator)), Num(Fraction(value.denominator)))
 
+    def _sum(self, expr: Expr) -> str:
+        signed = list(summands(expr))
+        terms = []
+        for place, (sign, term) in enumerate(signed):
+            printed = self.operand(term, SLASH)
+            last = factors(term)[-1]
+            # After a minimum, a further term could be taken for a part of what is minimised.
+            if isinstance(last, Over) and last.name != "sum" and place + 1 < len(signed):
+                printed = bracketed(printed)
+            terms.append(f"{sign} {printed}")
+        return re.sub(r"^\+ |(?<=^-) ", "", " ".join(terms))
+
+    def _over(self, over: Over) -> str:
+        variable, low, high = map(self.inline, (over.variable, over.low, over.high))
+        if over.name in ("sum", "prod"):
+            head = rf"\{over.name}_{{{variable}={low}}}^{{{high}}}"
+        else:
+            head = rf"\{over.name[:3]}_{{{low} \le {variable} \le {high}}}"
+        body, binding = replace(self, slashes=False).print(over.body)
+        return f"{head} {body if binding >= SLASH else bracketed(body)}"
+
     def _product(self, parts: list[Expr]) -> tuple[str, int]:
         if (positive := negated(parts[0])) is not None:
             return "-" + self._product([*factors(positive), *parts[1:]])[0], SUM
-        return juxtaposed(self.operand(part, PRODUCT) for part in parts), PRODUCT
+        # A summand reaches to the end of the product, so only the last sum needs no brackets.
+        open_ended = isinstance(parts[-1], Over)
+        printed = [self.operand(part, PRODUCT) for part in parts[:-1]]
+        printed.append(self.operand(parts[-1], SLASH if open_ended else PRODUCT))
+        return juxtaposed(printed), SLASH if open_ended else PRODUCT
 
     def _fraction(self, top: Expr, bottom: Expr) -> tuple[str, int]:
         if (positive := negated(top)) is not None:
@@ -158,7 +206,7 @@ def juxtaposed(printed: Iterable[str]) -> str:
 
 
 def is_tall(printed: str) -> bool:
-    return r"\frac" in printed or r"\begin" in printed
+    return any(tall in printed for tall in (r"\frac", r"\begin", r"\sum", r"\prod", r"\binom"))
 
 
 def bracketed(printed: str, opening: str = "(", closing: str = ")") -> str:

@@ -60,7 +60,8 @@ class _Writer:
             return written
         for name, function in FUNCTIONS.items():
             if isinstance(value, function):
-                return call(name, *map(self.write, sympy.ordered(value.args)))
+                args = sympy.ordered(value.args) if name in ("min", "max") else value.args
+                return call(name, *map(self.write, args))
         if value in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
             raise InputError("a formula has no real value: look for a division by zero or the like")
         raise InputError(f"the result needs `{value}`, which the formula language cannot express")

@@ -54,6 +54,8 @@ MPMATH = {
     "floor": mp.floor,
     "min": min,
     "max": max,
+    "factorial": lambda n: mp.factorial(n) if n >= 0 and mp.isint(n) else None,
+    "binomial": lambda *n: mp.binomial(*n) if all(x >= 0 and mp.isint(x) for x in n) else None,
     "pi": lambda: +mp.pi,
 }
 X, Y = Sym("x"), Sym("y")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import cast
+from typing import NoReturn, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from numerics.simulation.machine.executable import Executable, Segment
 from numerics.simulation.machine.fusion import FUSED, FixedNumber, fused
 from numerics.simulation.machine.instructions import Do, Floats
 from numerics.simulation.numbers import nearest_double
+from proofs.errors import InputError
 from proofs.formula.operators import Arithmetic
 from proofs.formula.program import Frame, Program
 from proofs.formula.tree import PI, ZERO, Expr, Num, Rel, lift
@@ -115,6 +116,9 @@ class Assembler:
         def test(do: Do) -> Callable[[Cell], Cell]:
             return lambda x: apply(do, self.compute(ZERO), x)
 
+        def refuse(*_: Cell) -> NoReturn:
+            raise InputError("a factorial or a binomial that changes in a run cannot be simulated")
+
         return Arithmetic(
             number=lambda value: self.compute(Num(value)),
             add=partial(apply, Do.ADD),
@@ -130,6 +134,8 @@ class Assembler:
             minimum=partial(apply, Do.MIN),
             maximum=partial(apply, Do.MAX),
             floor=partial(apply, Do.FLOOR),
+            factorial=refuse,
+            binomial=refuse,
             times_pi=scaling(PI),
             vanish=scaling(ZERO),
             positive=test(Do.LESS),

@@ -13,7 +13,7 @@ from flint import arb
 
 from numerics.arithmetic.balls import ball, precision
 from numerics.sweep.kernel.affine import Affine, Truth, bound, total
-from numerics.sweep.kernel.assembly import Mask
+from numerics.sweep.kernel.assembly import FALSE, Mask
 from numerics.sweep.kernel.layout import pack
 from numerics.sweep.kernel.reals import Double, Packed, U
 from proofs.formula.operators import Arithmetic
@@ -155,6 +155,9 @@ def affine_forms(kind: type[Packed]) -> Arithmetic[Affine]:
         minimum=Affine.min,
         maximum=Affine.max,
         floor=Affine.floor,
+        # These are left to Arb, like all that the kernel cannot enclose.
+        factorial=lambda n: n.only(FALSE),
+        binomial=lambda n, k: (n + k).only(FALSE),
         times_pi=lambda x: literal(kind, arb.pi) * x,
         vanish=Affine.vanish,
         positive=Affine.positive,
