@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from typing import Literal
 
 from proofs.budget import Budget, OutOfWork
 from proofs.certificate.proof import ByAssumption, ByRecall, Fact
+from proofs.formula.ratio import constant_of
 from proofs.formula.tree import (
     ZERO,
     Expr,
@@ -26,7 +28,7 @@ from proofs.formula.tree import (
 from proofs.prover.algebra.context import Context
 from proofs.prover.facts import integers
 from proofs.prover.facts.cloud import Cloud
-from proofs.prover.facts.known import Contradiction, by_cases, two_cases
+from proofs.prover.facts.known import Contradiction, Known, by_cases, two_cases
 from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.prover.facts.store import OpenCase, UnmetCondition
 from proofs.prover.induction.hypotheses import Hypothesis, variable_order
@@ -179,9 +181,26 @@ class Obligation:
             raise
         except UnmetCondition as obstacle:
             raise self._domain_failure(obstacle) from None
+        self._bridge_later_terms(context)
         context.saturate()
         integers.tighten(context)
         return [self._show(context, goal, skipped) for goal in self.goals]
+
+    def _bridge_later_terms(self, context: Context) -> None:
+        """From a ≤ x ≤ b, for a term x later than those of the goals, conclude a ≤ b."""
+        ring, own = context.ring, terms(*self.goals)
+        for term in reversed(self.order):
+            if not isinstance(term, Term) or not _is_later(term, own):
+                continue
+            x = ring.variable(term)
+            lines = [(k, ring.coefficients(k.poly, x)[1:]) for k in context.knowns]
+            slopes = [
+                (k, constant_of(c[0])) for k, c in lines if len(c) == 1 and c[0].is_constant()
+            ]
+            for (lower, up), (upper, down) in product(slopes, slopes):
+                if down < 0 < up:
+                    both = Known.number(ring, -down) * lower + Known.number(ring, up) * upper
+                    context.add(both)
 
     def _show(self, context: Context, goal: Rel, skipped: list[UnmetCondition]) -> Fact:
         try:
@@ -220,6 +239,13 @@ class Obligation:
                 _disprove(context, items[count], claim)
                 return
             cloud = smaller
+
+
+def _is_later(term: Term, others: Sequence[Term]) -> bool:
+    alike = [other.offset for other in others if other.fixed == term.fixed]
+    return (
+        bool(alike) and term.offset > max(alike) and (not term.fixed or len(alike) == len(others))
+    )
 
 
 def _lemma_number(hypothesis: Hypothesis) -> int:
