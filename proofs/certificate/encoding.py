@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from fractions import Fraction
 from typing import Any
 
 from proofs.certificate.proof import (
+    ComputedPosition,
     Fact,
     FactBlock,
     Justification,
@@ -17,35 +18,49 @@ from proofs.certificate.proof import (
     ProductOf,
     Proof,
     Scaled,
+    SequenceDefinition,
     SignTerm,
     Squared,
     SumOf,
     within,
 )
-from proofs.checker import FORMAT, VERSION
+from proofs.checker import FORMAT, version_needed
 from proofs.formula.tree import (
+    BoundVariable,
     Expr,
     If,
     Index,
     Named,
     Num,
     Op,
+    Over,
     Rel,
     Sym,
     T,
     Term,
+    TermAt,
     expand,
     parameter,
+    term_at,
 )
 from proofs.study.conjecture import Conjecture, Recurrence
 
 Certificate = dict[str, Any]
-RULES = {rule.keyword: rule for rule in Justification.__subclasses__()}
+
+
+def _rules(kind: type[Justification]) -> Iterator[type[Justification]]:
+    for rule in kind.__subclasses__():
+        yield from [rule] if hasattr(rule, "keyword") else _rules(rule)
+
+
+RULES = {rule.keyword: rule for rule in _rules(Justification)}
 
 
 def to_json(proof: Proof) -> Certificate:
+    """In the first version of the format that has all that the proof uses."""
     lemmas = [
         {
+            **_unless_empty("variables", [variable.name for variable in lemma.variables]),
             "when": encode_relations(lemma.when),
             "statement": encode_relations(lemma.statement),
             "bases": [_encode_block(base, fact_ids(base)) for base in lemma.bases],
@@ -53,8 +68,19 @@ def to_json(proof: Proof) -> Certificate:
         }
         for lemma in proof.lemmas
     ]
-    theorem = encode_theorem(proof.theorem)
-    return {"format": FORMAT, "version": VERSION, "theorem": theorem, "lemmas": lemmas}
+    definitions = [
+        {"name": d.name, "formula": encode(expand(d.formula))} for d in proof.definitions
+    ]
+    content = {
+        "theorem": encode_theorem(proof.theorem),
+        **_unless_empty("definitions", definitions),
+        "lemmas": lemmas,
+    }
+    return {"format": FORMAT, "version": version_needed(content), **content}
+
+
+def _unless_empty(key: str, items: list[Any]) -> dict[str, Any]:
+    return {key: items} if items else {}
 
 
 def from_json(data: Certificate) -> Proof:
@@ -65,10 +91,15 @@ def from_json(data: Certificate) -> Proof:
             tuple(map(decode_relation, lemma["statement"])),
             tuple(_decode_block(base, {}) for base in lemma["bases"]),
             _decode_block(lemma["step"], {}),
+            tuple(map(BoundVariable, lemma.get("variables", ()))),
         )
         for lemma in data["lemmas"]
     )
-    return Proof(decode_theorem(data["theorem"]), tuple(lemmas))
+    definitions = (
+        SequenceDefinition(item["name"], decode(item["formula"]))
+        for item in data.get("definitions", ())
+    )
+    return Proof(decode_theorem(data["theorem"]), tuple(lemmas), tuple(definitions))
 
 
 def fact_ids(block: FactBlock) -> dict[Fact, int]:
@@ -86,6 +117,12 @@ def encode(node: Expr | Rel) -> Any:
             return ["t"]
         case Term(name, offset, fixed):
             return ["fixed" if fixed else "shift", name, offset]
+        case TermAt(name, index):
+            return ["at", name, encode(index)]
+        case BoundVariable(name):
+            return ["var", name]
+        case Over(name, body, variable, low, high):
+            return [name, encode(body), variable.name, encode(low), encode(high)]
         case Named(_, body):
             return encode(body)
         case If(condition, then, otherwise):
@@ -127,6 +164,12 @@ def decode(data: Any) -> Expr:
             return T
         case ["shift" | "fixed" as kind, name, offset]:
             return Term(name, offset, kind == "fixed")
+        case ["at", name, index]:
+            return term_at(name, decode(index))
+        case ["var", name]:
+            return BoundVariable(name)
+        case ["sum" | "prod" | "min_over" | "max_over" as name, body, variable, low, high]:
+            return Over(name, decode(body), BoundVariable(variable), decode(low), decode(high))
         case ["if", condition, then, otherwise]:
             return If(decode_relation(condition), decode(then), decode(otherwise))
     return Op(data[0], tuple(map(decode, data[1:])))
@@ -158,7 +201,11 @@ def _encode_block(block: FactBlock, ids: Mapping[Fact, int]) -> list[Any]:
             "id": ids[fact],
             "claim": encode(fact.claim),
             "rule": fact.rule.keyword,
-            **{key: _encode_field(key, value, ids) for key, value in vars(fact.rule).items()},
+            **{
+                key: _encode_field(key, value, ids)
+                for key, value in vars(fact.rule).items()
+                if value or key != "values"
+            },
         }
         for fact in block
     ]
@@ -168,7 +215,7 @@ def _decode_block(block: list[Any], outer: Mapping[int, Fact]) -> FactBlock:
     known = dict(outer)
     for data in block:
         rule = RULES[data["rule"]]
-        values = (_decode_field(key.name, data[key.name], known) for key in fields(rule))
+        values = (_decode_field(key.name, data.get(key.name, ()), known) for key in fields(rule))
         known[data["id"]] = Fact(decode_relation(data["claim"]), rule(*values))
     return tuple(known[data["id"]] for data in block)
 
@@ -176,10 +223,18 @@ def _decode_block(block: list[Any], outer: Mapping[int, Fact]) -> FactBlock:
 def _encode_field(key: str, value: Any, ids: Mapping[Fact, int]) -> Any:
     """A key means the same in every rule that has it. Those not named here hold plain JSON."""
     match key:
+        case "at" if isinstance(value, ComputedPosition):
+            return ["at", encode(value.index), [ids[bound] for bound in value.bounds]]
         case "at" if value:
             return ["fixed" if value.fixed else "shift", value.offset]
-        case "on":
+        case "on" | "over" | "index":
             return encode(value)
+        case "values":
+            return list(map(encode, value))
+        case "variable":
+            return value.name
+        case "block":
+            return _encode_block(value, ids)
         case "premises":
             return [ids[premise] for premise in value]
         case "multiplier" | "term":
@@ -191,6 +246,16 @@ def _encode_field(key: str, value: Any, ids: Mapping[Fact, int]) -> Any:
 
 def _decode_field(key: str, data: Any, known: Mapping[int, Fact]) -> Any:
     match key:
+        case "at" if data and data[0] == "at":
+            return ComputedPosition(decode(data[1]), tuple(known[number] for number in data[2]))
+        case "over" | "index":
+            return decode(data)
+        case "values":
+            return tuple(map(decode, data))
+        case "variable":
+            return BoundVariable(data)
+        case "block":
+            return _decode_block(data, known)
         case "at" if data:
             return Position(data[1], data[0] == "fixed")
         case "on":

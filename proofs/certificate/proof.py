@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar, Literal, TypeAlias
 
-from proofs.formula.tree import ZERO, Expr, Node, Rel, at, shift
+from proofs.formula.tree import ZERO, BoundVariable, Expr, Node, Over, Rel, at, shift, substitute
 from proofs.study.conjecture import Conjecture
 
 ABSURD = Rel("<", ZERO, ZERO)
@@ -28,6 +28,19 @@ class Position:
     def of(self, node: Node) -> Node:
         """The formula at this index."""
         return at(node, self.offset) if self.fixed else shift(node, self.offset)
+
+
+@dataclass(frozen=True)
+class ComputedPosition:
+    """Any index that is an integer by its form."""
+
+    index: Expr
+    bounds: tuple[Fact, ...]
+    """`start <= index` and, for the induction hypothesis, `index <` the index being proved."""
+
+    def of(self, node: Node) -> Node:
+        """The formula at this index."""
+        return at(node, self.index)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +63,7 @@ class Fact:
         if isinstance(self.rule, ByAssumption):
             return frozenset([self])
         inherited = frozenset[Fact]().union(*(fact.assumptions for fact in self.supports))
-        return inherited - set(self.rule.facts) if isinstance(self.rule, ByCases) else inherited
+        return inherited.difference(*self.rule.blocks)
 
 
 FactBlock: TypeAlias = tuple[Fact, ...]
@@ -112,6 +125,11 @@ class Justification:
         """The facts that it cites."""
         return ()
 
+    @property
+    def blocks(self) -> tuple[FactBlock, ...]:
+        """Its own blocks of facts, which are not known outside it."""
+        return ()
+
 
 @dataclass(frozen=True)
 class ByHypothesis(Justification):
@@ -120,7 +138,11 @@ class ByHypothesis(Justification):
     keyword = "given"
     source: HypothesisKind
     number: int
-    at: Position | None
+    at: Position | ComputedPosition | None
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return self.at.bounds if isinstance(self.at, ComputedPosition) else ()
 
 
 @dataclass(frozen=True)
@@ -130,8 +152,32 @@ class ByRecall(Justification):
     keyword = "recall"
     lemma: int
     number: int
-    at: Position
+    at: Position | ComputedPosition
     premises: tuple[Fact, ...] = ()
+    values: tuple[Expr, ...] = ()
+    """An integer for each of the lemma's variables."""
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        bounds = self.at.bounds if isinstance(self.at, ComputedPosition) else ()
+        return (*bounds, *self.premises)
+
+
+@dataclass(frozen=True)
+class ByDefinition(Justification):
+    """`term_at(name, index) == at(formula, index)`, for a sequence that the proof defines."""
+
+    keyword = "unfold"
+    name: str
+    index: Expr
+
+
+@dataclass(frozen=True)
+class ByCongruence(Justification):
+    """An equation whose sides differ only in parts that the premises say are equal."""
+
+    keyword = "congruence"
+    premises: tuple[Fact, ...]
 
     @property
     def facts(self) -> tuple[Fact, ...]:
@@ -186,6 +232,13 @@ class ByPiSeries(Justification):
 
 
 @dataclass(frozen=True)
+class ByExpSeries(Justification):
+    """r < exp(x) or exp(x) < r, for rationals r and x ≥ 0."""
+
+    keyword = "exp"
+
+
+@dataclass(frozen=True)
 class ByCases(Justification):
     """Two blocks that reach the claim or an absurdity: one if `on`, a <= b, and one if b < a."""
 
@@ -203,10 +256,66 @@ class ByCases(Justification):
     def facts(self) -> tuple[Fact, ...]:
         return (*self.cases[0], *self.cases[1])
 
+    @property
+    def blocks(self) -> tuple[FactBlock, ...]:
+        return self.cases
+
+
+@dataclass(frozen=True)
+class ByBlock(Justification):
+    """A block about a fresh integer k, which may assume `low <= k` and `k <= high`.
+
+    Every fact that mentions k must stand inside the block.
+    """
+
+    variable: BoundVariable
+    block: FactBlock
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return self.block
+
+    @property
+    def blocks(self) -> tuple[FactBlock, ...]:
+        return (self.block,)
+
+
+@dataclass(frozen=True)
+class ByDefinedTerms(ByBlock):
+    """X == X for an `Over` X, which is defined from here on: the block shows that its term is."""
+
+    keyword = "defined"
+
+
+@dataclass(frozen=True)
+class ByRangeBlock(ByBlock):
+    over: Over
+    """Gives the range."""
+    premises: tuple[Fact, ...] = ()
+    """`low <= high`, where the rule needs a term."""
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return (*self.premises, *self.block)
+
+
+@dataclass(frozen=True)
+class ByTerms(ByRangeBlock):
+    """Sums, or products, compare as their terms do. A strict claim needs a term, but 0 < prod."""
+
+    keyword = "termwise"
+
+
+@dataclass(frozen=True)
+class ByAttainment(ByRangeBlock):
+    """The block reaches the claim, and may also assume `over ==` its term at k."""
+
+    keyword = "attained"
+
 
 @dataclass(frozen=True)
 class ByAssumption(Justification):
-    """The assumption of the case that it stands in."""
+    """An assumption of the case or block that it stands in."""
 
     keyword = "case"
 
@@ -222,10 +331,28 @@ class Lemma:
     statement: tuple[Rel, ...]
     bases: tuple[FactBlock, ...]
     step: FactBlock
+    variables: tuple[BoundVariable, ...] = ()
+    """It holds for all integers in place of these, and so does its induction hypothesis."""
 
     @property
     def blocks(self) -> tuple[FactBlock, ...]:
         return (*self.bases, self.step)
+
+    def instance(
+        self, relation: Rel, position: Position | ComputedPosition, values: Iterable[Expr] = ()
+    ) -> Rel:
+        """One of its relations, with the index and the values put in all at once."""
+        apart = [BoundVariable(f"{variable.name}'") for variable in self.variables]
+        moved = position.of(substitute(relation, dict(zip(self.variables, apart, strict=True))))
+        return substitute(moved, dict(zip(apart, values, strict=True)))
+
+
+@dataclass(frozen=True)
+class SequenceDefinition:
+    """name[t] is the formula. No hypothesis, earlier definition or the formula has the name."""
+
+    name: str
+    formula: Expr
 
 
 @dataclass(frozen=True)
@@ -233,6 +360,7 @@ class Proof:
     theorem: Conjecture
     lemmas: tuple[Lemma, ...]
     """The last is the theorem."""
+    definitions: tuple[SequenceDefinition, ...] = ()
 
     @property
     def facts(self) -> list[Fact]:
@@ -240,10 +368,10 @@ class Proof:
 
 
 def within(block: Iterable[Fact]) -> Iterator[Fact]:
-    """The facts of a block in order, each after those inside its cases."""
+    """The facts of a block in order, each after those inside its own blocks."""
     for fact in block:
-        if isinstance(fact.rule, ByCases):
-            yield from within(fact.rule.facts)
+        for inner in fact.rule.blocks:
+            yield from within(inner)
         yield fact
 
 

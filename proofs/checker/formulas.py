@@ -1,9 +1,10 @@
-"""The checker's own formulas. Two are equal only if they are written alike."""
+"""The checker's own formulas. Two are equal only if they are written alike, but for the names of
+bound variables and the place of whole numbers in an index."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -26,17 +27,44 @@ class IndexVariable:
 
 
 @dataclass(frozen=True, slots=True)
-class IndexValue:
-    """The index t + offset or, when `fixed`, the index `offset`."""
+class FreeVariable:
+    """An integer that a lemma or a block of facts is about."""
 
-    offset: int
-    fixed: bool = False
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class BinderDepth:
+    """The variable of the aggregate that lies `depth` others further out (de Bruijn's index).
+
+    It has no name, so no substitution can capture it.
+    """
+
+    depth: int
 
 
 @dataclass(frozen=True, slots=True)
 class SequenceTerm:
+    """Build it with `term_at`."""
+
     name: str
-    at: IndexValue
+    index: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Aggregation:
+    """The sum, product, minimum or maximum of `body` over the integers from `low` to `high`."""
+
+    op: str
+    body: Formula
+    low: Formula
+    high: Formula
+    letter: str = field(compare=False)
+    """What its variable was called."""
+
+    def term(self, index: Formula) -> Formula:
+        """The body with `index` put for the variable."""
+        return _put(self.body, lambda leaf, depth: index if leaf == BinderDepth(depth) else leaf)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -73,7 +101,20 @@ class Relation:
     right: Formula
 
 
-Formula: TypeAlias = Rational | Parameter | IndexVariable | SequenceTerm | Application | Conditional
+Formula: TypeAlias = (
+    Rational
+    | Parameter
+    | IndexVariable
+    | FreeVariable
+    | BinderDepth
+    | SequenceTerm
+    | Application
+    | Conditional
+    | Aggregation
+)
+Substitution: TypeAlias = Mapping[Formula, Formula]
+"""What to put for t and for free variables, all at once."""
+AGGREGATES, EXTREMA = ("sum", "prod", "min_over", "max_over"), ("min_over", "max_over")
 
 
 def integer(value: int) -> Rational:
@@ -88,7 +129,7 @@ def minus(first: Formula, second: Formula) -> Application:
     return apply("+", first, apply("neg", second))
 
 
-ZERO, INDEX, PI = integer(0), IndexVariable(), apply("pi")
+ZERO, ONE, INDEX, PI = integer(0), integer(1), IndexVariable(), apply("pi")
 
 
 def whole_number(formula: Formula) -> int | None:
@@ -101,6 +142,28 @@ def whole_number(formula: Formula) -> int | None:
     return None
 
 
+def split_offset(index: Formula) -> tuple[Formula | None, int]:
+    """An index as the rest of a sum, if there is any, and its whole numbers added up."""
+    if (number := whole_number(index)) is not None:
+        return None, number
+    if not (isinstance(index, Application) and index.op == "+"):
+        return index, 0
+    pieces = [split_offset(summand) for summand in index.args]
+    rest = [base for base, _ in pieces if base is not None]
+    offset = sum(number for _, number in pieces)
+    return (apply("+", *rest) if len(rest) > 1 else rest[0] if rest else None), offset
+
+
+def term_at(name: str, index: Formula) -> SequenceTerm:
+    """`name[index]`, with the whole numbers of the index added up and put last."""
+    base, offset = split_offset(index)
+    if base is None:
+        return SequenceTerm(name, integer(offset))
+    if offset < 0:
+        return SequenceTerm(name, minus(base, integer(-offset)))
+    return SequenceTerm(name, apply("+", base, integer(offset)) if offset else base)
+
+
 def children(node: Formula | Relation) -> tuple[Formula | Relation, ...]:
     match node:
         case Application(_, args):
@@ -109,7 +172,23 @@ def children(node: Formula | Relation) -> tuple[Formula | Relation, ...]:
             return (condition, then, otherwise)
         case Relation(_, left, right):
             return (left, right)
+        case SequenceTerm(_, index):
+            return (index,)
+        case Aggregation(_, body, low, high):
+            return (body, low, high)
     return ()
+
+
+def head(node: Formula | Relation) -> object:
+    """All that there is to a node apart from its children."""
+    match node:
+        case Application(op) | Relation(op) | Aggregation(op):
+            return op, len(children(node))
+        case SequenceTerm(name):
+            return name
+        case Conditional():
+            return Conditional
+    return node
 
 
 def parts(*nodes: Formula | Relation) -> Iterator[Formula | Relation]:
@@ -120,24 +199,33 @@ def parts(*nodes: Formula | Relation) -> Iterator[Formula | Relation]:
         pending += children(node)
 
 
-def move(relation: Relation, to: IndexValue) -> Relation:
-    """The relation with `to` put for t."""
+def sequences_in(*nodes: Formula | Relation) -> set[str]:
+    return {part.name for part in parts(*nodes) if isinstance(part, SequenceTerm)}
 
-    def moved(formula: Formula) -> Formula:
-        match formula:
-            case Application(op, args):
-                return Application(op, tuple(map(moved, args)))
-            case Conditional(condition, then, otherwise):
-                return Conditional(move(condition, to), moved(then), moved(otherwise))
-            case SequenceTerm(name, IndexValue(offset, fixed=False)):
-                return SequenceTerm(name, IndexValue(offset + to.offset, to.fixed))
-            case IndexVariable() if to.fixed:
-                return integer(to.offset)
-            case IndexVariable() if to.offset:
-                return apply("+", INDEX, integer(to.offset))
-        return formula
 
-    return Relation(relation.op, moved(relation.left), moved(relation.right))
+def substitute(formula: Formula, values: Substitution) -> Formula:
+    return _put(formula, lambda leaf, _: values.get(leaf, leaf))
+
+
+def move(relation: Relation, values: Substitution) -> Relation:
+    left, right = substitute(relation.left, values), substitute(relation.right, values)
+    return Relation(relation.op, left, right)
+
+
+def _put(formula: Formula, new: Callable[[Formula, int], Formula], depth: int = 0) -> Formula:
+    """Replace each leaf. `new` is also told in how many bodies the leaf lies."""
+    match formula:
+        case Application(op, args):
+            return Application(op, tuple([_put(argument, new, depth) for argument in args]))
+        case SequenceTerm(name, index):
+            return term_at(name, _put(index, new, depth))
+        case Conditional(Relation(op, left, right), then, otherwise):
+            a, b, x, y = (_put(part, new, depth) for part in (left, right, then, otherwise))
+            return Conditional(Relation(op, a, b), x, y)
+        case Aggregation(_, body, low, high):
+            low, high = _put(low, new, depth), _put(high, new, depth)
+            return replace(formula, body=_put(body, new, depth + 1), low=low, high=high)
+    return new(formula, depth)
 
 
 def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
@@ -145,13 +233,18 @@ def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
     match node:
         case Rational(value):
             text, level = str(value), 1 if value < 0 else 4 if value.denominator == 1 else 2
-        case Parameter(name):
+        case Parameter(name) | FreeVariable(name):
             text, level = show_name(name), 4
         case IndexVariable():
             text, level = index, 4
-        case SequenceTerm(name, IndexValue(offset, fixed)):
-            place = offset if fixed else f"{index}{offset:+}" if offset else index
-            text, level = f"{show_name(name)}[{place}]", 4
+        case SequenceTerm(name, place):
+            base, offset = split_offset(place)
+            inside = f"{index}{offset:+}" if base == INDEX and offset else show(place, index)
+            text, level = f"{show_name(name)}[{inside}]", 4
+        case Aggregation(op, _, low, high):
+            variable = _unmistakable(node, index)
+            shown = (show(part, index) for part in (node.term(variable), variable, low, high))
+            text, level = f"{op}({', '.join(shown)})", 4
         case Conditional(condition, then, otherwise):
             text = f"{show(then, index, 1)} if {show(condition, index)} else "
             text, level = text + show(otherwise, index), 0
@@ -170,3 +263,14 @@ def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
         case Application(function, args):
             text, level = f"{function}({', '.join(show(a, index) for a in args)})", 4
     return text if level >= binding else f"({text})"
+
+
+def _unmistakable(node: Aggregation, index: str) -> FreeVariable:
+    """Its variable, with primes if the body uses that name for something else as well."""
+    named = Parameter | FreeVariable | SequenceTerm
+    taken = {part.name for part in parts(node.body) if isinstance(part, named)}
+    taken |= {index} if INDEX in parts(node.body) else set()
+    name = node.letter
+    while name in taken:
+        name += "'"
+    return FreeVariable(name)

@@ -3,26 +3,35 @@
 Each line reads `name: premises => conclusion`, for all real values of its letters.
 `integer(a)` asks that the form of `a` shows it to be an integer, and `numeral(n)` that n is one
 of 1, 2, 3, ... A power with a non-negative base has its usual value, with 0**0 = 1. The lines hold
-whichever real values the functions are given outside their domains.
+whichever real values the functions are given outside their domains. The limits of a sum,
+product, minimum or maximum must be integers by their form, and `f(k)` is any formula in k.
 """
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .formulas import (
+    AGGREGATES,
+    Aggregation,
     Application,
+    BinderDepth,
     Conditional,
     Formula,
+    FreeVariable,
     Parameter,
     Relation,
     apply,
     children,
+    head,
     integer,
     minus,
+    parts,
+    substitute,
 )
 
-STATEMENTS = """
+FIRST_STATEMENTS = """
 antisymmetry:     a <= b, b <= a => a == b
 integer_gap:      integer(a), integer(b), a < b => a + 1 <= b
 root_le:          numeral(n), 0 <= b, a**n <= b**n => a <= b
@@ -94,9 +103,60 @@ pow_bernoulli:    integer(e), 0 <= a, 0 <= e => 1 + e*(a - 1) <= a**e
 pow_concave:      0 < a, 0 < b, 0 <= e, e <= 1 => b**e <= a**e*(1 + e*(b - a)/a)
 pow_convex:       0 < a, 0 < b, 1 <= e => a**e*(1 + e*(b - a)/a) <= b**e
 """
+LATER_STATEMENTS = """
+exp_log:          0 < x => exp(log(x)) == x
+pow_exp:          0 < a => a**e == exp(e*log(a))
+pow_power:        0 < a, g == e*r => (a**e)**r == a**g
+pow_product:      0 < a, 0 < b, c == a*b => c**e == a**e*b**e
+pow_antitone:     0 < a, a <= b, e <= 0 => b**e <= a**e
+pow_negative:     0 < a, 0 < b, e <= 0 => a**e*(1 + e*(b - a)/a) <= b**e
+
+factorial_zero:   n == 0 => factorial(n) == 1
+factorial_step:   integer(m), 0 <= m, n == m + 1 => factorial(n) == n*factorial(m)
+factorial_sign:   integer(n), 0 <= n => 0 < factorial(n)
+binomial_zero:    integer(n), integer(j), 0 <= n, n < j => binomial(n, j) == 0
+binomial_sign:    integer(n), integer(j), 0 <= j, j <= n => 0 < binomial(n, j)
+binomial_value:   integer(j), integer(m), 0 <= j, 0 <= m, n == j + m
+                  => binomial(n, j)*(factorial(j)*factorial(m)) == factorial(n)
+binomial_step:    integer(j), integer(m), 0 <= j, 0 <= m, n == m + 1
+                  => binomial(n, j)*(n - j) == n*binomial(m, j)
+
+sum_empty:        h < l => sum(f(k), k, l, h) == 0
+sum_single:       l == h => sum(f(k), k, l, h) == f(h)
+sum_last:         l <= h, h == m + 1 => sum(f(k), k, l, h) == sum(f(k), k, l, m) + f(h)
+sum_first:        l <= h, m == l + 1 => sum(f(k), k, l, h) == f(l) + sum(f(k), k, m, h)
+sum_split:        l <= n, m <= h, n == m + 1
+                  => sum(f(k), k, l, h) == sum(f(k), k, l, m) + sum(f(k), k, n, h)
+sum_shift:        integer(d), l == m + d, h == n + d
+                  => sum(f(k), k, l, h) == sum(f(k + d), k, m, n)
+sum_constant:     l <= h + 1 => sum(c, k, l, h) == (h - l + 1)*c
+
+prod_empty:       h < l => prod(f(k), k, l, h) == 1
+prod_single:      l == h => prod(f(k), k, l, h) == f(h)
+prod_last:        l <= h, h == m + 1 => prod(f(k), k, l, h) == prod(f(k), k, l, m)*f(h)
+prod_first:       l <= h, m == l + 1 => prod(f(k), k, l, h) == f(l)*prod(f(k), k, m, h)
+prod_split:       l <= n, m <= h, n == m + 1
+                  => prod(f(k), k, l, h) == prod(f(k), k, l, m)*prod(f(k), k, n, h)
+prod_shift:       integer(d), l == m + d, h == n + d
+                  => prod(f(k), k, l, h) == prod(f(k + d), k, m, n)
+prod_constant:    l <= h + 1 => prod(c, k, l, h) == c**(h - l + 1)
+prod_exp:         => prod(exp(f(k)), k, l, h) == exp(sum(f(k), k, l, h))
+
+min_over_bound:   integer(i), l <= i, i <= h => min_over(f(k), k, l, h) <= f(i)
+min_over_single:  l == h => min_over(f(k), k, l, h) == f(h)
+min_over_last:    l <= m, h == m + 1
+                  => min_over(f(k), k, l, h) == min(min_over(f(k), k, l, m), f(h))
+max_over_bound:   integer(i), l <= i, i <= h => f(i) <= max_over(f(k), k, l, h)
+max_over_single:  l == h => max_over(f(k), k, l, h) == f(h)
+max_over_last:    l <= m, h == m + 1
+                  => max_over(f(k), k, l, h) == max(max_over(f(k), k, l, m), f(h))
+"""
+STATEMENTS = FIRST_STATEMENTS + LATER_STATEMENTS
 
 OPERATORS = {ast.Add: "+", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "=="}
+HOLE = FreeVariable("·")
+"""The k of `f(k)`. No certificate can name it."""
 
 
 @dataclass(frozen=True)
@@ -110,31 +170,49 @@ class ListedLemma:
 
     def instance(self, premises: Sequence[Relation], claim: Relation) -> dict[str, Formula] | None:
         """What to put for each letter so as to get these relations, if anything does."""
+        patterns = [*self.premises, self.conclusion]
+        pending = list(zip(patterns, [*premises, claim], strict=True))
         values: dict[str, Formula] = {}
-        pairs = zip([*self.premises, self.conclusion], [*premises, claim], strict=True)
-        return values if all(_matches(*pair, values) for pair in pairs) else None
+        uses = _match(pending, values)
+        if uses is None:
+            return None
+        letters: dict[Formula, Formula] = {Parameter(x): value for x, value in values.items()}
+        for argument, node in uses:
+            if substitute(values["f(k)"], {HOLE: substitute(argument, letters)}) != node:
+                return None
+        return values
 
 
-def _matches(
-    pattern: Formula | Relation, node: Formula | Relation, values: dict[str, Formula]
-) -> bool:
-    match pattern, node:
-        case Parameter(letter), _ if not isinstance(node, Relation):
-            return values.setdefault(letter, node) == node
-        case (Application(op), Application(other)) | (Relation(op), Relation(other)):
-            same_head = op == other and len(children(pattern)) == len(children(node))
-        case Conditional(), Conditional():
-            same_head = True
-        case _:
-            return pattern == node
-    pairs = zip(children(pattern), children(node), strict=False)
-    return same_head and all(_matches(*pair, values) for pair in pairs)
+def _match(
+    pending: Sequence[tuple[Formula | Relation, Formula | Relation]], values: dict[str, Formula]
+) -> list[tuple[Formula, Formula | Relation]] | None:
+    """Fill in `values`. What is left to compare is each `f(argument)` with its node."""
+    pending, uses = list(pending), []
+    while pending:
+        match pending.pop():
+            case Parameter(letter), node if not isinstance(node, Relation):
+                if values.setdefault(letter, node) != node or HOLE in parts(node):
+                    return None
+            case Application("f", (argument,)), node if not isinstance(node, Relation):
+                if argument == HOLE:
+                    values.setdefault("f(k)", node)
+                uses.append((argument, node))
+            case pattern, node if head(pattern) != head(node):
+                return None
+            case Aggregation() as pattern, Aggregation() as node:
+                pending += [(pattern.low, node.low), (pattern.high, node.high)]
+                pending.append((pattern.term(HOLE), node.term(HOLE)))
+            case pattern, node:
+                pending += zip(children(pattern), children(node), strict=True)
+    return list(uses)
 
 
 def _formula(node: ast.expr) -> Formula:
     match node:
         case ast.Constant(int(value)):
             return integer(value)
+        case ast.Name("k"):
+            return BinderDepth(0)
         case ast.Name(letter):
             return Parameter(letter)
         case ast.UnaryOp(ast.USub(), operand):
@@ -145,6 +223,8 @@ def _formula(node: ast.expr) -> Formula:
             return apply(OPERATORS[type(op)], _formula(left), _formula(right))
         case ast.IfExp(condition, then, otherwise):
             return Conditional(_relation(condition), _formula(then), _formula(otherwise))
+        case ast.Call(ast.Name(op), [body, _, low, high]) if op in AGGREGATES:
+            return Aggregation(op, _formula(body), _formula(low), _formula(high), "k")
         case ast.Call(ast.Name(function), args):
             return apply(function, *map(_formula, args))
     raise SyntaxError(ast.unparse(node))
@@ -168,12 +248,19 @@ def _lemma(statement: str) -> ListedLemma:
             case ast.expr():
                 relations.append(_relation(node))
     *premises, conclusion = relations
+    aggregates = [part for part in parts(conclusion) if isinstance(part, Aggregation)]
+    limits = [limit for part in aggregates for limit in (part.low, part.high)]
+    letters["integer"] += sorted({x.name for x in parts(*limits) if isinstance(x, Parameter)})
     return ListedLemma(
         tuple(letters["integer"]), tuple(letters["numeral"]), tuple(premises), conclusion
     )
 
 
-LEMMAS = {
-    name: _lemma(statement)
-    for name, _, statement in (line.partition(":") for line in STATEMENTS.splitlines() if line)
-}
+def _lemmas(statements: str) -> dict[str, ListedLemma]:
+    lines = re.findall(r"^(\w+):(.*(?:\n .*)?)", statements, re.MULTILINE)
+    return {name: _lemma(statement) for name, statement in lines}
+
+
+LATER_LEMMAS = _lemmas(LATER_STATEMENTS)
+"""Those that version 1 lacks."""
+LEMMAS = _lemmas(FIRST_STATEMENTS) | LATER_LEMMAS

@@ -8,7 +8,8 @@ NAME = re.compile(rf"{_PLAIN}|norm\({_PLAIN}\)|dot\({_PLAIN}, {_PLAIN}\)")
 INDEX_NAME = re.compile(r"[A-Za-z]+")
 _WORD = re.compile(
     "if|else|and|or|not|in|is|with|integer|real|pi|inf|infinity|oo|nan|true|false"
-    "|min|max|neg|sqrt|log|ln|log2|log10|exp|abs|floor|ceil|norm|dot|mean|sup",
+    "|min|max|neg|sqrt|log|ln|log2|log10|exp|abs|floor|ceil|norm|dot|mean|sup"
+    "|sum|prod|min_over|max_over|factorial|binomial",
     re.IGNORECASE,
 )
 

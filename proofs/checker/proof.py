@@ -1,12 +1,11 @@
 """A whole certificate: its theorem, and the induction that proves each of its lemmas."""
 
-from .formulas import IndexValue
+from .formulas import INDEX, ONE, Formula, apply, integer, sequences_in, show
 from .ledger import FactLedger
 from .rules import Situation, check_block
-from .syntax import Rejected, read_integer, read_list, read_record, require
+from .syntax import Rejected, read_formula, read_integer, read_list, read_name, read_record, require
 from .theorem import Statement, Theorem, read_statement, read_theorem
-
-FORMAT, VERSION = "rateproof-certificate", 1
+from .versions import FORMAT, VERSION, version_needed
 
 
 def check(certificate: object) -> Theorem:
@@ -23,37 +22,62 @@ def _check(certificate: object) -> Theorem:
     if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
         raise Rejected("this is not a rateproof certificate")
     version = read_integer(certificate.get("version"))
-    require(
-        version == VERSION, f"format version {version} is unknown; this checker reads {VERSION}"
-    )
-    record = read_record(certificate, {"format", "version", "theorem", "lemmas"})
+    known = 1 <= version <= VERSION
+    require(known, f"format version {version} is unknown; this checker reads up to {VERSION}")
+    record = read_record(certificate, {"format", "version", "theorem", "lemmas"}, "definitions")
+    fits = version == VERSION or version_needed(certificate) <= version
+    require(fits, f"the certificate uses what version {version} does not have")
     theorem = read_theorem(record["theorem"])
+    definitions = _read_definitions(record["definitions"], theorem)
+    start = theorem.start if version >= 2 else None
     statements: list[Statement] = []
     for data in read_list(record["lemmas"]):
-        lemma = read_record(data, {"when", "statement", "bases", "step"})
+        lemma = read_record(data, {"when", "statement", "bases", "step"}, "variables")
         statements.append(read_statement(lemma))
-        bases = read_list(lemma["bases"])
-        # The bases cover the first indices, and the step covers every later one.
-        for index, facts in enumerate(bases, theorem.start):
-            _check_part(facts, theorem, statements, IndexValue(index, fixed=True), None)
-        lowest = theorem.start + max(len(bases) - 1, 0)
-        _check_part(lemma["step"], theorem, statements, IndexValue(1 if bases else 0), lowest)
+        for target, lowest, facts in _cover(
+            read_list(lemma["bases"]), lemma["step"], theorem.start
+        ):
+            goal = statements[-1].at(target)
+            ledger = FactLedger(theorem.integers, start, goal.variables)
+            ledger.bound_below(INDEX, lowest)
+            here = Situation(
+                theorem,
+                definitions,
+                statements,
+                target,
+                lowest,
+                goal.when,
+                goal.conclusions,
+                ledger,
+            )
+            try:
+                check_block(here, facts, goal.conclusions)
+            except Rejected as reason:
+                part = f"base case {show(target)}" if lowest is None else "step"
+                raise Rejected(f"lemma {len(statements) - 1}, {part}: {reason}") from None
     require(statements[-1:] == [theorem.statement], "the last lemma is not the theorem")
     return theorem
 
 
-def _check_part(
-    facts: object,
-    theorem: Theorem,
-    statements: list[Statement],
-    target: IndexValue,
-    lowest: int | None,
-) -> None:
-    """A base case or the step of the last of the statements."""
-    goal = statements[-1].at(target)
-    here = Situation(theorem, statements, target, lowest, goal, FactLedger(theorem.integers))
-    try:
-        check_block(here, facts, goal.conclusions)
-    except Rejected as reason:
-        part = f"base case {target.offset}" if target.fixed else "step"
-        raise Rejected(f"lemma {len(statements) - 1}, {part}: {reason}") from None
+def _cover(
+    bases: list[object], step: object, start: int
+) -> list[tuple[Formula, int | None, object]]:
+    """The target, least t and facts of each part. The step covers every index after the bases."""
+    if not bases:
+        return [(INDEX, start, step)]
+    firsts = [(integer(index), None, facts) for index, facts in enumerate(bases, start)]
+    return [*firsts, (apply("+", INDEX, ONE), start + len(bases) - 1, step)]
+
+
+def _read_definitions(data: object, theorem: Theorem) -> dict[str, Formula]:
+    """Each names a sequence that nothing has spoken of, so it assumes nothing."""
+    definitions: dict[str, Formula] = {}
+    taken = theorem.sequences
+    for item in read_list(data):
+        record = read_record(item, {"name", "formula"})
+        name, formula = read_name(record["name"]), read_formula(record["formula"])
+        taken |= sequences_in(formula)
+        require(name not in taken, f"the defined sequence {name} is not fresh")
+        taken.add(name)
+        definitions[name] = formula
+    return definitions

@@ -41,11 +41,11 @@ def read_signed(term: object, ledger: FactLedger) -> tuple[Formula, KnownSign]:
             fact = ledger.fact(number)
             return minus(fact.right, fact.left), SIGN_OF_GAP[fact.op]
         case ["square", formula]:
-            return apply("^", read_formula(formula), integer(2)), NONNEGATIVE
+            return apply("^", read_formula(formula, ledger.variables), integer(2)), NONNEGATIVE
         case ["scale", formula, inner]:
             zero, sign = read_signed(inner, ledger)
             require(sign == ZERO, "only an equation may be scaled by any formula")
-            return apply("*", read_formula(formula), zero), ZERO
+            return apply("*", read_formula(formula, ledger.variables), zero), ZERO
         case ["power", inner, int(exponent)] if exponent >= 1:
             base, sign = read_signed(inner, ledger)
             return apply("^", base, integer(exponent)), SIGN_OF_POWER[sign]

@@ -7,23 +7,29 @@ from functools import lru_cache
 from typing import TypeAlias, TypeVar
 
 from .formulas import (
+    AGGREGATES,
     INDEX,
+    Aggregation,
     Application,
+    BinderDepth,
     Conditional,
     Formula,
-    IndexValue,
+    FreeVariable,
     Parameter,
     Rational,
     Relation,
     SequenceTerm,
+    apply,
+    integer,
+    term_at,
 )
 from .names import NAME
 
 Record: TypeAlias = Mapping[str, object]
 Item = TypeVar("Item")
 
-ARITY = {"/": 2, "^": 2, "min": 2, "max": 2, "pi": 0}
-ARITY |= dict.fromkeys(["neg", "sqrt", "log", "exp", "abs", "floor", "ceil"], 1)
+ARITY = {"/": 2, "^": 2, "min": 2, "max": 2, "binomial": 2, "pi": 0}
+ARITY |= dict.fromkeys(["neg", "sqrt", "log", "exp", "abs", "floor", "ceil", "factorial"], 1)
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
 
 
@@ -36,10 +42,11 @@ def require(condition: object, reason: str) -> None:
         raise Rejected(reason)
 
 
-def read_record(data: object, keys: Set[str]) -> Record:
-    if not isinstance(data, dict) or set(data) != keys:
+def read_record(data: object, keys: Set[str], optional: str | None = None) -> Record:
+    """The `optional` key holds a list, which may be left out when it is empty."""
+    if not isinstance(data, dict) or set(data) - {optional} != keys:
         raise Rejected(f"expected an object with exactly the keys {', '.join(sorted(keys))}")
-    return data
+    return {optional: [], **data} if optional else data
 
 
 def read_list(data: object) -> list[object]:
@@ -66,23 +73,37 @@ def read_name(data: object) -> str:
     return data
 
 
-def read_formula(data: object) -> Formula:
+def read_formula(data: object, free: Sequence[str] = (), bound: tuple[str, ...] = ()) -> Formula:
+    """It may use the variables `free`, and those `bound` around it, innermost first."""
+    if isinstance(data, str):
+        return _read_word(data)
     match data:
-        case str():
-            return _read_word(data)
-        case ["+" | "*" as op, *args] if len(args) >= 2:
-            return Application(op, tuple(map(read_formula, args)))
-        case [str(op), *args] if ARITY.get(op) == len(args):
-            return Application(op, tuple(map(read_formula, args)))
+        case [str(op), *args] if len(args) >= 2 if op in ("+", "*") else ARITY.get(op) == len(args):
+            return Application(op, tuple([read_formula(part, free, bound) for part in args]))
         case ["t"]:
             return INDEX
         case ["shift" | "fixed" as kind, name, offset]:
-            return SequenceTerm(read_name(name), IndexValue(read_integer(offset), kind == "fixed"))
+            return _read_term(kind, read_name(name), read_integer(offset))
+        case ["at", name, index]:
+            return term_at(read_name(name), read_formula(index, free, bound))
+        case ["var", str(name)] if name in bound:
+            return BinderDepth(bound.index(name))
+        case ["var", str(name)]:
+            require(name in free, f"there is no variable {name!a:.60} here")
+            return FreeVariable(name)
         case ["if", condition, then, otherwise]:
-            return Conditional(
-                read_relation(condition), read_formula(then), read_formula(otherwise)
-            )
+            branches = (read_formula(part, free, bound) for part in (then, otherwise))
+            return Conditional(read_relation(condition, free, bound), *branches)
+        case [str(op), body, name, first, last] if op in AGGREGATES:
+            low, high = read_formula(first, free, bound), read_formula(last, free, bound)
+            letter = read_name(name)
+            return Aggregation(op, read_formula(body, free, (letter, *bound)), low, high, letter)
     raise Rejected(f"not a formula: {data!r:.60}")
+
+
+@lru_cache(maxsize=1024)
+def _read_term(kind: str, name: str, offset: int) -> SequenceTerm:
+    return term_at(name, apply("+", INDEX, integer(offset)) if kind == "shift" else integer(offset))
 
 
 @lru_cache(maxsize=1024)  # A certificate repeats a few names and numbers thousands of times.
@@ -90,14 +111,15 @@ def _read_word(word: str) -> Rational | Parameter:
     return Rational(Fraction(word)) if NUMBER.fullmatch(word) else Parameter(read_name(word))
 
 
-def read_relation(data: object) -> Relation:
+def read_relation(data: object, free: Sequence[str] = (), bound: tuple[str, ...] = ()) -> Relation:
     match data:
-        case ["<" | "<=" | "==" as op, left, right]:
-            return Relation(op, read_formula(left), read_formula(right))
-        case [">" | ">=" as op, left, right]:
-            return Relation(op.replace(">", "<"), read_formula(right), read_formula(left))
+        case ["<" | "<=" | "==" | ">=" | ">" as op, first, second]:
+            left, right = read_formula(first, free, bound), read_formula(second, free, bound)
+            if op in (">", ">="):
+                return Relation(op.replace(">", "<"), right, left)
+            return Relation(op, left, right)
     raise Rejected(f"not a relation: {data!r:.60}")
 
 
-def read_relations(data: object) -> tuple[Relation, ...]:
-    return tuple(map(read_relation, read_list(data)))
+def read_relations(data: object, free: Sequence[str] = ()) -> tuple[Relation, ...]:
+    return tuple(read_relation(item, free) for item in read_list(data))

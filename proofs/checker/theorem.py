@@ -3,9 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .formulas import PI, Formula, IndexValue, Parameter, Relation, SequenceTerm, move, parts, show
+from .formulas import (
+    INDEX,
+    PI,
+    Formula,
+    Parameter,
+    Relation,
+    Substitution,
+    move,
+    parts,
+    sequences_in,
+    show,
+)
 from .names import INDEX_NAME, show_name, vectors_in
 from .syntax import Record, read_integer, read_list, read_name, read_record, read_relations, require
+from .versions import version_needed
 
 ONCE, AT_EVERY_INDEX = ("assume", "initial"), ("step", "always", "known")
 SOURCES = (*ONCE, *AT_EVERY_INDEX)
@@ -18,11 +30,15 @@ class Statement:
 
     when: tuple[Relation, ...]
     conclusions: tuple[Relation, ...]
+    variables: tuple[str, ...] = ()
+    """It holds for all integers in place of these."""
 
-    def at(self, position: IndexValue) -> "Statement":
+    def at(self, index: Formula) -> "Statement":
+        values: Substitution = {INDEX: index}
         return Statement(
-            tuple(move(relation, position) for relation in self.when),
-            tuple(move(relation, position) for relation in self.conclusions),
+            tuple(move(relation, values) for relation in self.when),
+            tuple(move(relation, values) for relation in self.conclusions),
+            self.variables,
         )
 
 
@@ -34,6 +50,8 @@ class Theorem:
     integers: frozenset[str]
     hypotheses: Mapping[str, tuple[Relation, ...]]
     statement: Statement
+    version: int
+    """The first version of the format that can state it."""
 
     @property
     def parts(self) -> list[Formula | Relation]:
@@ -46,7 +64,7 @@ class Theorem:
 
     @property
     def sequences(self) -> set[str]:
-        return {part.name for part in self.parts if isinstance(part, SequenceTerm)}
+        return sequences_in(*self.parts)
 
     def __str__(self) -> str:
         index = show_name(self.index)
@@ -77,7 +95,10 @@ class Theorem:
 
 
 def read_statement(record: Record) -> Statement:
-    statement = Statement(read_relations(record["when"]), read_relations(record["statement"]))
+    variables = tuple(map(read_name, read_list(record.get("variables", []))))
+    require(len(set(variables)) == len(variables), "a variable is listed twice")
+    when, conclusions = (read_relations(record[key], variables) for key in ("when", "statement"))
+    statement = Statement(when, conclusions, variables)
     require(statement.conclusions, "a statement is empty")
     return statement
 
@@ -95,9 +116,10 @@ def read_theorem(data: object) -> Theorem:
         frozenset(map(read_name, read_list(record["integers"]))),
         {source: read_relations(record[source]) for source in SOURCES},
         read_statement(record),
+        version_needed(record),
     )
     for source in ONCE:
-        moving = any(move(r, IndexValue(1)) != r for r in theorem.hypotheses[source])
+        moving = INDEX in parts(*theorem.hypotheses[source])
         require(not moving, f"`{source}` may not depend on the index")
     require(INDEX_NAME.fullmatch(theorem.index), "the name of the index is not made of letters")
     clash = any(theorem.index in (name, *vectors_in(name)) for name in theorem.parameters)

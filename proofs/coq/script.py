@@ -24,7 +24,7 @@ from proofs.certificate.proof import (
     Position,
 )
 from proofs.checker.lemmas import LEMMAS
-from proofs.checker.pi import pairs_needed
+from proofs.checker.series import pairs_needed
 from proofs.coq.assertions import Assertions
 from proofs.coq.formulas import ATOM, as_checked, digits
 from proofs.coq.library import letters, patterns

@@ -42,6 +42,8 @@ def coq_source(certificate: Certificate, conjecture: Conjecture | None = None) -
         checker.check(certificate)
     except checker.Rejected as reason:
         raise NotExportable(f"the checker rejects its certificate: {reason}") from None
+    if checker.version_needed(certificate) > 1:
+        raise NotExportable("its certificate uses the rules of version 2")
     proof = from_json(certificate)
     if conjecture and encode_theorem(conjecture) != encode_theorem(proof.theorem):
         raise NotExportable("its certificate proves another theorem")
