@@ -60,6 +60,8 @@ class BestConstant:
     formula: Expr | None = None
     """A proved value that depends on the parameters, where that is sharper than `proved`."""
     note: str = ""
+    monotone: bool = True
+    """If not, no value is best, and `proved` is one that works."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -12,19 +12,21 @@ from itertools import islice, product
 from proofs.discovery.answer import BestConstant, Constants
 from proofs.discovery.asymptotics.tightness import OBSTACLES, constant_formulas
 from proofs.discovery.dial import SMALLEST, Dial, simplest_between, surd_between
-from proofs.discovery.template import RUNGS, Template, direction_of, formal_directions
+from proofs.discovery.template import RUNGS, NotMonotone, Template, direction_of, formal_directions
+from proofs.discovery.weights import balancing_weights
 from proofs.discovery.workbench import Workbench
 from proofs.formula.constants import neat
 from proofs.formula.tree import ONE, ZERO, Comparison, Expr, Num, Rel, Sym, lift, symbols, terms
 from proofs.prover import holds
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim
+from proofs.study.steps import moving_terms
 
 COARSE, FINE = Fraction(1, 100), Fraction(1, 10**7)
 NEARBY = tuple(Fraction(1, n) for n in (1000, 100, 10, 2))
 MOST_FORMULAS, BISECTIONS = 5, 6
 GENEROSITY = (4, 2, 1, 100)
-MOST_STARTS = 60
+MOST_STARTS, MOST_WEIGHTS = 60, 24
 
 
 class ConstantSearch:
@@ -54,7 +56,11 @@ class ConstantSearch:
     def search(self) -> BestConstant:
         name, formula = self.name, None
         with self.bench.task():
-            self.direction = direction_of(self.template, name, self.dial)
+            try:
+                self.direction = direction_of(self.template, name, self.dial)
+            except NotMonotone as turning:
+                self._any_value(f"The claim is not monotone in {name}: {turning}.")
+                return self.found
             with self.bench.task(f"formulas for {name}", 0.45):
                 formula = self._formula()
             if formula:
@@ -65,6 +71,23 @@ class ConstantSearch:
                     self._number(formula)
         return self.found
 
+    def _any_value(self, note: str) -> None:
+        self.found = BestConstant(note=f"{note} So no value is best.", monotone=False)
+        with self.bench.task(f"values of {self.name} that work"):
+            if values := _first_proved(self.template, self._working_values()):
+                self.found = replace(self.found, proved=values[self.name])
+
+    def _working_values(self) -> Iterator[dict[str, Expr]]:
+        """A plain positive number if one will do."""
+        rungs = self.template.rungs(self.name, RUNGS)
+        rungs.sort(key=lambda rung: (rung <= 0, abs(rung.numerator) + rung.denominator))
+        numbers = ({self.name: lift(r)} for r in rungs if self.dial.state(r) == "passes")
+        yield from islice(numbers, 1)
+        yield from _weights(self.template, [self.name])
+        yield from numbers
+        for self.direction in (1, -1):
+            yield from ({self.name: formula} for formula in self.formulas())
+
     def formulas(self) -> Iterator[Expr]:
         """Where the claim is tight, and then multiples of that."""
         conjecture, tight = self.template.conjecture, list[Expr]()
@@ -74,6 +97,7 @@ class ConstantSearch:
         with suppress(*OBSTACLES):
             tight = constant_formulas(conjecture, Sym(self.name), self.direction, region)
         yield from tight
+        yield from (values[self.name] for values in _weights(self.template, [self.name]))
         for slack in (2, 4):
             for formula in tight[::-1][:3]:
                 if not is_number(formula) and region.nonnegative(formula):
@@ -249,14 +273,33 @@ def _rechecked(
 
 
 def _common_start(template: Template, names: list[str]) -> dict[str, Expr]:
-    choices = [list(dict.fromkeys(_starts(template, name, names))) for name in names]
-    places = sorted(product(*(range(len(values)) for values in choices)), key=sum)
-    for place in islice(places, MOST_STARTS):
-        values = {name: own[k] for name, own, k in zip(names, choices, place, strict=True)}
+    def candidates() -> Iterator[dict[str, Expr]]:
+        yield from _weights(template, names)
+        choices = [list(dict.fromkeys(_starts(template, name, names))) for name in names]
+        places = sorted(product(*(range(len(values)) for values in choices)), key=sum)
+        for place in islice(places, MOST_STARTS):
+            yield {name: own[k] for name, own, k in zip(names, choices, place, strict=True)}
+
+    return _first_proved(template, candidates())
+
+
+def _first_proved(template: Template, candidates: Iterable[dict[str, Expr]]) -> dict[str, Expr]:
+    doubtful = []
+    for values in candidates:
         case = template.case(values)
-        if case and not case.fails() and case.offer():
-            return values
-    return {}
+        if case and not case.fails():
+            if case.offer():
+                return values
+            doubtful.append((values, case))
+    return next((values for values, case in doubtful[:MOST_FORMULAS] if case.offer(2)), {})
+
+
+def _weights(template: Template, names: list[str]) -> Iterator[dict[str, Expr]]:
+    """For a claim that combines several terms, with an unknown among their weights."""
+    conjecture = template.conjecture
+    if conjecture and len(moving_terms(*conjecture.statement)) > 1:
+        found = balancing_weights(conjecture, names, template.bench.region(conjecture))
+        yield from islice(found, MOST_WEIGHTS)
 
 
 def _starts(template: Template, name: str, names: list[str]) -> Iterator[Expr]:

@@ -29,6 +29,10 @@ RUNGS = (
 )
 
 
+class NotMonotone(Exception):
+    """No value of the unknown is best. The message says how that shows."""
+
+
 @dataclass(frozen=True)
 class Template:
     bench: Workbench
@@ -139,21 +143,17 @@ def direction_of(template: Template, name: str, dial: Dial) -> int:
     formal, rungs = formal_directions(template, name), template.rungs(name, RUNGS)
     if len(formal) == 1:
         if formal == {1} and (good := dial.first_passing(r for r in rungs if r > 0)[1]):
-            _refuse_turning(template, name, dial, [-good, *(r for r in rungs if 0 < r <= good)])
+            _states(name, dial, [-good, *(r for r in rungs if 0 < r <= good)])
         return min(formal)
     # A formula that is not monotone may still give a claim that is, so values decide.
-    positive = _refuse_turning(template, name, dial, [rung for rung in rungs if rung > 0])
-    states = (
-        positive
-        if positive == ["passes", "fails"]
-        else _refuse_turning(template, name, dial, rungs)
-    )
+    positive = _states(name, dial, [rung for rung in rungs if rung > 0])
+    states = positive if positive == ["passes", "fails"] else _states(name, dial, rungs)
     if len(states) == 2:
         return 1 if states[0] == "fails" else -1
     if formal:
         detail = "a larger value weakens it in some cases and strengthens it in others"
         equation = any(r.op == "==" and name in symbols(r) for r in template.claim.statement)
-        raise _not_monotone(template, name, "it is an equation" if equation else detail)
+        raise NotMonotone("it is an equation" if equation else detail)
     return 1
 
 
@@ -167,7 +167,7 @@ def formal_directions(template: Template, name: str) -> set[int]:
     return directions(conjecture, Sym(name), positive) if len(positive.cloud) else set()
 
 
-def _refuse_turning(template: Template, name: str, dial: Dial, rungs: list[Fraction]) -> list[str]:
+def _states(name: str, dial: Dial, rungs: list[Fraction]) -> list[str]:
     """The states along the rungs, without repeats. There may be only one change."""
     meaningful = (rung for rung in rungs if dial.state(rung) != "void")
     runs = [(state, list(values)) for state, values in groupby(meaningful, dial.state)]
@@ -175,14 +175,5 @@ def _refuse_turning(template: Template, name: str, dial: Dial, rungs: list[Fract
         words = {"fails": "fails", "passes": "seems to hold"}
         shown = [(runs[0][0], runs[0][1][-1]), *((state, values[0]) for state, values in runs[1:3])]
         first, second, third = (f"{words[state]} at {name} = {value}" for state, value in shown)
-        raise _not_monotone(template, name, f"it {first}, {second}, and {third}")
+        raise NotMonotone(f"it {first}, {second}, and {third}")
     return [state for state, _ in runs]
-
-
-def _not_monotone(template: Template, name: str, detail: str) -> InputError:
-    return InputError(
-        f"the claim `{template.claim.name}` is not monotone in {name}: {detail}. So no value is "
-        f"best. Let {name} occur once, in an inequality, or limit its range in `when`",
-        template.study.origin,
-        argument("unknowns"),
-    )

@@ -137,12 +137,50 @@ def test_two_unknowns_are_sharpened_in_the_order_given(find):
     assert (found["K"]["proved"], found["s"]["proved"]) == ("2", "3")
 
 
+COUPLED = """
+assume = ["a > 0", "b > 0"]
+[recurrence]
+initial = ["x[0] == a", "y[0] == b"]
+step = ["x[t+1] <= x[t]/2 + y[t]", "y[t+1] <= y[t]/3 + x[t]/10"]
+always = ["x[t] >= 0", "y[t] >= 0"]
+"""
+
+
+def test_a_weight_is_found_although_no_weight_is_best(find, verdict):
+    # The coefficients of x and y give 1/2 + K/10 ≤ 4/5 and 1 + K/3 ≤ 4K/5.
+    source = COUPLED + claim("x[t] + K*y[t] <= (4/5)^t*(a + K*b)")
+    found = find(source, "--claim", "guess", "--unknown", "K")
+    assert Fraction(15, 7) <= Fraction(found["unknowns"]["K"]["proved"]) <= 3
+    assert "not monotone in K" in found["unknowns"]["K"]["note"]
+    assert verdict(COUPLED + found["toml"]) == "proved"
+
+
+def test_a_weight_may_be_a_formula(find):
+    source = """
+    assume = ["0 < theta <= 1", "gamma > 0"]
+    [recurrence]
+    step = ["f[t+1] <= f[t] - R[t]/theta + gamma*G[t]", "G[t+1] <= (1 - theta)*G[t] + R[t]/gamma"]
+    always = ["G[t] >= 0", "R[t] >= 0"]
+    """ + claim("f[t+1] + K*G[t+1] <= f[t] + K*G[t]")
+    assert formula(best(find, source, "K")["K"]["proved"]) == formula("gamma/theta")
+
+
+def test_a_weight_and_a_rate_together_are_the_perron_pair(find):
+    found = best(find, COUPLED + claim("x[t+1] + K*y[t+1] <= q*(x[t] + K*y[t])"), "q", "K")
+    radius = max(sympy.Matrix(sympy.S("[[1/2, 1], [1/10, 1/3]]")).eigenvals())
+    assert sympy.expand(formula(found["q"]["proved"]) - radius) == 0
+
+
+def test_an_equation_that_no_value_makes_true_has_no_answer(find):
+    found = find(HALVING + claim("x[t] == K*b"), "--claim", "guess", "--unknown", "K", status=3)
+    assert found["unknowns"]["K"]["proved"] is None
+    assert "it is an equation" in found["unknowns"]["K"]["note"]
+
+
 @pytest.mark.parametrize(
     ("statement", "options", "message"),
     [
         ("x[t] <= K*b", ["--claim", "guess", "--unknown", "Z"], "Z does not occur in the claim"),
-        ("x[t] <= (K - 3)^2*b", ["--claim", "guess", "--unknown", "K"], "not monotone in K"),
-        ("x[t] == K*b", ["--claim", "guess", "--unknown", "K"], "it is an equation"),
         ("x[t] <= b", ["--claim", "other"], "there is no claim `other`"),
         ("x[t] <= K*b", ["--unknown", "K"], "add --claim NAME"),
         ("x[t] <= b", ["--sequence", "y"], "choose one of x"),

@@ -96,7 +96,7 @@ def _constants(constants: Constants, index: str) -> Iterator[Section]:
         if constant.formula:
             lines.append(f"proved too, and sharper: {name} = {text(constant.formula, index)}")
         if lines := [*lines, *filter(None, [constant.note])]:
-            yield f"The best {name}", lines
+            yield f"The best {name}" if constant.monotone else f"A value of {name}", lines
 
 
 def _optimal(step: OptimalStep, index: str) -> list[str]:
