@@ -18,9 +18,10 @@ from flint import arb
 from numerics.arithmetic.digits import dyadic, outward
 from numerics.arithmetic.exact import fraction, rational
 from numerics.arithmetic.intervals import INFINITY, INTERVALS, LINE, UNKNOWN, ZERO, Interval, finite
+from numerics.refutation.replay.aggregates import SealedProgram
 from numerics.refutation.replay.valuation import EXTREME, Real
 from proofs.formula.operators import Arithmetic
-from proofs.formula.program import Frame, Program
+from proofs.formula.program import Frame
 from proofs.formula.tree import Expr, Rel
 
 End: TypeAlias = Fraction | float
@@ -69,6 +70,10 @@ class Range:
         inside = self.low <= other.low and other.high <= self.high
         return inside and (other.nonzero or not self.nonzero)
 
+    def hull(self, other: Range) -> Range:
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        return Range(low, high, low <= 0 <= high and self.nonzero and other.nonzero)
+
     def __neg__(self) -> Range:
         return Range(-self.high, -self.low, self.punctured)
 
@@ -82,7 +87,8 @@ class Range:
 
 def enclose(formula: Expr | Rel, leaves: Mapping[Expr, Range]) -> Range:
     """All the values of a formula, which is defined throughout. Raises `Unsure` otherwise."""
-    halves = Frame(Program(products=False), HALVES, lambda leaf: leaves[leaf].halves())(formula)
+    program = SealedProgram(products=False)
+    halves = Frame(program, HALVES, lambda leaf: leaves[leaf].halves())(formula)
     whole = reduce(Interval.hull, halves)
     if whole.partial:
         raise Unsure

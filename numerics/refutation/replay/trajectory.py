@@ -8,22 +8,37 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
 
 from numerics.arithmetic.balls import precision
+from numerics.refutation.replay.aggregates import aggregates, newest
 from numerics.refutation.replay.leap import Leap
 from numerics.refutation.replay.ranges import Range, Unsure, decide
+from numerics.refutation.replay.shape import formulas, shaped, shaping_parameters
 from numerics.refutation.replay.ties import restates, tied
-from numerics.refutation.replay.transition import Box, Transition, require_scope
-from numerics.refutation.replay.valuation import Real, Valuation
+from numerics.refutation.replay.transition import Box, Transition, parts, require_scope
+from numerics.refutation.replay.valuation import MAX_SUMMED, Real, Valuation
 from proofs.certificate.counterexample import Choice, Counterexample, Stretch, Zero
 from proofs.certificate.encoding import encode_theorem
 from proofs.checker import Rejected, check, read_theorem
 from proofs.checker.syntax import require
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Num, Rel, Sym, T, Term, at, leaves, terms, walk
+from proofs.formula.tree import (
+    Expr,
+    Num,
+    Rel,
+    Sym,
+    T,
+    Term,
+    at,
+    leaves,
+    sequence_names,
+    terms,
+    walk,
+    whole_number,
+)
 from proofs.study.conjecture import Conjecture
 
 MIN_BITS, MAX_BITS = 64, 4096
@@ -46,24 +61,62 @@ class Replayed:
 
 def replay(conjecture: Conjecture, found: Counterexample) -> Replayed:
     """Raises `Rejected` unless this is shown to be a counterexample to the conjecture."""
-    transition = _transition(conjecture, found)
-    _require_limits(conjecture, found, transition)
+    require(MIN_BITS <= found.bits <= MAX_BITS, f"the precision is {MIN_BITS} to {MAX_BITS} bits")
+    point = Valuation(start=conjecture.recurrence.start)
     with precision(found.bits):
-        point = _head(conjecture, found, transition)
-        head, t = point.copy(), found.first
-        for stretch in found.stretches:
-            _follow(point, stretch, transition, t)
-            t += stretch.length
-        ranges = _tail(point, found, transition, t)
-        if found.reach == "box":
-            return Replayed(point, _failure_in_box(conjecture, found, ranges, t))
-        if found.reach == "horizon":
-            point = _leap(conjecture, found, head)
-        _require_failure(conjecture, found, point)
+        try:
+            return _replay(
+                _shaped(conjecture, found), sequence_names(*formulas(conjecture)), found, point
+            )
+        except Rejected:
+            require(point.work >= 0, f"the sums take more than {MAX_SUMMED:,} operations")
+            raise
+
+
+def _replay(
+    conjecture: Conjecture, names: Sequence[str], found: Counterexample, point: Valuation
+) -> Replayed:
+    transition = _transition(conjecture, names, found)
+    _require_limits(conjecture, found, transition)
+    _head(conjecture, found, transition, point)
+    head, t = point.copy(), found.first
+    for stretch in found.stretches:
+        _follow(point, stretch, transition, t)
+        t += stretch.length
+    ranges = _tail(point, found, transition, t)
+    if found.reach == "box":
+        return Replayed(point, _failure_in_box(conjecture, found, ranges, t))
+    if found.reach == "horizon":
+        point = _leap(conjecture, found, head)
+    _require_failure(conjecture, found, point)
     return Replayed(point)
 
 
-def _transition(conjecture: Conjecture, found: Counterexample) -> Transition:
+def _shaped(conjecture: Conjecture, found: Counterexample) -> Conjecture:
+    """The conjecture at the head's values of the parameters that say which terms it ties."""
+    choices = [*found.head, *found.tail.choices, *(c for s in found.stretches for c in s.choices)]
+    if not aggregates(*formulas(conjecture), *parts(choices)):
+        return conjecture
+    require(found.reach == "terms", "sums and computed indices need the terms themselves")
+    start = conjecture.recurrence.start
+    early = [x for x in terms(*formulas(conjecture)) if x.fixed and x.offset < start]
+    require(not early, "the theorem names a term before the start")
+    known = set(sequence_names(*formulas(conjecture)))
+    require(set(sequence_names(*parts(choices))) <= known, "a choice names an unknown sequence")
+    given = {choice.leaf: choice.value for choice in found.head}
+    values = {}
+    for name in shaping_parameters(conjecture):
+        value = given.get(Sym(name))
+        if not isinstance(value, Expr) or (whole := whole_number(value)) is None:
+            raise Rejected(f"{name} must be given as a whole number")
+        values[name] = whole
+    # Writing an index out may remove a parameter, which the head must still choose.
+    named = tuple(Rel("<=", Sym(name), Sym(name)) for name in conjecture.parameters)
+    recurrence = shaped(conjecture.recurrence, values)
+    return replace(conjecture, assume=(*conjecture.assume, *named), recurrence=recurrence)
+
+
+def _transition(conjecture: Conjecture, names: Sequence[str], found: Counterexample) -> Transition:
     """Check that every parameter and every term is chosen exactly once, from earlier ones."""
     recurrence, start = conjecture.recurrence, conjecture.recurrence.start
     claim = (*conjecture.when, *conjecture.statement)
@@ -76,9 +129,10 @@ def _transition(conjecture: Conjecture, found: Counterexample) -> Transition:
     chosen = [choice.leaf for choice in found.tail.choices]
     new = [x for x in chosen if isinstance(x, Term) and not x.fixed and x.offset >= 0]
     leads = {term.name: term.offset for term in new}
-    whole = len(leads) == len(chosen) and leads.keys() == {term.name for term in mentioned}
+    whole = len(leads) == len(chosen) and leads.keys() == set(names)
     require(whole, "the tail must choose one term of each sequence")
     near = all(x.fixed or x.offset <= leads[x.name] for x in terms(*rules))
+    near &= all(offset <= leads[name] for name, offset in newest(*rules))
     require(near, "a hypothesis looks past the terms that are chosen")
 
     count = found.first - start + max(leads.values(), default=0)
@@ -95,7 +149,7 @@ def _transition(conjecture: Conjecture, found: Counterexample) -> Transition:
     needed |= {x for x in terms(*claim) if x.fixed and x.offset < start}
     require(needed <= constants, "a term that the theorem names is missing from the head")
 
-    transition = Transition(recurrence, new, constants)
+    transition = Transition(recurrence, new, constants, found.first)
     require_scope(found.head, ())
     for choices in {found.tail.choices, *(stretch.choices for stretch in found.stretches)}:
         require({c.leaf for c in choices} == set(new), "a stretch and the tail choose other terms")
@@ -105,11 +159,8 @@ def _transition(conjecture: Conjecture, found: Counterexample) -> Transition:
 
 def _require_limits(conjecture: Conjecture, found: Counterexample, transition: Transition) -> None:
     def size(choices: Iterable[Choice]) -> int:
-        values = (choice.value for choice in choices)
-        parts = [x for v in values for x in ((v.formula, *v.ends) if isinstance(v, Zero) else (v,))]
-        return sum(1 for _ in walk(*parts))
+        return sum(1 for _ in walk(*parts(choices)))
 
-    require(MIN_BITS <= found.bits <= MAX_BITS, f"the precision is {MIN_BITS} to {MAX_BITS} bits")
     lengths = [stretch.length for stretch in found.stretches]
     short = min(lengths, default=1) > 0 and sum(lengths) <= MAX_STEPS
     require(short, f"a stretch has at least one step, and together they have at most {MAX_STEPS:,}")
@@ -128,15 +179,16 @@ def _once(conjecture: Conjecture) -> list[Rel]:
     return [at(r, recurrence.start) for r in (*conjecture.assume, *recurrence.initial)]
 
 
-def _head(conjecture: Conjecture, found: Counterexample, transition: Transition) -> Valuation:
-    point, start = Valuation(), conjecture.recurrence.start
+def _head(
+    conjecture: Conjecture, found: Counterexample, transition: Transition, point: Valuation
+) -> None:
+    start = conjecture.recurrence.start
     # An equation may force sqrt(2), and later ties need to know that it is.
     _choose(point, found.head, start, closed=True)
     for name in conjecture.integers & point.parameters.keys():
         value = point.parameters[name].rational
         require(value is not None and value.denominator == 1, f"{name} is not an integer")
     _require_met(point, [*_once(conjecture), *transition.before(found.first)], found.head, None)
-    return point
 
 
 def _follow(point: Valuation, stretch: Stretch, transition: Transition, first: int) -> None:
@@ -175,6 +227,9 @@ def _zero(point: Valuation, leaf: Expr, zero: Zero, t: int) -> Real | None:
         return point.value(zero.formula, t)
 
     a, b = (_value(point, end, t) for end in zero.ends)
+    # An aggregate that has a value before the leaf does cannot vary with it.
+    if not all(point.defines(x, t) for x in aggregates(zero.formula)):
+        return None
     if a is None or b is None:
         return None
     between = a if zero.ends[0] == zero.ends[1] else Real(a.ball.union(b.ball))
@@ -204,7 +259,9 @@ def _tail(point: Valuation, found: Counterexample, transition: Transition, t: in
         for leaf, x in tail.box.items()
     }
     now = {x: Range.around(point.get(x, t)) for x in (*transition.constants, *transition.state)}
-    require(box.keys() <= now.keys(), "the box has a side that is not part of the state")
+    recalled = set(transition.recalled(tail.choices))
+    require(box.keys() <= now.keys() | recalled, "the box has a side that is not part of the state")
+    require(recalled <= box.keys(), "the box has no side for a sequence that a sum reads")
     for leaf, values in now.items():
         if leaf in transition.constants and values.low == values.high:
             box.setdefault(leaf, values)
@@ -215,12 +272,19 @@ def _tail(point: Valuation, found: Counterexample, transition: Transition, t: in
             proved = check(tail.certificate)
         except Rejected as reason:
             raise Rejected(f"the certificate of the tail: {reason}") from None
-        step = read_theorem(encode_theorem(transition.induction_step(tail.choices, box, t)))
-        require(proved == step, "the certificate of the tail proves something else")
+        try:
+            step = transition.induction_step(tail.choices, box, t, point)
+        except Unsure:
+            raise Rejected("a sum or a term is not shown to be defined in the tail") from None
+        require(
+            proved == read_theorem(encode_theorem(step)),
+            "the certificate of the tail proves something else",
+        )
         return None
-    if (ranges := transition.ranges(tail.choices, box, t)) is None:
+    if (ranges := transition.ranges(tail.choices, box, t, point)) is None:
         raise Rejected("the tail is not shown to meet the hypotheses throughout the box")
-    stays = all(box[term].covers(values) for term, values in transition.image(ranges).items())
+    image = transition.image(ranges, tail.choices)
+    stays = all(box[term].covers(values) for term, values in image.items())
     require(stays, "the tail is not shown to stay in the box")
     return ranges
 

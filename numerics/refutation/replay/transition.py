@@ -7,13 +7,17 @@ meet the hypotheses and lead to a state in the same box.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import inf
 from typing import TypeAlias
 
+from numerics.refutation.replay.aggregates import aggregates, peeled, replaced, slack, written_out
+from numerics.refutation.replay.past import Past
 from numerics.refutation.replay.ranges import Range, Unsure, decide, enclose
 from numerics.refutation.replay.ties import tied
+from numerics.refutation.replay.valuation import Valuation
 from proofs.certificate.counterexample import Choice, Zero
 from proofs.checker.syntax import require
 from proofs.formula.text import text
@@ -22,6 +26,7 @@ from proofs.formula.tree import (
     ZERO,
     Expr,
     If,
+    Node,
     Num,
     Op,
     Rel,
@@ -31,44 +36,48 @@ from proofs.formula.tree import (
     at,
     depends_on_index,
     expand,
+    free_variables,
     leaves,
+    sequence_names,
     shift,
     substitute,
     terms,
     walk,
 )
 from proofs.study.conjecture import Conjecture, Recurrence
-from proofs.study.steps import latest, slack
 
 Box: TypeAlias = dict[Expr, Range]
 
 
 class Transition:
-    """`new` are the terms chosen at t, and `constants` the parameters and first terms."""
+    """`new` are the terms chosen at t, from `first` on, and `constants` the head's."""
 
     def __init__(
-        self, recurrence: Recurrence, new: Iterable[Term], constants: Collection[Expr]
+        self, recurrence: Recurrence, new: Iterable[Term], constants: Collection[Expr], first: int
     ) -> None:
-        self.recurrence, self.constants = recurrence, constants
+        self.recurrence, self.constants, self.first = recurrence, constants, first
         self.leads = {term.name: term.offset for term in new}
         self.state = [Term(name, k) for name, lead in self.leads.items() for k in range(lead)]
         self._rules = (*recurrence.step, *recurrence.always)
         known = [
             rule
             for rule in recurrence.known
-            if slack(rule, self.leads) >= 0 and all(x in constants for x in terms(rule) if x.fixed)
+            if not aggregates(rule)
+            and slack(rule, self.leads) >= 0
+            and all(x in constants for x in terms(rule) if x.fixed)
         ]
         self.hypotheses, self.guarantees = self._completed(self._rules), self._completed(known)
         self._facts = [
             shift(rule, steps)
             for rule in (*self._rules, *known)
+            if not aggregates(rule)
             for steps in range(slack(rule, self.leads))
         ]
         """What was established about the state before t, and what a derivation guarantees."""
 
     def _completed(self, rules: Iterable[Rel]) -> list[Rel]:
         """Of each rule, the instance that the choices at t complete."""
-        return [latest(rule, self.leads) for rule in rules if depends_on_index(rule)]
+        return [completed(rule, self.leads, self.first) for rule in rules if depends_on_index(rule)]
 
     def before(self, first: int) -> list[Rel]:
         """All the instances of the rules that no t from `first` on completes."""
@@ -77,37 +86,70 @@ class Transition:
             first + slack(r, self.leads) if depends_on_index(r) else start + 1 for r in self._rules
         )
         pairs = zip(self._rules, ends, strict=True)
-        return [at(rule, t) for rule, end in pairs for t in range(start, end)]
+        return [instance(rule, t, start) for rule, end in pairs for t in range(start, end)]
 
-    def ranges(self, choices: Sequence[Choice], box: Box, first: int) -> Box | None:
+    def recalled(self, choices: Sequence[Choice]) -> list[Term]:
+        """The new terms of the sequences that an aggregate reads. Each needs a side of the box."""
+        read = sequence_names(*aggregates(*self.hypotheses, *parts(choices)))
+        return [Term(name, self.leads[name]) for name in read]
+
+    def _past(self, point: Valuation, box: Box, first: int) -> Past:
+        now = {x: box[x] for x in (*self.constants, *self.state)}
+        known = _narrowed({**now, T: Range(Fraction(first), inf)}, self._facts)
+        return Past(point, self.recurrence.start, first, self.leads, box, known)
+
+    def ranges(
+        self, choices: Sequence[Choice], box: Box, first: int, point: Valuation
+    ) -> Box | None:
         """The box with the new terms, if intervals show all hypotheses met for every t ≥ first."""
         try:
-            known = _narrowed({**box, T: Range(Fraction(first), inf)}, self._facts)
+            past = self._past(point, box, first)
+            known = dict(past.known)
             for choice in choices:
                 if isinstance(choice.value, Zero):
                     return None
-                known[choice.leaf] = enclose(choice.value, known)
+                known[choice.leaf] = replace(past, known=known).enclose(choice.value)
+            known |= replace(past, known=known).ranges(*self.hypotheses)
             # Deciding comes first even for a tie: it shows that both sides are defined.
             met = all(decide(r, known) or tied(r, choices) for r in self.hypotheses)
         except Unsure:
             return None
         return known if met else None
 
-    def image(self, ranges: Box) -> Box:
-        """Where the state at t + 1 lies."""
-        return {term: ranges[shift(term, 1)] for term in self.state}
+    def image(self, ranges: Box, choices: Sequence[Choice]) -> Box:
+        """Where the state at t + 1 lies, and the new terms that will be recalled."""
+        state: Box = {term: ranges[shift(term, 1)] for term in self.state}
+        return state | {term: ranges[term] for term in self.recalled(choices)}
 
-    def induction_step(self, choices: Sequence[Choice], box: Box, first: int) -> Conjecture:
-        """The same for the prover: a claim with no sequence, in which the terms are parameters."""
+    def induction_step(
+        self, choices: Sequence[Choice], box: Box, first: int, point: Valuation
+    ) -> Conjecture:
+        """The same for the prover: a claim in which the terms and aggregates are parameters.
+
+        Raises `Unsure` unless the aggregates are shown to be defined.
+        """
         meaning: dict[Expr, Expr] = {}
         when: list[Rel] = []
+        totals: dict[Expr, Expr] = {}
+        recalled = self.recalled(choices)
+        if read := aggregates(*self.hypotheses, *parts(choices)):
+            past = self._past(point, {x: _filled(values) for x, values in box.items()}, first)
+            for total, values in past.ranges(*map(expand, read)).items():
+                totals[total] = self._unused(f"aggregate_{len(totals)}_")
+                when += _within(totals[total], values)
+
+        def plain(node: Node) -> Node:
+            return substitute(replaced(expand(node), totals.__getitem__), meaning)
+
         for leaf, values in box.items():
+            if leaf in recalled:
+                continue
             if leaf in self.constants and values.low == values.high:
                 meaning[leaf] = Num(Fraction(values.low))
             else:
                 meaning[leaf] = self._symbol(leaf)
                 when += _within(meaning[leaf], values)
-        when += [substitute(expand(fact), meaning) for fact in self._facts]
+        when += map(plain, self._facts)
         zeros = [choice for choice in choices if isinstance(choice.value, Zero)]
         goals: list[Rel] = []
         for relation in self.hypotheses:
@@ -119,14 +161,15 @@ class Transition:
                 # The goals hold all the way between the ends, and so at the zero.
                 (a, b), share = value.ends, self._symbol(leaf)
                 when += [Rel("<=", ZERO, share), Rel("<=", share, ONE)]
-                a, b = (substitute(expand(end), meaning) for end in (a, b))
+                a, b = plain(a), plain(b)
                 meaning[leaf] = a + share * (b - a)
                 goals += [*crossing(leaf, value), *_continuity(leaf, value.formula)]
             else:
-                meaning[leaf] = substitute(expand(value), meaning)
+                meaning[leaf] = plain(value)
             goals.append(_defined(leaf))
         goals += [r for term in self.state for r in _within(shift(term, 1), box[term])]
-        statement = tuple(dict.fromkeys(substitute(expand(goal), meaning) for goal in goals))
+        goals += [r for term in recalled for r in _within(term, box[term])]
+        statement = tuple(dict.fromkeys(map(plain, goals)))
         return Conjecture("continuation", statement, tuple(when), recurrence=Recurrence(first))
 
     def _symbol(self, leaf: Expr) -> Expr:
@@ -134,10 +177,27 @@ class Transition:
         if not isinstance(leaf, Term):
             return leaf
         kind = "plus" if not leaf.fixed else "at" if leaf.offset >= 0 else "before"
-        name = f"{leaf.name}_{kind}_{abs(leaf.offset)}_"
+        return self._unused(f"{leaf.name}_{kind}_{abs(leaf.offset)}_")
+
+    def _unused(self, name: str) -> Expr:
         while Sym(name) in self.constants:
             name += "_"
         return Sym(name)
+
+
+def completed(rule: Rel, leads: Mapping[str, int], first: int) -> Rel:
+    """The instance of a rule that the newest terms at t ≥ first complete."""
+    return peeled(shift(rule, slack(rule, leads)), leads, first)
+
+
+def instance(rule: Node, t: int, start: int) -> Node:
+    return written_out(at(rule, t), start) if aggregates(rule) else at(rule, t)
+
+
+def parts(choices: Iterable[Choice]) -> list[Expr]:
+    """All the formulas in these choices."""
+    values = (choice.value for choice in choices)
+    return [x for v in values for x in ((v.formula, *v.ends) if isinstance(v, Zero) else (v,))]
 
 
 def require_scope(choices: Iterable[Choice], earlier: Iterable[Expr]) -> None:
@@ -150,6 +210,9 @@ def require_scope(choices: Iterable[Choice], earlier: Iterable[Expr]) -> None:
         if isinstance(value, Zero):
             used |= leaves(value.formula) - {leaf}
             require(not jumps(value.formula, leaf), f"the equation for {text(leaf)} may jump")
+            hidden = leaves(*aggregates(value.formula))
+            require(leaf not in hidden, f"the equation for {text(leaf)} has it inside a sum")
+        require(not free_variables(*parts([choice])), "a variable stands outside its sum")
         require(used <= scope, f"the choice of {text(leaf)} mentions something not yet chosen")
         scope.add(leaf)
 
@@ -191,6 +254,11 @@ def _narrowed(known: Box, facts: Sequence[Rel]) -> Box:
                 cut = Range(max(own.low, limit.low), own.high, punctured)
                 known[term] = cut if side > 0 else -cut
     return known
+
+
+def _filled(values: Range) -> Range:
+    """What `_within` says."""
+    return replace(values, punctured=values.punctured and 0 in (values.low, values.high))
 
 
 def _within(formula: Expr, values: Range) -> list[Rel]:

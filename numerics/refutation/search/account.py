@@ -9,7 +9,7 @@ from numerics.arithmetic.balls import precision
 from numerics.refutation.readout import sides
 from numerics.refutation.replay import Replayed
 from numerics.refutation.replay.valuation import Real, Valuation
-from numerics.refutation.search.scheme import MOMENT, Scheme
+from numerics.refutation.search.scheme import MOMENT, Scheme, stages_at
 from numerics.refutation.search.unknowns import Anchor, Unknown
 from proofs.certificate.counterexample import Account, Choice, Counterexample, Zero
 from proofs.formula.text import text
@@ -23,7 +23,10 @@ Rules = tuple[Anchor, ...]
 
 def account_of(scheme: Scheme, found: Counterexample, replayed: Replayed) -> Account:
     """The choices are told up to the failure, or as rules for every t if that is far away."""
-    count = scheme.stages_for(found.index) if found.reach == "terms" else 0
+    count = 0
+    if found.reach == "terms":
+        with precision(found.bits):
+            count = stages_at(scheme, replayed.point, found.index)
     stretches = ((s.length, _rules(scheme, s.choices)) for s in found.stretches)
     stages = list(islice((rules for n, rules in stretches for _ in range(n)), count))
     onwards, point = _rules(scheme, found.tail.choices), replayed.point

@@ -9,16 +9,26 @@ from math import log2
 import numpy as np
 
 from numerics.refutation.search.floats import NOISE, Array
-from numerics.refutation.search.picks import ANCHOR, DECAY, INSIDE, SAME, VALUE, rational, slots
+from numerics.refutation.search.picks import (
+    ANCHOR,
+    DECAY,
+    INSIDE,
+    SAME,
+    TIMES,
+    VALUE,
+    rational,
+    slots,
+)
 from numerics.refutation.search.scheme import MOMENT, Scheme
 from numerics.refutation.search.trials import Population, Trial, moments
 from numerics.refutation.search.unknowns import Unknown
 from proofs.formula.floats import HUGE
-from proofs.formula.tree import Num, walk
+from proofs.formula.tree import Num, leaves, walk
 
 # The more often a number is listed, the more often it is drawn.
 COMMON = (1, 1, 1, 1, 1, 1, 0, 0, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 10, 1 / 10, 20, 100, -1)
 WHOLE = (0, 1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1000, -1, -2)
+FOR_EVER = 10**6
 READABLE = (*WHOLE, 1 / 2, 1 / 3, 2 / 3, 3 / 2, 1 / 4, 3 / 4, 0.2, 0.8, 1.25, 0.1, 0.9, 1.1, 0.01)
 
 
@@ -31,6 +41,12 @@ class Breeder:
         written = walk(*claim.statement, *claim.when, *claim.assume, *claim.recurrence.relations)
         numerals = {node.value for node in written if isinstance(node, Num)}
         self.numerals = [1.0, *sorted(float(x) for x in numerals if abs(x) < HUGE)]
+        extents = leaves(*(index for _, index in scheme.demands))
+        self.horizons = [i for i, u in enumerate(scheme.head) if u.integer and u.leaf in extents]
+        self.switch = len(self.slots) - len(TIMES) - len(scheme.stage) if scheme.summed else None
+        """The first slot of the switched block."""
+        self.length = 0
+        """Of the runs that the next candidates are for."""
 
     def fresh(self, size: int, wild: float = 0.5) -> Population:
         """Random candidates. All but a share `wild` use common numbers and take plain steps."""
@@ -50,7 +66,28 @@ class Breeder:
                 choice = ANCHOR + self.random.choice(unknown.plain, size)
                 kinds[slot] = np.where(plain, choice, kinds[slot])
                 xs[slot] = np.where(plain & (not unknown.pinned), 1, xs[slot])
+        if self.switch is not None:
+            self._time(kinds, xs, tame)
         return Population(kinds, xs)
+
+    def _time(self, kinds: Array, xs: Array, tame: Array) -> None:
+        """Draw horizons that the run reaches, and a spike or a switch, often at the horizon."""
+        size, random = len(tame), self.random
+        kinds[-len(TIMES) :] = VALUE
+        last = xs[-2] = random.integers(self.length, size=size)
+        xs[-1] = random.choice([1, FOR_EVER], size)
+        for slot in self.horizons:
+            drawn = random.random(size) < 0.8 / len(self.horizons) ** 0.5
+            kinds[slot] = np.where(drawn, VALUE, kinds[slot])
+            horizon = last + self.scheme.start + random.integers(2, size=size)
+            xs[slot] = np.where(drawn, horizon, xs[slot])
+        xs[-2] = np.where(random.random(size) < 0.6, last, np.floor(last * random.random(size)))
+        switching = random.random(size) < 0.4
+        for slot, unknown in enumerate(self.scheme.stage, self.switch or 0):
+            own = switching & (random.random(size) < (0.2 if unknown.plain else 0.7))
+            picks = self._picks(unknown, True, tame)
+            kinds[slot] = np.where(own & (not unknown.pinned), picks[0], SAME)
+            xs[slot] = np.where(kinds[slot] == SAME, 1, picks[1])
 
     def offspring(self, parents: Population, size: int) -> Population:
         """The parents, and copies with a few picks jogged or drawn anew."""
@@ -61,9 +98,14 @@ class Breeder:
         chance = np.where(children.kinds >= ANCHOR, 0.3 / count, 2 / count)
         xs = np.where(self.random.random(shape) < chance, children.xs * jog, children.xs)
         anew = self.random.random(shape) < 0.6 / count
-        return parents + Population(
-            np.where(anew, new.kinds, children.kinds), np.where(anew, new.xs, xs)
-        )
+        kinds, xs = np.where(anew, new.kinds, children.kinds), np.where(anew, new.xs, xs)
+        if self.switch is not None:
+            # What comes close at one horizon is tried at others, with its switch moved along.
+            times = [*self.horizons, len(self.slots) - len(TIMES)]
+            delay = self.random.integers(self.length, size=size) - children.xs[times[0]]
+            moved = (self.random.random(size) < 0.4) & (kinds[times] == VALUE)
+            xs[times] = np.round(np.where(moved, children.xs[times] + delay, xs[times]))
+        return parents + Population(kinds, xs)
 
     def simpler(self, trial: Trial, column: int) -> Population:
         """The candidate with one pick made plainer, in every way, and then with two."""
@@ -88,7 +130,7 @@ class Breeder:
         for slot, unknown in enumerate(self.slots):
             if slot < len(self.scheme.head):
                 total += 0 if unknown.leaf == MOMENT else _bits(trial.values[slot, column])
-            elif kinds[slot] != SAME and not unknown.pinned:
+            elif kinds[slot] != SAME and not unknown.pinned and unknown not in TIMES:
                 plain = kinds[slot] - ANCHOR in unknown.plain and xs[slot] == 1
                 unusual = 100 if unknown.plain else 4 * (kinds[slot] != VALUE)
                 total += 0 if plain else _bits(xs[slot]) + unusual + 8 * (slot >= self.early)
@@ -107,10 +149,13 @@ class Breeder:
         kind, x = trial.population.kinds[slot, column], trial.population.xs[slot, column]
         if unknown.pinned or kind == SAME:
             return []
+        if unknown in TIMES:
+            return [(VALUE, value) for value in (1, x // 2, x - 1, FOR_EVER)]
         anchors = [(ANCHOR + i, 1.0) for i, a in enumerate(unknown.anchors) if not a.implicit]
         if slot < len(self.scheme.head):
             values = (*READABLE, *_roundings(trial.values[slot, column]))
-            return anchors + [(VALUE, value) for value in values]
+            sooner = [trial.values[slot, column] - 1] if slot in self.horizons else []
+            return anchors + [(VALUE, value) for value in (*values, *sooner)]
         plain = [(SAME, 1.0)] if slot >= self.early else [(ANCHOR + i, 1.0) for i in unknown.plain]
         if (kind, x) in plain:
             return []

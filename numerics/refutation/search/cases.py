@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice, product
 
+from numerics.refutation.replay.aggregates import aggregates
+from numerics.refutation.replay.shape import shaping_parameters
+from numerics.refutation.replay.valuation import Real, Valuation
 from numerics.refutation.search.effort import EFFORTS, Allowance, Certify, EffortName
 from numerics.refutation.search.rounds import Rounds
 from numerics.refutation.search.scheme import lay_out
 from proofs.budget import Budget
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.witness import NoWitness, Witness
-from proofs.formula.tree import ZERO, Rel, depends_on_index
+from proofs.formula.tree import ZERO, Rel, Sym, depends_on_index, leaves
 from proofs.study.conjecture import Conjecture, Recurrence
 
+SHAPES = (1, 2, 3, 5, 0, 10, 4, 6, 7, 8, 9, 20, 50, -1)
 FALSE = (Rel("<", ZERO, ZERO),)
 
 
@@ -59,5 +65,20 @@ def find_witness(
 def _search(
     conjecture: Conjecture, allowance: Allowance, seed: int, *, shrink: bool = True
 ) -> Counterexample | None:
-    scheme = lay_out(conjecture)
-    return Rounds(scheme, allowance, seed, shrink=shrink).run() if scheme else None
+    for shape in islice(_shapes(conjecture), allowance.effort.shapes):
+        scheme = lay_out(conjecture, shape)
+        if found := scheme and Rounds(scheme, allowance, seed, shrink=shrink).run():
+            return found
+    return None
+
+
+def _shapes(conjecture: Conjecture) -> Iterator[dict[str, int]]:
+    """Small values for the parameters that say which terms the hypotheses tie together."""
+    names = shaping_parameters(conjecture)
+    own = [r for r in (*conjecture.assume, *conjecture.when) if leaves(r) <= {*map(Sym, names)}]
+    own = [r for r in own if not aggregates(r)]
+    for places in sorted(islice(product(range(len(SHAPES)), repeat=len(names)), 5000), key=sum):
+        shape = {name: SHAPES[place] for name, place in zip(names, places, strict=True)}
+        point = Valuation(parameters={name: Real.of(value) for name, value in shape.items()})
+        if not names or all(point.truth(relation, 0) for relation in own):
+            yield shape

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from numerics.arithmetic.balls import precision
 from numerics.refutation.replay import replay
+from numerics.refutation.replay.trajectory import MAX_STEPS
 from numerics.refutation.replay.valuation import Valuation
 from numerics.refutation.search.account import account_of
 from numerics.refutation.search.draft import Draft
@@ -22,13 +23,18 @@ from proofs.formula.tree import Rel
 PRECISIONS = (192, 768, 4096)
 PROBING_BITS = 384
 SCANNED = 40
+SUMMED = 600_000
+"""The work on summands that one draft may take."""
 
 
 @dataclass
 class Confirmer:
     scheme: Scheme
     allowance: Allowance
-    _blank: Valuation = field(default_factory=Valuation)
+    _blank: Valuation = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._blank = Valuation(start=self.scheme.start, work=SUMMED)
 
     def begin(self, plan: Plan) -> Draft | None:
         """A draft with its head chosen. Call it inside `precision`."""
@@ -53,10 +59,12 @@ class Confirmer:
 
     def _first_failure(self, draft: Draft, plan: Plan, length: int) -> int | None:
         scheme = self.scheme
-        if scheme.stages_for(scheme.start) > length + LOOKAHEAD:
+        if draft.stages_for(scheme.start) > length + LOOKAHEAD:
             return None
         for t in range(scheme.start, scheme.start + (length if scheme.moving else 1)):
-            while len(draft.stages) < scheme.stages_for(t):
+            if (needed := draft.stages_for(t)) > MAX_STEPS:
+                return None
+            while len(draft.stages) < needed:
                 self.allowance.tick()
                 if not draft.advance(plan):
                     return None

@@ -23,12 +23,14 @@ from numerics.refutation.search.picks import (
     EARLY,
     INSIDE,
     SAME,
+    SWITCHED,
+    TIMES,
     Pick,
     Plan,
     simplest,
     stage_slot,
 )
-from numerics.refutation.search.scheme import MOMENT, Scheme
+from numerics.refutation.search.scheme import MOMENT, Scheme, stages_at
 from numerics.refutation.search.unknowns import Anchor, LinearBound, Unknown
 from proofs.certificate.counterexample import Choice, Stretch, Zero
 from proofs.formula.tree import Expr, Num, Rel, Sym, T, substitute
@@ -84,17 +86,21 @@ class Draft:
 
     def begin(self, plan: Plan) -> bool:
         """Choose the parameters and first terms, and say whether they are admissible."""
-        if not all(map(self.meets, self.scheme.head_checks)):
-            return False
         for unknown, pick in zip(self.scheme.head, plan, strict=False):
             if (taken := self._choose(unknown, pick)) is None:
                 return False
             self.head.append(taken)
-        return True
+        return all(map(self.meets, self.scheme.head_checks))
+
+    def stages_for(self, t: int) -> int:
+        return stages_at(self.scheme, self.point, t)
 
     def advance(self, plan: Plan) -> bool:
         """Take the next stage as planned."""
         early = len(self.stages) if len(self.stages) < EARLY else None
+        if self.scheme.summed:
+            begin, length = (pick.x for pick in plan[-len(TIMES) :])
+            early = SWITCHED if begin <= len(self.stages) < begin + length else early
         chosen = []
         for position, unknown in enumerate(self.scheme.stage):
             pick = plan[stage_slot(self.scheme, position, early)]

@@ -35,6 +35,8 @@ class Effort:
     far_bits: int
     proofs: int
     """How many goals the prover is asked in all."""
+    shapes: int
+    """How many values are tried for parameters that stand in the indices of hypotheses."""
 
 
 _QUICK = (
@@ -54,9 +56,18 @@ _THOROUGH = (
     Round(16, 20_000, "late"),
 )
 EFFORTS: Mapping[str, Effort] = {
-    "quick": Effort(_QUICK, suspects=2, probes=16, far=2, far_steps=1000, far_bits=80, proofs=12),
+    "quick": Effort(
+        _QUICK, suspects=2, probes=16, far=2, far_steps=1000, far_bits=80, proofs=12, shapes=3
+    ),
     "thorough": Effort(
-        _THOROUGH, suspects=4, probes=300, far=10, far_steps=20_000, far_bits=240, proofs=60
+        _THOROUGH,
+        suspects=4,
+        probes=300,
+        far=10,
+        far_steps=20_000,
+        far_bits=240,
+        proofs=60,
+        shapes=8,
     ),
 }
 

@@ -78,7 +78,7 @@ def _by_box(draft: Draft, rules: Rules, times: list[int], bits: int) -> Countere
         sequel := all(ahead.follow(rules) for _ in range(SETTLING)) and lasting_box(ahead, rules)
     ):
         return None
-    ranges = scheme.transition.ranges(sequel.choices, sequel.box, ahead.t) or {}
+    ranges = scheme.transition.ranges(sequel.choices, sequel.box, ahead.t, ahead.point) or {}
     if not all(term in ranges for term in scheme.claimed):
         return None
 

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from numerics.refutation.replay.aggregates import SealedProgram
 from proofs.formula.floats import FLOATS
 from proofs.formula.program import Frame, Needs, Program, usual_needs
-from proofs.formula.tree import Expr, Op, Rel, Term
+from proofs.formula.tree import Expr, Op, Over, Rel, Term, TermAt
 
 Array: TypeAlias = NDArray[Any]
 
@@ -19,12 +20,14 @@ NOISE = 1e-10
 
 
 def staged_program() -> Program:
-    """A program in which only what involves some X[t] counts as state."""
+    """A program in which only what involves some X[t], or an aggregate, counts as state."""
 
     def needs(leaf: Expr) -> Needs:
+        if isinstance(leaf, Over | TermAt):
+            return Needs.STATE
         return Needs.PARAMETERS if isinstance(leaf, Term) and leaf.fixed else usual_needs(leaf)
 
-    return Program(needs=needs)
+    return SealedProgram(needs=needs)
 
 
 class Recipe(NamedTuple):

@@ -9,6 +9,7 @@ from math import floor, isfinite
 
 from numerics.refutation.search.scheme import Scheme
 from numerics.refutation.search.unknowns import Unknown
+from proofs.formula.tree import Sym
 
 SAME = -1
 """At an early stage: as at the later ones."""
@@ -23,6 +24,10 @@ ANCHOR = 3
 
 EARLY = 3
 """The first stages have picks of their own, so that a step can leave slack just once."""
+SWITCHED = EARLY
+"""A claim with sums has one more block of picks, for a spike or a switch at any stage."""
+TIMES = tuple(Unknown(Sym(name), True, (), (), (), (), False) for name in ("from", "for"))
+"""At which stage that block begins, and how many it lasts."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +43,9 @@ Plan = tuple[Pick, ...]
 
 
 def slots(scheme: Scheme) -> tuple[Unknown, ...]:
-    """The head, the stage in general, then each of the early stages."""
-    return scheme.head + scheme.stage * (1 + EARLY)
+    """The head, the stage in general, each of the early stages, and the switch if there is one."""
+    switch = scheme.stage + TIMES if scheme.summed else ()
+    return scheme.head + scheme.stage * (1 + EARLY) + switch
 
 
 def stage_slot(scheme: Scheme, position: int, early: int | None = None) -> int:

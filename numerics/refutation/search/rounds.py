@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, zip_longest
 from math import isqrt
@@ -13,6 +14,7 @@ import numpy as np
 from numerics.refutation.search.candidates import Breeder, promising
 from numerics.refutation.search.confirmation import Confirmer
 from numerics.refutation.search.effort import Allowance, Round
+from numerics.refutation.search.extents import dimension
 from numerics.refutation.search.far import far_failure
 from numerics.refutation.search.floats import NOISE, Array, staged_program
 from numerics.refutation.search.picks import ANCHOR, Pick, Plan
@@ -25,6 +27,8 @@ PARENTS = 48
 HAIR = Fraction(1, 10**45)
 SHRINKING_WORK = 6000
 """Indices that shrinking may run in all, a population at a time."""
+MAX_CELLS = 1_000_000
+"""Of the arrays in which a round adds up its sums."""
 IMPLICIT_COST = 25
 """A step whose zero is found by bisection costs about as much as this many explicit ones."""
 
@@ -46,7 +50,8 @@ class Rounds:
 
     def _search(self) -> None:
         trials: list[Trial] = []
-        for round_ in self.allowance.effort.rounds:
+        for round_ in map(self._affordable, self.allowance.effort.rounds):
+            self.breeder.length = self._length(round_)
             trial = self._trial(self._population(round_, trials), self._length(round_))
             if self._examine(trial):
                 return
@@ -57,6 +62,17 @@ class Rounds:
             self.found = far_failure(self.confirmer, plan)
             if self.found:
                 return
+
+    def _affordable(self, round_: Round) -> Round:
+        """Fewer candidates, and then shorter runs, where sums are nested."""
+        scheme = self.scheme
+        if not scheme.summed:
+            return round_
+        depth = dimension((*scheme.when, *scheme.statement), scheme.stage_relations)
+        size = min(round_.size, max(MAX_CELLS // round_.length**depth, min(round_.size, 48)))
+        return replace(
+            round_, size=size, length=min(round_.length, int((MAX_CELLS / size) ** (1 / depth)))
+        )
 
     def _length(self, round_: Round) -> int:
         return max(min(round_.length, 8), round_.length // self.cost)
@@ -113,7 +129,12 @@ class Rounds:
             trial, column = path[-1]
             row = int(np.argmax(trial.failing[:, column]))
             length = row + 12 + min(row, 200) + self.scheme.stages_for(self.scheme.start)
-            simpler = self._trial(self.breeder.simpler(trial, column), length)
+            variants = self.breeder.simpler(trial, column)
+            if self.scheme.summed:
+                length = row + 4 + self.scheme.stages_for(self.scheme.start)
+                if self._affordable(Round(len(variants), length)).size < len(variants) // 4:
+                    break
+            simpler = self._trial(variants, length)
             work += length * self.cost
             doubt, failing = _doubt(simpler), np.flatnonzero(simpler.failing.any(axis=0)).tolist()
             best = min(failing, key=lambda c: self._rank(simpler, doubt, c), default=0)
@@ -149,7 +170,7 @@ class Rounds:
         return lambda column: self.breeder.clutter(trial, column)
 
     def _far_plans(self, trials: list[Trial]) -> Iterator[Plan]:
-        if not self.scheme.claimed:
+        if not self.scheme.claimed or self.scheme.summed:
             return
         first, count = trials[0], self.allowance.effort.far
         lasting = np.flatnonzero(first.lasting)[:100].tolist()

@@ -13,7 +13,7 @@ from math import ceil, floor, inf
 
 from flint import arb, ctx
 
-from numerics.refutation.replay.ranges import End, Range
+from numerics.refutation.replay.ranges import End, Range, Unsure
 from numerics.refutation.replay.transition import Box, crossing, jumps
 from numerics.refutation.replay.valuation import Real
 from numerics.refutation.search.draft import Draft
@@ -75,7 +75,11 @@ def continuation(
             break
     guesses = (_guesses(*survivor, explicit=bool(only)) for survivor in survivors[:PROVED_POLICIES])
     for sequel in (sequel for row in zip_longest(*guesses) for sequel in row if sequel):
-        goal = draft.scheme.transition.induction_step(sequel.choices, sequel.box, sequel.draft.t)
+        ahead, transition = sequel.draft, draft.scheme.transition
+        try:
+            goal = transition.induction_step(sequel.choices, sequel.box, ahead.t, ahead.point)
+        except Unsure:
+            continue
         if certificate := allowance.certify(goal):
             return sequel.draft, sequel.tail(certificate)
     return None
@@ -89,14 +93,12 @@ def lasting_box(draft: Draft, rules: Rules) -> Sequel | None:
     """Widen a box around the state until interval arithmetic maps it into itself."""
     if any(rule.implicit for rule in rules):
         return None
-    transition, (constants, state) = draft.scheme.transition, _surroundings(draft)
-    choices = tuple(
-        Choice(u.leaf, r.formula) for u, r in zip(draft.scheme.stage, rules, strict=True)
-    )
+    transition, (constants, state) = draft.scheme.transition, _surroundings(draft, rules)
+    choices = as_choices(draft.scheme, rules)
     for attempt in range(WIDENINGS):
-        if (ranges := transition.ranges(choices, constants | state, draft.t)) is None:
+        if (ranges := transition.ranges(choices, constants | state, draft.t, draft.point)) is None:
             return None
-        image = transition.image(ranges)
+        image = transition.image(ranges, choices)
         if all(state[term].covers(image[term]) for term in state):
             return Sequel(draft, choices, constants | state)
         state = {term: _widened(state[term], image[term], attempt) for term in state}
@@ -105,7 +107,7 @@ def lasting_box(draft: Draft, rules: Rules) -> Sequel | None:
 
 def _guesses(draft: Draft, rules: Rules, *, explicit: bool) -> Iterator[Sequel]:
     """Sequels to put to the prover."""
-    constants, state = _surroundings(draft)
+    constants, state = _surroundings(draft, rules)
     ways = [
         [Choice(unknown.leaf, rule.formula)] if explicit else _ways(draft, rules, unknown, rule)
         for unknown, rule in zip(draft.scheme.stage, rules, strict=True)
@@ -133,12 +135,14 @@ def _ways(draft: Draft, rules: Rules, unknown: Unknown, rule: Anchor) -> list[Ch
     return [Choice(leaf, zero) for zero in zeros if all(map(ahead.meets, crossing(leaf, zero)))]
 
 
-def _surroundings(draft: Draft) -> tuple[Box, Box]:
-    """Small boxes around the constants and around the state."""
+def _surroundings(draft: Draft, rules: Rules) -> tuple[Box, Box]:
+    """Small boxes around the constants, and around the state and the last terms chosen."""
     point, transition = draft.point, draft.scheme.transition
+    recalled = transition.recalled(as_choices(draft.scheme, rules))
     return (
         {leaf: _roomy(point.get(leaf, 0)) for leaf in transition.constants},
-        {term: _roomy(point.get(term, draft.t)) for term in transition.state},
+        {term: _roomy(point.get(term, draft.t)) for term in transition.state}
+        | {term: _roomy(point.get(term, draft.t - 1)) for term in recalled},
     )
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 
+from numerics.refutation.search.extents import Totals
 from numerics.refutation.search.floats import NOISE, AllStages, Array, Row, Sheet, zero_of
 from numerics.refutation.search.picks import (
     ANCHOR,
@@ -15,6 +15,8 @@ from numerics.refutation.search.picks import (
     EARLY,
     INSIDE,
     SAME,
+    SWITCHED,
+    TIMES,
     Pick,
     Plan,
     rational,
@@ -75,19 +77,24 @@ def run(
     """Try the claim at the first `length` indices."""
     size = len(population)
     chosen: dict[Expr, Array] = {}
-    head = Sheet(program, chosen.__getitem__)
+    span = scheme.start - length, scheme.first + length + BEYOND
+    head = Sheet(program, Totals(program, {}, scheme.start, span).reader(chosen.__getitem__))
     admissible = np.ones(size, dtype=bool)
     for slot, unknown in enumerate(scheme.head):
         chooser = _Chooser(unknown, population.kinds[slot], population.xs[slot])
         chosen[unknown.leaf] = value = chooser(head, 0)
         admissible &= np.isfinite(value)
-    for relation in (*scheme.head_checks, *(r for u in scheme.head for r in u.relations)):
-        admissible &= head.allows(relation)
 
     rows = length if scheme.moving else 1
     needed = [scheme.stages_for(scheme.start + i) for i in (0, rows - 1)]
     stages = (needed[1] if needed[1] <= length + LOOKAHEAD else 0) + BEYOND
-    history = _History(scheme, chosen, stages, size)
+    if scheme.demands:
+        demand, extent = _demand(scheme, program, chosen, rows, size)
+        stages = max(stages, int(np.max(demand, where=extent <= length, initial=0)) + BEYOND)
+    history = _History(scheme, program, chosen, stages, size, span)
+    head = Sheet(program, history.table(scheme.start, 1))
+    for relation in (*scheme.head_checks, *(r for u in scheme.head for r in u.relations)):
+        admissible &= head.allows(relation)
     alive = _run_stages(scheme, program, population, history, stages, tick) & admissible
     values = np.array([chosen[unknown.leaf] for unknown in scheme.head]).reshape(-1, size)
     if needed[1] + BEYOND > stages:
@@ -97,6 +104,9 @@ def run(
     frame = Sheet(program, history.table(scheme.start, rows))
     # A prefix that cannot take even one more step is of no use.
     active = alive[np.maximum(needed[0], needed[1] - np.arange(rows)[::-1])]
+    if scheme.demands:
+        within = np.take_along_axis(alive, np.clip(demand, 0, stages - 1).astype(int), axis=0)
+        active = active & within & (extent <= length)
     for relation in scheme.when:
         active = active & frame.allows(relation)
     margins, failing = np.full((rows, size), np.inf), np.zeros((rows, size), dtype=bool)
@@ -104,7 +114,26 @@ def run(
         margin = frame.margin(relation)
         margins = np.minimum(margins, np.where(active, margin, np.inf))
         failing |= active & ~(margin > (1e-15 if relation.op in ("<", ">") else -NOISE))
+    if scheme.demands and not scheme.moving:
+        # A claim at a horizon counts as one at the t that it reaches.
+        there = np.arange(length + 1)[:, None] == extent
+        margins, failing = np.where(there, margins, np.inf), there & failing
     return Trial(population, values, admissible, alive[-1], margins, failing)
+
+
+def _demand(
+    scheme: Scheme, program: Program, head: dict[Expr, Array], rows: int, size: int
+) -> tuple[Array, Array]:
+    """How many stages the claim needs at each t, and how far its ranges extend."""
+    times = (scheme.start + np.arange(rows, dtype=float))[:, None]
+    frame = Sheet(program, lambda leaf: head.get(leaf, times))
+    demand = extent = np.zeros((rows, size))
+    for name, index in scheme.demands:
+        if name:
+            demand = np.fmax(demand, frame(index) - scheme.leads[name] - scheme.first + 1)
+        else:
+            extent = np.fmax(extent, np.abs(frame(index) - scheme.start))
+    return demand, np.fmax(extent, demand)
 
 
 def moments(scheme: Scheme, trial: Trial) -> Array:
@@ -116,14 +145,25 @@ def moments(scheme: Scheme, trial: Trial) -> Array:
 
 
 class _History:
-    def __init__(self, scheme: Scheme, head: dict[Expr, Array], stages: int, size: int) -> None:
-        self.start, self.head = scheme.start, head
+    def __init__(
+        self,
+        scheme: Scheme,
+        program: Program,
+        head: dict[Expr, Array],
+        stages: int,
+        size: int,
+        span: tuple[int, int],
+    ) -> None:
+        self.start, self.head, self.summed = scheme.start, head, scheme.summed
         self.terms: dict[str, Array] = {}
         for name, lead in scheme.leads.items():
             known = scheme.first + lead - self.start
             self.terms[name] = np.full((known + stages, size), np.nan)
             for row in range(known):
                 self.terms[name][row] = head[Term(name, self.start + row, fixed=True)]
+        self.totals = Totals(
+            program, self.terms, self.start, (span[0], max(span[1], scheme.first + stages + BEYOND))
+        )
 
     def table(self, first: int, rows: int) -> Callable[[Expr], Array]:
         def leaf(node: Expr) -> Array:
@@ -134,14 +174,16 @@ class _History:
             row = node.offset - self.start + (0 if node.fixed else first)
             return self.terms[node.name][row if node.fixed else slice(row, row + rows)]
 
-        return leaf
+        return self.totals.reader(leaf)
 
     def row(self, t: int) -> Callable[[Expr], Array]:
         def leaf(node: Expr) -> Array:
-            term = cast("Term", node)
-            return cast("Array", self.terms[term.name][t + term.offset - self.start])
+            if not isinstance(node, Term) or node.fixed:
+                return self.head.get(node, np.asarray(float(t)))
+            values: Array = self.terms[node.name][t + node.offset - self.start]
+            return values
 
-        return leaf
+        return self.totals.reader(leaf) if self.summed else leaf
 
 
 def _run_stages(
@@ -155,14 +197,19 @@ def _run_stages(
     """For each stage, who has met all hypotheses up to and including it."""
     table = AllStages(program, history.table(scheme.first, stages))
     choosers: list[tuple[Term, _Chooser]] = []
+    switched = _choosers(scheme, population, SWITCHED, switch=True) if scheme.summed else []
+    begin, duration = population.xs[-len(TIMES) :] if switched else (0, 0)
     for n in range(stages):
         tick()
         if n <= EARLY:
             choosers = _choosers(scheme, population, n)
         t = scheme.first + n
         frame = Row(table, n, history.row(t))
-        for term, chooser in choosers:
-            history.terms[term.name][t + term.offset - scheme.start] = chooser(frame, n)
+        for position, (term, chooser) in enumerate(choosers):
+            value = chooser(frame, n)
+            if switched and (now := (begin <= n) & (n < begin + duration)).any():
+                value = np.where(now, switched[position][1](frame, n), value)
+            history.terms[term.name][t + term.offset - scheme.start] = value
     allowed = np.ones((stages, len(population)), dtype=bool)
     for term, _ in choosers:
         allowed &= np.isfinite(table(term))
@@ -171,11 +218,13 @@ def _run_stages(
     return np.logical_and.accumulate(allowed, axis=0)
 
 
-def _choosers(scheme: Scheme, population: Population, n: int) -> list[tuple[Term, _Chooser]]:
+def _choosers(
+    scheme: Scheme, population: Population, n: int, *, switch: bool = False
+) -> list[tuple[Term, _Chooser]]:
     found = []
     for position, unknown in enumerate(scheme.stage):
         usual = stage_slot(scheme, position)
-        own = stage_slot(scheme, position, n if n < EARLY else None)
+        own = stage_slot(scheme, position, n if n < EARLY or switch else None)
         same = population.kinds[own] == SAME
         kinds, xs = (np.where(same, a[usual], a[own]) for a in (population.kinds, population.xs))
         if isinstance(unknown.leaf, Term):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations, islice
 
+from numerics.refutation.replay.aggregates import aggregates
 from proofs.formula.equations import difference, polynomial, roots, vertex
 from proofs.formula.text import text
 from proofs.formula.tree import Expr, If, Num, Op, Rel, Term, leaves, substitute, walk
@@ -91,11 +92,14 @@ def arrange(
     landmarks: Sequence[Expr],
     integers: Collection[Expr] = (),
     steps: Collection[Rel] = (),
+    *,
+    corners: bool = False,
 ) -> tuple[tuple[Unknown, ...], tuple[Rel, ...]]:
     """The unknowns in the order of choice, tier by tier, and the relations that mention none.
 
     They are eliminated from the last to the first, as by Fourier and Motzkin, so that an early
-    choice leaves room for the later ones. Zeros of the `landmarks` become anchors too.
+    choice leaves room for the later ones. Zeros of the `landmarks` become anchors too, and with
+    `corners` so do the values at which two bounds on a later unknown meet.
     """
     pending = [(relation, leaves(relation)) for relation in relations]
     implied: list[tuple[Rel, set[Expr]]] = []
@@ -114,6 +118,8 @@ def arrange(
             pending = [entry for entry in pending if leaf not in entry[1]]
             implied = [entry for entry in implied if leaf not in entry[1]]
             implied += [(r, leaves(r)) for r in _implied(unknown, own + guides)[:MAX_IMPLIED]]
+            if corners:
+                marks = [(mark, leaves(mark)) for mark in _corners(unknown)] + marks
             later.add(leaf)
             order.append(unknown)
     return tuple(reversed(order)), tuple(relation for relation, _ in pending)
@@ -162,11 +168,15 @@ def _awkwardness(
 
 
 def _slope(relation: Rel, leaf: Expr) -> Expr | None:
+    if leaf in leaves(*aggregates(relation)):
+        return None
     coefficients = polynomial(difference(relation), leaf)
     return coefficients[1] if coefficients and len(coefficients) == 2 else None
 
 
 def _zeros(function: Expr, leaf: Expr, tight: Rel | None = None) -> list[Anchor]:
+    if leaf in leaves(*aggregates(function)):
+        return []
     formulas = roots(function, leaf)
     if formulas is None:
         return [Anchor(function, tight, implicit=True, curved=True)]
@@ -175,7 +185,7 @@ def _zeros(function: Expr, leaf: Expr, tight: Rel | None = None) -> list[Anchor]
 
 def _special(leaf: Expr, landmarks: Sequence[Expr], later: set[Expr]) -> list[Anchor]:
     found: dict[Expr, Anchor] = {}
-    for landmark in landmarks:
+    for landmark in (mark for mark in landmarks if leaf not in leaves(*aggregates(mark))):
         top = vertex(landmark, leaf)
         for anchor in ([Anchor(top)] if top else []) + _zeros(landmark, leaf):
             # A search for a zero at every step costs too much for a mere landmark.
@@ -209,6 +219,13 @@ def _unknown(
         known = [anchor.formula for anchor in anchors]
         anchors += [anchor for anchor in special if anchor.formula not in known]
     return Unknown(leaf, integer, tuple(own), tuple(bounds), tuple(anchors), plain, bool(equations))
+
+
+def _corners(unknown: Unknown) -> Iterator[Expr]:
+    signed = [(b.anchor, b.slope.value > 0) for b in unknown.bounds if isinstance(b.slope, Num)]
+    for (one, side), (other, same) in combinations(signed, 2):
+        if side == same:
+            yield one.formula - other.formula
 
 
 def _implied(unknown: Unknown, relations: Sequence[Rel]) -> list[Rel]:
