@@ -35,7 +35,12 @@ class ResumableSearch(Protocol):
 
 class Prover(Protocol):
     def __call__(
-        self, conjecture: Conjecture, hints: Sequence[Hint], *, offered: Sequence[Hint]
+        self,
+        conjecture: Conjecture,
+        hints: Sequence[Hint],
+        *,
+        offered: Sequence[Hint],
+        proved: Sequence[Certificate],
     ) -> ResumableSearch: ...
 
 
@@ -75,7 +80,13 @@ def verdict_on(
     if not isinstance(attempt, Certified):
         return Verdict(claim.name, "undecided", *subject, reason=attempt.reason if attempt else "")
     if isinstance(witness, Witness):
-        return Verdict(claim.name, "proved", *subject, certificate=attempt.certificate)
+        return Verdict(
+            claim.name,
+            "proved",
+            *subject,
+            certificate=attempt.certificate,
+            citations=attempt.citations,
+        )
     missing = "parameters" if witness is None else witness.missing
     reason = (
         f"The claim follows from its hypotheses, but {NO_WITNESS[missing]}, so it may hold only "
@@ -91,14 +102,15 @@ def decide(
     refuter: Refuter,
     prover: Prover = ProofSearch,
     offered: Sequence[Hint] = (),
+    proved: Sequence[Certificate] = (),
     seconds: float = 30,
 ) -> Verdict:
-    """Prover and refuter take turns, with ever more effort.
+    """Prover and refuter take turns, with ever more effort. `proved` holds earlier claims.
 
     Raises `InputError` if the hypotheses contradict each other.
     """
     budget = Budget.of(seconds)
-    search = prover(conjecture, hints, offered=offered)
+    search = prover(conjecture, hints, offered=offered, proved=proved)
     refute = partial(refuter.refute, conjecture, certify=certify)
     find_witness = partial(refuter.find_witness, conjecture, certify=certify)
 

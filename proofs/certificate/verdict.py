@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NoReturn
@@ -31,6 +32,8 @@ class Verdict:
     """For an undecided claim: what a numerical check saw."""
     step: StepRule | None = field(default=None, kw_only=True)
     """The step rule that the verdict is about, if it is about one."""
+    citations: Mapping[int, str] = field(default_factory=dict, kw_only=True, repr=False)
+    """The names of the earlier claims among the proof's lemmas, by their numbers there."""
 
     @cached_property
     def proof(self) -> Proof | None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 from proofs.claims.conjectures import find_claim, pose, resolve
 from proofs.errors import InputError
-from proofs.formula.tree import symbols, terms
+from proofs.formula.tree import sequence_names, symbols
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Study
 
@@ -25,8 +26,22 @@ def earlier_claims(study: Study, claim: Claim, conjecture: Conjecture) -> tuple[
     for earlier in study.claims[: study.claims.index(claim)]:
         # A fault in an earlier claim is reported when that claim is checked.
         with suppress(InputError):
-            candidates += [_as_hint(study, earlier)] if terms(*earlier.statement) else []
+            candidates += [_as_hint(study, earlier)] if sequence_names(*earlier.statement) else []
     return tuple(hint for hint in candidates if _speaks_of(conjecture, hint))
+
+
+def antecedents(study: Study, claim: Claim, conjecture: Conjecture) -> dict[str, Hint]:
+    """The claims before it that are about its own sequences, under no other step or `always`."""
+    found, own = {}, conjecture.recurrence
+    for earlier in takewhile(lambda other: other.name != claim.name, study.claims):
+        if earlier.name in claim.uses or sequence_names(*earlier.statement):
+            with suppress(InputError):
+                posed = pose(study, earlier)
+                hint, shared = Hint(posed.statement, posed.when), set(own.relations)
+                is_related = earlier.name in claim.uses or _speaks_of(conjecture, hint)
+                if is_related and set(posed.recurrence.relations) <= shared:
+                    found[earlier.name] = hint
+    return found
 
 
 def _as_hint(study: Study, claim: Claim) -> Hint:
@@ -42,6 +57,6 @@ def _resolved(study: Study, claim: Claim, hint: Hint) -> Hint:
 
 def _speaks_of(conjecture: Conjecture, hint: Hint) -> bool:
     relations = (*hint.statement, *hint.when)
-    sequences = {term.name for term in terms(*relations)}
+    sequences = set(sequence_names(*relations))
     same_names = set(symbols(*relations)) <= set(conjecture.parameters)
     return same_names and bool(sequences) and sequences <= set(conjecture.recurrence.sequences)

@@ -91,7 +91,7 @@ def test_another_prover_is_started_once_and_then_resumed():
         rounds_asked.append(rounds)
         return Open("It has no idea.")
 
-    def prover(conjecture, hints, offered):
+    def prover(conjecture, hints, **_):
         started.append(conjecture.name)
         return SimpleNamespace(run=run)
 

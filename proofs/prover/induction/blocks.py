@@ -8,8 +8,11 @@ from dataclasses import dataclass, field, replace
 from proofs.certificate.proof import (
     ByAlgebra,
     ByCases,
+    ByCongruence,
+    ByHypothesis,
     ByListedLemma,
     ByRecall,
+    ComputedPosition,
     Fact,
     FactBlock,
     Justification,
@@ -22,7 +25,8 @@ from proofs.certificate.proof import (
     cited,
 )
 from proofs.formula.ratio import written
-from proofs.formula.tree import Rel
+from proofs.formula.tree import Node, Rel
+from proofs.prover.induction.opaque import unmasked
 
 
 def block_of(results: Iterable[Fact], lemma_numbers: Mapping[int, int]) -> FactBlock:
@@ -46,7 +50,7 @@ class _OpenBlock:
             return self.placed[fact]
         for needed in fact.domain:
             self.add(needed)
-        claim = written(fact.claim)
+        claim = _stated(fact.claim)
         if claim not in self.placed:
             rule = self._rule(fact.rule)
             # What the rule rests on may have had the same claim.
@@ -57,7 +61,11 @@ class _OpenBlock:
         return self.placed[fact]
 
     def _rule(self, rule: Justification) -> Justification:
+        if isinstance(rule, ByHypothesis | ByRecall) and isinstance(rule.at, ComputedPosition):
+            rule = replace(rule, at=replace(rule.at, bounds=tuple(map(self.add, rule.at.bounds))))
         match rule:
+            case ByCongruence(premises):
+                return ByCongruence(tuple(map(self.add, premises)))
             case ByAlgebra(multiplier, term):
                 return ByAlgebra(self._term(multiplier), self._term(term))
             case ByListedLemma(name, premises):
@@ -67,7 +75,7 @@ class _OpenBlock:
                 return replace(rule, lemma=number, premises=tuple(map(self.add, premises)))
             case ByCases(on, (first, second)):
                 self._add_what_cases_share(first[-1], second[-1])
-                return ByCases(written(on), (self._case(*first), self._case(*second)))
+                return ByCases(_stated(on), (self._case(*first), self._case(*second)))
         return rule
 
     def _add_what_cases_share(self, first: Fact, second: Fact) -> None:
@@ -88,11 +96,15 @@ class _OpenBlock:
             case Fact():
                 return self.add(term)
             case Squared(root):
-                return Squared(written(root))
+                return Squared(_stated(root))
             case Scaled(factor, inner):
-                return Scaled(written(factor), self._term(inner))
+                return Scaled(_stated(factor), self._term(inner))
             case SumOf(parts) | ProductOf(parts):
                 return type(term)(tuple(map(self._term, parts)))
             case PowerOf(base, exponent):
                 return PowerOf(self._term(base), exponent)
         return term
+
+
+def _stated(node: Node) -> Node:
+    return unmasked(written(node))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from proofs.budget import Budget, OutOfWork
-from proofs.certificate.encoding import decode_theorem, encode_theorem
+from proofs.certificate.encoding import encode_theorem, from_json
 from proofs.certificate.proof import ByRecall, Fact, Lemma, Position, Proof, cited
 from proofs.formula.measures import satisfied, violated
 from proofs.formula.tree import Expr, Rel, Sym, T, Term, depends_on_index, expand
@@ -18,6 +18,8 @@ from proofs.prover.facts.store import UnmetCondition
 from proofs.prover.induction.blocks import block_of
 from proofs.prover.induction.hypotheses import gather, instance
 from proofs.prover.induction.obligation import Obligation, Stuck
+from proofs.prover.induction.opaque import computed, masked
+from proofs.prover.induction.precedents import Preamble, Precedent
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 from proofs.study.steps import reach
@@ -32,6 +34,10 @@ class Established:
     hint: Hint
     bases: list[list[Fact]]
     step: list[Fact]
+    is_private: bool = False
+    """Whether only the lemmas that it was made for may recall it."""
+    precedent: Precedent | None = None
+    """Where its proof is, if that was not searched for here."""
 
     @property
     def recalls(self) -> set[int]:
@@ -63,7 +69,7 @@ class Development:
 
     @property
     def hints(self) -> tuple[Hint, ...]:
-        return tuple(lemma.hint for lemma in self.lemmas)
+        return tuple(Hint(()) if lemma.is_private else lemma.hint for lemma in self.lemmas)
 
     def obligation(
         self, hints: tuple[Hint, ...], target: Position, lowest: int | None
@@ -85,8 +91,9 @@ class Development:
         self, hints: tuple[Hint, ...], target: Position, lowest: int | None, ahead: int
     ) -> Obligation:
         integers: frozenset[Expr] = frozenset([T, *map(Sym, self.conjecture.integers)])
-        hypotheses = tuple(gather(self.conjecture, hints, target, lowest, ahead))
-        goals = instance(hints[-1].statement, target)
+        found = gather(self.conjecture, hints, target, lowest, ahead)
+        hypotheses = tuple(hypothesis.masked(self.start, lowest) for hypothesis in found)
+        goals = tuple(masked(r, self.start, lowest) for r in instance(hints[-1].statement, target))
         # Lemmas that do not bear on the goals leave the obligation as it was without them.
         if (hypotheses, goals) not in self._obligations:
             whole = Obligation(hypotheses, goals, integers)
@@ -111,7 +118,9 @@ class Development:
     def _base_counts(self, hint: Hint) -> list[int]:
         if not depends_on_index(*hint.statement, *hint.when):
             return [0]
-        guards = [g for g in instance(hint.when, Position(0)) if leaves_of(g) == [T]]
+        guards = [
+            g for g in instance(hint.when, Position(0)) if leaves_of(g) == [T] and not computed(g)
+        ]
         indices = np.arange(self.start, self.start + MOST_UNROLLED, dtype=float)
         allowed = np.all([satisfied(g, {T: indices}) for g in guards] or [indices < np.inf], axis=0)
         first = int(allowed.argmax()) + max(reach(self.conjecture.recurrence.step), 1)
@@ -178,7 +187,9 @@ class Development:
             statement, when = (
                 instance(part, Position(index, fixed=True)) for part in (hint.statement, hint.when)
             )
-            if any(leaf not in point for leaf in leaves_of(*statement, *when)):
+            if computed(*statement, *when) or any(
+                leaf not in point for leaf in leaves_of(*statement, *when)
+            ):
                 continue
             failing = np.any(np.broadcast_arrays(*(violated(r, point) for r in statement)), axis=0)
             for guard in when:
@@ -187,13 +198,14 @@ class Development:
                 return False
         return True
 
+    def borrow(self, precedents: Iterable[Precedent]) -> None:
+        self.lemmas += [Established(each.hint, [], [], precedent=each) for each in precedents]
+
     def proof(self, claim: Hint) -> Proof:
         """The claim's lemma, after those that it rests on."""
-        used = {self.hints.index(claim)}
-        for number in range(max(used), -1, -1):
-            if number in used:
-                used |= self.lemmas[number].recalls
-        numbers = {old: new for new, old in enumerate(sorted(used))}
+        preamble, numbers = self._layout(claim)
+        # As the certificate has it: without abbreviations.
+        begun = from_json(vars(preamble))
         lemmas = (
             Lemma(
                 tuple(map(expand, lemma.hint.when)),
@@ -202,6 +214,26 @@ class Development:
                 block_of(lemma.step, numbers),
             )
             for lemma in map(self.lemmas.__getitem__, numbers)
+            if not lemma.precedent
         )
-        # As the certificate has it: without abbreviations.
-        return Proof(decode_theorem(encode_theorem(self.conjecture)), tuple(lemmas))
+        return replace(begun, lemmas=(*begun.lemmas, *lemmas))
+
+    def citations(self, claim: Hint) -> dict[int, str]:
+        """Which lemmas of the claim's proof are earlier claims."""
+        preamble, _ = self._layout(claim)
+        borrowed = [lemma.precedent for lemma in self.lemmas if lemma.precedent]
+        return preamble.claims_among(borrowed)
+
+    def _layout(self, claim: Hint) -> tuple[Preamble, dict[int, int]]:
+        """The borrowed lemmas, which come first, and the number in the proof of each one used."""
+        used = {self.hints.index(claim)}
+        for number in range(max(used), -1, -1):
+            if number in used:
+                used |= self.lemmas[number].recalls
+        preamble, sources = (
+            Preamble(encode_theorem(self.conjecture)),
+            {n: self.lemmas[n].precedent for n in sorted(used)},
+        )
+        numbers = {old: preamble.add(source) for old, source in sources.items() if source}
+        own = [old for old in sources if old not in numbers]
+        return preamble, numbers | {old: new for new, old in enumerate(own, len(preamble.lemmas))}

@@ -7,6 +7,7 @@ from proofs.formula.ratio import written
 from proofs.formula.text import text
 from proofs.formula.tree import Rel, T, depends_on_index
 from proofs.prover.induction.development import Development, Failure
+from proofs.prover.induction.opaque import unmasked
 from proofs.study.model import Hint
 
 LONGEST_FORMULA = 160
@@ -30,7 +31,7 @@ def explain(development: Development, claim: Hint, hints: list[Hint], timed_out:
 
 
 def _short(relation: Rel, index: str) -> str:
-    printed = text(written(relation), index)
+    printed = text(unmasked(written(relation)), index)
     return printed if len(printed) <= LONGEST_FORMULA else printed[:LONGEST_FORMULA] + " ..."
 
 
@@ -41,7 +42,7 @@ def _open(failure: Failure, index: str) -> str:
     else:
         part = f"the step from {index} to {index} + 1" if target.offset else "the claim itself"
     if stuck.why == "denominator":
-        goal = f"that the denominator {text(stuck.goal.right, index)} is not zero"
+        goal = f"that the denominator {text(unmasked(stuck.goal.right), index)} is not zero"
     else:
         goal = _short(stuck.goal, index)
     sentence = f"Open: {part}, which needs {goal}."
@@ -50,7 +51,7 @@ def _open(failure: Failure, index: str) -> str:
         point = {leaf: value for leaf, value in point.items() if leaf != T}
     if point:
         values = ", ".join(
-            f"{text(leaf, index)} = {value + 0:.4g}" for leaf, value in point.items()
+            f"{text(unmasked(leaf), index)} = {value + 0:.4g}" for leaf, value in point.items()
         )
         sentence += f" It seems to fail at {values}."
     return sentence

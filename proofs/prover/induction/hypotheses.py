@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
 from proofs.certificate.proof import (
     ByCondition,
+    ByCongruence,
     ByHypothesis,
     ByIndexRange,
     ByRecall,
+    ComputedPosition,
+    Fact,
     HypothesisKind,
     Justification,
     Position,
 )
+from proofs.formula.ratio import Ring
 from proofs.formula.tree import (
     Expr,
     If,
@@ -29,11 +33,22 @@ from proofs.formula.tree import (
     terms,
 )
 from proofs.prover.facts.samples import Constraint, leaves_of
+from proofs.prover.induction.instances import (
+    Indexed,
+    coincidences,
+    indexed,
+    meeting_indices,
+    pinned_terms,
+)
+from proofs.prover.induction.opaque import Opaque, computed, masked
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 from proofs.study.steps import reach
 
-LONGEST_STRETCH = 64
+LONGEST_STRETCH, MOST_INSTANCES = 64, 24
+AT_EVERY_INDEX: tuple[HypothesisKind, ...] = ("always", "known", "step")
+UNPINNED = 8
+"""So near the start, base cases deal with a condition t == n."""
 
 
 def normal(relation: Rel) -> Rel:
@@ -63,7 +78,22 @@ class Hypothesis:
     relation: Rel
     rule: Justification
     guards: tuple[Rel, ...] = ()
-    """The conditions of a recalled lemma."""
+    """The bounds on a computed index, and then the premises of the rule."""
+    bounds: int = 0
+    """How many of the guards are such bounds."""
+
+    def masked(self, start: int, lowest: int | None) -> Hypothesis:
+        relation, *guards = (masked(r, start, lowest) for r in (self.relation, *self.guards))
+        return replace(self, relation=relation, guards=tuple(guards))
+
+    def reason(self, guards: tuple[Fact, ...]) -> Justification:
+        """The rule, citing these proofs of the guards."""
+        rule = self.rule
+        if isinstance(rule, ByHypothesis | ByRecall) and isinstance(rule.at, ComputedPosition):
+            rule = replace(rule, at=replace(rule.at, bounds=guards[: self.bounds]))
+        if isinstance(rule, ByRecall | ByCongruence):
+            rule = replace(rule, premises=guards[self.bounds :])
+        return rule
 
     @property
     def is_step(self) -> bool:
@@ -89,7 +119,7 @@ class Hypothesis:
         """The terms that it tells something about. A step tells about its newest terms."""
         found = terms(self.relation)
         if not self.is_step or not found:
-            return found
+            return () if computed(self.relation) else found
         left = self.relation.left
         if (
             self.relation.op == "=="
@@ -114,22 +144,45 @@ def gather(
 
     With `ahead`, also what that many later indices demand of the terms at hand.
     """
-    own, sources = lemmas[-1], _Sources(conjecture, lemmas, target, lowest)
-    goals, guards = instance(own.statement, target), instance(own.when, target)
-    chosen = [*_given(conjecture.assume, "assume", None)]
-    if lowest is not None:
-        chosen.append(Hypothesis(Rel("<=", lift(lowest), T), ByIndexRange()))
-    chosen += [Hypothesis(guard, ByCondition()) for guard in guards]
-    chosen += _given(conjecture.recurrence.initial, "initial", None)
-    named = terms(*goals, *(hypothesis.relation for hypothesis in chosen))
+    own, sources = lemmas[-1], Sources(conjecture, lemmas, target, lowest)
+    goals, chosen = instance(own.statement, target), sources.standing(own.when) + sources.initial()
+    pinned = [
+        x
+        for x in pinned_terms(own.statement, own.when)
+        if lowest is not None and x.offset > lowest + UNPINNED
+    ]
+    named = (*terms(*goals, *(hypothesis.relation for hypothesis in chosen)), *pinned)
     needed, pool = set(named), sources.around(named)
-    while found := [h for h in pool if not h.subjects or needed.intersection(h.subjects)]:
-        chosen += found
-        needed.update(term for h in found for term in h.terms)
-        pool = [h for h in pool if not any(h is taken for taken in found)]
+
+    def take(found: list[Hypothesis]) -> None:
+        """These, and all of the pool that they lead to."""
+        while True:
+            chosen.extend(found)
+            needed.update(term for h in found for term in h.terms)
+            pool[:] = [h for h in pool if not any(h is taken for taken in found)]
+            if not (
+                found := [h for h in pool if not h.subjects or needed.intersection(h.subjects)]
+            ):
+                return
+
+    def mentioned() -> list[Indexed]:
+        return indexed(*goals, *(r for h in chosen for r in (h.relation, *h.guards)))
+
+    take([])
     if ahead:
-        later = [h for h in sources.around(named, ahead) if h not in chosen]
-        chosen += _restricting(later, needed)
+        chosen += _restricting([h for h in sources.around(named, ahead) if h not in chosen], needed)
+    if pinned or not all(isinstance(node, Term) for node in mentioned()):
+        # A step at a computed index brings in new terms, so it is taken only once.
+        for steps in (True, False):
+            known = {(h.relation, h.guards) for h in chosen}
+            found = {(h.relation, h.guards): h for h in sources.elsewhere(mentioned(), steps)}
+            take(
+                [h for key, h in found.items() if key not in known and (key[0], ()) not in known][
+                    :MOST_INSTANCES
+                ]
+            )
+        for equation, premises in coincidences(mentioned(), bool(pinned)):
+            chosen.append(Hypothesis(equation, ByCongruence(()), premises))
     return chosen
 
 
@@ -150,7 +203,7 @@ def _restricting(later: list[Hypothesis], needed: set[Term]) -> list[Hypothesis]
 
 
 @dataclass(frozen=True)
-class _Sources:
+class Sources:
     """The hypotheses and lemmas, as seen from the proof of the last lemma at the target."""
 
     conjecture: Conjecture
@@ -158,29 +211,71 @@ class _Sources:
     target: Position
     lowest: int | None
 
+    def standing(self, when: Sequence[Rel]) -> list[Hypothesis]:
+        """The assumptions, the range of t, and the lemma's conditions."""
+        found = [*_given(self.conjecture.assume, "assume", None)]
+        if self.lowest is not None:
+            found.append(Hypothesis(Rel("<=", lift(self.lowest), T), ByIndexRange()))
+        return found + [Hypothesis(guard, ByCondition()) for guard in instance(when, self.target)]
+
+    def initial(self) -> list[Hypothesis]:
+        return list(_given(self.conjecture.recurrence.initial, "initial", None))
+
     def around(self, named: Sequence[Term], ahead: int = 0) -> list[Hypothesis]:
         """Their instances at the indices that lead up to these terms, or `ahead` beyond them."""
         recurrence, target, own = self.conjecture.recurrence, self.target, self.lemmas[-1]
         order, found = reach(recurrence.step), list[Hypothesis]()
         moving = not target.fixed and depends_on_index(*own.statement, *own.when)
-        asked = {term.offset for term in terms(*own.statement, *own.when) if term.fixed}
+        own_terms = (*terms(*own.statement, *own.when), *pinned_terms(own.statement, own.when))
+        asked = {term.offset for term in own_terms if term.fixed}
         if moving:
             asked.discard(recurrence.start)
         for first, last in self._stretches(named):
             top = last + (0 if moving else ahead)
             for index in range(first, top + 1):
                 place = Position(index, fixed=True)
-                found += self._hypotheses(place, top - index)
+                found += self.hypotheses(place, top - index)
                 if target.fixed or any(0 <= other - index <= order for other in asked):
-                    found += self._lemmas(place, top - index)
+                    found += self.recalled(place, top - index)
         if self.lowest is not None:
             last = max([term.offset for term in named if not term.fixed] + [target.offset])
             top = last + (ahead if moving else 0)
             first = max(recurrence.start - self.lowest, min(0, target.offset - order))
             for offset in range(first, top + 1):
-                found += self._hypotheses(Position(offset), top - offset)
-                found += self._lemmas(Position(offset), top - offset)
+                found += self.hypotheses(Position(offset), top - offset)
+                found += self.recalled(Position(offset), top - offset)
         return found
+
+    def elsewhere(self, wanted: Sequence[Indexed], steps: bool) -> Iterator[Hypothesis]:
+        """Instances at computed indices, which speak of the wanted terms and sums."""
+        recurrence, start = self.conjecture.recurrence, lift(self.conjecture.recurrence.start)
+        for number, lemma in enumerate(self.lemmas):
+            for index in meeting_indices(indexed(*map(normal, lemma.statement)), wanted):
+                place, bounds = ComputedPosition(index, ()), [Rel("<=", start, index)]
+                if number == len(self.lemmas) - 1:
+                    bounds.append(Rel("<", index, self.target.of(T)))
+                guards = (*bounds, *(place.of(normal(guard)) for guard in lemma.when))
+                for part, relation in enumerate(map(normal, lemma.statement)):
+                    rule = ByRecall(number, part, place)
+                    if self._may_hold(bounds):
+                        yield Hypothesis(place.of(relation), rule, guards, len(bounds))
+        for source in AT_EVERY_INDEX if steps else AT_EVERY_INDEX[:-1]:
+            for number, relation in enumerate(map(normal, getattr(recurrence, source))):
+                general = Hypothesis(relation, ByHypothesis(source, number, None))
+                patterns = general.subjects if general.is_step else indexed(relation)
+                for index in meeting_indices(patterns, wanted):
+                    place, bounds = ComputedPosition(index, ()), [Rel("<=", start, index)]
+                    if self._may_hold(bounds):
+                        given = ByHypothesis(source, number, place)
+                        yield Hypothesis(place.of(relation), given, tuple(bounds), 1)
+
+    def _may_hold(self, bounds: Sequence[Rel]) -> bool:
+        """Not if a bound is plainly false, or mentions t in a base case."""
+        for bound in bounds:
+            gap = Ring().ratio(bound.right - bound.left).constant
+            if gap is not None and gap < (bound.op == "<"):
+                return False
+        return self.lowest is not None or not depends_on_index(*bounds)
 
     def _stretches(self, named: Sequence[Term]) -> list[tuple[int, int]]:
         """Runs of numbered indices. Far terms are not joined by the steps between them."""
@@ -195,19 +290,15 @@ class _Sources:
                 runs.append((max(mark - reach(recurrence.step), recurrence.start), mark))
         return runs
 
-    def _hypotheses(self, place: Position, room: int) -> Iterator[Hypothesis]:
+    def hypotheses(self, place: Position, room: int) -> Iterator[Hypothesis]:
         recurrence = self.conjecture.recurrence
-        sources: dict[HypothesisKind, tuple[Rel, ...]] = {
-            "always": recurrence.always,
-            "known": recurrence.known,
-            "step": recurrence.step,
-        }
-        for source, relations in sources.items():
+        for source in AT_EVERY_INDEX:
+            relations = getattr(recurrence, source)
             for relation, given in zip(relations, _given(relations, source, place), strict=True):
                 if reach([relation]) <= room:
                     yield given
 
-    def _lemmas(self, place: Position, room: int) -> Iterator[Hypothesis]:
+    def recalled(self, place: Position, room: int) -> Iterator[Hypothesis]:
         alike = place.fixed == self.target.fixed
         is_earlier = alike and place.offset < self.target.offset
         for number, lemma in enumerate(self.lemmas if is_earlier else self.lemmas[:-1]):
@@ -241,9 +332,13 @@ def variable_order(hypotheses: Sequence[Hypothesis], goals: Sequence[Rel]) -> li
             ]
             depth[subject] = 1 + max((depth.get(peer, 0) for peer in peers), default=0)
 
-    def key(leaf: Expr) -> tuple[int, int, int]:
+    def key(leaf: Expr) -> tuple[int, int, float]:
         if isinstance(leaf, Term):
-            return (2 if leaf.fixed else 3, leaf.offset, depth.get(leaf, 0))
+            return (
+                2 if leaf.fixed else 3,
+                leaf.offset,
+                depth.get(leaf, isinstance(leaf, Opaque) / 2),
+            )
         return (1 if leaf == T else 0, 0, 0)
 
     return sorted(dict.fromkeys([*leaves_of(*relations, *goals), T]), key=key)

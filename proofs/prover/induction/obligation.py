@@ -10,7 +10,7 @@ from itertools import product
 from typing import Literal
 
 from proofs.budget import Budget, OutOfWork
-from proofs.certificate.proof import ByAssumption, ByRecall, Fact
+from proofs.certificate.proof import ABSURD, ByAssumption, ByRecall, Fact
 from proofs.formula.ratio import constant_of
 from proofs.formula.tree import (
     ZERO,
@@ -32,6 +32,7 @@ from proofs.prover.facts.known import Contradiction, Known, by_cases, two_cases
 from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.prover.facts.store import OpenCase, UnmetCondition
 from proofs.prover.induction.hypotheses import Hypothesis, variable_order
+from proofs.prover.induction.opaque import Opaque
 from proofs.prover.moves.search import empty_context
 
 MOST_CASES, MOST_ALLOWANCE = 7, 8
@@ -56,7 +57,7 @@ class Obligation:
 
     @cached_property
     def order(self) -> list[Expr]:
-        return variable_order(self.hypotheses, self.goals)
+        return variable_order(self.hypotheses, (*self.goals, *(c.claim for c in self.cases)))
 
     @cached_property
     def cloud(self) -> Cloud:
@@ -177,6 +178,7 @@ class Obligation:
         try:
             for goal in self.goals:
                 context.cleared(goal, [])
+            ranges = [_in_range(context, goal) for goal in self.goals]
         except OpenCase:
             raise
         except UnmetCondition as obstacle:
@@ -184,7 +186,11 @@ class Obligation:
         self._bridge_later_terms(context)
         context.saturate()
         integers.tighten(context)
-        return [self._show(context, goal, skipped) for goal in self.goals]
+        shown = [self._show(context, goal, skipped) for goal in self.goals]
+        return [
+            replace(fact, domain=(*domain, *fact.domain)) if domain else fact
+            for fact, domain in zip(shown, ranges, strict=True)
+        ]
 
     def _bridge_later_terms(self, context: Context) -> None:
         """From a ≤ x ≤ b, for a term x later than those of the goals, conclude a ≤ b."""
@@ -241,6 +247,19 @@ class Obligation:
             cloud = smaller
 
 
+class Calculation(Obligation):
+    """An obligation whose numbers are too long or too close for doubles, so it has no samples."""
+
+    def _cloud(self, hypotheses: Sequence[Hypothesis]) -> Cloud:
+        return Cloud.drawn(self.order, (Constraint(ABSURD),), self.integers)
+
+    def _applicable(self) -> list[Hypothesis]:
+        return list(self.hypotheses)
+
+    def _look_for_a_contradiction(self, budget: Budget) -> None:
+        pass
+
+
 def _is_later(term: Term, others: Sequence[Term]) -> bool:
     alike = [other.offset for other in others if other.fixed == term.fixed]
     return (
@@ -264,11 +283,22 @@ def _take_up(context: Context, item: Hypothesis | Fact) -> UnmetCondition | None
 
 
 def _cite(context: Context, hypothesis: Hypothesis) -> Fact:
-    rule, domain = hypothesis.rule, list[Fact]()
-    if isinstance(rule, ByRecall):
-        rule = replace(rule, premises=tuple(map(context.require, hypothesis.guards)))
+    rule = hypothesis.reason(tuple(map(context.require, hypothesis.guards)))
+    domain = _in_range(context, hypothesis.relation)
     context.cleared(hypothesis.relation, domain)
     return Fact(hypothesis.relation, rule, tuple(domain))
+
+
+def _in_range(context: Context, relation: Rel) -> list[Fact]:
+    """The facts that put its computed indices in range. A branch of an `if` may not be taken."""
+    branches = [part for e in walk(relation) if isinstance(e, If) for part in (e.then, e.otherwise)]
+    facts = [
+        context.glance(condition) if x in terms(*branches) else context.require(condition)
+        for x in terms(relation)
+        if isinstance(x, Opaque)
+        for condition in x.domain
+    ]
+    return [fact for fact in facts if fact]
 
 
 def _disprove(context: Context, item: Hypothesis | Fact, claim: Rel) -> None:

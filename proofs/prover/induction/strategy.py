@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,13 +13,16 @@ from proofs.certificate.encoding import Certificate, to_json
 from proofs.certificate.proof import Proof
 from proofs.prover.induction.development import Development
 from proofs.prover.induction.explanation import explain
+from proofs.prover.induction.far_terms import by_far_terms
 from proofs.prover.induction.guesses.closed_forms import closed_forms
 from proofs.prover.induction.guesses.levels import simple_bounds
 from proofs.prover.induction.guesses.parts import parts
 from proofs.prover.induction.guesses.potentials import potentials
 from proofs.prover.induction.guesses.proportions import proportions
 from proofs.prover.induction.guesses.sequences import standing_conditions
+from proofs.prover.induction.guesses.solutions import solutions
 from proofs.prover.induction.guesses.variations import variations
+from proofs.prover.induction.precedents import precedents
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 
@@ -29,6 +32,7 @@ GUESSES = (
     closed_forms,
     potentials,
     parts,
+    solutions,
     variations,
     proportions,
 )
@@ -40,6 +44,8 @@ class Certified:
     proof: Proof
     certificate: Certificate
     """The proof as JSON, which the checker has accepted."""
+    citations: Mapping[int, str] = field(default_factory=dict)
+    """The earlier claims among its lemmas, by their numbers there."""
 
 
 @dataclass(frozen=True)
@@ -50,17 +56,28 @@ class Open:
 
 
 class ProofSearch:
-    """Proves the `hints` in order, then the conjecture. `offered` statements are tried at need."""
+    """Proves the `hints` in order, then the conjecture. `offered` statements are tried at need.
+
+    The theorems of the `proved` certificates are facts, if their hypotheses are among ours.
+    """
 
     def __init__(
-        self, conjecture: Conjecture, hints: Sequence[Hint] = (), *, offered: Sequence[Hint] = ()
+        self,
+        conjecture: Conjecture,
+        hints: Sequence[Hint] = (),
+        *,
+        offered: Sequence[Hint] = (),
+        proved: Sequence[Certificate] = (),
     ) -> None:
         shared = standing_conditions(conjecture)
         self._claim = Hint(conjecture.statement, conjecture.when)
         self._hints = [Hint(h.statement, tuple(dict.fromkeys([*shared, *h.when]))) for h in hints]
         self._offered = offered
         self._development = Development(conjecture, Budget())
-        self._rounds_done = self._lemmas_kept = 0
+        borrowed = precedents(conjecture, proved, self._hints)
+        self._development.borrow(borrowed)
+        self._hints = [h for h in self._hints if not any(lemma.covers(h) for lemma in borrowed)]
+        self._rounds_done, self._lemmas_kept = 0, len(borrowed)
 
     def run(self, seconds: float = 30, rounds: int = len(EFFORTS)) -> Certified | Open:
         """Go on until `rounds` rounds are done in all, counting those of earlier calls.
@@ -76,7 +93,7 @@ class ProofSearch:
             return Open(explain(development, claim, self._hints, timed_out=True), timed_out=True)
         if claim not in development.hints:
             return Open(explain(development, claim, self._hints, timed_out=False))
-        return _certify(development.proof(claim))
+        return _certify(development.proof(claim), development.citations(claim))
 
     def _search(self, rounds: int) -> None:
         development, claim = self._development, self._claim
@@ -92,13 +109,13 @@ class ProofSearch:
             self._rounds_done, self._lemmas_kept = self._rounds_done + 1, len(development.lemmas)
 
 
-def _certify(proof: Proof) -> Certified | Open:
+def _certify(proof: Proof, citations: Mapping[int, str]) -> Certified | Open:
     certificate = to_json(proof)
     try:
         checker.check(certificate)
     except checker.Rejected as reason:
         return Open(f"The search found an argument, but the checker did not accept it: {reason}.")
-    return Certified(proof, certificate)
+    return Certified(proof, certificate, citations)
 
 
 def prove(
@@ -143,7 +160,7 @@ def _round(
                     break
         return development.establish(claim, patience)
 
-    if with_hints():
+    if with_hints() or by_far_terms(development, claim, work):
         return True
     if not development.conjecture.recurrence.step:
         return False

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from queue import SimpleQueue
 from threading import Lock
@@ -13,20 +14,24 @@ from numerics import refutation
 from numerics.executors import local_cores
 from numerics.worker import Worker, WorkerLost
 from proofs.budget import Budget
+from proofs.certificate.encoding import Certificate
 from proofs.certificate.verdict import Verdict
-from proofs.claims.conjectures import pose
-from proofs.claims.hints import earlier_claims, hints_of
+from proofs.claims.conjectures import find_claim, pose
+from proofs.claims.hints import antecedents, earlier_claims, hints_of
 from proofs.decision import decide, verdict_on
-from proofs.errors import argument
+from proofs.errors import InputError, argument
 from proofs.prover import Open
+from proofs.prover.induction.relevance import relevant
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Status, Study
 from proofs.study.step_rules import claim_rule
 
 Result = TypeVar("Result")
+Key = tuple[Claim, Conjecture]
 MOST_WORKERS = 8
 # The search stops early by itself, which leaves time to say what is open and to look at a grid.
 SEARCH_SHARE = 0.85
+RELEVANCE_SHARE = 0.2
 MOST_EVIDENCE_SECONDS = 10
 
 
@@ -40,6 +45,9 @@ class ClaimJob:
     seconds: float
     evidence_for: tuple[Status, ...]
     """The verdicts that are to come with a numerical check."""
+    antecedents: Mapping[str, Hint]
+    """The earlier claims whose proofs it could take over."""
+    proved: tuple[Certificate, ...] = ()
 
     @staticmethod
     def of(
@@ -47,14 +55,24 @@ class ClaimJob:
     ) -> ClaimJob:
         conjecture = pose(study, claim)
         hints, offered = hints_of(study, claim), earlier_claims(study, claim, conjecture)
-        return ClaimJob(study, claim, conjecture, hints, offered, seconds, evidence_for)
+        earlier = antecedents(study, claim, conjecture)
+        return ClaimJob(study, claim, conjecture, hints, offered, seconds, evidence_for, earlier)
 
 
 def _decide(job: ClaimJob) -> Verdict:
     seconds = SEARCH_SHARE * job.seconds
     return decide(
-        job.conjecture, job.hints, refuter=refutation, offered=job.offered, seconds=seconds
+        job.conjecture,
+        job.hints,
+        refuter=refutation,
+        offered=job.offered,
+        proved=job.proved,
+        seconds=seconds,
     )
+
+
+def _relevant(job: ClaimJob) -> list[str]:
+    return relevant(job.conjecture, job.antecedents, RELEVANCE_SHARE * job.seconds)
 
 
 def _evidence(job: ClaimJob) -> str:
@@ -99,12 +117,21 @@ class _ClaimWorker:
             return None
         return result
 
-    def run(self, job: ClaimJob) -> Verdict:
+    def _get_ready(self) -> None:
         if self._spent:
             self._start()
         if not self._awake:
             self._awake = True
             self._worker.result()
+
+    def relevant_claims(self, job: ClaimJob) -> tuple[list[str], float]:
+        """The earlier claims that seem to help, and the seconds that are left of the job's."""
+        self._get_ready()
+        budget = Budget.of(job.seconds)
+        return self._within(job.seconds / 2, _relevant, job) or [], budget.seconds
+
+    def run(self, job: ClaimJob) -> Verdict:
+        self._get_ready()
         budget = Budget.of(job.seconds)
         verdict = self._within(job.seconds, _decide, job)
         if verdict is None:
@@ -125,6 +152,8 @@ class ClaimWorkers:
         self._workers = [_ClaimWorker() for _ in range(min(jobs, local_cores(), MOST_WORKERS))]
         self._threads = ThreadPoolExecutor(len(self._workers))
         self._idle: SimpleQueue[_ClaimWorker] = SimpleQueue()
+        self._jobs: dict[Key, ClaimJob] = {}
+        self._verdicts: dict[Key, Future[Verdict]] = {}
         for worker in self._workers:
             self._idle.put(worker)
 
@@ -137,14 +166,42 @@ class ClaimWorkers:
             worker.close()
 
     def verdict(self, job: ClaimJob) -> Verdict:
+        """Each claim is decided once, by the first thread that asks for it."""
+        key, own = (job.claim, job.conjecture), Future[Verdict]()
+        if (future := self._verdicts.setdefault(key, own)) is own:
+            try:
+                own.set_result(self._decided(self._jobs.get(key, job)))
+            except BaseException as error:
+                own.set_exception(error)
+        return future.result()
+
+    def verdicts(self, jobs: Sequence[ClaimJob]) -> Iterator[Verdict]:
+        """In the order of the jobs, which run side by side unless one needs another's proof."""
+        self._jobs |= {(job.claim, job.conjecture): job for job in jobs}
+        return self._threads.map(self.verdict, jobs)
+
+    def _decided(self, job: ClaimJob) -> Verdict:
+        needed, seconds = [name for name in job.claim.uses if name in job.antecedents], job.seconds
+        if job.antecedents.keys() - needed:
+            with self._worker() as worker:
+                helpful, seconds = worker.relevant_claims(job)
+            needed += helpful
+        proved = [self._certificate(job, name) for name in job.antecedents if name in needed]
+        with self._worker() as worker:
+            verdict = worker.run(replace(job, proved=tuple(filter(None, proved)), seconds=seconds))
+        return replace(verdict, claim=job.claim, step=claim_rule(job.study, job.claim))
+
+    def _certificate(self, job: ClaimJob, name: str) -> Certificate | None:
+        # A fault in an earlier claim is reported when that claim is checked.
+        with suppress(InputError):
+            earlier = ClaimJob.of(job.study, find_claim(job.study, name), job.seconds)
+            return self.verdict(earlier).certificate
+        return None
+
+    @contextmanager
+    def _worker(self) -> Iterator[_ClaimWorker]:
         worker = self._idle.get()
         try:
-            verdict = worker.run(job)
+            yield worker
         finally:
             self._idle.put(worker)
-        step = claim_rule(job.study, job.claim)
-        return replace(verdict, claim=job.claim, step=step)
-
-    def verdicts(self, jobs: Iterable[ClaimJob]) -> Iterator[Verdict]:
-        """In the order of the jobs, which run side by side."""
-        return self._threads.map(self.verdict, jobs)

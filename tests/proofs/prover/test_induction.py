@@ -10,7 +10,7 @@ from proofs import budget
 from proofs.certificate.encoding import from_json, to_json
 from proofs.certificate.proof import ByHypothesis, ByRecall, Fact, Position, SumOf
 from proofs.formula.ratio import Ring
-from proofs.formula.tree import ONE, ZERO, Rel, Sym, T, Term, lift
+from proofs.formula.tree import ONE, ZERO, Rel, Sym, T, Term, lift, shift
 from proofs.prover import ProofSearch, prove
 from proofs.prover.facts.known import algebra, by_cases, two_cases
 from proofs.prover.induction.blocks import block_of
@@ -32,10 +32,10 @@ def conjecture(statement, *steps):
 
 # x[t] is 2 - 2^-t. The bound is not inductive, since it allows x[t] = -2.
 HALVING = conjecture(Rel("<=", ONE, x * x), Rel("==", x_next, x / 2 + 1))
-# x[t] is (t + 1)/(2t + 1), but no guess says so.
+# x[t] is (t⁴ + 1)/(2t⁴ + 1), but no guess says so.
+QUARTIC = (T**4 + 1) / (2 * T**4 + 1)
 TOO_HARD = conjecture(
-    Rel("<", lift(Fraction(1, 2)), x),
-    Rel("==", x_next, x * (T + 2) * (2 * T + 1) / ((T + 1) * (2 * T + 3))),
+    Rel("<", lift(Fraction(1, 2)), x), Rel("==", x_next, x * shift(QUARTIC, 1) / QUARTIC)
 )
 
 
