@@ -110,6 +110,11 @@ pow_power:        0 < a, g == e*r => (a**e)**r == a**g
 pow_product:      0 < a, 0 < b, c == a*b => c**e == a**e*b**e
 pow_antitone:     0 < a, a <= b, e <= 0 => b**e <= a**e
 pow_negative:     0 < a, 0 < b, e <= 0 => a**e*(1 + e*(b - a)/a) <= b**e
+pow_reciprocal:   0 < a, 0 < b, 0 <= e => b**e*(1 - e*(b - a)/a) <= a**e
+pow_product_nonneg: 0 <= b, 0 <= c, 0 <= e, a == b*c => a**e == b**e*c**e
+pow_power_nonneg: 0 <= a, 0 <= f, 0 <= e, g == f*e => (a**f)**e == a**g
+pow_cancel_le:    0 <= b, 0 < e, a**e <= b**e => a <= b
+pow_cancel_lt:    0 <= b, 0 < e, a**e < b**e => a < b
 
 factorial_zero:   n == 0 => factorial(n) == 1
 factorial_step:   integer(m), 0 <= m, n == m + 1 => factorial(n) == n*factorial(m)

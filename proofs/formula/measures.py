@@ -55,7 +55,7 @@ def _in_range(value: Floats, truly_zero: Floats) -> Floats:
 
 def _cautious_power(base: Floats, exponent: Floats) -> Floats:
     """A huge exponent makes the value unknown too: it magnifies the rounding of the base."""
-    value = np.power(base, np.where(abs(exponent) < 1e5, exponent, np.nan))
+    value = np.where(abs(exponent) < 1e5, np.power(base, exponent), np.nan)
     return _in_range(value, (base == 0) & (exponent >= 0))
 
 

@@ -274,6 +274,46 @@ Proof.
   - unfold Rminus; rewrite exp_plus, exp_Ropp, !exp_ln by assumption; field; lra.
 Qed.
 
+Lemma pow_reciprocal LISTED.
+Proof.
+  intros A B E; destruct (power_ratio a b e A B) as (l & -> & ->).
+  rewrite Rmult_assoc; rewrite <- (Rmult_1_r (power a e)) at 2.
+  apply Rmult_le_compat_l; [left; now apply pow_positive|].
+  eapply Rle_trans; [|apply (exp_below_line (e * l))].
+  apply Rmult_le_compat_l; [left; apply exp_pos | pose proof (exp_above_line l); nra].
+Qed.
+
+Lemma pow_product_nonneg LISTED.
+Proof.
+  intros B C [E | <-] ->; [|rewrite !power_zero; ring].
+  destruct B as [B | <-]; [|rewrite (pow_of_zero (0 * c)), (pow_of_zero 0); lra].
+  destruct C as [C | <-]; [|rewrite (pow_of_zero (b * 0)), (pow_of_zero 0); lra].
+  rewrite !power_of_positive, ln_mult by nra; apply exp_sum; ring.
+Qed.
+
+Lemma pow_power_nonneg LISTED.
+Proof.
+  intros A F [E | <-] ->; [|now rewrite Rmult_0_r, !power_zero].
+  destruct F as [F | <-]; [|rewrite Rmult_0_l, power_zero; now apply pow_of_one].
+  destruct A as [A | <-]; [|rewrite (pow_of_zero 0 f), !pow_of_zero; nra].
+  rewrite !(power_of_positive a), power_of_positive, ln_exp by (assumption || apply exp_pos).
+  f_equal; ring.
+Qed.
+
+Lemma pow_cancel_lt LISTED.
+Proof.
+  intros B E H; apply Rnot_le_lt; intro.
+  assert (power b e <= power a e) by (apply pow_monotone; lra); lra.
+Qed.
+
+Lemma pow_cancel_le LISTED.
+Proof.
+  intros B E H; apply Rnot_lt_le; intro L; assert (0 < power a e) by (apply pow_positive; lra).
+  destruct B as [B | <-]; [|rewrite (pow_of_zero 0) in H; lra].
+  apply log_monotone in H; [|assumption]; rewrite !log_power in H by lra.
+  pose proof (ln_increasing b a B L); nra.
+Qed.
+
 Lemma pow_concave LISTED.
 Proof.
   intros A B E F; destruct (power_ratio a b e A B) as (l & -> & ->).

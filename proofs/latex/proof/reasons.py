@@ -10,6 +10,7 @@ _HYPOTHESES = {
     "initial": "the initial condition",
     "case": "the case at hand",
     "pi": r"the value of $\pi$",
+    "exp": "the series of the exponential",
 }
 # By the beginning of a lemma's name; the first match counts. No words: it goes without saying.
 _LEMMAS = {
@@ -45,6 +46,10 @@ _LEMMAS = {
     "pow_bernoulli": "Bernoulli's inequality",
     "pow_concave": "concavity of powers with an exponent between 0 and 1",
     "pow_convex": "convexity of powers with an exponent of at least 1",
+    "pow_reciprocal": "convexity of powers with a negative exponent",
+    "pow_product": "the laws of exponents",
+    "pow_power": "the laws of exponents",
+    "pow_cancel": "After raising both sides to a power",
     "pow_equal": "",
     "pow_positive": "",
     "pow_sign": "",

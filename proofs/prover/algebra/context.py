@@ -197,6 +197,12 @@ class Context(FactStore):
     def in_domain(self, atom: Op) -> list[Fact]:
         """The facts that put the arguments in the domain. Raises `UnmetCondition`."""
         cases = operators.domain(atom)
+        if atom.name in ("factorial", "binomial"):
+            # The checker asks that the form of each argument shows it to be whole.
+            for n in atom.args:
+                if not self.is_integer(n):
+                    raise UnmetCondition(Rel("==", n, Op("floor", (n,))))
+            return [self.require(Rel("<=", ZERO, n)) for n in atom.args]
         if atom.name != "^":
             return [self.require(relation) for relation in cases[0]]
         (positive,), (exponent_sign, base_sign), _ = cases
@@ -213,7 +219,7 @@ class Context(FactStore):
         match expr:
             case Num(value):
                 return value.denominator == 1
-            case Op("+" | "*" | "neg", args):
+            case Op("+" | "*" | "neg" | "min" | "max" | "abs", args):
                 return all(map(self.is_integer, args))
             case Op("^", (base, Num(value))):
                 return value.denominator == 1 and value >= 0 and self.is_integer(base)

@@ -9,12 +9,12 @@ import numpy as np
 
 from proofs.formula.floats import Floats
 from proofs.formula.measures import ROUNDING, measure, satisfied, violated
-from proofs.formula.ratio import Poly, Ring
-from proofs.formula.tree import PI, Expr, Rel
+from proofs.formula.ratio import CONSTANT, Poly, Ring
+from proofs.formula.tree import Expr, Rel
 from proofs.prover.facts.samples import TAME, Constraint, draw
 
 CLEARLY_NEGATIVE, LOOKS_ZERO = -1e-9, 1e-13
-ENOUGH, LONG_BITS = 60, 20
+ENOUGH, LONG_BITS, MOST_LOSS = 60, 20, 1e6
 
 
 @dataclass
@@ -51,7 +51,9 @@ class Cloud:
         if expr not in self._columns:
             value, size = measure(expr, self.point)
             # A logarithm of what should be 1 must not get a sign from rounding.
-            value = np.where(abs(value) < 10 * ROUNDING * size, 0.0, value)
+            zero = abs(value) < 10 * ROUNDING * size
+            # Nor may one that cancellation has spoilt rule a goal out.
+            value = np.where(zero, 0.0, np.where(size > MOST_LOSS * abs(value), np.nan, value))
             self._columns[expr] = np.broadcast_to(value, len(self))
         return self._columns[expr]
 
@@ -71,8 +73,8 @@ class Cloud:
     def allows(self, ring: Ring, poly: Poly, strict: bool = False) -> bool:
         """Whether the polynomial is non-negative, or positive, at every point."""
         lowest, _, vanishes = self._range(ring, poly)
-        if strict and vanishes and PI in ring.numbers:
-            # A long decimal may differ from a formula in π by less than doubles can show.
+        if strict and vanishes and any(rank[0] == CONSTANT for rank in ring.ranks):
+            # A long decimal may differ from a constant such as π by less than doubles can show.
             vanishes = all(c.height_bits() < LONG_BITS for c in poly.coeffs())
         return lowest >= CLEARLY_NEGATIVE and not (strict and vanishes)
 

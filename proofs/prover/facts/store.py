@@ -162,10 +162,11 @@ class FactStore:
                     poly, multiplier = poly / positive.poly**times, multiplier * positive**times
         return known.gives(self.ring, poly, multiplier)
 
-    def _height(self, power: tuple[Poly, int]) -> tuple[bool, Rank, int]:
+    def _height(self, power: tuple[Poly, int]) -> tuple[bool, Rank, int, bool]:
         factor = power[0]
         signed = self.allows(factor, True) or self.allows(-factor, True)
-        return not signed, self.ring.ranks[self.ring.variables(factor)[0]], len(factor)
+        rank = self.ring.ranks[self.ring.variables(factor)[0]]
+        return not signed, rank, len(factor), min(factor.coeffs()) < 0
 
     def _is_evident(self, known: Known) -> bool:
         """Whether a sum of positive terms, such as r⁴ ≥ 0, would only clutter the hypotheses."""

@@ -9,7 +9,7 @@ from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly
 from proofs.formula.tree import ZERO, Op, Rel
 from proofs.prover.algebra.context import Context
-from proofs.prover.algebra.functions import extrema, power
+from proofs.prover.algebra.functions import extrema, factorial, power
 from proofs.prover.facts import integers
 from proofs.prover.facts.known import Contradiction, Known, Sign, algebra, by_cases, two_cases
 from proofs.prover.moves.goal import Goal, Move
@@ -92,6 +92,8 @@ def _revisit_functions(context: Context) -> None:
         with context.briefly():
             if atom.name == "^":
                 power.revisit(context, atom)
+            elif atom.name == "factorial" and context.ratio(atom.args[0]).constant is not None:
+                factorial.rewrite(context, atom)
             elif extrema.is_extremum(atom) and atom in solved:
                 # An equation such as abs(x) = 1 keeps the value out of every goal.
                 extrema.rewrite(context, atom)

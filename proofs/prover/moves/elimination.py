@@ -8,6 +8,7 @@ from functools import partial
 
 from proofs.budget import OutOfWork
 from proofs.formula.ratio import CONSTANT, MOST_TERMS, Poly
+from proofs.formula.tree import Op
 from proofs.prover.facts.known import Known
 from proofs.prover.moves.cases import where_a_factor_vanishes
 from proofs.prover.moves.goal import Goal, Move
@@ -77,10 +78,10 @@ def _eliminations(
         ):
             found.append((known, division))
     for known, division in sorted(found, key=lambda pair: len(pair[1].remainder)):
-        yield Move(cost, partial(_eliminate, goal, known, division))
+        yield Move(cost, partial(eliminate, goal, known, division))
 
 
-def _eliminate(goal: Goal, known: Known, division: Division, allowance: int) -> Known | None:
+def eliminate(goal: Goal, known: Known, division: Division, allowance: int) -> Known | None:
     parts = [(division.remainder, Known.number(goal.ring, 1))]
     if known.sign != "==":
         parts.insert(0 if known.strict else 1, (division.quotient, known))
@@ -118,3 +119,16 @@ def _invert(goal: Goal, known: Known, division: Division, allowance: int) -> Kno
     slack = lead and goal.sum_of([(-division.remainder, Known.number(goal.ring, 1))], allowance)
     slope = slack and goal.context.prove(division.quotient, allowance, strict=True)
     return goal.follows(lead * known + slack, slope) if lead and slack and slope else None
+
+
+def by_integrality(goal: Goal, x: int) -> Iterator[Move]:
+    """An integer above −1 is not negative."""
+    context = goal.context
+
+    def attempt(allowance: int) -> Known | None:
+        above = context.prove(goal.poly + 1, allowance, strict=True)
+        return goal.follows(context.sharpened(above)) if above else None
+
+    rounded = x == goal.variables[0] and isinstance(goal.ring.meanings[x], Op)
+    if rounded and not goal.strict and all(map(context.is_whole, goal.variables)):
+        yield Move(1, attempt)

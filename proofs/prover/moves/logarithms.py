@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from proofs.formula.ratio import INDEX, Poly, Ratio
@@ -15,7 +15,7 @@ from proofs.prover.moves.cases import split
 from proofs.prover.moves.goal import Goal, Move
 
 
-def _real_powers(context: Context, poly: Poly) -> list[int]:
+def real_powers(context: Context, poly: Poly) -> list[int]:
     meanings = {x: context.ring.meanings[x] for x in context.ring.variables(poly)}
     return [
         x
@@ -24,10 +24,10 @@ def _real_powers(context: Context, poly: Poly) -> list[int]:
     ]
 
 
-def _sides(context: Context, poly: Poly) -> tuple[Poly, Poly] | None:
-    """(A, B) if poly = A − B, where each is a polynomial times a product of real powers."""
+def sides_of(context: Context, poly: Poly, powers: Iterable[int]) -> tuple[Poly, Poly] | None:
+    """(A, B) if poly = A − B, where each is a polynomial times a product of the powers."""
     ring, sides = context.ring, [poly]
-    for x in _real_powers(context, poly):
+    for x in powers:
         sides = [
             c * ring.generators[x] ** k
             for side in sides
@@ -42,8 +42,8 @@ def _sides(context: Context, poly: Poly) -> tuple[Poly, Poly] | None:
 
 def take_logarithms(goal: Goal, x: int) -> Iterator[Move]:
     context, ring = goal.context, goal.ring
-    powers = _real_powers(context, goal.poly)
-    if powers[:1] != [x] or not (sides := _sides(context, goal.poly)):
+    powers = real_powers(context, goal.poly)
+    if powers[:1] != [x] or not (sides := sides_of(context, goal.poly, powers)):
         return
     # Terms of a sequence, minima and maxima are better replaced by their bounds first.
     others = [y for y in goal.variables if y not in powers]
@@ -72,8 +72,8 @@ def _vanishing_factors(context: Context, poly: Poly) -> Iterator[Poly]:
                 yield signed
 
 
-def _extended(goal: Goal, key: object, extend: Callable[[Context], object]) -> Context | None:
-    """The goal's context with further logarithms and their bounds."""
+def extended(goal: Goal, key: object, extend: Callable[[Context], object]) -> Context | None:
+    """The goal's context with further function values and their bounds."""
     context = goal.context
     if key not in context.extensions:
         context.budget.spend(10)
@@ -98,7 +98,7 @@ def _compare(goal: Goal, larger: Poly, smaller: Poly, allowance: int) -> Known |
             _logarithms_of_hypotheses(branch)
 
     sign: Sign = "<" if goal.strict else "<="
-    branch = _extended(goal, quotient, extend)
+    branch = extended(goal, quotient, extend)
     if not (branch and (logarithms := branch.show(Rel(sign, *sides), allowance))):
         return None
     premises = [branch.domains[side][-1] for side in sides]
@@ -113,9 +113,11 @@ def _logarithms_of_hypotheses(context: Context) -> None:
     ring = context.ring
     for known in list(context.knowns):
         about_terms = ring.ranks[ring.variables(known.poly)[0]][0] > INDEX
-        if not (about_terms and _real_powers(context, known.poly)):
+        if not (about_terms and (powers := real_powers(context, known.poly))):
             continue
-        if (sides := _sides(context, known.poly)) and context.allows(sides[1], strict=True):
+        if (sides := sides_of(context, known.poly, powers)) and context.allows(
+            sides[1], strict=True
+        ):
             quotient = ring.formula(sides[0]) / ring.formula(sides[1])
             with context.briefly(200):
                 claim = Rel("<=", call("log", ONE), call("log", quotient))
@@ -124,6 +126,15 @@ def _logarithms_of_hypotheses(context: Context) -> None:
 
 def combine(goal: Goal, x: int) -> Iterator[Move]:
     """c·log(a) + k·c·log(b) is c·log(a·b^k), which has bounds of its own."""
+    return (move for count, move in _combinations(goal, x) if count == 2)
+
+
+def combine_many(goal: Goal, x: int) -> Iterator[Move]:
+    """Logarithms are compared in pairs, so three or more are worth joining early."""
+    return (move for count, move in _combinations(goal, x) if count > 2)
+
+
+def _combinations(goal: Goal, x: int) -> Iterator[tuple[int, Move]]:
     ring = goal.ring
     arguments = {
         y: meaning.args[0]
@@ -132,15 +143,14 @@ def combine(goal: Goal, x: int) -> Iterator[Move]:
     }
     if x not in arguments:
         return
-    joined = alone = arguments.pop(x)
+    joined, count = arguments.pop(x), 1
     for y, argument in arguments.items():
         k = Ratio.of(goal.poly.derivative(y), goal.poly.derivative(x)).constant
         if k is not None and k.denominator == 1 and abs(k) <= 8:
-            joined = joined * argument**k
-    if joined != alone:
-        yield Move(1, partial(_with_logarithm, goal, call("log", joined), ring.meanings[x]))
+            joined, count = joined * argument**k, count + 1
+    yield count, Move(1, partial(_with_logarithm, goal, call("log", joined), ring.meanings[x]))
 
 
 def _with_logarithm(goal: Goal, joined: Expr, replaced: Expr, allowance: int) -> Known | None:
-    branch = _extended(goal, (joined, replaced), lambda c: put_in_place(c, joined, replaced))
+    branch = extended(goal, (joined, replaced), lambda c: put_in_place(c, joined, replaced))
     return branch.prove(goal.poly, allowance, goal.strict) if branch else None

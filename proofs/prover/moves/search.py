@@ -13,11 +13,20 @@ from itertools import product
 
 from proofs.budget import Budget
 from proofs.formula.ratio import Poly, Ring, constant_of, fraction
+from proofs.formula.tree import PI
 from proofs.prover.algebra.context import Context
-from proofs.prover.algebra.functions import FUNCTIONS, pi
+from proofs.prover.algebra.functions import FUNCTIONS, constants
 from proofs.prover.facts.cloud import Cloud
 from proofs.prover.facts.known import Known
-from proofs.prover.moves import cases, elimination, interval, logarithms, quadratic, radicals
+from proofs.prover.moves import (
+    cases,
+    elimination,
+    interval,
+    logarithms,
+    powers,
+    quadratic,
+    radicals,
+)
 from proofs.prover.moves.goal import Goal, Move
 
 SIMPLIFYING = (
@@ -26,21 +35,31 @@ SIMPLIFYING = (
     quadratic.complete_the_square,
     interval.interpolate,
     elimination.by_contraposition,
+    powers.clear_exponent,
+    powers.on_vanishing_base,
+    powers.by_a_likely_bound,
     logarithms.take_logarithms,
     cases.on_extremum,
     interval.bisect_alone,
     elimination.by_cancelling,
 )
 EXPLORING = (
+    elimination.by_integrality,
+    logarithms.combine_many,
     cases.on_slope,
     cases.on_alternative,
     elimination.by_other_hypotheses,
     cases.on_sides,
     logarithms.combine,
+    powers.by_bounds_on_the_base,
     cases.on_rival_bounds,
     cases.on_integer,
     interval.bisect,
 )
+CLOSE = 1e-2
+"""A smaller margin between constants needs more than their usual bounds."""
+TIED = 1e-150
+"""A smaller one is rounding: only an identity can settle the goal."""
 
 
 def empty_context(cloud: Cloud, budget: Budget) -> Context:
@@ -53,9 +72,32 @@ def prove(context: Context, poly: Poly, allowance: int, strict: bool) -> Known |
     if poly.is_constant():
         value = constant_of(poly)
         return Known.number(ring, value) if value > 0 or (value == 0 and not strict) else None
-    if pi.is_only_variable(ring, poly):
-        # Exactly, since it may take more digits than the sample points have.
-        return pi.positive(ring, poly)
+    margin = constants.margin(ring, poly)
+    if margin is None or abs(margin) < TIED:
+        return _in_general(context, poly, allowance, strict)
+    if margin < 0:
+        return None
+    if margin > CLOSE and ring.variables(poly) != [ring.numbers.get(PI)]:
+        return _in_general(context, poly, allowance, strict) or _by_digits(context, poly)
+    return _by_digits(context, poly)
+
+
+def _by_digits(context: Context, poly: Poly) -> Known | None:
+    """It may take more digits than the sample points have, unless the constants cancel."""
+    key = str(poly)
+    if not (key in context.proved and context.proved[key].strict):
+        rest, multiplier, zero = context.reduce(poly)
+        if rest.is_constant() and (number := prove(context, rest, 0, strict=True)):
+            return (number + zero).gives(context.ring, poly, multiplier)
+        context.budget.spend(2)
+        if not (proof := constants.positive(context, poly)):
+            return None
+        context.proved[key] = proof
+    return context.proved[key]
+
+
+def _in_general(context: Context, poly: Poly, allowance: int, strict: bool) -> Known | None:
+    ring = context.ring
     if not context.allows(poly, strict):
         return None
     rest, multiplier, zero = context.reduce(poly)

@@ -64,12 +64,13 @@ def add_instance(block, name, formulas):
 
 def test_every_lemma_of_the_checker_is_proved_and_applies(coqc):
     awkward = {"a": "K - ceil(p)^2", "b": "-2*floor(q)", "x": "-p", "y": "Y[t+1] - 1", "z": "-3"}
-    awkward |= {"e": "t + 1", "f": "t", "g": "-K", "n": "3"}
+    awkward |= {"e": "t + 1", "f": "t", "g": "-K", "n": "3", "c": "p/2"}
     literals = [{"e": "2", "f": "0", "g": "1", "n": "1"}, {"e": "-2", "f": "-1", "g": "-0"}]
     block = absurd_block()
     for name in LEMMAS:
         add_instance(block, name, awkward)
-        for exponents in literals if "pow" in name else ():
+        # A negative power in a premise would need the sign of its base.
+        for exponents in literals[: 1 if "cancel" in name else 2] if "pow" in name else ():
             add_instance(block, name, awkward | exponents)
     source = from_absurdity(block)
     assert all(listed_statement(name) in source for name in LEMMAS)

@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from proofs.prover.algebra.context import FunctionTheory
-from proofs.prover.algebra.functions import exponential, extrema, floors, logarithm, pi, power, root
+from proofs.prover.algebra.functions import (
+    exponential,
+    extrema,
+    factorial,
+    floors,
+    logarithm,
+    pi,
+    power,
+    root,
+)
 
 FUNCTIONS: dict[str, FunctionTheory] = {
     "min": extrema,
@@ -15,5 +24,7 @@ FUNCTIONS: dict[str, FunctionTheory] = {
     "^": power,
     "exp": exponential,
     "log": logarithm,
+    "factorial": factorial,
+    "binomial": factorial,
     "pi": pi,
 }

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from proofs.certificate.proof import Scaled, SumOf
-from proofs.formula.tree import ONE, ZERO, Op, Rel, call, depends_on_index, lift
+from proofs.formula.tree import ONE, ZERO, Op, Rel, call, depends_on_index
 from proofs.prover.algebra.context import Context
-from proofs.prover.algebra.functions.constants import (
-    bound_logarithm,
-    nearby_rationals,
-    rational_beside,
-)
+from proofs.prover.algebra.functions.constants import add_usual_bounds
 from proofs.prover.algebra.functions.power import summands
-from proofs.prover.facts.known import algebra, lemma
 
 
 def rewrite(context: Context, atom: Op) -> bool:
@@ -45,24 +39,4 @@ def bound(context: Context, atom: Op) -> None:
         if other.name == "exp" and depends_on_index(other) == depends_on_index(atom):
             for a, b in ((atom, other), (other, atom)):
                 context.use("exp_tangent", Rel("<=", a * (1 + (b.args[0] - a.args[0])), b))
-    _enclose(context, atom)
-
-
-def _enclose(context: Context, atom: Op) -> None:
-    """r ≤ exp(c) because log(r) ≤ c, and likewise from above."""
-    (x,) = atom.args
-    for pair in nearby_rationals(context, atom):
-        for end, is_lower in zip(pair, (True, False), strict=True):
-            near = rational_beside(context, x, below=is_lower)
-            if not (near and end > 0 and (fact := bound_logarithm(end, near[0]))):
-                continue
-            if (fact.claim.right == lift(near[0])) != is_lower:
-                continue
-            inverse = lemma("log_exp", Rel("==", call("log", atom), x))
-            signs = [algebra(Rel("<", ZERO, lift(end)), end), context.require(Rel("<", ZERO, atom))]
-            sides, signs = (
-                ((lift(end), atom), signs) if is_lower else ((atom, lift(end)), signs[::-1])
-            )
-            term = SumOf((fact, near[1], Scaled(lift(-1 if is_lower else 1), inverse)))
-            logarithms = algebra(Rel("<=", *(call("log", side) for side in sides)), term)
-            context.learn(lemma("log_cancel_le", Rel("<=", *sides), *signs, logarithms))
+    add_usual_bounds(context, atom)

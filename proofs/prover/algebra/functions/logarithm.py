@@ -7,16 +7,11 @@ from typing import Any
 
 from flint import fmpq_mat, fmpz
 
-from proofs.certificate.proof import SumOf
 from proofs.formula.ratio import Ratio
-from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call, lift
+from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call
 from proofs.prover.algebra.context import Context
-from proofs.prover.algebra.functions.constants import (
-    bound_logarithm,
-    nearby_rationals,
-    rational_beside,
-)
-from proofs.prover.facts.known import algebra, lemma
+from proofs.prover.algebra.functions.constants import add_usual_bounds
+from proofs.prover.facts.known import lemma
 
 Product = list[tuple[Expr, int]]
 
@@ -109,32 +104,11 @@ def define(context: Context, atom: Op) -> None:
     _compare(context, ONE, atom.args[0], sharp=False)
 
 
-def _enclose(context: Context, atom: Op) -> None:
-    """The logarithm of an irrational constant lies between those of rationals beside it."""
-    (x,) = atom.args
-    for pair in nearby_rationals(context, atom):
-        for end, below in zip(pair, (True, False), strict=True):
-            near = rational_beside(context, x, below=below)
-            if not (near and near[0] > 0 and (fact := bound_logarithm(near[0], end))):
-                continue
-            order = near[1].claim
-            signed = context.require(Rel("<", ZERO, order.left))
-            claim = Rel("<=", call("log", order.left), call("log", order.right))
-            monotone = lemma("log_monotone", claim, signed, near[1])
-            sides = (lift(end), atom) if below else (atom, lift(end))
-            # Only a fact on the right side of the atom can be chained with that.
-            if (fact.claim.left == lift(end)) == below:
-                context.learn(algebra(Rel("<=", *sides), SumOf((fact, monotone))))
-
-
 def bound(context: Context, atom: Op) -> None:
     (x,) = atom.args
-    if (value := context.ratio(x).constant) is not None:
-        for pair in nearby_rationals(context, atom):
-            for fact in filter(None, (bound_logarithm(value, end) for end in pair)):
-                context.learn(fact)
+    add_usual_bounds(context, atom)
+    if context.ratio(x).constant is not None:
         return
-    _enclose(context, atom)
     earlier = [
         other.args[0] for other in context.atoms[: context.atoms.index(atom)] if other.name == "log"
     ]

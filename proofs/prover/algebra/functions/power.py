@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from proofs.formula.ratio import INDEX, Ratio
+from proofs.certificate.proof import Fact
+from proofs.formula.ratio import INDEX, Ratio, constant_of
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, depends_on_index, lift
 from proofs.prover.algebra.context import Context
 from proofs.prover.algebra.functions import root
+from proofs.prover.facts.known import lemma
 
 
 def rewrite(context: Context, atom: Op) -> bool:
@@ -31,7 +33,18 @@ def rewrite(context: Context, atom: Op) -> bool:
                 return _same(context, atom, b, f)
             if (parts := summands(context, e, f)) and _split(context, atom, *parts):
                 return True
-    return False
+    return _without_whole_part(context, atom, exponent)
+
+
+def _without_whole_part(context: Context, atom: Op, exponent: Ratio) -> bool:
+    """a^(1 + p) is a·a^p, which shows the factor that it shares with a."""
+    e, ring = atom.args[1], context.ring
+    if context.is_integer(e) or depends_on_index(e) or not exponent.bottom.is_one():
+        return False
+    whole = constant_of(exponent.top.subs(dict.fromkeys(ring.variables(exponent.top), 0)))
+    rest = exponent.top - ring.constant(whole)
+    plain = whole.denominator == 1 and whole > 0 and context.allows(rest)
+    return plain and _split(context, atom, e, ring.formula(rest), lift(whole))
 
 
 def _vanishes(context: Context, atom: Op) -> bool:
@@ -107,8 +120,10 @@ def revisit(context: Context, atom: Op) -> None:
     base, exponent = (context.ratio(arg).constant for arg in atom.args)
     if base in (0, 1) or (exponent is not None and exponent.denominator == 1):
         rewrite(context, atom)
-    else:
+    elif context.is_integer(atom.args[1]) or context.prove(context.ring.poly(atom), 0, True):
         _sign(context, atom)
+    else:
+        bound(context, atom)
 
 
 def _sign(context: Context, atom: Op) -> None:
@@ -130,10 +145,24 @@ def bound(context: Context, atom: Op) -> None:
         _compare_with_first_value(context, atom)
     elif not depends_on_index(e):
         _compare(context, ONE, a, e)
+        _pass_signs_on(context, atom)
     for other in context.atoms[: context.atoms.index(atom)]:
         if other.name == "^" and context.ratio(other.args[1]) == context.ratio(e):
             _compare(context, a, other.args[0], e)
             _compare(context, other.args[0], a, e)
+
+
+def _pass_signs_on(context: Context, atom: Op) -> None:
+    """0 < y ≤ a·(1 − a^e) bounds the power, though y would hide that from the search."""
+    ring, x = context.ring, context.ring.variable(atom)
+    for known in list(context.knowns):
+        y = ring.variables(known.poly)[0]
+        if y != x and known.poly.degrees()[x] and known.poly.degrees()[y] == 1:
+            rest = ring.coefficients(known.poly, y)[0]
+            if rest.degrees()[x] > 0 and ring.is_product(rest):
+                part = rest - known.poly
+                if sign := context.prove(part, 0, strict=True) or context.prove(part, 0):
+                    context.add((known + sign).gives(ring, rest))
 
 
 def _compare_with_one(context: Context, power: Op) -> None:
@@ -165,3 +194,51 @@ def _compare(context: Context, a: Expr, b: Expr, e: Expr) -> None:
     positive, tangent = (Rel("<", ZERO, a), Rel("<", ZERO, b)), a**e * (1 + e * (b - a) / a)
     context.use("pow_concave", Rel("<=", b**e, tangent), *positive, signs[2], Rel("<=", e, ONE))
     context.use("pow_convex", Rel("<=", tangent, b**e), *positive, Rel("<=", ONE, e))
+    if not context.is_integer(e):
+        inverse = Rel("<=", b**e * (1 - e * (b - a) / a), a**e)
+        context.use("pow_reciprocal", inverse, *positive, signs[2])
+
+
+def distribute(context: Context, base: Expr, e: Expr) -> None:
+    """Learn base^e as the product of the powers of the base's factors, where e ≥ 0."""
+    atom = Op("^", (base, e))
+    if atom in context.domains or not (law := _law(context, base, e)):
+        context.translate(atom, [])
+        return
+    name, value, premises = law
+    facts = [context.require(premise) for premise in premises]
+    domain: list[Fact] = []
+    context.translate(base, domain)
+    context.translate(e, domain)
+    context.domains[atom] = (*domain, *context.in_domain(atom))
+    context.learn(lemma(name, Rel("==", atom, value), *facts), solve_for=atom)
+
+
+def _law(context: Context, base: Expr, e: Expr) -> tuple[str, Expr, list[Rel]] | None:
+    """The lemma that takes base^e apart, the result, and the premises."""
+    match base:
+        case Op("^", (a, f)) if context.glance(Rel("<=", ZERO, a)):
+            g = context.ring.quotient(context.ratio(f * e))
+            signs = [Rel("<=", ZERO, part) for part in (a, f, e)]
+            if context.glance(signs[1]):
+                return "pow_power_nonneg", a**g, [*signs, Rel("==", g, f * e)]
+        case Op("*" | "neg"):
+            if len(factors := _factors(context, base)) > 1:
+                b, c = factors[0], Op("*", tuple(factors[1:])) if factors[2:] else factors[1]
+                signs = [Rel("<=", ZERO, part) for part in (b, c, e)]
+                for part in (b, c):
+                    distribute(context, part, e)
+                return "pow_product_nonneg", b**e * c**e, [*signs, Rel("==", base, b * c)]
+    return None
+
+
+def _factors(context: Context, base: Expr) -> list[Expr]:
+    """Non-negative factors of a polynomial. There are none if one of them has no plain sign."""
+    ring, found = context.ring, []
+    content, factors = ring.factor(context.translate(base, []).top)
+    for factor, times in factors:
+        signed = ring.formula(factor if context.allows(factor) else -factor)
+        if not context.glance(Rel("<=", ZERO, signed)):
+            return []
+        found.append(signed if times == 1 else signed**times)
+    return found if abs(content) == 1 else [lift(abs(content)), *found]

@@ -13,7 +13,7 @@ from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly, Ratio
 from proofs.formula.tree import ZERO, Expr, Op, Rel, depends_on_index, lift, terms
 from proofs.prover.algebra.context import Context
-from proofs.prover.algebra.functions.constants import nearby_rationals
+from proofs.prover.algebra.functions.decimals import usual_bounds
 from proofs.prover.facts.known import Known, lemma
 
 
@@ -70,7 +70,7 @@ def _exact_root(context: Context, poly: Poly, n: int) -> Poly | None:
 def _equate(context: Context, atom: Op, value: Expr, n: int) -> bool:
     if not (sign := context.glance(Rel("<=", ZERO, value))):
         return False
-    own_sign, equation = _definition(context, atom, n)
+    own_sign, equation = definition(context, atom, n)
     inner = context.branch()
     inner.learn(equation, solve_for=atom)
     below, above = (inner.require(Rel("<=", a**n, b**n)) for a, b in ((atom, value), (value, atom)))
@@ -82,7 +82,7 @@ def _equate(context: Context, atom: Op, value: Expr, n: int) -> bool:
     return True
 
 
-def _definition(context: Context, atom: Op, n: int) -> tuple[Fact, Fact]:
+def definition(context: Context, atom: Op, n: int) -> tuple[Fact, Fact]:
     """0 ≤ r and r^n = x."""
     x, signed = atom.args[0], Rel("<=", ZERO, atom)
     inside = context.require(Rel("<=", ZERO, x))
@@ -100,7 +100,7 @@ def _definition(context: Context, atom: Op, n: int) -> tuple[Fact, Fact]:
 
 def define(context: Context, atom: Op) -> None:
     n = order(context, atom) or 1
-    sign, equation = _definition(context, atom, n)
+    sign, equation = definition(context, atom, n)
     context.learn(sign)
     # The equation may replace a parameter, after which signs are harder to see.
     context.add_signs()
@@ -111,7 +111,7 @@ def define(context: Context, atom: Op) -> None:
 def bound(context: Context, atom: Op) -> None:
     n = order(context, atom) or 1
     _root_of_a_bound(context, n, Rel("<", ZERO, atom))
-    for low, high in nearby_rationals(context, atom):
+    for low, high in usual_bounds(context, atom):
         _root_of_a_bound(context, n, Rel("<=", lift(low), atom))
         _root_of_a_bound(context, n, Rel("<=", atom, lift(high)))
     for other in context.atoms[: context.atoms.index(atom)]:
