@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -14,13 +15,18 @@ from proofs.certificate.proof import Proof
 from proofs.prover.induction.development import Development
 from proofs.prover.induction.explanation import explain
 from proofs.prover.induction.far_terms import by_far_terms
+from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.closed_forms import closed_forms
-from proofs.prover.induction.guesses.levels import simple_bounds
+from proofs.prover.induction.guesses.explicit_sums import products, sizes_of_sums, tails
+from proofs.prover.induction.guesses.integrals import reciprocals, self_bounds
+from proofs.prover.induction.guesses.levels import signs, simple_bounds
+from proofs.prover.induction.guesses.majorants import majorants
 from proofs.prover.induction.guesses.parts import parts
 from proofs.prover.induction.guesses.potentials import potentials
 from proofs.prover.induction.guesses.proportions import proportions
 from proofs.prover.induction.guesses.sequences import standing_conditions
 from proofs.prover.induction.guesses.solutions import solutions
+from proofs.prover.induction.guesses.telescopes import telescopes
 from proofs.prover.induction.guesses.variations import variations
 from proofs.prover.induction.precedents import precedents
 from proofs.study.conjecture import Conjecture
@@ -37,6 +43,15 @@ GUESSES = (
     proportions,
 )
 """The kinds of invariant to try, in order. Each takes the conjecture and yields statements."""
+SUMMING = (
+    tails,
+    majorants,
+    reciprocals,
+    telescopes,
+    self_bounds,
+    products,
+)
+"""The kinds that add steps up. They come first where there is a running sum, and else last."""
 
 
 @dataclass(frozen=True)
@@ -160,37 +175,76 @@ def _round(
                     break
         return development.establish(claim, patience)
 
-    if with_hints() or by_far_terms(development, claim, work):
+    conjecture = development.conjecture
+
+    def with_bounds(groups: Iterable[list[Hint]]) -> bool:
+        count = len(development.lemmas)
+        _add_first_of_each(development, groups, work)
+        return len(development.lemmas) > count and with_hints()
+
+    def guessed(kinds: Iterable[Callable[[Conjecture], Iterator[Hint]]]) -> Iterator[Hint]:
+        return (guess for kind in kinds for guess in kind(conjecture))
+
+    summing = Accounts(conjecture).has_running_sequences
+    if summing and not hints:
+        # A claim about a sum is seldom inductive as it stands, so it gets a short try first.
+        if development.establish(claim, work / 6, tries=1):
+            return True
+    elif with_hints():
         return True
-    if not development.conjecture.recurrence.step:
+    if by_far_terms(development, claim, work):
+        return True
+    if not conjecture.recurrence.step:
         return False
-    count = len(development.lemmas)
-    _add_simple_bounds(development, work)
-    if len(development.lemmas) > count and with_hints():
-        return True
-    guesses = [*offered, *(guess for kind in GUESSES for guess in kind(development.conjecture))]
-    return _with_guesses(development, claim, list(dict.fromkeys(guesses)), work)
+    if summing:
+        _add_first_of_each(development, [*signs(conjecture), *sizes_of_sums(conjecture)], work)
+        if (
+            development.establish(claim, work / 6, tries=1)
+            or _with_one_of(development, claim, chain(offered, guessed(SUMMING)), work)
+            or with_hints()
+        ):
+            return True
+    return (
+        with_bounds(simple_bounds(conjecture))
+        or _with_guesses(development, claim, chain(offered, guessed(GUESSES)), work)
+        or _with_guesses(development, claim, guessed(SUMMING), work)
+    )
 
 
-def _add_simple_bounds(development: Development, work: float) -> None:
-    groups = [
-        [hint for hint in group if development.seems_true(hint)]
-        for group in simple_bounds(development.conjecture)
-    ]
+def _add_first_of_each(development: Development, groups: Iterable[list[Hint]], work: float) -> None:
+    groups = [[hint for hint in group if development.seems_true(hint)] for group in groups]
     for _ in range(2):
         groups = [
             g for g in groups if not any(development.establish(h, work / 2, tries=1) for h in g)
         ]
 
 
-def _with_guesses(development: Development, claim: Hint, guesses: list[Hint], work: float) -> bool:
-    guesses = [
-        g
-        for g in guesses
-        if g != claim and g not in development.hints and development.seems_true(g)
-    ]
-    count, true = len(development.lemmas), []
-    for guess in guesses:
+def _with_one_of(
+    development: Development, claim: Hint, guesses: Iterable[Hint], work: float
+) -> bool:
+    """Try the guesses from which the claim seems to follow without an induction."""
+    count = len(development.lemmas)
+    for guess in filter(development.seems_true, guesses):
+        if next(development.plausible(claim, [guess]), None) is None:
+            continue
+        if development.establish(guess, work, tries=1) and development.establish(claim, work, 1):
+            return True
+        del development.lemmas[count:]
+    return False
+
+
+def _with_guesses(
+    development: Development, claim: Hint, candidates: Iterable[Hint], work: float
+) -> bool:
+    count, seen = len(development.lemmas), {claim, *development.hints}
+    guesses, true = [], []
+    for guess in candidates:
+        if guess in seen:
+            continue
+        seen.add(guess)
+        if not development.seems_true(guess):
+            continue
+        guesses.append(guess)
         if next(development.plausible(guess), None) is None:
             continue
         true.append(guess)

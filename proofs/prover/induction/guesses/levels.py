@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, Sym, depends_on_index, walk
@@ -12,20 +12,31 @@ from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 
 
+def signs(conjecture: Conjecture) -> Iterator[list[Hint]]:
+    return _beyond_what_is_given(conjecture, map(_signs, advanced(conjecture)))
+
+
 def simple_bounds(conjecture: Conjecture) -> Iterator[list[Hint]]:
     """Signs and constant bounds, in groups of which only the first true one is wanted."""
-    when = standing_conditions(conjecture)
-    recurrence = conjecture.recurrence
-    granted = set(map(normal, (*recurrence.always, *recurrence.known)))
     groups = []
     for x in advanced(conjecture):
         lower, upper = first_bounds(conjecture, x)
         levels = list(dict.fromkeys(_levels(conjecture, [*lower, *upper])))
-        groups.append(
-            [Rel("<", ZERO, x), Rel("<=", ZERO, x), Rel("<", x, ZERO), Rel("<=", x, ZERO)]
-        )
+        groups.append(_signs(x))
         groups.append([Rel("<=", x, bound) for bound in [*upper[::-1], *levels]])
         groups.append([Rel("<=", bound, x) for bound in [*lower[::-1], *levels] if bound != ZERO])
+    return _beyond_what_is_given(conjecture, groups)
+
+
+def _signs(x: Expr) -> list[Rel]:
+    return [Rel("<", ZERO, x), Rel("<=", ZERO, x), Rel("<", x, ZERO), Rel("<=", x, ZERO)]
+
+
+def _beyond_what_is_given(
+    conjecture: Conjecture, groups: Iterable[list[Rel]]
+) -> Iterator[list[Hint]]:
+    when, recurrence = standing_conditions(conjecture), conjecture.recurrence
+    granted = set(map(normal, (*recurrence.always, *recurrence.known)))
     for group in groups:
         cut = next((k for k, relation in enumerate(group) if relation in granted), len(group))
         yield [Hint((relation,), when) for relation in group[:cut]]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
-from proofs.formula.tree import ONE, Rel, T, Term, at, lift, substitute, terms
+from proofs.formula.tree import ONE, Rel, T, Term, at, leaves, lift, substitute, terms
 from proofs.prover.induction.guesses.sequences import advanced, first_bounds, standing_conditions
 from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
@@ -24,6 +24,10 @@ def variations(conjecture: Conjecture) -> Iterator[Hint]:
     for distance in (-1, 1, Fraction(-1, 2), Fraction(1, 2), Fraction(-1, 4), Fraction(1, 4), 2):
         moved = tuple(substitute(normal(r), {T: T + distance}) for r in conjecture.statement)
         yield from (Hint(moved, guards) for guards in ranges[distance < 0 :][:2])
+    for relation in map(normal, conjecture.statement):
+        if relation.op == "<=" and leaves(relation) == {T}:
+            # Between integers the strict form says as much, and follows from strict hypotheses.
+            yield Hint((Rel("<", relation.left - 1, relation.right),), conjecture.when)
     for relation, share in product(map(normal, conjecture.statement), (2, 1, 4)):
         # Room that shrinks like 1/t pays for steps that add up, as in Σ 1/t² ≤ 2 − 1/t.
         room = 1 / (share * (T + (1 - start) if start < 1 else T))

@@ -1,0 +1,250 @@
+"""Add the steps up with weights under which they telescope.
+
+The summand of a running sum is eliminated through the steps that mention it. That fixes the
+weights, and what the weighted steps hold is the potential.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from proofs.budget import OutOfWork
+from proofs.formula.equations import solve
+from proofs.formula.ratio import Ratio, degree
+from proofs.formula.tree import Expr, Rel, T, Term, shift
+from proofs.prover.induction.guesses.balances import Accounts, Balance
+from proofs.prover.induction.guesses.calculus import Calculus
+from proofs.prover.induction.guesses.sequences import standing_conditions
+from proofs.prover.induction.hypotheses import normal
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint
+from proofs.study.steps import moving_terms
+
+MOST_COMBINATIONS, MOST_EXTREMES, HIGHEST_WEIGHT = 12, 4, 6
+
+
+def telescopes(conjecture: Conjecture) -> Iterator[Hint]:
+    when, accounts = standing_conditions(conjecture), Accounts(conjecture)
+    for kind in (_of_sums, _of_extrema, _of_steps):
+        for smaller, larger in kind(accounts):
+            yield Hint((Rel("<=", smaller, larger),), when)
+            yield Hint((Rel("<=", larger, smaller),), when)
+
+
+def _of_sums(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
+    for x in accounts.sums:
+        for lag in (0, 1, -1):
+            with suppress(OutOfWork):
+                target = accounts.running(x, lag)
+                for combined in _combinations(accounts, target):
+                    paid = accounts.absorbed(combined, sparing=x)
+                    yield from _added_up(accounts, paid)
+                    yield from _within_the_claim(accounts, x, target, combined)
+
+
+def _of_extrema(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
+    """A minimum is at most any weighted mean: times the total weight, it grows like the sum."""
+    ring, nothing = accounts.ring, accounts.ring.of(0)
+    for x, newest in accounts.extrema.items():
+        for lag in (1, 0) if x in accounts.claimed else ():
+            with suppress(OutOfWork):
+                member, extremum = ring.shifted(newest, -lag), ring.of(Term(x.name, 1 - lag))
+                for weight in _weights(accounts, member):
+                    target = Balance(nothing, nothing, weight * member)
+                    for combined in _combinations(accounts, target):
+                        for total in accounts.summed(weight):
+                            held = replace(combined, after=combined.after + total * extremum)
+                            yield from _added_up(accounts, accounts.absorbed(held))
+
+
+def _of_steps(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
+    """Without a sum to follow, a step is scaled so that one of its terms telescopes."""
+    ring = accounts.ring
+    for step in accounts.steps:
+        with suppress(OutOfWork):
+            if balance := accounts.balance(step):
+                others = [other for other in accounts.steps if other != step]
+                for factor in _integrating_factors(accounts, balance):
+                    target = balance * factor
+                    for combined in (target, *_combinations(accounts, target, others)):
+                        paid = accounts.absorbed(combined)
+                        if len(ring.unknowns(paid.after)) > 1:
+                            yield from _added_up(accounts, paid)
+
+
+def _weights(accounts: Accounts, member: Ratio) -> list[Ratio]:
+    """The steps' own weights for this member, the claim's, and equal ones."""
+    ring, found = accounts.ring, []
+    for balance in filter(None, map(accounts.balance, accounts.steps)):
+        for x in ring.unknowns(member):
+            if loss := _quotient_in(x, -(balance.gain + balance.before - balance.after), member):
+                found += [loss * factor for factor in _integrating_factors(accounts, balance)]
+    if found:
+        own = [gain for x, gain in accounts.sums.items() if x in accounts.claimed]
+        found += [*(ring.shifted(gain, -lag) for gain in own for lag in (0, 1)), ring.of(1)]
+    distinct: list[Ratio] = []
+    for weight in found:
+        if accounts.is_defined(weight) and not any(ring.is_steady(weight / w) for w in distinct):
+            distinct.append(weight)
+    return distinct
+
+
+def _integrating_factors(accounts: Accounts, balance: Balance) -> Iterator[Ratio]:
+    """For p·x[t+1] ≤ a·x[t] + …, the λ with λ(t+1)·a(t+1) = λ(t)·p(t); then 1/p."""
+    ring = accounts.ring
+    for p, a, _ in _holdings(ring, balance):
+        if not a.is_zero and (rate := p / a).constant != 1:
+            if ring.is_steady(rate):
+                yield ring.of(ring.quotient(a / p) ** -(T + 1 - accounts.start)) / p
+            elif ring.is_explicit(rate) and (product := _product(ring, rate)):
+                yield product / p
+            for y in map(Term, accounts.conjecture.recurrence.sequences):
+                if _growth(accounts, ring.of(y)) == a / p and not balance.before.mentions(
+                    ring.variable(y)
+                ):
+                    yield ring.of(1 / shift(y, 1)) / p
+        yield p**-1
+
+
+def _product(ring: Calculus, rate: Ratio) -> Ratio | None:
+    """A multiple of the product of rate(k) for k ≤ t, if its factors cancel along the way."""
+    top, bottom = Ratio(rate.top, ring.one), Ratio(rate.bottom, ring.one)
+    for larger, smaller, sign in ((top, bottom, 1), (bottom, top, -1)):
+        product = ring.of(1)
+        for steps in range(1, HIGHEST_WEIGHT + 1):
+            product *= ring.shifted(smaller, steps)
+            if ring.shifted(smaller, steps) == larger:
+                return product**sign
+    return None
+
+
+def _holdings(ring: Calculus, balance: Balance) -> Iterator[tuple[Ratio, Ratio, int]]:
+    """(p, a, x) for each variable x that is held as p·x after the step and as a·x before."""
+    for later in ring.unknowns(balance.after):
+        match balance.after.coefficients(later):
+            case [_, p] if min(term.offset for term in moving_terms(ring.meanings[later])) > 0:
+                (x,) = ring.moving(ring.shifted(ring.of(ring.meanings[later]), -1))
+                yield p, [*balance.before.coefficients(x), ring.of(0), ring.of(0)][1], x
+
+
+def _growth(accounts: Accounts, weight: Ratio) -> Ratio:
+    """weight(t+1)/weight(t), with each sequence at the bound that its step gives."""
+    ring, later = accounts.ring, accounts.ring.shifted(weight, 1)
+    for term in moving_terms(ring.quotient(later)):
+        for step in accounts.steps:
+            if term in (step.left, step.right) and (value := solve(step, term)):
+                later = ring.replaced(later, {term: value})
+    return later / weight
+
+
+def _quotient_in(x: int, dividend: Ratio, divisor: Ratio) -> Ratio | None:
+    """The multiple of the divisor that has the dividend's leading term in x."""
+    top, bottom = dividend.coefficients(x), divisor.coefficients(x)
+    return top[-1] / bottom[-1] if len(top) == len(bottom) > 1 else None
+
+
+def _combinations(
+    accounts: Accounts, target: Balance, steps: list[Rel] | None = None
+) -> Iterator[Balance]:
+    """The target plus multiples of steps, each of which takes one unknown out of its gain."""
+    ring = accounts.ring
+    rows = list(filter(None, map(accounts.balance, accounts.steps if steps is None else steps)))
+    gains = [target.gain, *(row.gain for row in rows)]
+    wanted = {x for gain in gains for x in ring.unknowns(gain)}
+    opened = [_opened(accounts, row, wanted, target.gain) for row in rows]
+    return islice(_eliminations(ring, target, opened), MOST_COMBINATIONS)
+
+
+def _opened(accounts: Accounts, row: Balance, wanted: set[int], summand: Ratio) -> Balance:
+    """Where x itself is wanted, what the step takes off it counts as a loss: it pays for x."""
+    ring = accounts.ring
+    for p, a, x in _holdings(ring, row):
+        now = ring.of(ring.meanings[x])
+        later = ring.shifted(now, 1)
+        if x in wanted:
+            weight = _quotient_in(x, summand, now)
+            growth = _growth(accounts, weight) if weight else ring.of(1)
+            kept = p / growth if ring.is_steady(growth) else p
+            row = Balance(row.after, row.before + (kept - a) * now, row.gain + (a - kept) * now)
+        elif p != a and summand.mentions(ring.moving(later)[0]):
+            row = Balance(row.after + (a - p) * later, row.before, row.gain + (a - p) * later)
+    return row
+
+
+def _eliminations(ring: Calculus, target: Balance, rows: list[Balance]) -> Iterator[Balance]:
+    for number, row in enumerate(rows):
+        for x in ring.unknowns(target.gain):
+            if weight := _quotient_in(x, -target.gain, row.gain):
+                combined = target + row * weight
+                if degree(combined.gain.top, x) > 0:
+                    continue
+                # The other rows lose x too, which solves for weights that depend on each other.
+                others = [
+                    other + row * share
+                    if (share := _quotient_in(x, -other.gain, row.gain))
+                    else other
+                    for other in rows[:number] + rows[number + 1 :]
+                ]
+                yield combined
+                yield from _eliminations(ring, combined, others)
+
+
+def _added_up(accounts: Accounts, balance: Balance) -> Iterator[tuple[Expr, Expr]]:
+    """What is held after step t, and its first value plus all gains."""
+    ring = accounts.ring
+    for moved in _by_parts(accounts, balance):
+        first = accounts.initially(moved.before)
+        if not accounts.is_defined(moved.after, first):
+            continue
+        for values in islice(accounts.extremes(moved.gain), MOST_EXTREMES):
+            with suppress(OutOfWork):
+                gain = moved.gain
+                for x, value in values.items():
+                    gain = gain.at(x, value)
+                for total in ring.totals(gain, accounts.start):
+                    yield from _statements(accounts, moved.after, first + total)
+
+
+def _by_parts(accounts: Accounts, balance: Balance) -> Iterator[Balance]:
+    """Under growing weights a term telescopes once it is measured from its upper bound."""
+    ring = accounts.ring
+    yield balance
+    for p, a, x in _holdings(ring, balance):
+        for bound in map(ring.of, accounts.limits(ring.meanings[x])):
+            if ring.is_steady(bound) and not (bound.is_zero or ring.is_steady(p)):
+                now = ring.of(ring.meanings[x])
+                after, gain = balance.after - p * bound, balance.gain + (a - p) * bound
+                yield Balance(after, balance.before - a * now, gain)
+
+
+def _statements(accounts: Accounts, held: Ratio, bound: Ratio) -> Iterator[tuple[Expr, Expr]]:
+    """The inequality one index earlier, where that can be said, and as it is."""
+    ring = accounts.ring
+    if min(term.offset for term in moving_terms(ring.quotient(held))) > 0:
+        with suppress(OutOfWork):
+            yield _sum(ring, ring.shifted(held, -1)), _sum(ring, ring.shifted(bound, -1))
+    yield _sum(ring, held), _sum(ring, bound)
+
+
+def _sum(ring: Calculus, value: Ratio) -> Expr:
+    first, *others = [*map(ring.quotient, ring.pieces(value, ring.unknowns(value)))] or [
+        ring.quotient(value)
+    ]
+    return sum(others, first)
+
+
+def _within_the_claim(
+    accounts: Accounts, x: Term, target: Balance, combined: Balance
+) -> Iterator[tuple[Expr, Expr]]:
+    """The sum and the potential together stay below what the claim allows the sum alone."""
+    ring = accounts.ring
+    (total,) = moving_terms(ring.quotient(target.after))
+    for relation in map(normal, accounts.conjecture.statement):
+        own = [term for term in moving_terms(relation) if term.name == x.name]
+        if len(own) == 1 and (allowed := solve(relation, own[0])):
+            bound = ring.shifted(ring.of(allowed), total.offset - own[0].offset)
+            if accounts.is_defined(combined.after, bound):
+                yield from _statements(accounts, combined.after, bound)
