@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import cast
 
 from proofs.errors import InputError
-from proofs.formula.tree import ONE, ZERO, Num, T, Term
+from proofs.formula.tree import ONE, ZERO, Num, T, Term, TermAt
 from proofs.language.limits import MAX_RELATIONS
 from proofs.language.tokens import OPERAND_ENDS, Gap, Lexeme, ambiguous, error_at
 from proofs.language.vocabulary import Readings
@@ -18,7 +18,7 @@ _RELATING = ("COMPARE", "_IN")
 _LONGEST_RANGE = 200
 _OPERAND_STARTS = (
     *("NUMBER", "NAME", "SEQUENCE", "FUNCTION", "RAISED", "OPERATOR", "FRACTION", "ROOT"),
-    *("OPEN", "_CASES"),
+    *("OPEN", "_CASES", "RANGE"),
 )
 
 
@@ -342,7 +342,7 @@ def _with_main(found: list[Clause]) -> list[Clause]:
 
 
 def _has_term(clause: Clause) -> bool:
-    return any(p.kind == "SEQUENCE" or isinstance(p.meaning, Term) for p in clause.lexemes)
+    return any(p.kind == "SEQUENCE" or isinstance(p.meaning, Term | TermAt) for p in clause.lexemes)
 
 
 def _with_lists(source: str, found: list[Clause]) -> list[Clause]:

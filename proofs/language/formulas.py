@@ -22,6 +22,7 @@ from proofs.formula.tree import (
     Sym,
     T,
     Term,
+    TermAt,
     bind,
     call,
     split_offset,
@@ -159,6 +160,8 @@ class FormulaBuilder:
 
     def power(self, tree: Branch) -> Expr:
         (left, _), (base, exponent) = branches(tree), self.parts(tree)
+        if branches(tree)[1].data == "factorial" and isinstance(exponent, Op):
+            raise self.ambiguity(base**exponent, call("factorial", base ** exponent.args[0]), tree)
         if left.data == "name" and base == EULER:
             return call("exp", exponent)
         if left.data == "name" and (symbol := self.superscripted(base, exponent, tree)):
@@ -179,7 +182,7 @@ class FormulaBuilder:
             (script,) = branches(script)
         place, written = _place(exponent), show(exponent, self.index).replace(" ", "")
         labels = place is not None or script.data == "name"
-        if brackets.startswith("{(") and labels and isinstance(base, Sym | Term):
+        if brackets.startswith("{(") and labels and isinstance(base, Sym | Term | TermAt):
             power = f"the power {show(base**exponent, self.index)}"
             raise self.error(ambiguous(power, "a term or a label, with a subscript"), tree)
         if place is None or not isinstance(base, Sym):
@@ -204,6 +207,9 @@ class FormulaBuilder:
         if not indexed:
             return known.symbol(other)
         return moving_term(sequence, offset, self.index) if moving else fixed_term(sequence, offset)
+
+    def factorial(self, tree: Branch) -> Expr:
+        return call("factorial", *self.parts(tree))
 
     def fraction(self, tree: Branch) -> Expr:
         return Op("/", tuple(self.parts(tree)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from proofs.formula.tree import Index, Sym, Term
+from proofs.formula.tree import Index, Sym, Term, TermAt
 from proofs.language.tokens import Lexeme, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary
 
@@ -52,6 +52,30 @@ def refuse_functions(source: str, lexemes: list[Lexeme], index: str, known: Voca
             raise error_at(source, message, lexeme.position)
 
 
+def is_raised_t(lexemes: Sequence[Lexeme], place: int) -> bool:
+    """Whether this is a T that is a whole superscript."""
+    kinds = [lexeme.kind for lexeme in lexemes[max(place - 2, 0) : place + 2]]
+    alone = kinds == ["_POWER", "OPEN", "NAME", "CLOSE"] or kinds[1:2] == ["_POWER"]
+    return alone and getattr(lexemes[place].meaning, "name", "") in ("T", "T_rm", "T_sf")
+
+
+def refuse_transposes(source: str, lexemes: list[Lexeme], known: Vocabulary) -> None:
+    """With a horizon T, `q^T r_0` is a power. Without one, or between two terms, it may not be."""
+    for place in (place for place in range(len(lexemes)) if is_raised_t(lexemes, place)):
+        braced = lexemes[place - 1].kind == "OPEN"
+        base, after = lexemes[place - 2 - braced], lexemes[place + 1 + braced : place + 2 + braced]
+        if not after or after[0].kind not in ("NAME", "SEQUENCE", "OPEN", "TIMES", "FUNCTION"):
+            continue
+        of_terms = all(isinstance(side.meaning, Term | TermAt) for side in (base, after[0]))
+        if known.transposes or of_terms or (base.meaning and base.meaning == after[0].meaning):
+            raise error_at(
+                source,
+                "ambiguous: ^T can be a transpose or a power. Write dot(x, y) for an inner "
+                "product; for a power write (x)^T, and introduce T in `assume`",
+                lexemes[place].position,
+            )
+
+
 def _lost_prefix(lexemes: list[Lexeme], place: int, known: Vocabulary) -> str | None:
     """As a product, `\\Delta f^2` would square only f, and `\\Delta x_t` be no difference."""
     kinds = [lexeme.kind for lexeme in lexemes[place + 1 : place + 3]]
@@ -60,7 +84,10 @@ def _lost_prefix(lexemes: list[Lexeme], place: int, known: Vocabulary) -> str | 
     first, second = lexemes[place : place + 2]
     difference = first.meaning == Sym("Delta")
     one_name = difference or first.value + second.value == "lr"
-    if not ((one_name and "_POWER" in kinds) or (difference and isinstance(second.meaning, Term))):
+    if not (
+        (one_name and "_POWER" in kinds)
+        or (difference and isinstance(second.meaning, Term | TermAt))
+    ):
         return None
     both = f"{first.value} and {second.value} as one quantity, which needs a name of its own,"
     return ambiguous(both, "a product, with \\cdot")
@@ -69,7 +96,7 @@ def _lost_prefix(lexemes: list[Lexeme], place: int, known: Vocabulary) -> str | 
 def _objection(
     head: Lexeme, lexemes: list[Lexeme], opening: int, index: str, known: Vocabulary
 ) -> str | None:
-    name = head.meaning.name if isinstance(head.meaning, Sym | Term) else head.value
+    name = head.meaning.name if isinstance(head.meaning, Sym | Term | TermAt) else head.value
     end = past_bracket(lexemes, opening)
     inside = lexemes[opening + 1 : end - 1]
     outermost = _outermost(inside)

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Num, Sym, T, Term
+from proofs.formula.tree import Expr, Num, Sym, T, Term, TermAt
 from proofs.language.functions import NO_ORDERS, is_order
-from proofs.language.limits import NUMBER, read_number
+from proofs.language.limits import MAX_DEPTH, NUMBER, TOO_DEEP, read_number
 from proofs.language.names import COMBINING, LETTERS, suggestion
+from proofs.language.scopes import ScopedScanner
 from proofs.language.tokens import (
+    AGGREGATES,
+    ALSO_NAMES,
     EULER,
     FENCES,
     FUNCTIONS,
     INFINITY,
     KEYWORDS,
+    RANGE_SIGNS,
     Gap,
     Lexeme,
-    Scanner,
     ambiguous,
     width,
 )
@@ -32,6 +36,22 @@ _LOST_SHIFT = re.compile(r"[+-][1-9](?![\w.])")
 _LOST_BAR = re.compile(rf"([iknstKNT]) ?[+-] ?\d+{_ALONE}")  # Counters only: √κ − 1 is usual.
 _LOST_ROOT = re.compile(r"(-?1)/\d+(?![\w.])")
 _INFINITIES = ("inf", "infty", "infinity", "oo")
+_BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}|\((?:[^()]|\([^()]*\))*\)"
+_BELOW = rf"_(?=[{{(][^{{}}()]*[=<≤∈]|[{{(].*? in )(?P<below>{_BRACED})"
+_ABOVE = rf"\^(?P<above>{_BRACED}|\d+|[^\W_]+(?![-+]\d))"
+_SIGN = f"(?P<sign>{'|'.join(RANGE_SIGNS)})"
+_RANGES = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"{_SIGN}{_ABOVE}{_BELOW}",
+        rf"{_SIGN}{_BELOW}(?:{_ABOVE})?",
+        # A PDF sets both limits on the line, the upper one first.
+        r"(?P<sign>[∑∏]) ?(?P<above>[^\s=_^]+)\s+(?P<below>\w ?= ?\S+)(?=\s)",
+        r"(?P<sign>[∑∏]|min|max) ?(?P<below>\w+[≤<]\w[≤<]\S+)(?=\s)",
+        r"(?P<sign>[∑∏])",
+    )
+)
+_COUNTERS = ("k", "n", "t")
 TOKEN = re.compile(
     r"(?P<dots>\.\.\.|\. \. \.|\* ?\* ?\*)"
     rf"|(?P<number>{NUMBER})"
@@ -45,22 +65,29 @@ TOKEN = re.compile(
 )
 
 
-class PlainScanner(Scanner):
+class PlainScanner(ScopedScanner):
     def __init__(self, text: str, index: str, vocabulary: Vocabulary) -> None:
         # In σ²∗ the star belongs to the letter.
-        super().__init__(re.sub(rf"([_^]\{{[^{{}}]*\}})∗(?={_NO_FACTOR})", r"∗\1", text))
-        self.index, self.vocabulary = index, vocabulary
+        super().__init__(
+            re.sub(rf"([_^]\{{[^{{}}]*\}})∗(?={_NO_FACTOR})", r"∗\1", text), index, vocabulary
+        )
         self.after_letter = False
         self.reach = -1
         """Where a root or an exponent ends that is read as having lost its brackets."""
 
     def read(self) -> list[Lexeme]:
-        end = 0
-        while found := TOKEN.search(self.text, end):
+        self.scan(0, len(self.text))
+        return self.finish()
+
+    def scan(self, end: int, stop: int) -> None:
+        while found := TOKEN.search(self.text, end, stop):
             token, position = found[0], found.start()
             self.space = width(self.text[end:position], latex=False)
             end = found.end()
-            if token in KEYWORDS or token == "If":
+            if limits := self.range_at(position, stop):
+                self.range(limits)
+                end, token = limits.end(), " "
+            elif token in KEYWORDS or token == "If":
                 self.emit(KEYWORDS[token.lower()], token.lower(), position)
             elif found["word"] and (phrase := self.phrase_at(position)):
                 self.phrase(phrase)
@@ -82,7 +109,31 @@ class PlainScanner(Scanner):
             if end == self.reach:
                 self.emit("CLOSE", ")", position)
             self.after_letter = token[0] in LETTERS or token[1:2] in COMBINING
-        return self.finish()
+
+    def range_at(self, position: int, stop: int) -> re.Match[str] | None:
+        if not self.text.startswith(tuple(RANGE_SIGNS), position):
+            return None
+        return next(filter(None, (form.match(self.text, position, stop) for form in _RANGES)), None)
+
+    def range(self, found: re.Match[str]) -> None:
+        def script(name: str) -> None:
+            if written := found.groupdict().get(name):
+                braced = bool(re.fullmatch(_BRACED, written))
+                self.scan(found.start(name) + braced, found.end(name) - braced)
+
+        if len(self.open) > MAX_DEPTH:
+            raise InputError(TOO_DEEP)
+        sign = RANGE_SIGNS[found["sign"]]
+        self.aggregate(sign, found.start(), partial(script, "below"), partial(script, "above"))
+
+    def variable_of_call(self, opening: int) -> str:
+        """The k of `sum(a_k, k, 1, T)`, which is needed before it is met."""
+        depth = 0
+        for mark in re.compile(r"[(\[{]|[)\]}]|,\s*(\w*)").finditer(self.text, opening):
+            depth += (mark[0] in "([{") - (mark[0] in ")]}")
+            if depth == 0 or (depth == 1 and mark[1] is not None):
+                return self.vocabulary.spell(mark[1] or "")
+        return ""
 
     def phrase_at(self, position: int) -> re.Match[str] | None:
         """A lone `all` or `any` is a name, unless a factor follows it."""
@@ -103,9 +154,15 @@ class PlainScanner(Scanner):
         name = self.vocabulary.spell(found[0])
         base, _, subscript = name.rpartition("_")
         step = _LOST_SHIFT.match(self.text, found.end())
-        if not (base and step and subscript == self.index) or re.search(r"_\{|\[", self.text):
+        if not (base and step) or re.search(r"(?<![∑∏ΣΠ])(?<!min|max|sum|rod)_\{|\[", self.text):
             return None
-        if not isinstance(self.vocabulary.subscripted(base, subscript, self.index), Term):
+        if subscript not in (self.index, *self.bound):
+            if subscript in _COUNTERS:
+                apart = f"{found[0]} {step[0][0]} {step[0][1:]}"
+                term = f'{base}[{subscript}{step[0]}], with index = "{subscript}" at the top'
+                raise self.error(ambiguous(apart, term), found.start())
+            return None
+        if not isinstance(self.subscripted(base, subscript, found.start()), Term | TermAt):
             return None
         if not self.vocabulary.readings.takes_second(
             f"subscript {step[0]}",
@@ -114,8 +171,8 @@ class PlainScanner(Scanner):
             firm=self.text.count(found[0]) > 1,
         ):
             return None
-        term = self.vocabulary.subscripted(base, subscript + step[0], self.index)
-        self.emit("NAME", found["word"], found.start(), term)
+        moved = self.subscripted(base, subscript + step[0], found.start())
+        self.emit("NAME", found["word"], found.start(), moved)
         return step.end()
 
     def reaches_over(self, pattern: re.Pattern[str], sign: str, position: int) -> bool:
@@ -181,13 +238,18 @@ class PlainScanner(Scanner):
         if token == "or":
             raise self.error(NO_OR, position)
         self.wordlike = token.isascii() and token.isalpha() and len(token) > 1
-        if self.after_letter or token[0] in LETTERS or last.value == "}":
+        if self.after_letter or token[0] in LETTERS or last.value == "}" or self.is_after_term():
             # Nothing but a gap can stand between a name and a later number.
             self.loose = self.space == Gap.WIDE and token[0].isdigit()
         elif self.space:
             self.loose = True
         else:
             raise self.error(f"an operator is missing before {token}; a product needs *", position)
+
+    def is_after_term(self) -> bool:
+        """In a summand, `a_k b_k` is a product: a subscript ends a name as a brace does."""
+        term = isinstance(self.lexemes[-1].meaning, Term | TermAt)
+        return term and bool(self.scopes) and self.space == Gap.NORMAL
 
     def word(self, found: re.Match[str]) -> int:
         """Read a name, and say where it ends."""
@@ -202,12 +264,15 @@ class PlainScanner(Scanner):
         aside = re.match(r"\s+\((?![^()]*\belse\b)[^()]*[<>=≤≥∈∀]", rest)
         if found["subscript"] is not None:
             subscript = self.vocabulary.spell("".join(found["subscript"].split()))
-            meaning = self.vocabulary.subscripted(name, subscript, self.index)
-            self.emit("NAME", word, position, meaning)
+            if meaning := self.subscripted(name, subscript, position):
+                self.emit("NAME", word, position, meaning)
+            else:
+                self.emit("SEQUENCE", self.vocabulary.sequence(name), position)
+                self.scan(found.start("subscript") - 1, found.end())
         elif word == "𝔼":
             self.emit("FUNCTION", "mean", position)
         elif following == "[" or (following == "{" and name in ("min", "max")):
-            if name in FUNCTIONS and name != "real":
+            if name in FUNCTIONS and name not in ALSO_NAMES:
                 self.emit("FUNCTION", name, position)
             else:
                 self.emit("SEQUENCE", self.vocabulary.sequence(name), position)
@@ -215,10 +280,12 @@ class PlainScanner(Scanner):
             if name not in FUNCTIONS and not self.vocabulary.laws:
                 raise self.unknown_function(name, position)
             self.emit("FUNCTION", name, position)
+            if name in AGGREGATES:
+                self.scopes.append((self.variable_of_call(found.end()), len(self.open) + 1))
         elif _lacks_brackets(name, following):
             raise self.error(f"{name} needs brackets, as in {name}({self.index})", position)
         else:
-            self.emit("NAME", word, position, self.meaning(word, name))
+            self.emit("NAME", word, position, self.meaning(word, name, position))
         return found.end()
 
     def starred(self, name: str, star: str, position: int) -> str:
@@ -229,7 +296,7 @@ class PlainScanner(Scanner):
             raise self.error(ambiguous(f"{name}_*", f"{name}^*"), position)
         return raised
 
-    def meaning(self, word: str, name: str) -> Expr:
+    def meaning(self, word: str, name: str, position: int) -> Expr | None:
         base, _, subscript = name.rpartition("_")
         if name == self.index:
             return T
@@ -237,8 +304,8 @@ class PlainScanner(Scanner):
             return self.vocabulary.spelled_terms[name]
         if name in _INFINITIES and not self.vocabulary.laws:
             return INFINITY
-        if subscript == self.index:
-            return self.vocabulary.subscripted(base, subscript, self.index)
+        if base and subscript in (self.index, *self.bound):
+            return self.subscripted(base, subscript, position)
         if constant := self.vocabulary.constant(name, spelled=word.isascii()):
             return constant
         if word == name and name not in self.vocabulary.aliases:

@@ -12,17 +12,28 @@ from lark import Lark, Token, UnexpectedToken
 from proofs.errors import InputError
 from proofs.formula.rationals import rational_value
 from proofs.formula.text import chains
-from proofs.formula.tree import Expr, Num, Rel, Sym, T, substitute, terms, walk
+from proofs.formula.tree import (
+    Expr,
+    Num,
+    Rel,
+    Sym,
+    T,
+    has_moving_term,
+    sequence_names,
+    substitute,
+    walk,
+)
 from proofs.language.clauses import Clause, clauses
 from proofs.language.conditions import WHOLE_INDEX, Conditions, build_conditions
 from proofs.language.equation_numbers import without_numbers
 from proofs.language.escapes import refuse_swallowed_commands
 from proofs.language.formulas import Branch, FormulaBuilder, branches
 from proofs.language.formulas import lexemes as lexemes_of
-from proofs.language.functions import refuse_functions
+from proofs.language.functions import refuse_functions, refuse_transposes
 from proofs.language.limits import MAX_CHARACTERS, MAX_DEPTH, TOO_DEEP, check_size
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, normalize
 from proofs.language.plain import PlainScanner
+from proofs.language.summands import with_summands
 from proofs.language.tex import TexScanner
 from proofs.language.tokens import INFINITY, Lexeme, error_at
 from proofs.language.vocabulary import Vocabulary
@@ -72,7 +83,7 @@ def parse_qualified_formula(
         raise error_at(builder.source, "the formula must come first", first.lexemes[0].position)
     for clause in (clause for clause in rest if clause.role == "if"):
         raise error_at(builder.source, "this `if` has no `else`", clause.lexemes[0].position)
-    formula = builder.build(branches(_parse(builder.source, first.lexemes, "formula"))[0])
+    formula = builder.build(branches(_parse(builder, first.lexemes, "formula"))[0])
     if vocabulary.laws:
         formula = substitute(formula, {INFINITY: Sym("inf")})
     _check(formula)
@@ -87,7 +98,7 @@ def parse_sentence(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY)
     for place, clause in enumerate(found):
         qualifier = _qualifier(builder, clause)
         relations = qualifier.conditions.relations
-        of_terms = any(not term.fixed for term in terms(*relations))
+        of_terms = has_moving_term(*relations)
         if clause.role in ("all", "for", "if") and of_terms and clause.separator not in ("", "and"):
             message = "this can be a further condition or a further statement; write `and` for a "
             message += "condition, or put a statement in a list entry of its own"
@@ -97,7 +108,9 @@ def parse_sentence(text: str, index: str = "t", vocabulary: Vocabulary = _EMPTY)
             continue
         continues = clause.separator == "and" and not qualifiers
         new_line = clause.separator == "\\\\" and not _mentions_index(clause, index)
-        if clause.role is None and (main is None or terms(*relations) or continues or new_line):
+        if clause.role is None and (
+            main is None or sequence_names(*relations) or continues or new_line
+        ):
             main = (main or Conditions()) + qualifier.conditions
         else:
             qualifiers.append(qualifier)
@@ -115,7 +128,7 @@ def _is_stated_too(
     if any(later.role in ("all", "for") and not later.separator for later in found[place + 1 :]):
         message = "this seems to be a second statement, with a range of its own; give each a "
         raise error_at(builder.source, message + "list entry", clause.lexemes[0].position)
-    if all(term.name in (*STEP_NAMES, *USUAL_STEP_NAMES) for term in terms(*relations)):
+    if all(name in (*STEP_NAMES, *USUAL_STEP_NAMES) for name in sequence_names(*relations)):
         return False
     shown = " and ".join(chains(relations, builder.index))
     return known.readings.takes_second(
@@ -181,6 +194,7 @@ def _read(text: str, index: str, vocabulary: Vocabulary) -> tuple[FormulaBuilder
         for lexeme in clause.lexemes:
             if lexeme.wordlike and isinstance(lexeme.meaning, Sym):
                 _refuse_word(source, lexeme, lexeme.meaning.name, vocabulary)
+        refuse_transposes(source, clause.lexemes, vocabulary)
         refuse_functions(source, clause.lexemes, index, vocabulary)
     return FormulaBuilder(source, index, vocabulary, latex=is_latex(source)), found
 
@@ -193,7 +207,7 @@ def _refuse_word(source: str, lexeme: Lexeme, name: str, vocabulary: Vocabulary)
 
 def _qualifier(builder: FormulaBuilder, clause: Clause) -> Qualifier:
     binding = clause.role == "all"
-    tree = _parse(builder.source, clause.lexemes, "conditions")
+    tree = _parse(builder, clause.lexemes, "conditions")
     conditions = build_conditions(builder, tree, binding=binding)
     for relation in conditions.relations:
         _check(relation)
@@ -235,7 +249,9 @@ def _parser() -> Lark:
     return Lark.open("grammar.lark", __file__, parser="lalr", lexer="basic", start=starts)
 
 
-def _parse(source: str, lexemes: list[Lexeme], start: str) -> Branch:
+def _parse(builder: FormulaBuilder, lexemes: list[Lexeme], start: str) -> Branch:
+    source = builder.source
+    lexemes = with_summands(source, lexemes, builder.vocabulary.readings)
     parser = _parser().parse_interactive(start=start)
     try:
         for lexeme in lexemes:
@@ -260,7 +276,7 @@ def _syntax_error(source: str, token: Token, start: str) -> InputError:
     advice = {
         "COMPARE": "a formula is needed here, not a comparison" if start == "formula" else "",
         "_COMMA": "decimals take a point, as in 0.5" if decimal else "one formula is needed here",
-        "DOTS": "dots are read only in a range such as t = 1, 2, …; state a sum as a sequence",
+        "DOTS": "dots are read only in a range such as t = 1, 2, …; a sum is sum(a[k], k, 1, T)",
         "WORD": "a condition goes after the whole formula",
     }.get(lexeme.kind) or "something is missing before it, or it should go"
     return error_at(source, f"syntax error at {lexeme.value!r}: {advice}", lexeme.position)

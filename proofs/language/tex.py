@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Num, T
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP, read_number
 from proofs.language.names import GREEK, IDENTIFIER, suggestion
+from proofs.language.scopes import ScopedScanner
 from proofs.language.tex_stream import COMMANDS, Atom, Stream
 from proofs.language.tex_symbols import (
     DECORATIONS,
@@ -20,8 +22,17 @@ from proofs.language.tex_symbols import (
     read_scripts,
     starts_symbol,
 )
-from proofs.language.tokens import EULER, FUNCTIONS, KEYWORDS, Gap, Lexeme, Scanner, ambiguous
-from proofs.language.vocabulary import Vocabulary
+from proofs.language.tokens import (
+    ALSO_NAMES,
+    EULER,
+    FUNCTIONS,
+    KEYWORDS,
+    RANGE_SIGNS,
+    Gap,
+    Lexeme,
+    ambiguous,
+)
+from proofs.language.vocabulary import Vocabulary, unsupported_index
 from proofs.language.words import NO_OR, NOT_READ, phrase_at
 
 _NUMBER = re.compile(r"[0-9]{1,3}(?:(?:\{,\}|\\,)[0-9]{3})+(?![0-9])|[0-9]*\.?[0-9]+")
@@ -33,18 +44,17 @@ _IN_PROSE = re.compile(
     r"|(?:[^A-Za-z$\\]|[A-Za-z](?!\.?[A-Za-z]))+|."
 )
 _TEXT_FONTS = (r"\text", r"\textrm", r"\textit", r"\textnormal", r"\mbox")
-_STRUCTURE = (r"\frac", r"\sqrt")
+_STRUCTURE = (r"\frac", r"\sqrt", r"\binom")
 _ADVICE = {
-    **dict.fromkeys((r"\sum", r"\prod"), "state it as a sequence with a step of its own"),
+    r"\substack": "a range has one variable and two limits",
     **dict.fromkeys((r"\lesssim", r"\approx", r"\sim"), "state the constant, with \\le or ="),
     r"\nabla": "give the gradient's norm a name, such as g_t",
 }
 
 
-class TexScanner(Scanner):
+class TexScanner(ScopedScanner):
     def __init__(self, text: str, index: str, vocabulary: Vocabulary) -> None:
-        super().__init__(text)
-        self.index, self.vocabulary = index, vocabulary
+        super().__init__(text, index, vocabulary)
         self.depth = self.cases = 0
         self.line_start = -1
 
@@ -112,6 +122,8 @@ class TexScanner(Scanner):
             self.space = Gap.NONE if continued else max(self.space, stream.space)
             if found := _NUMBER.match(self.text, stream.position, stream.end):
                 self.number(found[0], stream)
+            elif self.starts_range(stream):
+                self.range(stream)
             elif atom == "{":
                 self.braces(stream)
             elif atom == r"\mathbb" or (atom == r"\mathcal" and self.vocabulary.laws):
@@ -121,6 +133,40 @@ class TexScanner(Scanner):
             else:
                 self.command(stream.take(), stream)
         self.depth -= 1
+
+    def starts_range(self, stream: Stream) -> bool:
+        """A capital sigma or pi is a sum or product only over something like `k = 1`."""
+        atom, following = stream.peek(), stream.peek(1)
+        if atom in (r"\Sigma", r"\Pi", "Σ", "Π"):
+            return following + stream.peek(2) == "_{" and stream.peek(4) == "="
+        extremum = atom in (r"\min", r"\max") and following == "_"
+        return extremum or atom in (r"\sum", r"\prod", r"\underset")
+
+    def range(self, stream: Stream) -> None:
+        position, sign = stream.position, stream.take().text
+        scripts: dict[str, Stream] = {}
+        if sign == r"\underset":
+            scripts["_"], sign = stream.argument(), stream.argument().written
+        if (name := RANGE_SIGNS.get(sign.lstrip("\\"))) is None:
+            raise self.error("\\underset is read only under \\min, \\max or a relation", position)
+        while (mark := stream.peek()) in ("_", "^") and mark not in scripts:
+            stream.take()
+            braced, scripts[mark] = stream.peek() == "{", stream.argument(DECORATIONS)
+            if not braced and stream.peek() in ("+", "-") and stream.peek(1).isdigit():
+                raise stream.error("LaTeX takes only one character as the limit; use braces")
+
+        def scanning(mark: str) -> Callable[[], None]:
+            return lambda: self.scan(scripts[mark]) if mark in scripts else None
+
+        self.aggregate(name, position, scanning("_"), scanning("^"))
+
+    def binomial(self, top: Stream, bottom: Stream, position: int) -> None:
+        self.emit("FUNCTION", "binomial", position)
+        self.emit("OPEN", "{", position)
+        self.bracketed(top)
+        self.emit("_COMMA", ",", position)
+        self.bracketed(bottom)
+        self.emit("CLOSE", "}", position)
 
     def bracketed(self, stream: Stream) -> None:
         """An argument, which is one unit however it is written."""
@@ -155,6 +201,8 @@ class TexScanner(Scanner):
                 self.named(self.flatten(inside), position, stream)
         elif (halves := inside.split(r"\over")) is not None:
             self.fraction(*halves, position)
+        elif (halves := inside.split(r"\choose")) is not None:
+            self.binomial(*halves, position)
         elif stream.peek() in ("_", "'") and starts_symbol(inside.peek()):
             self.named(self.flatten(inside), position, stream)
         elif inside.written == ",":
@@ -169,7 +217,7 @@ class TexScanner(Scanner):
         depth = 0
         for lexeme in self.lexemes[first:]:
             depth += (lexeme.kind == "OPEN") - (lexeme.kind == "CLOSE")
-            if depth == 0 and lexeme.kind == "SIGN":
+            if depth == 0 and lexeme.kind in ("SIGN", "RANGE"):
                 return True
         return False
 
@@ -190,6 +238,8 @@ class TexScanner(Scanner):
         text, position = atom.text, atom.position
         if text == r"\frac":
             self.fraction(stream.argument(), stream.argument(), position)
+        elif text == r"\binom":
+            self.binomial(stream.argument(), stream.argument(), position)
         elif text == r"\sqrt":
             self.root(stream, position)
         elif text == "∀" and stream.accept("_"):
@@ -347,7 +397,7 @@ class TexScanner(Scanner):
         spelled_out = len(name) > 1 and (first in WORD_COMMANDS or first.isalpha())
         if first == "𝔼":
             self.function("mean", stream, position)
-        elif spelled_out and name in FUNCTIONS:
+        elif spelled_out and name in FUNCTIONS and (name not in ALSO_NAMES or stream.peek() == "("):
             self.function(name, stream, position)
         elif first == r"\operatorname" or (spelled_out and first in WORD_COMMANDS):
             apart = self.after_operand and self.space > Gap.THIN
@@ -404,25 +454,36 @@ class TexScanner(Scanner):
         # The subscript may stand inside an accent or a font, as in \bar{x_t}.
         head, _, subscript = base.rpartition("_")
         numbered = subscript.isdigit() and self.is_sequence(head)
-        if head and (subscript == self.index or numbered or not IDENTIFIER.fullmatch(base)):
+        indices = {self.index, *self.bound}
+        if head and (subscript in indices or numbered or not IDENTIFIER.fullmatch(base)):
             symbol = TexSymbol(head, subscript)
-        symbol = read_scripts(stream, symbol, self.index, self.vocabulary)
+        symbol = read_scripts(stream, symbol, indices, self.vocabulary)
         self.wordlike = self.wordlike and symbol.subscript is None
         if symbol.subscript is None and stream.peek() == "[" and self.is_sequence(symbol.base):
             self.emit("SEQUENCE", self.vocabulary.sequence(symbol.base), position)
             return
-        self.emit("NAME", base, position, self.meaning(symbol.base, symbol.subscript, position))
+        if meaning := self.meaning(symbol, position):
+            self.emit("NAME", base, position, meaning)
+        elif symbol.script:
+            self.emit("SEQUENCE", self.vocabulary.sequence(symbol.base), position)
+            self.bracketed(symbol.script)
+        else:
+            raise unsupported_index(symbol.base, symbol.subscript or "", self.index)
         if symbol.exponent:
             self.exponent(symbol.exponent, stream)
 
     def is_sequence(self, name: str) -> bool:
         return self.vocabulary.sequence(name) in self.vocabulary.sequences
 
-    def meaning(self, base: str, subscript: str | None, position: int) -> Expr:
+    def meaning(self, symbol: TexSymbol, position: int) -> Expr | None:
+        """None for a term whose index is a formula."""
+        base, subscript = symbol.base, symbol.subscript
         if not IDENTIFIER.fullmatch(base):
             raise self.error("a name is needed here, such as x or \\mathrm{gap}", position)
+        if symbol.script and any(part in symbol.script.written for part in _STRUCTURE):
+            return None
         if subscript is not None:
-            return self.vocabulary.subscripted(base, subscript, self.index)
+            return self.subscripted(base, subscript, position)
         if base == self.index:
             return T
         return self.vocabulary.constant(base) or self.vocabulary.symbol(base)

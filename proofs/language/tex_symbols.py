@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 from proofs.language.names import ACCENTS, FONTS, GREEK, LETTERS, STYLES, VARIANTS
@@ -21,6 +22,8 @@ class TexSymbol:
     base: str
     subscript: str | None = None
     exponent: Stream | None = None
+    script: Stream | None = None
+    """The subscript as it was written."""
 
 
 def starts_symbol(atom: str) -> bool:
@@ -57,14 +60,18 @@ def flatten(stream: Stream, known: Vocabulary) -> str:
     return known.unstyled(base + fonts + marks) + subscript
 
 
-def read_scripts(stream: Stream, symbol: TexSymbol, index: str, known: Vocabulary) -> TexSymbol:
+def read_scripts(
+    stream: Stream, symbol: TexSymbol, indices: Set[str], known: Vocabulary
+) -> TexSymbol:
     """Primes, stars and scripts, in whichever order they were written."""
     raised = ""
     while True:
         if stream.accept("'"):
             symbol.base += "_prime"
         elif symbol.subscript is None and stream.accept("_"):
-            symbol.subscript = flatten(stream.argument(DECORATIONS), known)
+            symbol.script = stream.argument(DECORATIONS)
+            symbol.subscript = flatten(symbol.script, known)
+            symbol.script.cursor = 0
         elif symbol.exponent is None and stream.accept("^"):
             script = stream.argument((*DECORATIONS, r"\sqrt"))
             if script.written in ("*", "'"):
@@ -75,9 +82,10 @@ def read_scripts(stream: Stream, symbol: TexSymbol, index: str, known: Vocabular
             break
     for mark in raised:
         symbol.base = known.raised_star(symbol.base) if mark == "*" else f"{symbol.base}_prime"
-    if symbol.subscript and "," in symbol.subscript:
+    if symbol.subscript and "," in symbol.subscript and not {*"({"} & {*symbol.subscript}:
         # The index may come first, as in x_{t,i}.
         labels = symbol.subscript.split(",")
-        labels.sort(key=lambda label: label.partition("+")[0].partition("-")[0] == index)
+        labels.sort(key=lambda label: label.partition("+")[0].partition("-")[0] in indices)
+        symbol.script = None
         symbol.base, symbol.subscript = "_".join((symbol.base, *labels[:-1])), labels[-1]
     return symbol

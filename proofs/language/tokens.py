@@ -23,6 +23,21 @@ FUNCTIONS = {
 }
 """How many arguments each takes; None for two or more."""
 
+ALSO_NAMES = (*AGGREGATES, "factorial", "binomial", "real")
+"""These are functions only before a round bracket, since studies have sequences like sum[t]."""
+RANGE_SIGNS: dict[str, Aggregate] = {
+    "∑": "sum",
+    "Σ": "sum",
+    "sum": "sum",
+    "Sigma": "sum",
+    "∏": "prod",
+    "Π": "prod",
+    "prod": "prod",
+    "Pi": "prod",
+    "min": "min_over",
+    "max": "max_over",
+}
+
 EULER, INFINITY = call("exp", 1), Sym("∞")
 KEYWORDS = {"if": "_IF", "else": "_ELSE", "and": "AND", "in": "_IN"}
 SYMBOLS = {
@@ -44,11 +59,12 @@ SYMBOLS = {
     "/": ("OVER", "/"),
     "^": ("_POWER", "^"),
     "**": ("_POWER", "^"),
+    "!": ("BANG", "!"),
     "∈": ("_IN", "in"),
 }
 FENCES = {"|": "abs", "‖": "norm", "⌈": "ceil", "⌊": "floor", "⟨": "dot"}
 CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⌈": "⌉", "⌊": "⌋", "⟨": "⟩"}
-OPERAND_ENDS = ("NUMBER", "NAME", "CLOSE", "_END_CASES")
+OPERAND_ENDS = ("NUMBER", "NAME", "CLOSE", "_END_CASES", "BANG")
 
 
 class Gap(IntEnum):

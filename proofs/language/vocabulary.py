@@ -74,6 +74,10 @@ class Vocabulary:
     """Names that only ever stand right before another, as does the Δ of Δf."""
     plain_fonts: Set[str] = frozenset()
     """Names like `x_bf` whose font tells them from nothing, since the study has no other x."""
+    start: int | None = None
+    """The first index, if the study states it."""
+    transposes: bool = False
+    """Whether T is never more than a superscript, and so no horizon."""
     readings: Readings = field(default_factory=Readings, compare=False)
 
     @classmethod
@@ -123,6 +127,19 @@ class Vocabulary:
     def sequence(self, name: str) -> str:
         return _match(self.aliases.get(name, name), self.sequences) or name
 
+    def is_computed(self, base: str, subscript: str, index: str, bound: Set[str]) -> bool:
+        """Whether a subscript is a formula such as T or 2k + 1, and neither a label nor t + n."""
+        name = f"{base}_{subscript}"
+        simple = rf"{index}([+-]\d{{1,9}})?|\d{{1,9}}\+{index}|-?\d{{1,9}}"
+        if re.fullmatch(simple, subscript) or name in self.aliases or _match(name, self.names):
+            return False
+        counter = "|".join(map(re.escape, (index, *bound)))
+        if not re.fullmatch(r"\w+", subscript) or re.fullmatch(rf"\d+({counter})", subscript):
+            return True
+        multiple = rf"\w|\d+[A-Z]|[A-Z]({counter})|({counter})[A-Z]|{index}_\w"
+        indexlike = re.fullmatch(multiple, subscript) or _match(subscript, self.names)
+        return bool(indexlike) and self.sequence(base) in self.sequences
+
     def subscripted(self, base: str, subscript: str, index: str) -> Expr:
         """`base_{subscript}`: a term of a sequence, or a name with a label."""
         name, sequence = f"{base}_{subscript}", self.sequence(base)
@@ -170,14 +187,9 @@ def fixed_term(name: str, place: int) -> Term:
 
 
 def unsupported_index(name: str, place: str, index: str) -> InputError:
-    if re.fullmatch(r"[a-z]([+-]\d+)?", place):
-        other = f'If {place[0]} is the index, put index = "{place[0]}" at the top of the study. '
-    else:
-        other = ""
     return InputError(
-        f"{name}[{place}] is not supported: an index is {index}, {index} plus a whole number, or "
-        f"a whole number. {other}For one particular term, write {name}[{index}] with "
-        f'when = "{index} == ..."; for a subsequence, give it a name and a recurrence of its own'
+        f"the subscript of {name}_{{{place}}} is not supported; an index is an integer formula, "
+        f"as in {name}[{index}+1], and a subsequence needs a name and a recurrence of its own"
     )
 
 

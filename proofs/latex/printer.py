@@ -24,8 +24,10 @@ from proofs.formula.tree import (
     Term,
     TermAt,
     depends_on_index,
+    free_variables,
     unshadowed,
 )
+from proofs.formula.tree import symbols as parameters
 from proofs.language import parse_formula
 from proofs.latex.names import subscripted, typeset
 
@@ -143,11 +145,17 @@ class Printer:
         for place, (sign, term) in enumerate(signed):
             printed = self.operand(term, SLASH)
             last = factors(term)[-1]
-            # After a minimum, a further term could be taken for a part of what is minimised.
-            if isinstance(last, Over) and last.name != "sum" and place + 1 < len(signed):
+            later = [other for _, other in signed[place + 1 :]]
+            if isinstance(last, Over) and later and self._would_cover(last, later):
                 printed = bracketed(printed)
             terms.append(f"{sign} {printed}")
         return re.sub(r"^\+ |(?<=^-) ", "", " ".join(terms))
+
+    def _would_cover(self, over: Over, later: list[Expr]) -> bool:
+        """Whether a reader could take the terms after a range for a part of its body."""
+        names = {*parameters(*later), *(variable.name for variable in free_variables(*later))}
+        names |= {self.index} if depends_on_index(*later) else set()
+        return over.name.endswith("_over") or unshadowed(over, self.index).variable.name in names
 
     def _over(self, over: Over) -> str:
         variable, low, high = map(self.inline, (over.variable, over.low, over.high))
@@ -156,7 +164,9 @@ class Printer:
         else:
             head = rf"\{over.name[:3]}_{{{low} \le {variable} \le {high}}}"
         body, binding = replace(self, slashes=False).print(over.body)
-        return f"{head} {body if binding >= SLASH else bracketed(body)}"
+        # A constant factor at the end would be read as standing outside a product.
+        ends_well = over.name == "sum" or over.variable in free_variables(factors(over.body)[-1])
+        return f"{head} {body if binding >= SLASH and ends_well else bracketed(body)}"
 
     def _product(self, parts: list[Expr]) -> tuple[str, int]:
         if (positive := negated(parts[0])) is not None:

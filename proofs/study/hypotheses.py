@@ -134,17 +134,37 @@ class Hypotheses:
         return ranges
 
     def _ranged(self, sentence: Sentence, key: str) -> Ranged:
-        firsts, index = [], self.reader.index
+        firsts, others, index = [], [], self.reader.index
         for relation in self._ranges(sentence, key):
-            if (first := first_index(relation)) is None:
+            if (first := first_index(relation)) is not None:
+                firsts.append(first)
+            elif sentence.main.relations:
+                others += [] if self._goes_on(relation, key) else [relation]
+            else:
                 raise InputError(
                     f"{text(relation, index)} is no range that can stand here: this holds at every "
                     f"{index} from a numbered one on. Leave the bound out, and put it in the "
                     "claim's `when`; or state what holds elsewhere too, as in a if ... else b",
                     key=key,
                 )
-            firsts.append(first)
-        return Ranged(self._conditional(sentence, key), max(firsts, default=None), key)
+        relations = tuple(guarded(rel, others) for rel in self._conditional(sentence, key))
+        return Ranged(relations, max(firsts, default=None), key)
+
+    def _goes_on(self, bound: Rel, key: str) -> bool:
+        """Whether a range that ends only says where the paper's run stops. A claim about every t
+        is then meant up to there, and must not be refuted by what comes later."""
+        rel, readings = bound.ascending(), self.reader.vocabulary.readings
+        readings.key, index = key, self.reader.index
+        return (
+            rel.left == T
+            and rel.op != "=="
+            and readings.takes_second(
+                "end of a range",
+                f"what is stated for {text(bound, index)} can leave later terms free, or go on "
+                f"for every {index}; leave the bound out if it goes on, and else bound {index} in "
+                "the claim's `when`",
+            )
+        )
 
     def _ranges(self, sentence: Sentence, key: str) -> list[Rel]:
         """The bounds on the index. Every other condition is filed where it belongs."""

@@ -144,8 +144,9 @@ def _needs(node: Expr | Rel, start: int, floors: Floors) -> Iterator[Rel]:
     match node:
         case If(condition, then, otherwise):
             found += _needs(condition, start, floors)
-            found += (_only_if(condition, need) for need in _needs(then, start, floors))
-            for need in _needs(otherwise, start, floors):
+            for need in _needs(then, start, _given(condition, floors)):
+                found.append(_only_if(condition, need))
+            for need in _needs(otherwise, start, _given(_opposite(condition, floors), floors)):
                 found.append(Rel(">=", If(condition, need.right, need.left), need.right))
         case Over(name, body, variable, low, high):
             found += (*_needs(low, start, floors), *_needs(high, start, floors))
@@ -162,6 +163,25 @@ def _needs(node: Expr | Rel, start: int, floors: Floors) -> Iterator[Rel]:
             found += (need for part in children(node) for need in _needs(part, start, floors))
             found += [Rel(">=", node.index, lift(start))] if isinstance(node, TermAt) else []
     return (need for need in found if not _is_met(need, floors))
+
+
+def _given(test: Rel | None, floors: Floors) -> Floors:
+    """The floors in a branch that is taken where `t >= 1`, or the like."""
+    rel = test.ascending() if test else None
+    if rel is None or not isinstance(rel.right, Index | BoundVariable):
+        return floors
+    if (low := least(rel.left, floors)) is None:
+        return floors
+    low += rel.op == "<"
+    return {**floors, rel.right: max(low, floors.get(rel.right, low))}
+
+
+def _opposite(test: Rel, floors: Floors) -> Rel | None:
+    """What holds where the test fails. An equality fails upwards only if it is at the floor."""
+    rel = test.ascending()
+    if rel.op == "==" and not _is_met(Rel(">=", rel.left, rel.right), floors):
+        return None
+    return Rel("<=" if rel.op == "<" else "<", rel.right, rel.left)
 
 
 def _is_met(need: Rel, floors: Floors) -> bool:

@@ -60,10 +60,16 @@ def survey(
     known = replace(
         empty, names=frozenset(names), sequences=frozenset(sequences), aliases=aliases, laws=False
     )
-    known = replace(known, spelled_terms=spelled_terms)
+    known = replace(known, spelled_terms=spelled_terms, start=_stated_start(table))
     own |= {known.symbol(name).name for name in _names([*table.values, *table.grid])}
     known = with_constants(known, table, index, own, readings)
     return replace(with_usage(known, table, index, own), readings=readings)
+
+
+def _stated_start(table: StudyTable) -> int | None:
+    if table.recurrence and "start" in table.recurrence.model_fields_set:
+        return table.recurrence.start
+    return 0 if table.problem else None
 
 
 def numbered_names(base: str, nodes: Iterable[Expr | Rel]) -> dict[str, str]:
@@ -155,7 +161,7 @@ def _plain_fonts(table: StudyTable, index: str, known: Vocabulary, own: Set[str]
     in LaTeX and plain where they are declared."""
     sources = [s for s in table.formulas() if not table.problem or _is_latex(s)]
     leaves = _leaves(sources, index, known)
-    names = {leaf.name for leaf in leaves if isinstance(leaf, Sym | Term)} | {index}
+    names = {leaf.name for leaf in leaves if isinstance(leaf, Sym | Term | TermAt)} | {index}
     fonts = defaultdict(set)
     for name in names if table.problem else names | own:
         letter, font, *_ = (*name.split("_"), "")

@@ -7,13 +7,14 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from proofs.errors import InputError
-from proofs.formula.tree import ONE, ZERO, Sym, T, Term, symbols
+from proofs.formula.tree import ONE, ZERO, Sym, T, Term, TermAt, symbols
 from proofs.language import Vocabulary
 from proofs.language.clauses import Clause
 from proofs.language.functions import (
     OCCASIONAL_FUNCTIONS,
     USUAL_FUNCTIONS,
     bracket_after,
+    is_raised_t,
     past_bracket,
 )
 from proofs.language.names import normalize
@@ -34,13 +35,17 @@ class _Usage:
     """Whether each name has so far always stood right before another."""
     arguments: dict[str, set[str]] = field(default_factory=dict)
     """What stands in the bracket after each name; "" for none, except in a condition."""
+    horizon: bool = False
+    """Whether T somewhere is more than a superscript."""
 
     def note(self, clause: Clause, *, introduces: bool) -> None:
         lexemes = clause.lexemes
         for place, lexeme in enumerate(lexemes):
+            named = lexeme.meaning is not None and "T" in symbols(lexeme.meaning)
+            self.horizon |= named and not is_raised_t(lexemes, place)
             if lexeme.kind == "SEQUENCE":
                 self.bare.add(lexeme.value)
-            elif isinstance(lexeme.meaning, Term):
+            elif isinstance(lexeme.meaning, Term | TermAt):
                 # A free step size may well occur only as in η_t(x_t − a).
                 called = lexeme.meaning.name in USUAL_FUNCTIONS and bracket_after(lexemes, place)
                 (self.bracketed if called else self.bare).add(lexeme.meaning.name)
@@ -68,6 +73,7 @@ def with_usage(known: Vocabulary, table: StudyTable, index: str, own: Set[str]) 
     for key, source in table.keyed_formulas():
         if not isinstance(source, str):
             usage.bare.update(symbols(source))
+            usage.horizon |= "T" in symbols(source)
             letters.update(symbols(source))
             continue
         letters.update(re.findall(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])", normalize(source)))
@@ -94,6 +100,7 @@ def with_usage(known: Vocabulary, table: StudyTable, index: str, own: Set[str]) 
         raised={name: moving for name, moving in usage.raised.items() if name not in usage.bare},
         words=usage.wordlike - usage.plain,
         letters=letters,
+        transposes=not usage.horizon and "T" not in own,
     )
 
 

@@ -150,7 +150,8 @@ def _check_stray_terms(study: Study) -> None:
         others = (p for p in claim_places(claim) if not p[0].endswith((".statement", ".invariant")))
         own = symbols(*study.assume, *model, *nodes_of(others))
         for name in symbols(*claim.statement):
-            base, place = re.findall(r"^(.+?)(?:_(\d+))?$", name)[0]
+            horizons = "".join(f"|{re.escape(n)}" for n in study.integers | claim.integers)
+            base, place = re.findall(rf"^(.+?)(?:_(\d+{horizons}))?$", name)[0]
             stray = name not in {*own, *study.reals, *study.integers, *claim.integers}
             if stray and base in (DERIVED_SEQUENCES if study.problem else sequences):
                 raise InputError(

@@ -1,0 +1,217 @@
+"""Sums as papers write them, against their meanings, which were written down by hand."""
+
+import pytest
+
+from proofs.errors import InputError
+from proofs.formula.text import chains, text
+from proofs.formula.tree import Op, expand, rewrite
+from proofs.latex.printer import latex
+from proofs.study.loader import study_from_data
+
+ASSUME = ["integer(T)", "T >= 1", "integer(H)", "H >= 1", "integer(tau)", "tau >= 1"]
+ASSUME += ["mu > 0", "L > 0", "0 < beta < 1", "b > 0", "sigma > 0", "D > 0", "f_star > 0"]
+ALWAYS = [f"{name}[t] >= 0" for name in ("a", "g", "r", "f", "eta")]
+
+PAPERS = [
+    (r"$\sum_{k=0}^{t-1} a_k$", "sum(a[k], k, 0, t - 1)"),
+    (r"$\frac1T\sum_{t=1}^T g_t$", "1/T*sum(g[t], t, 1, T)"),
+    (r"$\frac{1}{T}\sum\limits_{t=0}^{T-1}g_t^2$", "1/T*sum(g[t]^2, t, 0, T - 1)"),
+    (r"$\sum^{T}_{k=1} \eta_k g_{k-1}$", "sum(eta[k]*g[k-1], k, 1, T)"),
+    (r"$\min_{0 \le k < T} g_k$", "min_over(g[k], k, 0, T - 1)"),
+    (r"$\max_{k=0,\dots,t} a_k$", "max_over(a[k], k, 0, t)"),
+    (r"$\min_{k \in [T]} g_k^2$", "min_over(g[k]^2, k, 1, T)"),
+    (r"$\min_{t\in\{0,1,\ldots,T-1\}} g_t$", "min_over(g[t], t, 0, T - 1)"),
+    (r"$\underset{1\leq i\leq t}{\min}\; f_i$", "min_over(f[i], i, 1, t)"),
+    (r"$\sum_{k<t} a_k$", "sum(a[k], k, 0, t - 1)"),
+    (r"$\prod_{k=0}^{t-1}(1-\mu\eta_k) r_0$", "prod(1 - mu*eta[k], k, 0, t - 1)*r[0]"),
+    (
+        r"$\sum_{k=1}^t \prod_{i=k+1}^t (1-\mu\eta_i)\eta_k^2$",
+        "sum(prod(1 - mu*eta[i], i, k + 1, t)*eta[k]^2, k, 1, t)",
+    ),
+    (r"$\sum_{j=0}^{t} \beta^{t-j} a_j$", "sum(beta^(t - j)*a[j], j, 0, t)"),
+    (
+        r"$\frac{D^2 + L^2\sum_{k=1}^T \eta_k^2}{2\sum_{k=1}^T\eta_k}$",
+        "(D^2 + L^2*sum(eta[k]^2, k, 1, T))/(2*sum(eta[k], k, 1, T))",
+    ),
+    (
+        r"$\sum_{t=1}^T \frac{a_t}{\sqrt{\sum_{s=1}^t a_s}}$",
+        "sum(a[t]/sqrt(sum(a[s], s, 1, t)), t, 1, T)",
+    ),
+    (r"$\sqrt{\sum_{i=1}^t g_i^2 + b}$", "sqrt(sum(g[i]^2, i, 1, t) + b)"),
+    (r"$\left(\sum_{k=0}^T a_k\right)^2$", "sum(a[k], k, 0, T)^2"),
+    (r"$\sum_{k=0}^T w_k g_k + \mu r_{T+1}$", "sum(w[k]*g[k], k, 0, T) + mu*r[T+1]"),
+    (r"$\sum_{k=0}^T a_k + \sum_{k=0}^T g_k$", "sum(a[k], k, 0, T) + sum(g[k], k, 0, T)"),
+    (r"$\sum_{k=0}^T a_k - a_{k+1}$", "sum(a[k] - a[k+1], k, 0, T)"),
+    (r"$\sum_{k=1}^T (f_k - f^*) + D$", "sum(f[k] - f_star, k, 1, T) + D"),
+    (r"$\sum_{k=1}^T a_k + \sigma^2 T$", "sum(a[k], k, 1, T) + sigma^2*T"),
+    (r"$\sum_{k=1}^T a_k \sum_{j=1}^T g_j$", "sum(a[k], k, 1, T)*sum(g[j], j, 1, T)"),
+    (r"$\sum_{k=1}^T a_k \sum_{j=1}^k g_j$", "sum(a[k]*sum(g[j], j, 1, k), k, 1, T)"),
+    (
+        r"$\sum_{k=1}^T \eta_k g_k / \sum_{k=1}^T \eta_k$",
+        "sum(eta[k]*g[k], k, 1, T)/sum(eta[k], k, 1, T)",
+    ),
+    (r"$\sum_{k=1}^T 1/k$", "sum(1/k, k, 1, T)"),
+    (r"$\sum_{k=\lceil T/2\rceil}^{T} \frac{1}{k(k+1)}$", "sum(1/(k*(k + 1)), k, ceil(T/2), T)"),
+    (r"$r_T + r_{\lfloor \frac{T}{2} \rfloor}$", "r[T] + r[floor(T/2)]"),
+    (r"$r_{\max\{0, t-\tau\}} + r_{tH} + r_{2t}$", "r[max(0, t - tau)] + r[t*H] + r[2*t]"),
+    (r"$r_{t-1} + r_\tau w_{T}$", "r[t-1] + r[tau]*w[T]"),
+    (r"$\max_{(t-\tau) \le s \le t} |a_s|$", "max_over(abs(a[s]), s, t - tau, t)"),
+    (
+        r"$\sum_{k=0}^T \binom{T}{k} \frac{b^k}{k!}$",
+        "sum(binomial(T, k)*(b^k/factorial(k)), k, 0, T)",
+    ),
+    (r"${T+H \choose H} + (2T)!$", "binomial(T + H, H) + factorial(2*T)"),
+    (r"$\exp\Big(-\mu\sum_{\ell=0}^{t-1}\eta_\ell\Big)$", "exp(-mu*sum(eta[ell], ell, 0, t - 1))"),
+    (r"$\displaystyle\sum_{k=1}^{T}\,\ln(1+a_k)$", "sum(log(1 + a[k]), k, 1, T)"),
+    ("∑_{k=0}^{T−1} η_k g_k", "sum(eta[k]*g[k], k, 0, T - 1)"),
+    ("∏ₖ₌₀ᵗ (1 − μ ηₖ)", "prod(1 - mu*eta[k], k, 0, t)"),
+    ("(1/T) ∑T−1 t=0 g_t", "(1/T)*sum(g[t], t, 0, T - 1)"),
+    ("min_{0≤k<T} g_k + r_{T+1}", "min_over(g[k], k, 0, T - 1) + r[T+1]"),
+    ("sum(a_k*g_{k+1}, k, 0, T)/T!", "sum(a[k]*g[k+1], k, 0, T)/factorial(T)"),
+]
+
+
+def load(statement="r[t] >= 0", assume=ASSUME, **recurrence):
+    data = {
+        "assume": assume,
+        "define": {"w": "t + 1"},
+        "recurrence": {"start": 0, "always": ALWAYS, **recurrence},
+        "claim": [{"name": "c", "statement": statement}],
+    }
+    return study_from_data(data, "study")
+
+
+def bounded(formula):
+    return load(f"{formula[:-1]} \\le L$" if formula.endswith("$") else f"{formula} <= L")
+
+
+def meaning(study):
+    """The left side as text, whichever way its products are grouped."""
+
+    def flat(expr):
+        if not (isinstance(expr, Op) and expr.name == "*"):
+            return expr
+        rows = (a.args if isinstance(a, Op) and a.name == "*" else (a,) for a in expr.args)
+        return Op("*", tuple(factor for row in rows for factor in row))
+
+    return text(rewrite(expand(study.claims[0].statement[0].left), flat))
+
+
+@pytest.mark.parametrize(("written", "meant"), PAPERS)
+def test_an_ordinary_form_has_one_reading(written, meant):
+    study = bounded(written)
+    assert meaning(study) == meaning(bounded(meant))
+    assert not study.doubts
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *(meant for _, meant in PAPERS),
+        "prod(a[k]*b, k, 0, T)*b",
+        "sum(a[t], t, 0, T) + a[t]",
+        "sum(a[b], b, 0, T) + b",
+        "sum(a[k]*w[t], k, 0, T)",
+        "max_over(-a[k], k, 0, T)*b - 1",
+        "b^sum(a[k]/2, k, 0, T)",
+        "factorial(T)^2 + 2^factorial(T) + factorial(factorial(T))",
+    ],
+)
+def test_what_is_printed_reads_back(formula):
+    study = bounded(formula)
+    left = study.claims[0].statement[0].left
+    assert meaning(bounded(text(left))) == meaning(study)
+    assert meaning(bounded(f"${latex(left)}$")) == meaning(study)
+
+
+@pytest.mark.parametrize(
+    ("written", "first", "second"),
+    [
+        (r"$\sum_{k=1}^T a_k + b$", "sum(a[k], k, 1, T) + b", "sum(a[k] + b, k, 1, T)"),
+        (
+            r"$b\sum_{k=1}^T f_k - f^*$",
+            "b*sum(f[k], k, 1, T) - f_star",
+            "b*sum(f[k] - f_star, k, 1, T)",
+        ),
+        (r"$\sum_{t=1}^T a_t + g_t$", "sum(a[t] + g[t], t, 1, T)", "sum(a[t], t, 1, T) + g[t]"),
+        (r"$\prod_{k=1}^T a_k / T$", "prod(a[k], k, 1, T)/T", "prod(a[k]/T, k, 1, T)"),
+        (r"$\min_{k \in [T]} a_k b$", "min_over(a[k], k, 1, T)*b", "min_over(a[k]*b, k, 1, T)"),
+        (r"$\sum_{k \le t} a_k$", "sum(a[k], k, 0, t)", "sum(a[k], k, 1, t)"),
+        ("∑_{k=1}^T a_k+1", "sum(a[k], k, 1, T) + 1", "sum(a[k+1], k, 1, T)"),
+    ],
+)
+def test_both_readings_are_kept(written, first, second):
+    study = bounded(written)
+    assert meaning(study) == first
+    assert second in [meaning(doubt.other) for doubt in study.doubts]
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        (r"$\sum_k a_k$", "needs its variable and both limits"),
+        (r"$\sum_{k=0}^\infty a_k$", "infinite"),
+        (r"$\sum_{k=0,2,\dots,T} a_k$", "steps of 1"),
+        (r"$\sum_{k=0}^T-1 a_k$", "braces"),
+        (r"$\sum_{k=0}^T$", "nothing follows"),
+        (r"$\sum_{i=1}^T g_{t,i}$", "one index"),
+        (r"$\sum_{i=1}^T \sum_{j=1}^T a_{ij}$", "one index"),
+        (r"$\sum_{k=1}^T f_k(a_k)$", "function"),
+        (r"$\sum_{k=1}^T w a_k$", r"w\[k\] or w\[t\]"),
+        (r"$2^T!$", "ambiguous"),
+        (r"$T!!$", "syntax error"),
+        (r"$a_t^T g_t$", "transpose"),
+        ("r[L]", r"integer\(L\)"),
+        ("sum(a[k], k, 0, T/2)", r"floor\(T/2\)"),
+        ("sum(a[k], k, 0)", "its two limits"),
+        ("sum(c[k], k, 0, T)", "unknown sequence c"),
+        ("sum(a[k], k, 0, T) + a[k]", r"integer\(k\)"),
+        ("r_T", r"write r\[T\]"),
+        ("b_k+1", "ambiguous"),
+        ("factorial(10^9)", "too large"),
+        ("sum(" * 5 + "1" + ", k, 0, T)" * 5, "nested more than 4"),
+    ],
+)
+def test_refusals(written, message):
+    with pytest.raises(InputError, match=message):
+        bounded(written)
+
+
+def test_a_superscript_that_is_no_horizon_is_a_transpose():
+    claim = {"name": "c", "statement": r"$x^T y \le 1$"}
+    with pytest.raises(InputError, match="transpose"):
+        study_from_data({"assume": "x, y > 0", "claim": [claim]}, "study")
+    study = study_from_data({"assume": "x, y, T > 0", "claim": [claim]}, "study")
+    assert meaning(study) == "x^T*y"
+
+
+def test_sum_is_still_a_name_for_a_sequence():
+    study = load(r"$\mathrm{sum}_t \ge 0$", step="sum[t+1] == sum[t] + a[t]")
+    assert meaning(study) == "sum[t]"
+
+
+@pytest.mark.parametrize(
+    ("step", "meant"),
+    [
+        ("r[t] <= r[t-1]/2", "r[t+1] <= r[t]/2"),
+        (r"$r_{t+1} \le r_t + r_{t-1}$", "r[t+2] <= r[t+1] + r[t]"),
+        ("r[t] <= r[t-1] for t >= 2", "r[t+2] <= r[t+1]"),
+        ("r[t+1] <= r[t-tau]", "(r[t+1] <= r[t-tau] for t - tau >= 0)"),
+        ("r[t+1] <= r[floor(t/2)]", "r[t+1] <= r[floor(t/2)]"),
+        ("r[t] <= sum(a[k-1], k, 1, t)", "r[t] <= sum(a[k-1], k, 1, t)"),
+        ("r[t] <= sum(a[t-k], k, 0, t)", "r[t] <= sum(a[t-k], k, 0, t)"),
+        ("r[t] <= sum(a[k], k, t - tau, t)", "(r[t] <= sum(a[k], k, t - tau, t) for t - tau >= 0)"),
+        ("r[t] <= max_over(a[k], k, 0, t - 1)", "r[t+1] <= max_over(a[k], k, 0, t + 1 - 1)"),
+        ("r[t] == (1 if t == 0 else r[t-1])", "r[t] == (1 if t == 0 else r[t-1])"),
+        ("r[t] == (r[t-1] if t >= 1 else 1)", "r[t] == (r[t-1] if t >= 1 else 1)"),
+        ("r[t+1] <= r[t] for t = 0, ..., T - 1", "(r[t+1] <= r[t] for t <= T - 1)"),
+    ],
+)
+def test_a_step_holds_where_its_terms_exist(step, meant):
+    assert chains(load(step=step).recurrence.step) == [meant]
+
+
+@pytest.mark.parametrize("step", ["r[t] <= r[t-1] for t >= 0", "r[t] <= sum(a[k-1], k, 0, t)"])
+def test_a_step_that_needs_a_term_before_the_start_is_refused(step):
+    with pytest.raises(InputError, match="before the first index"):
+        load(step=step)
