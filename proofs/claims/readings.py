@@ -12,6 +12,7 @@ from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import (
     depends_on_index,
+    sequence_names,
     terms,
 )
 from proofs.study.conjecture import Recurrence
@@ -99,7 +100,7 @@ def _subject(study: Study, name: str | None) -> object:
         return model
     claim = find_claim(study, name)
     relations = (*claim.statement, *claim.when, *claim.always, *study.always)
-    if not (terms(*relations) or depends_on_index(*relations)):
+    if not (sequence_names(*relations) or depends_on_index(*relations)):
         del model["algorithm"]
     return model, replace(claim, invariants=())
 

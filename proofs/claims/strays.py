@@ -8,7 +8,21 @@ from collections.abc import Collection, Iterable, Iterator
 
 from proofs.errors import InputError
 from proofs.formula.text import chains
-from proofs.formula.tree import Expr, Named, Op, Rel, Sym, T, Term, children, symbols, terms, walk
+from proofs.formula.tree import (
+    Expr,
+    Named,
+    Op,
+    Rel,
+    Sym,
+    T,
+    Term,
+    TermAt,
+    children,
+    sequence_names,
+    symbols,
+    terms,
+    walk,
+)
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import (
@@ -68,7 +82,11 @@ def _other_indices(study: Study, claim: Claim) -> set[str]:
     if T in nodes or all(term.fixed for term in terms(*claim.statement)):
         return set()
     rates = symbols(*(n.args[1] for n in nodes if isinstance(n, Op) and n.name in ("/", "^")))
-    tied = [*nodes_of(model_places(study)), *claim.always, *(r for r in claim.when if terms(r))]
+    tied = [
+        *nodes_of(model_places(study)),
+        *claim.always,
+        *(r for r in claim.when if sequence_names(r)),
+    ]
     tied += [claim.step] if isinstance(claim.step, Expr) else []
     return {*rates} & {*"ijkntKT"} - {*symbols(*tied)}
 
@@ -116,11 +134,11 @@ def _stray_sequences(
     study: Study, claim: Claim, conjecture: Conjecture
 ) -> Iterator[tuple[str, str, str]]:
     recurrence = study.recurrence
-    if recurrence is None or not terms(*conjecture.statement, *conjecture.when):
+    if recurrence is None or not sequence_names(*conjecture.statement, *conjecture.when):
         return
     own = [*model_places(study), *(place for c in study.claims for place in claim_places(c))]
     formulas = [
-        (key, [leaf for leaf in leaves if isinstance(leaf, Term)])
+        (key, [leaf for leaf in leaves if isinstance(leaf, Term | TermAt)])
         for key, leaves in _formulas(study, own)
     ]
     for name in recurrence.sequences:
@@ -154,7 +172,7 @@ def _leaves(nodes: Iterable[Expr | Rel]) -> Iterator[Expr]:
     pending = list(nodes)[::-1]
     while pending:
         node = pending.pop()
-        if isinstance(node, Sym | Term):
+        if isinstance(node, Sym | Term | TermAt):
             yield node
-        elif not isinstance(node, Named):
+        if not isinstance(node, Named):
             pending += children(node)[::-1]

@@ -23,13 +23,16 @@ from proofs.formula.tree import (
     Rel,
     Sym,
     Term,
+    TermAt,
     at,
     depends_on_index,
     gram_entries,
     lift,
+    sequence_names,
     substitute,
     symbols,
     terms,
+    walk,
 )
 from proofs.laws.conditions import Facts
 from proofs.study.conjecture import Conjecture, Recurrence
@@ -52,7 +55,7 @@ def resolve(study: Study, node: Node, *, oracle: bool = False) -> Node:
 def assumptions(study: Study, nodes: tuple[Rel, ...]) -> tuple[Rel, ...]:
     """`assume`, and what makes the other parameters of these relations those of a real problem."""
     assume = objective_of(study).assume
-    if terms(*nodes):
+    if sequence_names(*nodes):
         assume += dynamics_of(study).assume
     return tuple(dict.fromkeys((*assume, *gram_conditions(*assume, *nodes))))
 
@@ -98,14 +101,16 @@ def pose(study: Study, claim: Claim, *, concrete: bool, isotropic: bool = True) 
     conjecture = Conjecture(
         claim.name, statement, when, (), integers, Recurrence(always=always), study.index
     )
-    if terms(*statement, *when, *always):
+    if sequence_names(*statement, *when, *always):
         dynamics = dynamics_of(study)
         hinted = (relation for hint in claim.invariants for relation in hint.statement + hint.when)
         with blaming(study, "algorithm.step" if claim.step is None else f"{key}.step"):
             rule = _rule(study, claim.step, facts, concrete=concrete)
         with blaming(study, key):
             if isinstance(rule, Expr) and is_random(rule, objective):
-                if terms(*always):
+                if sequence_names(*always) or any(
+                    isinstance(p, TermAt) for p in walk(*statement, *when)
+                ):
                     raise _no_recurrence()
                 conjecture = _unrolled(conjecture, dynamics, rule, dimension)
                 facts.given(*gram_conditions(rule)).require_defined(rule)

@@ -7,7 +7,20 @@ from dataclasses import replace
 from proofs.derivation.dynamics import Dynamics
 from proofs.errors import InputError
 from proofs.formula.text import text
-from proofs.formula.tree import ZERO, Expr, If, Rel, Term, at, rewrite, terms, walk
+from proofs.formula.tree import (
+    ZERO,
+    Expr,
+    If,
+    Over,
+    Rel,
+    Term,
+    TermAt,
+    at,
+    rewrite,
+    sequence_names,
+    terms,
+    walk,
+)
 from proofs.study.conjecture import Recurrence
 from proofs.study.model import StepRule
 from proofs.symbolic import from_sympy, to_sympy
@@ -26,7 +39,7 @@ def stepped(dynamics: Dynamics, rule: StepRule, *nodes: Expr | Rel) -> Recurrenc
         _check_causal(size)
         _check_first_steps(size, dynamics.study.index)
         recurrence = replace(recurrence, step=(*recurrence.step, Rel("==", Term("eta"), size)))
-    mentioned = [term.name for term in terms(*nodes, *recurrence.step)]
+    mentioned = sequence_names(*nodes, *recurrence.step)
     own = dynamics.recurrence.sequences
     for name in mentioned:
         if name.removesuffix(OPTIMAL) not in own:
@@ -66,7 +79,7 @@ def _joined(first: Recurrence, second: Recurrence) -> Recurrence:
 
 def _check_first_steps(size: Expr, index: str) -> None:
     """Catch a schedule such as 1/t, written for a count from 1."""
-    if any(isinstance(node, If | Term) for node in walk(size)):
+    if any(isinstance(node, If | Term | Over) for node in walk(size)):
         return
     for t in range(_FIRST_STEPS):
         try:
@@ -79,6 +92,8 @@ def _check_first_steps(size: Expr, index: str) -> None:
 
 
 def _check_causal(size: Expr) -> None:
+    if any(isinstance(node, TermAt) for node in walk(size)):
+        raise InputError("a step rule may use the present, as in `Y[t]`, but no computed index")
     for term in terms(size):
         if term.name == "eta" or (term.offset > 0 and not term.name.endswith(OPTIMAL)):
             raise InputError(

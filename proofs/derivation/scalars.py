@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import cast
 
@@ -22,11 +22,14 @@ from proofs.formula.tree import (
     Node,
     Num,
     Op,
+    Over,
     Rel,
     Sym,
+    TermAt,
     call,
     children,
     symbols,
+    term_at,
 )
 from proofs.laws.conditions import Facts, has_side_condition, negation
 from proofs.symbolic import Scalar, from_sympy, simplest
@@ -65,6 +68,11 @@ class Lowering:
                 return Named(name, meaning)
             case If(condition, then, otherwise):
                 return If(self.relation(condition), self.formula(then), self.formula(otherwise))
+            case Over(_, body, _, low, high):
+                body, low, high = map(self.formula, (body, low, high))
+                return replace(formula, body=body, low=low, high=high)
+            case TermAt(name, index):
+                return term_at(name, self.formula(index))
             case Op("^", (Op("norm", _), Num(power))) if power > 0 and power % 2 == 0:
                 return self._worked_out(formula)
             case Op(name, args):

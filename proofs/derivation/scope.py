@@ -14,7 +14,21 @@ from proofs.derivation.sample import Sample
 from proofs.derivation.vectors import Vector, dot, total
 from proofs.errors import InputError
 from proofs.formula.text import text
-from proofs.formula.tree import ZERO, Expr, If, Named, Op, Rel, Sym, Term, children, walk
+from proofs.formula.tree import (
+    ZERO,
+    BoundVariable,
+    Expr,
+    If,
+    Named,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    children,
+    walk,
+)
 from proofs.symbolic import Scalar, apply, compare, to_sympy
 
 
@@ -54,6 +68,11 @@ class Scope:
                 return self.scalar(body)
             case If(condition, then, otherwise):
                 return self._choice(condition, self.scalar(then), self.scalar(otherwise))
+            case Over() | TermAt() | BoundVariable():
+                raise InputError(
+                    f"`{text(formula)}` cannot stand here: a [problem] takes sums and their "
+                    "variables only outside `mean`, `norm` and `dot`"
+                )
             case Op("norm", (argument,)):
                 return sympy.sqrt(dot(self.vector(argument), self.vector(argument)))
             case Op("dot", (left, right)):

@@ -13,11 +13,12 @@ from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import reduce
 from operator import attrgetter
-from typing import Any, Literal, TypeAlias, TypeVar, cast, dataclass_transform
+from typing import Any, Literal, TypeAlias, TypeVar, cast, dataclass_transform, get_args
 
 Operand: TypeAlias = "Expr | int | Fraction"
 Comparison = Literal["<", "<=", "==", ">=", ">"]
 Aggregate = Literal["sum", "prod", "min_over", "max_over"]
+AGGREGATES: tuple[Aggregate, ...] = get_args(Aggregate)
 Class = TypeVar("Class", bound=type)
 
 

@@ -11,6 +11,7 @@ from lark import Token, Tree
 from proofs.errors import InputError
 from proofs.formula.text import text as show
 from proofs.formula.tree import (
+    AGGREGATES,
     ONE,
     Comparison,
     Expr,
@@ -31,7 +32,6 @@ from proofs.formula.tree import (
 )
 from proofs.language.limits import check_size
 from proofs.language.tokens import (
-    AGGREGATES,
     CLOSING,
     EULER,
     FUNCTIONS,

@@ -6,13 +6,12 @@ import re
 from functools import partial
 
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Num, Sym, T, Term, TermAt
+from proofs.formula.tree import AGGREGATES, Expr, Num, Sym, T, Term, TermAt
 from proofs.language.functions import NO_ORDERS, is_order
 from proofs.language.limits import MAX_DEPTH, NUMBER, TOO_DEEP, read_number
 from proofs.language.names import COMBINING, LETTERS, suggestion
 from proofs.language.scopes import ScopedScanner
 from proofs.language.tokens import (
-    AGGREGATES,
     ALSO_NAMES,
     EULER,
     FENCES,

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Sym, T, depends_on_index, leaves, sequence_names
+from proofs.formula.tree import AGGREGATES, Expr, Sym, T, depends_on_index, leaves, sequence_names
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP
-from proofs.language.tokens import AGGREGATES, Lexeme, error_at
+from proofs.language.tokens import Lexeme, error_at
 from proofs.language.vocabulary import Readings
 
 _ARGUMENTS = {"FUNCTION": 1, "SEQUENCE": 1, "FRACTION": 2, "ROOT": 2, "RAISED": 2, "RANGE": 2}

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from proofs.errors import InputError
 from proofs.formula.operators import OPERATORS
-from proofs.formula.tree import Aggregate, Expr, Sym, call
+from proofs.formula.tree import AGGREGATES, Aggregate, Expr, Sym, call
 from proofs.language.words import SIGNS
 
-AGGREGATES: tuple[Aggregate, ...] = ("sum", "prod", "min_over", "max_over")
 FUNCTIONS = {
     **{row.plain: row.arity for row in OPERATORS.values() if row.is_function},
     **dict.fromkeys(("ln", "log2", "log10"), 1),

@@ -16,6 +16,7 @@ from proofs.formula.tree import (
     Node,
     Num,
     Op,
+    Over,
     Rel,
     Sym,
     T,
@@ -23,9 +24,9 @@ from proofs.formula.tree import (
     depends_on_index,
     lift,
     rewrite,
+    sequence_names,
     substitute,
     symbols,
-    terms,
     walk,
     whole_number,
 )
@@ -53,6 +54,7 @@ class ClaimReader:
     """The parameters and sequences that the study's hypotheses speak of."""
     counts: bool
     """Whether the index surely counts steps: the study has a sequence, or names its index."""
+    assume: tuple[Rel, ...]
 
     def claim(self, table: ClaimTable) -> tuple[Claim, frozenset[str]]:
         """The claim, and the parameters that it introduces as real."""
@@ -97,7 +99,7 @@ class ClaimReader:
             invariants=tuple(Hint(inlined(hint.statement), inlined(hint.when)) for hint in hints),
             note=table.note,
             expect=table.expect,
-            always=inlined(from_start((*always, *beside.always), self.start, index)),
+            always=inlined(from_start((*always, *beside.always), self.start, index, self.assume)),
             pointwise="always" in table.model_fields_set,
             constants=own.constants(sentences, when),
         )
@@ -109,7 +111,11 @@ class ClaimReader:
     def takes_index_for_real(self, claim: Claim, key: str) -> bool:
         """With no sequence in sight, `t > 0` is how one introduces a real variable."""
         parts = list(walk(*claim.statement))
-        if self.counts or any(isinstance(p, Named) and depends_on_index(p) for p in parts):
+        if self.counts or any(
+            isinstance(p, Over) and depends_on_index(p.low, p.high) for p in parts
+        ):
+            return False
+        if any(isinstance(p, Named) and depends_on_index(p) for p in parts):
             return False
         powers = (part.args[1] for part in parts if isinstance(part, Op) and part.name == "^")
         in_exponent = depends_on_index(*powers)
@@ -131,7 +137,7 @@ class ClaimReader:
         offered = [
             relation
             for sentence in sentences
-            if terms(*sentence.main.relations)
+            if sequence_names(*sentence.main.relations)
             for qualifier in sentence.qualifiers
             if qualifier.role == "where"
             for relation in qualifier.conditions.relations
@@ -186,7 +192,7 @@ class ClaimReader:
             kept = tuple(rel for rel in found.relations if rel not in settings)
             conditions += replace(found, relations=kept)
         for relation in conditions.relations:
-            if _is_for_a_real(relation) and not terms(*relations):
+            if _is_for_a_real(relation) and not sequence_names(*relations):
                 raise InputError(f"{self.reader.index} {WHOLE_INDEX}", key=key)
             if (first := first_index(relation)) is not None and first < self.start:
                 raise InputError(
@@ -239,7 +245,7 @@ class ClaimReader:
         others = [q.conditions.relations for q in sentence.qualifiers if q is not qualifier]
         nodes = [*sentence.main.relations, *(rel for relations in others for rel in relations)]
         idle = qualifier.bound - {*symbols(*nodes), *self.taken}
-        if idle and (terms(*nodes) or qualifier.bound == idle):
+        if idle and (sequence_names(*nodes) or qualifier.bound == idle):
             raise InputError(
                 f"the statement is for all {min(idle)}, but has no {min(idle)}; the index is "
                 f'{self.reader.index}, unless you put index = "{min(idle)}" at the top',
@@ -256,7 +262,7 @@ def _is_for_a_real(relation: Rel) -> bool:
 def _suits_a_real(rel: Rel, *, in_exponent: bool) -> bool:
     """A bound that says little of a whole number, or that nobody would write of one."""
     bound, constant = (rel.left, rel.right)[rel.left == T], not symbols(rel)
-    if T not in (rel.left, rel.right) or rel.op == "==" or terms(rel):
+    if T not in (rel.left, rel.right) or rel.op == "==" or sequence_names(rel):
         return False
     if (constant and whole_number(bound) is None) or _is_for_a_real(rel):
         return True

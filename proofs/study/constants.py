@@ -8,7 +8,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Op, Rel, Sym, depends_on_index, symbols, terms
+from proofs.formula.tree import (
+    Expr,
+    Op,
+    Rel,
+    Sym,
+    depends_on_index,
+    sequence_names,
+    symbols,
+)
 from proofs.language import Vocabulary
 from proofs.language.conditions import Conditions
 from proofs.language.names import normalize
@@ -70,7 +78,7 @@ def _stated(
 
 def _introduces(name: str, conditions: Conditions) -> bool:
     return name in conditions.integers | conditions.reals or any(
-        symbols(rel) == (name,) and not terms(rel) and not depends_on_index(rel)
+        symbols(rel) == (name,) and not sequence_names(rel) and not depends_on_index(rel)
         for rel in conditions.relations
     )
 

@@ -9,7 +9,18 @@ from contextlib import contextmanager
 from proofs.errors import InputError
 from proofs.formula.operators import OPERATORS
 from proofs.formula.text import text
-from proofs.formula.tree import ZERO, Expr, Named, Op, Rel, Sym, expand, symbols, terms, walk
+from proofs.formula.tree import (
+    ZERO,
+    Expr,
+    Named,
+    Op,
+    Rel,
+    Sym,
+    expand,
+    sequence_names,
+    symbols,
+    walk,
+)
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
 from proofs.study.conjecture import Recurrence
 from proofs.study.methods import METHODS, method_of
@@ -154,7 +165,7 @@ def step_names(study: Study) -> set[str]:
     """The names that the model, a claim's own step or a comparison with `eta[t]` makes use of."""
     own = [claim.step for claim in study.claims if isinstance(claim.step, Expr)]
     relations = (node for node in nodes_of(places(study)) if isinstance(node, Rel))
-    beside = [r for r in relations if any(t.name.startswith("eta") for t in terms(r))]
+    beside = [r for r in relations if any(n.startswith("eta") for n in sequence_names(r))]
     return scalar_names([*nodes_of(model_places(study)), *own, *beside])
 
 

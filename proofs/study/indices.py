@@ -75,11 +75,14 @@ def _fractional_part(expr: Expr, integers: Set[str]) -> Expr | None:
     return next(filter(None, (_fractional_part(part, integers) for part in parts)), None)
 
 
-def floors_of(assume: Iterable[Rel]) -> dict[Expr, int]:
+def floors_of(assume: Iterable[Rel], start: int | None = None) -> dict[Expr, int]:
     """What assumptions such as `T >= 1` and `0 < m <= T` say."""
-    floors: dict[Expr, int] = {}
+    floors: dict[Expr, int] = {} if start is None else {T: start}
     for rel in 2 * [relation.ascending() for relation in assume]:
-        if isinstance(rel.right, Sym) and (low := least(expand(rel.left), floors)) is not None:
+        if (
+            isinstance(rel.right, Sym | Index | BoundVariable)
+            and (low := least(expand(rel.left), floors)) is not None
+        ):
             floors[rel.right] = max(low, floors.get(rel.right, low))
     return floors
 
@@ -96,6 +99,13 @@ def least(expr: Expr, floors: Floors, cases: int = MOST_CASES) -> int | None:
             if (atom.name == "max") == (weight > 0):
                 return max(known, default=None)
             return min(known) if len(known) == len(found) else None
+    for atom, weight in form.items():
+        match atom:
+            case Op("floor", (Op("/", (top, bottom)),)) if whole_number(bottom) == weight > 0:
+                # n·⌊x/n⌋ ≥ x − n, which shows how long a window since a multiple of n is.
+                rest = least(expr - weight * atom + top - weight, floors, cases)
+                if rest is not None and any(other < 0 for other in form.values()):
+                    return rest
     for atom, weight in form.items():
         low = floors.get(atom) if atom else None
         if isinstance(atom, Op) and atom.name in ("*", "/", "^", "floor", "ceil", "abs", "sqrt"):
@@ -130,7 +140,7 @@ def linear_form(expr: Expr) -> dict[Expr | None, int]:
     return {part: weight for part, weight in form.items() if weight}
 
 
-def existence(relations: Iterable[Rel], start: int, floors: Floors) -> list[Rel]:
+def existence(relations: Iterable[Expr | Rel], start: int, floors: Floors) -> list[Rel]:
     """The conditions under which each term exists and no minimum or maximum is empty."""
     known = {**floors, T: start}
     looking = (r for r in relations if any(isinstance(p, TermAt | Over) for p in walk(r)))
@@ -182,6 +192,15 @@ def _opposite(test: Rel, floors: Floors) -> Rel | None:
     if rel.op == "==" and not _is_met(Rel(">=", rel.left, rel.right), floors):
         return None
     return Rel("<=" if rel.op == "<" else "<", rel.right, rel.left)
+
+
+def follows(need: Rel, conditions: Iterable[Rel], start: int) -> bool:
+    """Whether the form of some condition shows that a comparison of integers holds."""
+    known, rel = [expand(condition.ascending()) for condition in conditions], need.ascending()
+    floors, gap = floors_of(known, start), expand(rel.right - rel.left)
+    # An integer above -1 is not negative, so a strict condition has one to spare.
+    spare = (gap - (c.right - c.left) + int(c.op == "<") for c in known)
+    return any(_is_nonnegative(other, floors) for other in (gap, *spare))
 
 
 def _is_met(need: Rel, floors: Floors) -> bool:

@@ -104,7 +104,10 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
     taken |= {*study.integers, *study.reals, *table.values, *table.grid}
     taken |= {*DERIVED_NAMES, *DERIVED_SEQUENCES} if table.problem else set()
     counts = bool(table.problem or table.recurrence) or "index" in table.model_fields_set
-    claims = [ClaimReader(reader, start, taken, counts).claim(claim) for claim in table.claim]
+    claims = [
+        ClaimReader(reader, start, taken, counts, study.assume).claim(claim)
+        for claim in table.claim
+    ]
     study = replace(
         study,
         claims=tuple(claim for claim, _ in claims),

@@ -14,14 +14,17 @@ from proofs.formula.tree import (
     Index,
     Named,
     Op,
+    Over,
     Rel,
     Sym,
     Term,
     children,
     depends_on_index,
+    sequence_names,
     substitute,
     symbols,
     terms,
+    walk,
 )
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES
 from proofs.study.conjecture import Recurrence
@@ -70,7 +73,9 @@ def _later_start(study: Study, recurrence: Recurrence) -> Iterator[Doubt]:
     first = min((term.offset for term in numbered), default=None)
     given = {term.offset for term in terms(*recurrence.initial)}
     unguarded = (r for c in study.claims if not depends_on_index(*c.when) for r in c.statement)
-    if first is not None and first < 1:
+    ranges = (node for node in walk(*nodes) if isinstance(node, Over))
+    opening = terms(*(substitute(over.body, {over.variable: over.low}) for over in ranges))
+    if any(term.fixed and term.offset < 1 for term in (*numbered, *opening)):
         return
     if first is not None and (first == 1 or first in given):
         start, sign = first, f"the first term that the study names has the index {first}"
@@ -142,7 +147,7 @@ def _is_placed(name: str, sequence: str, study: Study, recurrence: Recurrence) -
     """Whether the study says how the parameter stands to the sequence."""
 
     def ties(relations: tuple[Rel, ...]) -> bool:
-        return any(name in symbols(r) and sequence in (t.name for t in terms(r)) for r in relations)
+        return any(name in symbols(r) and sequence in sequence_names(r) for r in relations)
 
     stepped = sequence in advanced(*recurrence.step)
     rules = () if stepped else recurrence.step
@@ -184,7 +189,7 @@ def _bounded_steps(study: Study, algorithm: Algorithm) -> Iterator[Doubt]:
     """Who bounds the step size may well take it to be free."""
 
     def bounds(*relations: Rel) -> bool:
-        return any(term.name == "eta" for term in terms(*relations))
+        return "eta" in sequence_names(*relations)
 
     if bounds(*study.always):
         other = replace(study, algorithm=replace(algorithm, step="any"))
@@ -219,7 +224,7 @@ def _named_steps(study: Study, algorithm: Algorithm) -> Iterator[Doubt]:
         )
         if stem(name, study) in STEP_NAMES and name in own_steps - in_model:
             other = replace(study, claims=tuple(_under(size, claim) for claim in study.claims))
-        elif (usual or idle_schedule) and name not in used and not terms(size):
+        elif (usual or idle_schedule) and name not in used and not sequence_names(size):
             other = replace(study, algorithm=replace(algorithm, step=size))
         else:
             continue

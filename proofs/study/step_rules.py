@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from proofs.formula.text import text
-from proofs.formula.tree import Term, terms
+from proofs.formula.tree import Term, sequence_names
 from proofs.study.conjecture import Recurrence
 from proofs.study.model import Claim, StepRule, Study
 from proofs.study.steps import advanced, moving_terms
@@ -28,7 +28,7 @@ def rule_of(study: Study, claim: Claim | None = None, *, concrete: bool = False)
 
 def claim_rule(study: Study, claim: Claim, *, concrete: bool = False) -> StepRule | None:
     """The rule that a verdict rests on. A claim about the problem itself has none."""
-    about_run = terms(*claim.statement, *claim.when, *claim.always, *study.always)
+    about_run = sequence_names(*claim.statement, *claim.when, *claim.always, *study.always)
     return rule_of(study, claim, concrete=concrete) if about_run else None
 
 

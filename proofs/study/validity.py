@@ -21,7 +21,7 @@ from proofs.formula.tree import (
 from proofs.language.limits import MAX_INDEX
 from proofs.language.names import suggestion
 from proofs.study.declarations import check_declarations
-from proofs.study.indices import require_integers
+from proofs.study.indices import existence, floors_of, require_integers
 from proofs.study.model import (
     DERIVED_SEQUENCES,
     Place,
@@ -106,6 +106,18 @@ def _check_indices(study: Study) -> None:
         for key, nodes in found:
             with reading(key):
                 require_integers(nodes, integers, study.index)
+                _check_step_rule(study, nodes if key.endswith(".step") else ())
+
+
+def _check_step_rule(study: Study, nodes: tuple[Expr | Rel, ...]) -> None:
+    """Under a step size that is undefined at first, every claim would hold vacuously."""
+    start = study.recurrence.start if study.recurrence else 0
+    rules = (node for node in nodes if isinstance(node, Expr))
+    for need in existence(rules, start, floors_of(study.assume)):
+        raise InputError(
+            f"this step size exists only where {text(need, study.index)}; state the earlier ones "
+            "too, as in a if ... else b"
+        )
 
 
 def _check_horizons(study: Study) -> None:

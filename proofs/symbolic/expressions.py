@@ -11,6 +11,7 @@ import sympy
 from proofs.errors import InputError
 from proofs.formula.operators import OPERATORS
 from proofs.formula.tree import (
+    BoundVariable,
     Comparison,
     Expr,
     Gram,
@@ -19,10 +20,13 @@ from proofs.formula.tree import (
     Named,
     Num,
     Op,
+    Over,
     Rel,
     Sym,
     Term,
+    TermAt,
     parameter,
+    unshadowed,
 )
 
 Scalar: TypeAlias = Any
@@ -48,6 +52,14 @@ _RELATIONS: Mapping[Comparison, Any] = {
     ">=": sympy.Ge,
     ">": sympy.Gt,
 }
+
+
+RANGES: Mapping[str, Any] = {"sum": sympy.Sum, "prod": sympy.Product}
+"""SymPy has no extremum over a range: that is an undefined function of a `Lambda` and limits."""
+
+
+class Counter(sympy.Symbol):  # type: ignore[misc]
+    """A bound variable. It differs from the index and from a parameter of its name."""
 
 
 def symbol(name: str) -> Scalar:
@@ -80,6 +92,13 @@ def compare(op: Comparison, left: Scalar, right: Scalar, *, evaluate: bool = Tru
         raise InputError(f"a side of `{op}` is not a real number") from None
 
 
+def _over(name: str, body: Scalar, variable: Scalar, low: Scalar, high: Scalar) -> Scalar:
+    if name not in RANGES:
+        return sympy.Function(name)(sympy.Lambda(variable, body), low, high)
+    # Over limits that cross by more than one, SymPy's sum is the negative of the reversed one.
+    return RANGES[name](body, (variable, low, sympy.Max(high, low - 1)))
+
+
 def to_sympy(node: Expr | Rel, *, keep_names: bool = False) -> Scalar:
     """The formula in SymPy. Abbreviations are written out, or with `keep_names` become symbols."""
 
@@ -93,6 +112,15 @@ def to_sympy(node: Expr | Rel, *, keep_names: bool = False) -> Scalar:
                 return INDEX
             case Term(name, offset, fixed):
                 return sympy.IndexedBase(name, real=True)[offset if fixed else INDEX + offset]
+            case TermAt(name, index):
+                return sympy.IndexedBase(name, real=True)[convert(index)]
+            case BoundVariable(name):
+                return Counter(name, integer=True)
+            case Over():
+                over = unshadowed(part, INDEX.name)
+                return _over(
+                    over.name, *map(convert, (over.body, over.variable, over.low, over.high))
+                )
             case Named(name, body):
                 return symbol(name) if keep_names else convert(body)
             case If(condition, then, otherwise):

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import sympy
 from sympy.core.function import AppliedUndef
 
 from proofs.errors import InputError
 from proofs.formula.text import text
-from proofs.formula.tree import symbols
+from proofs.formula.tree import Expr, Over, Rel, children, symbols
 from proofs.language import canonical_name
 from proofs.language.tokens import FUNCTIONS
-from proofs.study.model import Study, places
+from proofs.study.indices import follows
+from proofs.study.model import Study, claim_places, model_places, places
 from proofs.study.reader import reading
 from proofs.study.schema import key_name, listed
 from proofs.symbolic import Scalar, from_sympy
@@ -26,6 +27,8 @@ _SIGNS = {
     "nonzero": "abs({}) > 0",
 }
 _UNSUPPORTED = ("even", "odd", "prime", "composite", "noninteger", "irrational", "imaginary")
+
+_RANGES = (sympy.Sum, sympy.Product)
 
 Place = tuple[int | str, ...]
 
@@ -42,7 +45,7 @@ def without_sympy(data: Mapping[str, object]) -> dict[str, object]:
         if not isinstance(value, sympy.Basic):
             return value
         with reading(key_name(place, data)):
-            met.update(value.atoms(sympy.Symbol) - _labels(value))
+            met.update((value.atoms(sympy.Symbol) & value.free_symbols) - _labels(value))
             return _written(value, laws="random" in place)
 
     converted = {key: convert(value, (key,)) for key, value in data.items()}
@@ -61,6 +64,47 @@ def refuse_hidden_pi(data: Mapping[str, object], study: Study) -> None:
         "pi" in study.defines or any("pi" in symbols(*nodes) for _, nodes in places(study))
     ):
         raise InputError("the study has both sympy.pi and a name pi; rename the latter")
+
+
+def refuse_reversed_ranges(data: Mapping[str, object], study: Study) -> None:
+    """Over limits that cross by more than one, our sum is 0 and SymPy's is not."""
+    variables = {canonical_name(limits[0].name) for limits in _limits(data)}
+    start = study.recurrence.start if study.recurrence else 0
+    model: list[tuple[str, tuple[Expr | Rel, ...]]] = [
+        ("assume", study.assume),
+        *model_places(study),
+    ]
+    scopes = [(model, study.assume)]
+    scopes += (([*claim_places(claim)], study.assume + claim.when) for claim in study.claims)
+    for found, conditions in scopes if variables else ():
+        for key, nodes in found:
+            for over, known in (pair for node in nodes for pair in _ranges(node, conditions)):
+                need = Rel(">=", over.high + 1, over.low)
+                # A variable that was renamed against capture has gained a number.
+                own = variables & {over.variable.name, over.variable.name.rstrip("0123456789")}
+                if own and over.name in ("sum", "prod") and not follows(need, known, start):
+                    raise InputError(
+                        f"SymPy reverses a range whose limits cross, where a study's is empty. "
+                        f"Assume {text(need, study.index)}, or write this {over.name} as a string",
+                        key=key,
+                    )
+
+
+def _ranges(node: Expr | Rel, known: tuple[Rel, ...]) -> Iterator[tuple[Over, tuple[Rel, ...]]]:
+    """Each range, with what is known where it stands."""
+    if isinstance(node, Over):
+        yield node, known
+        known += (Rel("<=", node.low, node.variable), Rel("<=", node.variable, node.high))
+    for part in children(node):
+        yield from _ranges(part, known)
+
+
+def _limits(value: object) -> Iterator[Scalar]:
+    if isinstance(value, Mapping | list | tuple):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            yield from _limits(part)
+    elif isinstance(value, sympy.Basic):
+        yield from (limits for total in value.atoms(*_RANGES) for limits in total.limits)
 
 
 def _has_pi(value: object) -> bool:
@@ -90,7 +134,7 @@ def _written(value: Scalar, *, laws: bool) -> str:
             f"the float {float(min(floats))} is not exact; use sympy.Rational, or write the "
             "formula as a string, where decimals are exact"
         )
-    leaves = value.atoms(sympy.Symbol, sympy.Indexed, AppliedUndef)
+    leaves = value.atoms(sympy.Symbol, sympy.Indexed, AppliedUndef, *_RANGES)
     spelled = {leaf: sympy.Symbol(_leaf(leaf, laws=laws)) for leaf in leaves}
     try:
         return text(from_sympy(value.xreplace(spelled)))
@@ -101,6 +145,14 @@ def _written(value: Scalar, *, laws: bool) -> str:
 
 
 def _leaf(leaf: Scalar, *, laws: bool) -> str:
+    if isinstance(leaf, _RANGES):
+        written = _written(leaf.function, laws=laws)
+        for limits in leaf.limits:
+            if len(limits) != 3 or any(limit.is_infinite for limit in limits):
+                raise InputError("a range needs two finite limits; claim the bound for every T")
+            inside = ", ".join(_written(limit, laws=laws) for limit in limits)
+            written = f"{'sum' if isinstance(leaf, sympy.Sum) else 'prod'}({written}, {inside})"
+        return written
     if leaf.is_Symbol and not isinstance(leaf, sympy.Indexed):
         return canonical_name(leaf.name)
     indexed = isinstance(leaf, sympy.Indexed)

@@ -10,19 +10,22 @@ import sympy
 
 from proofs.errors import InputError
 from proofs.formula.tree import (
+    AGGREGATES,
     ONE,
     PI,
+    BoundVariable,
     Expr,
     If,
     Num,
+    Over,
     Rel,
     T,
-    Term,
     call,
     fold,
     parameter,
+    term_at,
 )
-from proofs.symbolic.expressions import FUNCTIONS, INDEX, Scalar
+from proofs.symbolic.expressions import FUNCTIONS, INDEX, RANGES, Counter, Scalar
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi omega"
@@ -42,7 +45,11 @@ class _Writer:
         if value.is_Rational:
             return Num(Fraction(int(value.p), int(value.q)))
         if isinstance(value, sympy.Indexed):
-            return _term(value)
+            return term_at(value.base.name, self.write(value.indices[0]))
+        if isinstance(value, Counter):
+            return BoundVariable(value.name)
+        if over := self.over(value):
+            return over
         if value.is_Symbol:
             return T if value == INDEX else self.names.get(value.name, parameter(value.name))
         if value.is_Add:
@@ -65,6 +72,25 @@ class _Writer:
         if value in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
             raise InputError("a formula has no real value: look for a division by zero or the like")
         raise InputError(f"the result needs `{value}`, which the formula language cannot express")
+
+    def over(self, value: Scalar) -> Expr | None:
+        """A sum, a product or an extremum that `to_sympy` made."""
+        for name in AGGREGATES:
+            if type(value) is RANGES.get(name):
+                *inner, (variable, low, high) = value.limits
+                body = value.func(value.function, *inner) if inner else value.function
+                if isinstance(high, sympy.Max) and low - 1 in high.args:
+                    high = sympy.Max(*(arg for arg in high.args if arg != low - 1))
+                elif not (high - low + 1).is_nonnegative:
+                    return None
+            elif type(value).__name__ == name:
+                ((variable,), body), low, high = value.args[0].args, *value.args[1:]
+            else:
+                continue
+            if isinstance(variable, Counter):
+                bound = BoundVariable(variable.name)
+                return Over(name, self.write(body), bound, self.write(low), self.write(high))
+        return None
 
     def choice(self, condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
         if isinstance(condition, sympy.Ne):
@@ -96,11 +122,6 @@ class _Writer:
         if exponent == sympy.S.Half:
             return call("sqrt", self.write(base))
         return self.write(base) ** self.write(exponent)
-
-
-def _term(value: Scalar) -> Term:
-    offset = value.indices[0].subs(INDEX, 0)
-    return Term(value.base.name, int(offset), fixed=not value.has(INDEX))
 
 
 def _negative(value: Scalar) -> bool:

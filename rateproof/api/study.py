@@ -84,11 +84,12 @@ def study(**keys: Unpack[StudyKeys]) -> Study:
     # Whoever holds a SymPy expression has imported SymPy; nobody else should wait for it.
     if "sympy" not in sys.modules:
         return study_from_data(keys, ORIGIN)
-    from proofs.symbolic.study_input import refuse_hidden_pi, without_sympy
+    from proofs.symbolic.study_input import refuse_hidden_pi, refuse_reversed_ranges, without_sympy
 
     try:
         built = study_from_data(without_sympy(keys), ORIGIN)
         refuse_hidden_pi(keys, built)
+        refuse_reversed_ranges(keys, built)
     except InputError as error:
         raise error.at(ORIGIN) from None
     return built

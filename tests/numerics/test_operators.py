@@ -158,7 +158,21 @@ def test_rational_arithmetics_give_the_value_or_none(name):
             assert_agrees(balls.ball(fraction), expected, point)
 
 
-@EVERY_OPERATOR
+COUNTING = ("factorial", "binomial")
+"""They have values only at whole numbers, and compiled code leaves them out."""
+COMPILED = pytest.mark.parametrize("name", [name for name in OPERATORS if name not in COUNTING])
+
+
+@pytest.mark.parametrize("kind", ARITHMETICS)
+def test_huge_counts_are_large_or_unknown(kind):
+    arithmetic, read = ARITHMETICS[kind]
+    for name in COUNTING:
+        value = computed(arithmetic, formula(name), {X: Fraction(10**15), Y: Fraction(10**14)})
+        found = None if kind in ("intervals", "halves") else read(value)
+        assert found is None or not found < 10**100
+
+
+@COMPILED
 def test_the_machine_agrees_with_mpmath(name):
     machine, results = Assembler(1), []
     for point, expected in cases(name):
@@ -173,7 +187,7 @@ def test_the_machine_agrees_with_mpmath(name):
         assert_agrees(near(value) if np.isfinite(value) else None, expected, point)
 
 
-@EVERY_OPERATOR
+@COMPILED
 def test_the_kernel_encloses_mpmath_or_gives_up_on_an_edge(name, tmp_path, monkeypatch):
     monkeypatch.setenv("RATEPROOF_CACHE", str(tmp_path))
     u, v = Term("u"), Term("v")
@@ -208,7 +222,7 @@ def test_the_domain_is_where_mpmath_has_a_real_value(name):
         assert balls.outside_domain(name, [*map(balls.ball, point.values())]) != inside, point
 
 
-@pytest.mark.parametrize("name", [name for name, row in OPERATORS.items() if row.arity != 0])
+@pytest.mark.parametrize("name", [name for name in OPERATORS if name not in ("pi", *COUNTING)])
 def test_slopes_agree_with_mpmath(name):
     node, other = formula(name), Sym("other")
     point = {X: Fraction(7, 4), Y: Fraction(3, 8), other: Fraction(9, 4)}

@@ -365,7 +365,6 @@ REFUSED = [
     refused(
         "statement", r"$\Psi^t \le q^t \Psi^0$", "can be a power", assume=[r"$\Psi^0 > 0$", "q > 0"]
     ),
-    refused("statement", r"$r_t \le \eta^{t-1}$", "can be a power", define={"eta": "1/(t + 2)"}),
     refused("assume", "C <= 1,5*q <= 7", "decimals take a point"),
     refused("step", r"$r_{t+1} \le \phi_t(r_t + 1)$", "function"),
     refused("statement", r"$r_t = \mathcal{O}(1/\sqrt{t})$", "rateproof find"),
@@ -415,7 +414,6 @@ REFUSED = [
         "list entry",
     ),
     refused("statement", "L* - mu >= 0", "ambiguous"),
-    refused("step", r"$r_{t+1} \le q r_t, \quad t = 0, \dots, T-1$", "no range"),
     refused(
         "step",
         r"$r_{t+1} \le q r_t \quad \forall t \ge 0$",
@@ -449,8 +447,6 @@ REFUSED = [
         "statement", r"$t^2 \ge t \text{ for all } t \in [0, 1]$", "whole number", **NO_SEQUENCE
     ),
     refused("statement", r"$r_t \le C \quad \forall i$", "has no i"),
-    refused("step", r"$r_{t+1} \le q r_t \quad \text{for } t \ge K$", "no range"),
-    refused("always", r"$r_t \ge 0 \quad \text{for } t \le 10$", "no range"),
     refused("assume", r"$C > 0 \text{ constant}$", "words"),
     refused("assume", r"$C > 0 \quad \text{fixed}$", "words"),
     refused("assume", r"$C \ge x \quad \forall x \in (0, 1)$", "for all x"),

@@ -1,12 +1,16 @@
 """Sums as papers write them, against their meanings, which were written down by hand."""
 
 import pytest
+import sympy
 
+import rateproof
+from proofs.claims.conjectures import pose
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Op, expand, rewrite
 from proofs.latex.printer import latex
 from proofs.study.loader import study_from_data
+from proofs.symbolic import from_sympy, to_sympy
 
 ASSUME = ["integer(T)", "T >= 1", "integer(H)", "H >= 1", "integer(tau)", "tau >= 1"]
 ASSUME += ["mu > 0", "L > 0", "0 < beta < 1", "b > 0", "sigma > 0", "D > 0", "f_star > 0"]
@@ -137,6 +141,7 @@ def test_what_is_printed_reads_back(formula):
         (r"$\prod_{k=1}^T a_k / T$", "prod(a[k], k, 1, T)/T", "prod(a[k]/T, k, 1, T)"),
         (r"$\min_{k \in [T]} a_k b$", "min_over(a[k], k, 1, T)*b", "min_over(a[k]*b, k, 1, T)"),
         (r"$\sum_{k \le t} a_k$", "sum(a[k], k, 0, t)", "sum(a[k], k, 1, t)"),
+        ("r_t + r_t-1/2", "r[t] + r[t] - 1/2", "r[t] + r[t-1]/2"),
         ("∑_{k=1}^T a_k+1", "sum(a[k], k, 1, T) + 1", "sum(a[k+1], k, 1, T)"),
     ],
 )
@@ -162,6 +167,7 @@ def test_both_readings_are_kept(written, first, second):
         (r"$T!!$", "syntax error"),
         (r"$a_t^T g_t$", "transpose"),
         ("r[L]", r"integer\(L\)"),
+        ("r[n]", 'index = "n"'),
         ("sum(a[k], k, 0, T/2)", r"floor\(T/2\)"),
         ("sum(a[k], k, 0)", "its two limits"),
         ("sum(c[k], k, 0, T)", "unknown sequence c"),
@@ -205,6 +211,7 @@ def test_sum_is_still_a_name_for_a_sequence():
         ("r[t] == (1 if t == 0 else r[t-1])", "r[t] == (1 if t == 0 else r[t-1])"),
         ("r[t] == (r[t-1] if t >= 1 else 1)", "r[t] == (r[t-1] if t >= 1 else 1)"),
         ("r[t+1] <= r[t] for t = 0, ..., T - 1", "(r[t+1] <= r[t] for t <= T - 1)"),
+        ("r[t+1] <= r[t] for t >= T", "(r[t+1] <= r[t] for t >= T)"),
     ],
 )
 def test_a_step_holds_where_its_terms_exist(step, meant):
@@ -215,3 +222,52 @@ def test_a_step_holds_where_its_terms_exist(step, meant):
 def test_a_step_that_needs_a_term_before_the_start_is_refused(step):
     with pytest.raises(InputError, match="before the first index"):
         load(step=step)
+
+
+def from_python(statement, **claim):
+    claims = [{"name": "c", "statement": statement, **claim}]
+    return rateproof.study(recurrence={"always": "a[t] >= 0"}, claim=claims)
+
+
+def test_sympy_sums_are_read_and_their_variables_assume_nothing():
+    a, t = sympy.IndexedBase("a"), sympy.Symbol("t")
+    j, k, horizon = sympy.symbols("j k T", integer=True, positive=True)
+    nested = sympy.Sum(a[k] * sympy.Product(a[j], (j, k + 1, t)), (k, 1, t))
+    study = from_python(nested + a[horizon] / sympy.binomial(horizon, 2) <= 1)
+    assert "sum(a[k]*prod(a[j], j, k + 1, t), k, 1, t)" in meaning(study)
+    assert "a[T]/binomial(T, 2)" in meaning(study)
+    assert study.integers == {"T"}
+
+
+def test_a_sympy_range_that_may_be_reversed_is_refused():
+    a, (k, m, t) = sympy.IndexedBase("a"), sympy.symbols("k m t", integer=True)
+    claim = sympy.Sum(a[k], (k, m, t)) >= 0
+    with pytest.raises(InputError, match="SymPy reverses"):
+        from_python(claim)
+    assert meaning(from_python(claim, when="t >= m")) == "sum(a[k], k, m, t)"
+
+
+def test_an_empty_range_is_empty_in_sympy_too():
+    total = to_sympy(bounded("sum(k, k, 5, T) + prod(k, k, 5, T)").claims[0].statement[0].left)
+    (horizon,) = total.free_symbols
+    assert [total.subs(horizon, n).doit() for n in (1, 6)] == [0 + 1, 11 + 30]
+
+
+@pytest.mark.parametrize(
+    "formula", ["sum(a[k+1], k, 0, T - 1)", "min_over(sum(a[j], j, 0, k), k, 1, t)", "a[t-1]"]
+)
+def test_a_sum_comes_back_from_sympy(formula):
+    assert text(from_sympy(to_sympy(bounded(formula).claims[0].statement[0].left))) == formula
+
+
+def test_a_problem_can_claim_a_sum_of_its_errors():
+    data = {
+        "assume": ["integer(T)", "T >= 1", "v > 0", "D > 0"],
+        "problem": {"component": "norm(w - xi)^2/2", "random": {"xi": "gaussian(m, v)"}, "Y0": "D"},
+        "algorithm": {"step": "1/2"},
+        "claim": [{"name": "c", "statement": "sum(eta[k]*Y[k] - N, k, 0, T) <= Y0"}],
+    }
+    study = study_from_data(data, "study")
+    conjecture = pose(study, study.claims[0])
+    assert set(conjecture.recurrence.sequences) == {"Y", "eta"}
+    assert text(expand(conjecture.statement[0])) == "sum(eta[k]*Y[k] - v, k, 0, T) <= D"

@@ -96,7 +96,6 @@ def test_a_name_like_a_first_value_may_be_the_first_term(name):
         ("a < 10−3", {}, "10^(-3)"),
         ("a ≤ 2.²", {}, "footnote"),
         ("f* -1 <= f", {}, "f_star"),
-        ("x_t <= x_t-1/2", {"recurrence": HALVING}, "x[t-1]"),
         (r"$V(x+1) \ge V(x-1)$", {"assume": "V > 0"}, "is a function"),
         (r"$V^2(x+1) \ge V^2(x+2)$", {"assume": "V > 0"}, "is a function"),
         (r"$E[X^2] \le E[X]^2$", {"assume": "E > 0"}, "mathbb{E}"),
