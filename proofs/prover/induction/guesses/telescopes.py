@@ -39,7 +39,7 @@ def _of_sums(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
         for lag in (0, 1, -1):
             with suppress(OutOfWork):
                 target = accounts.running(x, lag)
-                for combined in _combinations(accounts, target):
+                for combined in combinations(accounts, target):
                     paid = accounts.absorbed(combined, sparing=x)
                     yield from _added_up(accounts, paid)
                     yield from _within_the_claim(accounts, x, target, combined)
@@ -54,7 +54,7 @@ def _of_extrema(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
                 member, extremum = ring.shifted(newest, -lag), ring.of(Term(x.name, 1 - lag))
                 for weight in _weights(accounts, member):
                     target = Balance(nothing, nothing, weight * member)
-                    for combined in _combinations(accounts, target):
+                    for combined in combinations(accounts, target):
                         for total in accounts.summed(weight):
                             held = replace(combined, after=combined.after + total * extremum)
                             yield from _added_up(accounts, accounts.absorbed(held))
@@ -67,9 +67,9 @@ def _of_steps(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
         with suppress(OutOfWork):
             if balance := accounts.balance(step):
                 others = [other for other in accounts.steps if other != step]
-                for factor in _integrating_factors(accounts, balance):
+                for factor in integrating_factors(accounts, balance):
                     target = balance * factor
-                    for combined in (target, *_combinations(accounts, target, others)):
+                    for combined in (target, *combinations(accounts, target, others)):
                         paid = accounts.absorbed(combined)
                         if len(ring.unknowns(paid.after)) > 1:
                             yield from _added_up(accounts, paid)
@@ -81,7 +81,7 @@ def _weights(accounts: Accounts, member: Ratio) -> list[Ratio]:
     for balance in filter(None, map(accounts.balance, accounts.steps)):
         for x in ring.unknowns(member):
             if loss := _quotient_in(x, -(balance.gain + balance.before - balance.after), member):
-                found += [loss * factor for factor in _integrating_factors(accounts, balance)]
+                found += [loss * factor for factor in integrating_factors(accounts, balance)]
     if found:
         own = [gain for x, gain in accounts.sums.items() if x in accounts.claimed]
         found += [*(ring.shifted(gain, -lag) for gain in own for lag in (0, 1)), ring.of(1)]
@@ -92,7 +92,7 @@ def _weights(accounts: Accounts, member: Ratio) -> list[Ratio]:
     return distinct
 
 
-def _integrating_factors(accounts: Accounts, balance: Balance) -> Iterator[Ratio]:
+def integrating_factors(accounts: Accounts, balance: Balance) -> Iterator[Ratio]:
     """For p·x[t+1] ≤ a·x[t] + …, the λ with λ(t+1)·a(t+1) = λ(t)·p(t); then 1/p."""
     ring = accounts.ring
     for p, a, _ in _holdings(ring, balance):
@@ -146,7 +146,7 @@ def _quotient_in(x: int, dividend: Ratio, divisor: Ratio) -> Ratio | None:
     return top[-1] / bottom[-1] if len(top) == len(bottom) > 1 else None
 
 
-def _combinations(
+def combinations(
     accounts: Accounts, target: Balance, steps: list[Rel] | None = None
 ) -> Iterator[Balance]:
     """The target plus multiples of steps, each of which takes one unknown out of its gain."""
@@ -195,7 +195,7 @@ def _eliminations(ring: Calculus, target: Balance, rows: list[Balance]) -> Itera
 def _added_up(accounts: Accounts, balance: Balance) -> Iterator[tuple[Expr, Expr]]:
     """What is held after step t, and its first value plus all gains."""
     ring = accounts.ring
-    for moved in _by_parts(accounts, balance):
+    for moved in by_parts(accounts, balance):
         first = accounts.initially(moved.before)
         if not accounts.is_defined(moved.after, first):
             continue
@@ -208,7 +208,7 @@ def _added_up(accounts: Accounts, balance: Balance) -> Iterator[tuple[Expr, Expr
                     yield from _statements(accounts, moved.after, first + total)
 
 
-def _by_parts(accounts: Accounts, balance: Balance) -> Iterator[Balance]:
+def by_parts(accounts: Accounts, balance: Balance) -> Iterator[Balance]:
     """Under growing weights a term telescopes once it is measured from its upper bound."""
     ring = accounts.ring
     yield balance
