@@ -17,9 +17,21 @@ from proofs.certificate.proof import (
     SumOf,
 )
 from proofs.coq.formulas import ATOM, CoqPrinter, as_checked, digits
-from proofs.coq.indices import natural
-from proofs.coq.names import label
-from proofs.formula.tree import ZERO, Expr, Index, Num, Op, Rel, Sym, T, whole_number
+from proofs.coq.indices import REALS, natural
+from proofs.coq.names import about, label
+from proofs.formula.tree import (
+    ZERO,
+    BoundVariable,
+    Expr,
+    If,
+    Index,
+    Num,
+    Op,
+    Rel,
+    Sym,
+    T,
+    whole_number,
+)
 
 SUFFIX = {"==": "eq", "<=": "le", "<": "lt"}
 
@@ -67,6 +79,14 @@ class Assertions:
                 return self.integers[expr]
             case Num(value):
                 return f"(integer_literal ({value}))"
+            case BoundVariable() | Index() if self.printer.indexing == REALS:
+                return about("whole", self.printer.formula(expr))
+            case If(Rel(op, left, right), then, otherwise):
+                sides = " ".join(self.printer.formula(side, ATOM) for side in (left, right))
+                branches = f"{self.integer(then)} {self.integer(otherwise)}"
+                return f"(integer_if_{SUFFIX[op]} {sides} {branches})"
+            case Op("min" | "max" | "abs" as name, args):
+                return f"(integer_{name} {' '.join(map(self.integer, args))})"
             case Index():
                 return f"({self.printer.indexing.type}_is_integer {self.printer.names[T]})"
             case Op("floor" | "ceil" as name, (operand,)):

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import cast
 
-from proofs.coq.indices import LARGEST_NATURAL, NATURALS, Indexing, natural
+from proofs.coq.indices import LARGEST_NATURAL, NATURALS, REALS, Indexing, natural
 from proofs.formula.operators import OPERATORS, Binding
 from proofs.formula.tree import (
+    BoundVariable,
     Expr,
     If,
     Index,
@@ -17,12 +18,17 @@ from proofs.formula.tree import (
     Node,
     Num,
     Op,
+    Over,
     Rel,
     Sym,
     T,
     Term,
+    TermAt,
+    children,
     depends_on_index,
+    free_variables,
     rewrite,
+    split_offset,
     walk,
     whole_number,
 )
@@ -32,13 +38,29 @@ FUNCTIONS = {name: row.coq for name, row in OPERATORS.items()}
 
 
 def as_checked(node: Node) -> Node:
-    """With every `>` and `>=` turned round, as the checker reads it and compares it."""
+    """In a form that is the same wherever the checker finds formulas the same.
+
+    Every `>` and `>=` is turned round, and a bound variable is named after its body's height.
+    """
 
     def rule(expr: Expr) -> Expr:
-        return replace(expr, condition=expr.condition.ascending()) if isinstance(expr, If) else expr
+        match expr:
+            case If(condition):
+                return replace(expr, condition=condition.ascending())
+            case TermAt(name, index) if (split := split_offset(index))[0] == T:
+                return Term(name, split[1])
+            case Over(_, body, variable):
+                named = BoundVariable(f"k'{_height(body)}")
+                renamed = rewrite(body, lambda leaf: named if leaf == variable else leaf)
+                return replace(expr, body=renamed, variable=named)
+        return expr
 
     turned: object = node.ascending() if isinstance(node, Rel) else node
     return rewrite(cast("Node", turned), rule)
+
+
+def _height(node: Expr | Rel) -> int:
+    return isinstance(node, Over) + max(map(_height, children(node)), default=0)
 
 
 def digits(value: int) -> str:
@@ -48,7 +70,7 @@ def digits(value: int) -> str:
 
 def key(expr: Expr) -> Expr:
     """All the terms of a sequence share one name."""
-    return Term(expr.name) if isinstance(expr, Term) else expr
+    return Term(expr.name) if isinstance(expr, Term | TermAt) else expr
 
 
 @dataclass(frozen=True)
@@ -66,6 +88,9 @@ class CoqPrinter:
         printed, binding = self._print(expr)
         return printed if binding >= needed else f"({printed})"
 
+    def function(self, variable: Expr, body: Expr) -> str:
+        return f"(fun {self.formula(variable)} : R => {self.formula(body)})"
+
     def place(self, offset: int, *, fixed: bool) -> str:
         """An index, as an argument of a sequence."""
         return (
@@ -78,6 +103,18 @@ class CoqPrinter:
                 return _rational(
                     value
                 ), SUM if value < 0 else ATOM if value.denominator == 1 else PRODUCT
+            case Named(_, body) if free_variables(body):
+                return self._print(body)
+            case BoundVariable(name):
+                # The export's own variables have names that no user's can have.
+                return self.names.get(expr, name), ATOM
+            case Index() if self.indexing == REALS:
+                return self.names[T], ATOM
+            case TermAt(_, index):
+                return f"{self.names[key(expr)]} {self.formula(index, ATOM)}", CALL
+            case Over(name, body, variable, low, high):
+                limits = f"{self.formula(low, ATOM)} {self.formula(high, ATOM)}"
+                return f"{name} {self.function(variable, body)} {limits}", CALL
             case Named() if depends_on_index(expr):
                 return f"{self.names[expr]} {self.names[T]}", CALL
             case Sym() | Named():

@@ -12,9 +12,26 @@ from typing import cast
 from proofs.checker import formulas as checked
 from proofs.checker.lemmas import LEMMAS
 from proofs.coq.formulas import CoqPrinter
-from proofs.formula.tree import Comparison, Expr, If, Num, Op, Rel, Sym, symbols
+from proofs.coq.indices import REALS
+from proofs.formula.tree import (
+    Aggregate,
+    BoundVariable,
+    Comparison,
+    Expr,
+    If,
+    Num,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    symbols,
+    walk,
+)
 
 _DECLARATION = re.compile(r"(?:^Lemma|^Definition|^Inductive|^Ltac) (\w+)(?! ::=)\b|'(If)'", re.M)
+_K = BoundVariable("k")
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.S)
 
 
@@ -42,6 +59,12 @@ def _formula(pattern: checked.Formula) -> Expr:
             return Num(value)
         case checked.Parameter(letter):
             return Sym(letter)
+        case checked.BinderDepth():
+            return _K
+        case checked.Aggregation(op, body, low, high):
+            return Over(cast("Aggregate", op), _formula(body), _K, _formula(low), _formula(high))
+        case checked.Application("f", (argument,)):
+            return TermAt("f", _formula(argument))
         case checked.Application(op, args):
             return Op(op, tuple(map(_formula, args)))
         case checked.Conditional(condition, then, otherwise):
@@ -54,22 +77,28 @@ def letters(lemma: str) -> list[str]:
     return sorted(symbols(*patterns(lemma)))
 
 
+def has_summand(lemma: str) -> bool:
+    """Whether it is about any `f(k)`. Coq takes that before the letters."""
+    return any(isinstance(part, TermAt) for part in walk(*patterns(lemma)))
+
+
 def listed_statement(lemma: str) -> str:
     """One of the checker's lemmas, printed from the very pattern that the checker applies."""
-    printer = CoqPrinter({Sym(letter): letter for letter in letters(lemma)})
+    printer = CoqPrinter({Term("f"): "f", **{Sym(x): x for x in letters(lemma)}}, REALS)
     lines = [
         *(f"integer {letter}" for letter in LEMMAS[lemma].integers),
         *(f"numeral {letter}" for letter in LEMMAS[lemma].numerals),
         *map(printer.relation, patterns(lemma)),
     ]
-    return f"Lemma {lemma} ({' '.join(letters(lemma))} : R) :\n  {' -> '.join(lines)}."
+    summand = " (f : R -> R)" * has_summand(lemma)
+    return f"Lemma {lemma}{summand} ({' '.join(letters(lemma))} : R) :\n  {' -> '.join(lines)}."
 
 
 @cache
 def paragraphs() -> tuple[Paragraph, ...]:
     """The whole theory. A paragraph uses only those before it, and the first has the imports."""
     found = []
-    for part in ("definitions", "rules", "lemmas"):
+    for part in ("definitions", "rules", "lemmas", "sums"):
         text = files("proofs.coq").joinpath(f"theory/{part}.v").read_text(encoding="utf-8")
         text = re.sub(r"Lemma (\w+) LISTED\.", lambda match: listed_statement(match[1]), text)
         for paragraph in text.strip().split("\n\n"):
@@ -81,6 +110,8 @@ def paragraphs() -> tuple[Paragraph, ...]:
 def needed_by(text: str) -> list[Paragraph]:
     # The infix + and * on signed terms have no name to be found by.
     words = _words(text) | {"signed_sum", "signed_product"}
+    if "R_induction" in words:
+        words |= {"some_integer"}  # teaches `restate` about indices that are reals
     needed = _closure(words)
     if any("power" in paragraph.declares for paragraph in needed):
         needed = _closure(words | {"power_is_pow"})  # teaches `restate` about powers

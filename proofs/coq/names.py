@@ -7,14 +7,16 @@ from collections.abc import Iterable
 
 from proofs.coq.formulas import FUNCTIONS, key
 from proofs.coq.library import paragraphs
-from proofs.formula.tree import Expr, Named, Rel, Sym, T, Term, walk
+from proofs.formula.tree import BoundVariable, Expr, Named, Over, Rel, Sym, T, Term, TermAt, walk
 
 _KEYWORDS = """
     as at by cofix else end exists exists2 fix for forall fun if in let ltac match mod return then
     until using where with IF Prop SProp Set Type Axiom CoFixpoint Definition Fixpoint Hypothesis
     Parameter Theorem Variable
 """
-_USED_IN_PROOFS = "R Z nat INR IZR sqrt exp conj proj1 proj2 Rle_or_lt Rlt_irrefl earlier in_range"
+_USED_IN_PROOFS = """
+    R Z nat INR IZR sqrt exp eq_refl eq_sym conj proj1 proj2 Rle_or_lt Rlt_irrefl earlier in_range
+"""
 _CONSTRUCTORS = "Zero Nonnegative Positive is_zero is_nonnegative is_positive hiding"
 _LABEL = re.compile(r"(fact|case|lemma|when|assume|initial|step|always|known|whole)_m?\d+")
 
@@ -22,6 +24,11 @@ _LABEL = re.compile(r"(fact|case|lemma|when|assume|initial|step|always|known|who
 def label(kind: str, number: int) -> str:
     """The name of a hypothesis or a fact."""
     return f"{kind}_{number}"
+
+
+def about(kind: str, variable: str) -> str:
+    """The name of a hypothesis about a variable. No user's name has a prime inside it."""
+    return f"{kind}'{variable}"
 
 
 def identifier(name: str) -> str:
@@ -39,8 +46,10 @@ def identifier(name: str) -> str:
 
 
 def name_all(nodes: Iterable[Expr | Rel], index: str) -> dict[Expr, str]:
-    """A different identifier for the index and each parameter, sequence and abbreviation."""
-    found = [part for part in walk(*nodes) if isinstance(part, Sym | Term | Named)]
+    """A different identifier for the index and for each thing in the formulas that has a name."""
+    every = [part.variable if isinstance(part, Over) else part for part in walk(*nodes)]
+    found = [p for p in every if isinstance(p, Sym | Term | TermAt | Named | BoundVariable)]
+    found.sort(key=lambda part: isinstance(part, BoundVariable))  # These give way to the others.
     wanted: dict[Expr, str] = {T: index, **{key(part): part.name for part in found}}
     names: dict[Expr, str] = {}
     # Names that Coq takes as they are choose first.

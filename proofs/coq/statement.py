@@ -8,7 +8,20 @@ from dataclasses import dataclass
 from proofs.coq.formulas import CoqPrinter, key
 from proofs.coq.indices import NATURALS, Indexing
 from proofs.coq.names import label
-from proofs.formula.tree import Expr, Named, Rel, Sym, T, children, depends_on_index, symbols, terms
+from proofs.formula.tree import (
+    Expr,
+    Named,
+    Rel,
+    Sym,
+    T,
+    Term,
+    TermAt,
+    children,
+    depends_on_index,
+    free_variables,
+    symbols,
+    walk,
+)
 from proofs.study.conjecture import Conjecture
 
 AT_EVERY_INDEX = ("step", "always", "known")
@@ -48,7 +61,8 @@ class CoqStatement:
 
     @property
     def sequences(self) -> list[Expr]:
-        return list(dict.fromkeys(map(key, terms(*self.relations))))
+        found = (part for part in walk(*self.relations) if isinstance(part, Term | TermAt))
+        return list(dict.fromkeys(map(key, found)))
 
     @property
     def has_index(self) -> bool:
@@ -87,5 +101,5 @@ def _abbreviations(*nodes: Expr | Rel) -> Iterator[Named]:
     """Each after those that it mentions."""
     for node in nodes:
         yield from _abbreviations(*children(node))
-        if isinstance(node, Named):
+        if isinstance(node, Named) and not free_variables(node):
             yield node

@@ -201,8 +201,8 @@ def test_a_malformed_certificate_is_refused_without_a_crash(real):
 
 
 def test_another_format_version_is_named(real):
-    with pytest.raises(checker.Rejected, match="format version 2"):
-        checker.check({**real, "version": 2})
+    with pytest.raises(checker.Rejected, match="format version 3"):
+        checker.check({**real, "version": 3})
 
 
 OPERATIONS = {
@@ -262,7 +262,11 @@ def on_the_grid(lemma):
     return results
 
 
-@pytest.mark.parametrize("name", LEMMAS)
+# Those about whole numbers have a grid of their own, in test_checker_sums.py.
+ON_WHOLE_NUMBERS = ("sum", "prod", "min_over", "max_over", "factorial", "binomial")
+
+
+@pytest.mark.parametrize("name", [name for name in LEMMAS if not name.startswith(ON_WHOLE_NUMBERS)])
 def test_each_listed_lemma_holds_on_a_grid(name):
     results = on_the_grid(LEMMAS[name])
     assert results
@@ -306,6 +310,7 @@ def test_the_sign_tables_say_all_that_is_true_and_no_more():
 
 def test_the_typed_proof_has_exactly_the_checkers_rules():
     typed = {name: {key.name for key in fields(rule)} for name, rule in TYPED_RULES.items()}
+    typed["recall"].remove("values")  # The checker lets it be left out.
     assert typed == {name: set(keys) for name, (_, keys) in RULES.items()}
 
 

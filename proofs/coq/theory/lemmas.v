@@ -327,3 +327,34 @@ Proof.
   apply Rmult_le_compat_l; [left; now apply pow_positive|].
   pose proof (exp_tangent (e * l) l); pose proof (exp_below_line l); nra.
 Qed.
+
+Lemma exp_log LISTED.
+Proof. apply exp_ln. Qed.
+
+Lemma pow_exp LISTED.
+Proof. apply power_of_positive. Qed.
+
+Lemma pow_power LISTED.
+Proof.
+  intros A ->; rewrite !(power_of_positive a), power_of_positive, ln_exp by auto using exp_pos.
+  f_equal; ring.
+Qed.
+
+Lemma pow_product LISTED.
+Proof.
+  intros A B ->; rewrite !power_of_positive, ln_mult by auto using Rmult_lt_0_compat.
+  apply exp_sum; ring.
+Qed.
+
+Lemma pow_negative LISTED.
+Proof.
+  intros A B E; destruct (power_ratio a b e A B) as (l & -> & ->).
+  apply Rmult_le_compat_l; [left; now apply pow_positive|].
+  pose proof (exp_above_line (e * l)); pose proof (exp_above_line l); nra.
+Qed.
+
+Lemma pow_antitone LISTED.
+Proof.
+  intros A B E; rewrite !power_of_positive by lra; pose proof (log_monotone a b A B).
+  assert (e * ln b <= e * ln a) as [L | ->] by nra; [left; now apply exp_increasing | lra].
+Qed.

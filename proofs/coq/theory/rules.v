@@ -86,9 +86,11 @@ Proof. now intros -> ->. Qed.
 Lemma same_claim {P Q : Prop} : P -> P = Q -> Q.
 Proof. now intros H <-. Qed.
 Ltac same_power := fail.
+Ltac same_function := fail.
+Ltac same_index := fail.
 Ltac same :=
   lazymatch goal with
-  | |- ?a = ?b => tryif constr_eq a b then reflexivity else
+  | |- ?a = ?b => tryif constr_eq a b then reflexivity else first [
     lazymatch goal with
     | |- @eq nat _ _ => lia
     | |- @eq Z _ _ => lia
@@ -96,8 +98,9 @@ Ltac same :=
     | |- _ = INR _ => same_integer
     | |- IZR _ = _ => same_integer
     | |- _ = IZR _ => same_integer
+    | |- (fun _ => _) = _ => same_function; same
     | |- ?f ?a = ?g ?b => first [same_power | apply (same_parts f g a b)]; same
-    end
+    end | same_index]
   end.
 Ltac restate H :=
   lazymatch goal with |- _ >= _ => apply Rle_ge | |- _ => idtac end;
@@ -105,7 +108,7 @@ Ltac restate H :=
   | _ >= _ => refine (same_claim (Rge_le _ _ H) _)
   | _ => refine (same_claim H _)
   end;
-  unfold Rgt, Rminus; same.
+  cbv beta; unfold Rgt, Rminus; same.
 
 Lemma nat_range {k t} : (k <= t)%nat -> INR k <= INR t.
 Proof. apply le_INR. Qed.
@@ -162,6 +165,24 @@ Proof. intros [y ->] [z ->]; rewrite <- mult_IZR; apply integer_literal. Qed.
 Lemma integer_power {a} n : integer a -> integer (a ^ n).
 Proof. intros [y ->]; rewrite pow_IZR; apply integer_literal. Qed.
 
+Lemma integer_min {a b} : integer a -> integer b -> integer (Rmin a b).
+Proof. unfold Rmin; now destruct (Rle_dec a b). Qed.
+
+Lemma integer_max {a b} : integer a -> integer b -> integer (Rmax a b).
+Proof. unfold Rmax; now destruct (Rle_dec a b). Qed.
+
+Lemma integer_abs {a} : integer a -> integer (Rabs a).
+Proof. intros [y ->]; rewrite <- abs_IZR; apply integer_literal. Qed.
+
+Lemma integer_if_le a b {x y} : integer x -> integer y -> integer (if_le a b x y).
+Proof. unfold if_le; now destruct (Rle_dec a b). Qed.
+
+Lemma integer_if_lt a b {x y} : integer x -> integer y -> integer (if_lt a b x y).
+Proof. unfold if_lt; now destruct (Rlt_dec a b). Qed.
+
+Lemma integer_if_eq a b {x y} : integer x -> integer y -> integer (if_eq a b x y).
+Proof. unfold if_eq; now destruct (Req_EM_T a b). Qed.
+
 Definition numeral (x : R) : Prop := exists n, x = INR (S n).
 
 Lemma numeral_literal p : numeral (IZR (Zpos p)).
@@ -170,11 +191,12 @@ Proof. exists (pred (Pos.to_nat p)); same_integer. Qed.
 Lemma power_of_positive a e : 0 < a -> power a e = exp (e * ln a).
 Proof. unfold power; now destruct (Rlt_dec 0 a). Qed.
 
+Lemma whole_part z : Int_part (IZR z) = z.
+Proof. unfold Int_part; rewrite <- (up_tech (IZR z) z); [lia | lra | apply IZR_lt; lia]. Qed.
+
 Lemma power_integer a z : power a (IZR z) = powerRZ a z.
 Proof.
-  assert (E : Int_part (IZR z) = z).
-  { unfold Int_part; rewrite <- (up_tech (IZR z) z); [lia | lra | apply IZR_lt; lia]. }
-  unfold power, floor; rewrite E; destruct (Rlt_dec 0 a); [now rewrite powerRZ_Rpower|].
+  unfold power, floor; rewrite whole_part; destruct (Rlt_dec 0 a); [now rewrite powerRZ_Rpower|].
   now destruct (Req_EM_T (IZR z) (IZR z)).
 Qed.
 
@@ -241,3 +263,88 @@ Ltac bound_pi H :=
   lazymatch type of H with
   | _ -> ?bound => cut bound; [clear; lra | apply H; vm_compute; reflexivity]
   end.
+
+(* Rational bounds on exp x, by computing a partial sum of its series and the next term. *)
+Module Exp.
+Fixpoint term (x : R) (n : nat) : R := match n with O => 1 | S m => term x m * x / INR n end.
+Fixpoint total (x : R) (n : nat) : R := match n with O => 0 | S m => total x m + term x m end.
+Fact term_is x n : term x n = / INR (fact n) * x ^ n.
+Proof.
+  induction n as [|n IH]; [simpl; lra|]; cbn [term pow]; rewrite IH, fact_simpl, mult_INR.
+  field; split; [apply INR_fact_neq_0 | now apply not_0_INR].
+Qed.
+Fact total_is x n : E1 x n = total x (S n).
+Proof.
+  unfold E1; induction n as [|n IH]; [simpl; lra|].
+  now rewrite tech5, IH, <- term_is.
+Qed.
+Fact term_sign x n : 0 <= x -> 0 <= term x n.
+Proof.
+  intro X; rewrite term_is; apply Rmult_le_pos; [|now apply pow_le].
+  left; apply Rinv_0_lt_compat, INR_fact_lt_0.
+Qed.
+Fact total_below x n : 0 <= x -> total x n <= exp x.
+Proof.
+  intro X; apply Rle_trans with (E1 x n).
+  - rewrite total_is; cbn [total]; pose proof (term_sign x n X); lra.
+  - apply growing_ineq; [|apply E1_cvg]; intro m; rewrite !total_is.
+    pose proof (term_sign x (S m) X); cbn [total]; lra.
+Qed.
+Fact total_above x n : 0 <= x -> 2 * x <= INR (S n) -> exp x <= total x n + 2 * term x n.
+Proof.
+  intros X N.
+  assert (B : forall m, (n <= m)%nat -> total x m + 2 * term x m <= total x n + 2 * term x n).
+  { induction 1 as [|m M IH]; [lra|]; cbn [total term].
+    assert (INR (S n) <= INR (S m)) by (apply le_INR; lia).
+    assert (0 < INR (S m)) by (apply lt_0_INR; lia).
+    assert (x / INR (S m) * INR (S m) = x) by (field; lra).
+    assert (2 * (x / INR (S m)) <= 1) by nra.
+    pose proof (term_sign x m X); unfold Rdiv in *; nra. }
+  apply Rnot_lt_le; intro L.
+  destruct (E1_cvg x (exp x - (total x n + 2 * term x n))) as [m M]; [lra|].
+  assert (D : Rabs (E1 x (m + n) - exp x) < exp x - (total x n + 2 * term x n)) by (apply M; lia).
+  apply Rabs_def2 in D; rewrite total_is in D.
+  specialize (B (S (m + n)) ltac:(lia)); pose proof (term_sign x (S (m + n)) X); lra.
+Qed.
+Fact plus_sign q : 0 < IZR (Zpos q).
+Proof. now apply IZR_lt. Qed.
+Fixpoint fractions (p : Z) (q : positive) (n : nat) :=
+  match n with
+  | O => (0%Z, 1%Z, 1%positive)
+  | S m => let '(a, b, d) := fractions p q m in let c := (q * Pos.of_succ_nat m)%positive in
+           ((Zpos c * (a + b))%Z, (p * b)%Z, (c * d)%positive)
+  end.
+Fact fractions_are p q n : let x := IZR p / IZR (Zpos q) in let '(a, b, d) := fractions p q n in
+  IZR a = total x n * IZR (Zpos d) /\ IZR b = term x n * IZR (Zpos d).
+Proof.
+  cbv zeta; induction n as [|n IH]; [simpl; lra|]; cbn [fractions total term].
+  destruct (fractions p q n) as [[a b] d], IH as [A B].
+  rewrite INR_IZR_INZ; cbn [Z.of_nat]; rewrite !Pos2Z.inj_mul, !mult_IZR, plus_IZR, A, B.
+  split; field; repeat split; apply Rgt_not_eq, plus_sign.
+Qed.
+Fact above n p q u v x r : x * IZR (Zpos q) = IZR p -> r * IZR (Zpos v) = IZR u -> 0 <= x ->
+  (let '(a, b, d) := fractions p q n in u * Zpos d <? a * Zpos v)%Z = true -> r < exp x.
+Proof.
+  intros P U X; pose proof (fractions_are p q n) as F; cbv zeta in F.
+  replace (IZR p / IZR (Zpos q)) with x in F
+    by (rewrite <- P; field; apply Rgt_not_eq, plus_sign).
+  destruct (fractions p q n) as [[a b] d], F as [A B]; intros H%Z.ltb_lt%IZR_lt.
+  rewrite !mult_IZR, A, <- U in H; apply Rlt_le_trans with (total x n); [|now apply total_below].
+  pose proof (Rmult_lt_0_compat _ _ (plus_sign v) (plus_sign d)); nra.
+Qed.
+Fact below n p q u v x r : x * IZR (Zpos q) = IZR p -> r * IZR (Zpos v) = IZR u ->
+  0 <= x /\ 2 * x <= IZR (Z.of_nat n) + 1 ->
+  (let '(a, b, d) := fractions p q n in (a + 2 * b) * Zpos v <? u * Zpos d)%Z = true -> exp x < r.
+Proof.
+  intros P U [X N]; pose proof (fractions_are p q n) as F; cbv zeta in F.
+  replace (IZR p / IZR (Zpos q)) with x in F
+    by (rewrite <- P; field; apply Rgt_not_eq, plus_sign).
+  destruct (fractions p q n) as [[a b] d], F as [A B]; intros H%Z.ltb_lt%IZR_lt.
+  rewrite !mult_IZR, plus_IZR, mult_IZR, A, B, <- U in H; rewrite <- INR_IZR_INZ, <- S_INR in N.
+  apply Rle_lt_trans with (1 := total_above x n X N).
+  pose proof (Rmult_lt_0_compat _ _ (plus_sign v) (plus_sign d)); nra.
+Qed.
+End Exp.
+Ltac bound_exp H :=
+  clear; apply H;
+  [lra | lra | cbv [Z.of_nat Pos.of_succ_nat Pos.succ]; lra | vm_compute; reflexivity].

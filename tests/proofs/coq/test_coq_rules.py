@@ -9,11 +9,26 @@ import sympy
 
 from benchmarks.coq import objection
 from proofs.certificate.encoding import encode, encode_theorem
-from proofs.checker import FORMAT, VERSION
-from proofs.checker.lemmas import LEMMAS
+from proofs.checker import FORMAT, version_needed
+from proofs.checker.lemmas import LATER_LEMMAS, LEMMAS
 from proofs.coq import NotExportable, coq_source
 from proofs.coq.library import listed_statement, paragraphs, patterns
-from proofs.formula.tree import ZERO, Op, Rel, Sym, call, lift, substitute, walk
+from proofs.formula.tree import (
+    ZERO,
+    BoundVariable,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    T,
+    TermAt,
+    call,
+    lift,
+    rewrite,
+    substitute,
+    term_at,
+    walk,
+)
 from proofs.language import parse_formula, parse_relations
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.symbolic import from_sympy, to_sympy
@@ -42,7 +57,12 @@ def certificate(conjecture, bases, step):
     theorem = encode_theorem(conjecture)
     lemma = {"when": theorem["when"], "statement": theorem["statement"]}
     lemmas = [{**lemma, "bases": bases, "step": step}]
-    return {"format": FORMAT, "version": VERSION, "theorem": theorem, "lemmas": lemmas}
+    return {
+        "format": FORMAT,
+        "version": version_needed([theorem, lemmas]),
+        "theorem": theorem,
+        "lemmas": lemmas,
+    }
 
 
 def absurd_block():
@@ -56,24 +76,36 @@ def from_absurdity(block):
     return coq_source(certificate(conjecture, [], block))
 
 
+def put_summand(part):
+    """Something for f(k) that has k in an index and in a limit."""
+    if not (isinstance(part, TermAt) and part.name == "f"):
+        return part
+    j = BoundVariable("j")
+    return term_at("Y", part.index + 1) * Over("sum", term_at("Y", j - 1) / T, j, ZERO, part.index)
+
+
 def add_instance(block, name, formulas):
     values = {Sym(letter): parse_formula(text) for letter, text in formulas.items()}
-    *premises, claim = (substitute(pattern, values) for pattern in patterns(name))
+    *premises, claim = (substitute(rewrite(p, put_summand), values) for p in patterns(name))
     block.add(claim, "lemma", name=name, premises=[block.grant(p) for p in premises])
 
 
-def test_every_lemma_of_the_checker_is_proved_and_applies(coqc):
+@pytest.mark.parametrize("later", [False, True])
+def test_every_lemma_of_the_checker_is_proved_and_applies(later, coqc):
     awkward = {"a": "K - ceil(p)^2", "b": "-2*floor(q)", "x": "-p", "y": "Y[t+1] - 1", "z": "-3"}
-    awkward |= {"e": "t + 1", "f": "t", "g": "-K", "n": "3", "c": "p/2"}
+    awkward |= {"e": "t + 1", "f": "t", "g": "-K", "n": "3"}
+    awkward |= {"l": "max(0, t - K)", "h": "t - 1", "m": "abs(K)", "i": "0", "d": "-1"}
+    awkward |= {"j": "K if p > 0 else min(t, 2)", "c": "p - 1", "r": "-p"}
     literals = [{"e": "2", "f": "0", "g": "1", "n": "1"}, {"e": "-2", "f": "-1", "g": "-0"}]
     block = absurd_block()
-    for name in LEMMAS:
+    names = [name for name in LEMMAS if (name in LATER_LEMMAS) == later]
+    for name in names:
         add_instance(block, name, awkward)
         # A negative power in a premise would need the sign of its base.
         for exponents in literals[: 1 if "cancel" in name else 2] if "pow" in name else ():
             add_instance(block, name, awkward | exponents)
     source = from_absurdity(block)
-    assert all(listed_statement(name) in source for name in LEMMAS)
+    assert all(listed_statement(name) in source for name in names)
     assert objection(source, coqc) == ""
 
 

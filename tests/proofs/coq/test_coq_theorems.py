@@ -14,6 +14,7 @@ import pytest
 from benchmarks.coq import objection
 from proofs.certificate.encoding import encode_theorem, from_json
 from proofs.checker.rules import RULES
+from proofs.checker.versions import LATER_RULES
 from proofs.claims.conjectures import find_claim, pose
 from proofs.coq import NotExportable, coq_source
 from proofs.coq.library import paragraphs
@@ -88,7 +89,8 @@ def test_each_kind_of_study_compiles(name, coqc):
 def test_the_studies_compiled_here_use_every_rule():
     certificates = [proved("sgd-lower-bound", "theorem")[0], *(proved(n)[0] for n in STUDIES)]
     used = {fact.rule.keyword for c in certificates for fact in from_json(c).facts}
-    assert used == set(RULES) - {"pi"}  # test_pi.py compiles that one.
+    # test_pi.py and test_checker_sums.py compile the others.
+    assert used >= set(RULES) - {"pi"} - LATER_RULES
 
 
 def test_the_theorem_is_stated_as_the_user_stated_it():
