@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, product
-from typing import TypeAlias
 
 from proofs.formula.constants import folded, joined, over, signed_factors, summands, times
 from proofs.formula.ratio import Ring
@@ -49,8 +48,6 @@ from proofs.study.model import Hint
 
 MOST_WRITTEN_OUT, MOST_PRODUCTS = 8, 24
 EMPTY = {"sum": ZERO, "prod": ONE}
-Parts: TypeAlias = tuple[tuple[Expr, Over], ...]
-"""A linear combination of sums over one range."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +56,8 @@ class Running:
 
     name: str
     meaning: Over
+    lag: int
+    """Its term at t runs up to t + lag."""
     first: Rel
     step: Rel
     ratio: Expr = ONE
@@ -76,8 +75,6 @@ class Lowered:
     hints: tuple[Hint, ...] = ()
     provided: tuple[Rel, ...] = ()
     """Conditions on limits under which the values are the sums', as start ≤ m for a sum from m."""
-    combinations: dict[Over, Parts] = field(default_factory=dict)
-    """The sums whose summands were split into factors with t and factors without."""
 
     @property
     def meanings(self) -> dict[str, Expr]:
@@ -86,6 +83,15 @@ class Lowered:
     def restored(self, node: Node) -> Node:
         """The formula with sums in place of the running sequences."""
         return _restored(node, self.meanings)
+
+    def term_for(self, total: Over) -> Expr | None:
+        """The term of a running sequence that this is, at whatever index."""
+        for sequence in self.sequences:
+            index = plus_offset(total.high, -sequence.lag)
+            meaning = replace(as_total(at(sequence.meaning, index)), high=total.high)
+            if _same(expand(meaning), total):
+                return term_at(sequence.name, index)
+        return None
 
 
 def lowered(conjecture: Conjecture, hints: Sequence[Hint] = ()) -> Lowered | None:
@@ -155,7 +161,7 @@ def _tidy(expr: Expr) -> Expr:
     return rewrite(expr, rule)
 
 
-def _canonical(expr: Expr) -> Expr:
+def canonical(expr: Expr) -> Expr:
     """The same for formulas that differ only in the names of their bound variables."""
 
     def rule(part: Expr) -> Expr:
@@ -175,7 +181,6 @@ class _Lowering:
     taken: set[str]
     sequences: dict[Expr, Running] = field(default_factory=dict)
     provided: list[Rel] = field(default_factory=list)
-    combinations: dict[Over, Parts] = field(default_factory=dict)
 
     @property
     def start(self) -> int:
@@ -207,7 +212,6 @@ class _Lowering:
             horizon,
             tuple(hint for hint, _ in hints),
             tuple(dict.fromkeys(self.provided)),
-            self.combinations,
         )
 
     def _all(self, relations: Sequence[Rel]) -> tuple[Rel, ...]:
@@ -263,7 +267,7 @@ class _Lowering:
     def _prefix(self, total: Over, lag: int | None = None) -> Expr:
         """An aggregate from a fixed lower limit, of terms that do not depend on t."""
         family = replace(total, high=T)
-        key = _canonical(family)
+        key = canonical(family)
         assert isinstance(key, Over)
         base, offset = split_offset(total.high)
         known = self.lags.setdefault(key, self._natural_lag(total))
@@ -289,23 +293,24 @@ class _Lowering:
         return usual + late if late == 1 or (has_terms and late < 0) else usual
 
     def _running(self, meaning: Over, lag: int, ratio: Expr = ONE) -> str:
-        key = _canonical(meaning)
+        key = canonical(meaning)
         if key in self.sequences:
             return self.sequences[key].name
         letter = {"sum": "S", "prod": "P"}.get(meaning.name, "M")
         name = next(f"{letter}{n}" for n in count(1) if f"{letter}{n}" not in self.taken)
         self.taken.add(name)
         newest, low = offset_by(T, lag + 1), whole_number(meaning.low)
-        last = self._formula(summand(_over(at(meaning, T + 1)), newest))
+        last = self._formula(summand(as_total(at(meaning, T + 1)), newest))
         after = combined(meaning.name, times(self._formula(ratio), Term(name)), last)
         if low is None or self.start + lag + 1 < low:
             after = If(Rel("<=", meaning.low, newest), after, Term(name))
         first = Rel("==", Term(name, self.start, fixed=True), self._first(meaning, lag))
-        self.sequences[key] = Running(name, meaning, first, Rel("==", Term(name, 1), after), ratio)
+        step = Rel("==", Term(name, 1), after)
+        self.sequences[key] = Running(name, meaning, lag, first, step, ratio)
         return name
 
     def _first(self, meaning: Over, lag: int) -> Expr:
-        total = replace(_over(at(meaning, self.start)), high=lift(self.start + lag))
+        total = replace(as_total(at(meaning, self.start)), high=lift(self.start + lag))
         terms = width(total)
         if terms is None:
             least = self.start + lag + (total.name in EMPTY)
@@ -332,8 +337,6 @@ class _Lowering:
             else:
                 value = term_at(*self._kernel_sequence(inner, clock, offset))
             values.append(times(self._formula(outer), value))
-        if [(outer, inner) for outer, inner, _ in parts] != [(ONE, total)]:
-            self.combinations[total] = tuple((outer, inner) for outer, inner, _ in parts)
         return joined("+", values)
 
     def _kernel_sequence(self, total: Over, clock: Expr, offset: int) -> tuple[str, Expr]:
@@ -348,13 +351,13 @@ class _Lowering:
         return self._running(moving, offset, growth), clock
 
 
-def _over(expr: Expr) -> Over:
+def as_total(expr: Expr) -> Over:
     assert isinstance(expr, Over)
     return expr
 
 
 def _same(first: Expr, second: Expr) -> bool:
-    return _canonical(folded(_tidy(first))) == _canonical(folded(_tidy(second)))
+    return canonical(folded(_tidy(first))) == canonical(folded(_tidy(second)))
 
 
 def _mentions(expr: Expr, leaf: Expr) -> bool:

@@ -11,11 +11,12 @@ from proofs.prover.induction.opaque import unmasked
 from proofs.study.model import Hint
 
 LONGEST_FORMULA = 160
+OUT_OF_TIME = "The time ran out; a larger {} may help."
 
 
 def explain(development: Development, claim: Hint, hints: list[Hint], timed_out: bool) -> str:
     index = development.conjecture.index
-    lines = [f"The time ran out; a larger {argument('timeout')} may help."] if timed_out else []
+    lines = [OUT_OF_TIME.format(argument("timeout"))] if timed_out else []
     for hint in hints:
         if hint not in development.hints and hint in development.failures:
             statement = " and ".join(_short(relation, index) for relation in hint.statement)
@@ -23,11 +24,12 @@ def explain(development: Development, claim: Hint, hints: list[Hint], timed_out:
                 f"The hint {statement} was not proved. {_open(development.failures[hint], index)}"
             )
     if failure := development.failures.get(claim):
-        lines += [
-            _open(failure, index),
-            _advice(failure, bool(development.conjecture.recurrence.sequences)),
-        ]
+        lines.append(described(failure, index, bool(development.conjecture.recurrence.sequences)))
     return "\n".join(lines)
+
+
+def described(failure: Failure, index: str, has_sequences: bool) -> str:
+    return f"{_open(failure, index)}\n{_advice(failure, has_sequences)}"
 
 
 def _short(relation: Rel, index: str) -> str:

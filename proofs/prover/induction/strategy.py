@@ -12,7 +12,7 @@ from proofs import checker
 from proofs.budget import Budget, OutOfTime
 from proofs.certificate.encoding import Certificate, to_json
 from proofs.certificate.proof import Proof
-from proofs.prover.induction.development import Development
+from proofs.prover.induction.development import Development, Established
 from proofs.prover.induction.explanation import explain
 from proofs.prover.induction.far_terms import by_far_terms
 from proofs.prover.induction.guesses.balances import Accounts
@@ -70,7 +70,7 @@ class Open:
     """If not, the search ran to its end, and more time would change nothing."""
 
 
-class ProofSearch:
+class InductionSearch:
     """Proves the `hints` in order, then the conjecture. `offered` statements are tried at need.
 
     The theorems of the `proved` certificates are facts, if their hypotheses are among ours.
@@ -88,9 +88,9 @@ class ProofSearch:
         self._claim = Hint(conjecture.statement, conjecture.when)
         self._hints = [Hint(h.statement, tuple(dict.fromkeys([*shared, *h.when]))) for h in hints]
         self._offered = offered
-        self._development = Development(conjecture, Budget())
+        self.development = Development(conjecture, Budget())
         borrowed = precedents(conjecture, proved, self._hints)
-        self._development.borrow(borrowed)
+        self.development.borrow(borrowed)
         self._hints = [h for h in self._hints if not any(lemma.covers(h) for lemma in borrowed)]
         self._rounds_done, self._lemmas_kept = 0, len(borrowed)
 
@@ -99,7 +99,13 @@ class ProofSearch:
 
         Each round allows more work than the last. With no rounds, only plain induction is tried.
         """
-        development, claim = self._development, self._claim
+        development, claim = self.development, self._claim
+        obstacle = self.attempt(seconds, rounds)
+        return obstacle or certified(development.proof(claim), development.citations(claim))
+
+    def attempt(self, seconds: float, rounds: int) -> Open | None:
+        """Add the claim to the development, or say why not."""
+        development, claim = self.development, self._claim
         development.budget = Budget.of(seconds)
         try:
             with np.errstate(all="ignore"):
@@ -108,10 +114,15 @@ class ProofSearch:
             return Open(explain(development, claim, self._hints, timed_out=True), timed_out=True)
         if claim not in development.hints:
             return Open(explain(development, claim, self._hints, timed_out=False))
-        return _certify(development.proof(claim), development.citations(claim))
+        return None
+
+    def grant(self, lemmas: Iterable[Hint]) -> None:
+        """Before the search: statements that the caller proves. Their blocks stay empty."""
+        self.development.lemmas += [Established(hint, [], []) for hint in lemmas]
+        self._lemmas_kept = len(self.development.lemmas)
 
     def _search(self, rounds: int) -> None:
-        development, claim = self._development, self._claim
+        development, claim = self.development, self._claim
         if not (rounds or self._hints):
             development.establish(claim, EFFORTS[0] / 2, tries=1)
         for work in EFFORTS[self._rounds_done : rounds]:
@@ -124,35 +135,13 @@ class ProofSearch:
             self._rounds_done, self._lemmas_kept = self._rounds_done + 1, len(development.lemmas)
 
 
-def _certify(proof: Proof, citations: Mapping[int, str]) -> Certified | Open:
+def certified(proof: Proof, citations: Mapping[int, str]) -> Certified | Open:
     certificate = to_json(proof)
     try:
         checker.check(certificate)
     except checker.Rejected as reason:
         return Open(f"The search found an argument, but the checker did not accept it: {reason}.")
     return Certified(proof, certificate, citations)
-
-
-def prove(
-    conjecture: Conjecture,
-    hints: Sequence[Hint] = (),
-    *,
-    offered: Sequence[Hint] = (),
-    seconds: float = 30,
-    rounds: int = len(EFFORTS),
-) -> Certified | Open:
-    """One run of a `ProofSearch`."""
-    return ProofSearch(conjecture, hints, offered=offered).run(seconds, rounds)
-
-
-def certify(conjecture: Conjecture, seconds: float = 2.0) -> Certificate | None:
-    """The certificate of a proof, if a short search finds one."""
-    found = prove(conjecture, seconds=seconds, rounds=2)
-    return found.certificate if isinstance(found, Certified) else None
-
-
-def holds(conjecture: Conjecture, seconds: float = 2.0) -> bool:
-    return certify(conjecture, seconds) is not None
 
 
 def _round(

@@ -21,7 +21,7 @@ from proofs.claims.hints import antecedents, earlier_claims, hints_of
 from proofs.decision import decide, verdict_on
 from proofs.errors import InputError, argument
 from proofs.prover import Open
-from proofs.prover.induction.relevance import relevant
+from proofs.prover.relevance import relevant
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Status, Study
 from proofs.study.step_rules import claim_rule

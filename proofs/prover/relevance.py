@@ -10,7 +10,8 @@ import numpy as np
 
 from proofs.budget import Budget, OutOfTime
 from proofs.prover.induction.development import Development
-from proofs.prover.induction.strategy import Certified, prove
+from proofs.prover.induction.strategy import Certified
+from proofs.prover.sums.strategy import prove
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 

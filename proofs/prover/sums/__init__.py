@@ -1,0 +1,1 @@
+"""Proofs of theorems with sums, from proofs about their running sequences."""
