@@ -67,6 +67,9 @@ def _product(factors: Iterable[Polynomial]) -> Polynomial:
         work += len(result) * len(factor) * (1 + degree // 20)
         small = work <= MOST_PRODUCTS and degree <= MOST_DEGREE and bits <= MOST_BITS
         require(small, "a product is too large to check")
+        if len(result) == 1 and () in result:  # A number changes no monomial.
+            result = {monomial: result[()] * c for monomial, c in factor.items()}
+            continue
         product: Polynomial = {}
         for first, a in result.items():
             for second, b in factor.items():

@@ -39,8 +39,8 @@ def written(text):
                 return ["t"] if name == "t" else ["var", name] if name in "ijkn" else name
             case ast.Subscript(ast.Name(name), index):
                 return ["at", name, convert(index)]
-            case ast.UnaryOp(_, operand):
-                return ["neg", convert(operand)]
+            case ast.UnaryOp(_, ast.Constant(value)):
+                return str(-value)
             case ast.BinOp(left, ast.Sub(), right):
                 return ["+", convert(left), ["neg", convert(right)]]
             case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
@@ -710,6 +710,40 @@ def test_each_lemma_about_whole_numbers_holds_on_a_grid(name, premises, conclusi
 @pytest.mark.parametrize("name", WRITTEN)
 def test_coq_confirms_each_certificate(name, coqc):
     assert objection(coq_source(WRITTEN[name]), coqc) == ""
+
+
+def test_coq_follows_the_checker_through_awkward_indices_and_names(coqc):
+    """A negative start, two bases, an index inside an index, and names that Coq or t has."""
+    rule = "x[floor(q**{0} + y[{0} + 1]) + {0} + 1] <= factorial(R)*sum(y[k + {0}], k, 0, {0} - 1)"
+    first, second, step = Facts(), Facts(), Facts()
+    for facts, index in ((first, "-2"), (second, "-1")):
+        facts.by("congruence", f"y[{index}] == y[{index}]", premises=[])
+    step.recall("y[t - 1] == y[t - 1]", 0, ["shift", -1])
+    step.linear("y[t + 1] == y[t + 1]")
+    end = Facts()
+    end.given("0 <= R", "assume")
+    end.given("0 < q", "assume", number=1)
+    for at, index in ((["fixed", 2], "2"), (["shift", 3], "(t + 3)")):
+        place = f"floor(q**{index} + y[{index} + 1]) + {index} + 1"
+        end.given(f"-2 <= {place}", "known", at)
+        total = f"sum(y[k + {index}], k, 0, {index} - 1)"
+        each = Facts(end)
+        started = [each.by("case", "0 <= k"), *[each.by("index", "-2 <= t")] * (index != "2")]
+        each.linear(f"-2 <= k + {index}", *started, plus=4 if index == "2" else 3)
+        end.by("defined", f"{total} == {total}", variable="k", block=each)
+        end.given(rule.format(index), "always", at)
+    end.linear("0 == 0")
+    data = certificate(
+        lemma("y[t] == y[t]", step, first, second),
+        lemma("0 == 0", end),
+        start=-2,
+        integers=["R"],
+        assume=["0 <= R", "0 < q"],
+        always=[rule.format("t")],
+        known=["-2 <= floor(q**t + y[t + 1]) + t + 1"],
+    )
+    renamed = json.dumps(data).replace('"k"', '"t"').replace('"y"', '"over"')
+    assert objection(coq_source(json.loads(renamed)), coqc) == ""
 
 
 def test_coq_confirms_bounds_on_exp(coqc):
