@@ -121,6 +121,14 @@ class InductionSearch:
         self.development.lemmas += [Established(hint, [], []) for hint in lemmas]
         self._lemmas_kept = len(self.development.lemmas)
 
+    def prepare(self, groups: Iterable[list[Hint]], seconds: float) -> None:
+        """Before the rounds: add the first statement of each group that a short search proves."""
+        development = self.development
+        development.budget = Budget.of(seconds)
+        del development.lemmas[self._lemmas_kept :]
+        _add_first_of_each(development, groups, EFFORTS[0])
+        self._lemmas_kept = len(development.lemmas)
+
     def _search(self, rounds: int) -> None:
         development, claim = self.development, self._claim
         if not (rounds or self._hints):

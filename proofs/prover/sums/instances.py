@@ -124,12 +124,12 @@ def _place(site: Site, base: Expr | None, offset: int) -> tuple[Place, tuple[Rel
 def _recalled(
     lemma: Lemma, number: int, place: Place, bounds: tuple[Rel, ...], values: tuple[Expr, ...] = ()
 ) -> Iterator[Instance]:
-    when = tuple(lemma.instance(guard, place, values) for guard in lemma.when)
+    when = tuple(lemma.instance(normal(guard), place, values) for guard in lemma.when)
     if depends_on_index(*lemma.statement, *lemma.when) or (
         isinstance(place, Position) and place.fixed
     ):
         for part, relation in enumerate(lemma.statement):
-            claim = lemma.instance(relation, place, values)
+            claim = lemma.instance(normal(relation), place, values)
             yield Instance(claim, number, part, place, bounds, when, values)
 
 

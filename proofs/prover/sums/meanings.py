@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import permutations
+from itertools import combinations, permutations
 
 from proofs.certificate.proof import (
     ABSURD,
@@ -51,7 +51,7 @@ from proofs.formula.tree import (
 from proofs.prover.facts.known import algebra, by_cases, lemma, two_cases
 from proofs.prover.induction.hypotheses import normal
 from proofs.prover.induction.obligation import Stuck
-from proofs.prover.sums.instances import Instance, index_of, instances
+from proofs.prover.sums.instances import Instance, index_of, instances, terms_of
 from proofs.prover.sums.offers import Facts, Offer
 from proofs.prover.sums.site import SIDE_WORK, Site, gap, is_total, outside_sums
 from proofs.study.running_sums import (
@@ -115,7 +115,7 @@ def restated(site: Site, fact: Fact, claim: Rel) -> Fact:
 
 def _signs(site: Site, a: Expr, b: Expr) -> Iterator[Fact]:
     """What the site knows of the signs and cases in either of two equal formulas, for the other."""
-    if a == b or (is_total(a) and is_total(b)):
+    if a == b:
         return
     for x, y in _aligned(a, b):
         yield from _signs(site, x, y)
@@ -460,7 +460,8 @@ def proved(
     for total in totals:
         if attain and total.name not in EMPTY and total not in opened:
             return _by_attainment(site, total, goals, partial(proved, back=back, work=work))
-    offers += _between_totals(site, list(totals), relations)
+    named = sorted(terms_of(relations), key=repr)
+    offers += [*_between_totals(site, list(totals), named), *_coincidences(named)]
     return site.follow(goals, offers, work)
 
 
@@ -484,7 +485,7 @@ def _by_attainment(
     ]
 
 
-def _between_totals(site: Site, totals: Sequence[Over], relations: Sequence[Rel]) -> list[Offer]:
+def _between_totals(site: Site, totals: Sequence[Over], terms: Sequence[Term | TermAt]) -> list[Offer]:
     """An aggregate against the one with a term fewer, and an extremum against its terms."""
     facts = []
     for longer, shorter in permutations(totals, 2):
@@ -493,7 +494,6 @@ def _between_totals(site: Site, totals: Sequence[Over], relations: Sequence[Rel]
             with suppress(Stuck):
                 facts.append(last_term(site, longer, shorter.high))
     offers = list(map(Offer.of, facts))
-    terms = [n for r in relations for n in outside_sums(r) if isinstance(n, Term | TermAt)]
     for total in totals:
         for index in dict.fromkeys(map(index_of, terms)) if total.name not in EMPTY else ():
             sides = total, summand(total, index)
@@ -501,6 +501,18 @@ def _between_totals(site: Site, totals: Sequence[Over], relations: Sequence[Rel]
             guards = Rel("<=", total.low, index), Rel("<=", index, total.high)
             offers.append(Offer(claim, partial(_listed, f"{total.name}_bound", claim), guards))
     return offers
+
+
+def _coincidences(terms: Sequence[Term | TermAt]) -> Iterator[Offer]:
+    """Two terms of a sequence are equal where their indices are."""
+    for a, b in combinations(terms, 2):
+        meet = Rel("==", index_of(a), index_of(b))
+        if a.name == b.name and TermAt in (type(a), type(b)) and not (is_total(meet) and gap(meet)):
+            yield Offer(claim := Rel("==", a, b), partial(_congruent, claim), (meet,))
+
+
+def _congruent(claim: Rel, premises: Facts, _: Facts) -> Fact:
+    return congruent(claim, *premises)
 
 
 def _listed(name: str, claim: Rel, premises: Facts, _: Facts) -> Fact:

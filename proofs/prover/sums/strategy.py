@@ -113,6 +113,7 @@ class _SumSearch:
         self._shared = standing_conditions(self._goal)
         self._hints = list(map(self._standing, found.hints))
         self._inner: tuple[int, InductionSearch] | None = None
+        self._prepared: InductionSearch | None = None
         self._failures: dict[tuple[Hint, float, int], Failure] = {}
         relations = [r for h in (self._claim, *self._hints) for r in (*h.statement, *h.when)]
         self._nodes = list(walk(*relations, *self._goal.recurrence.relations, *self._goal.assume))
@@ -181,6 +182,10 @@ class _SumSearch:
             general = (lemma for _, lemma in outline.usable if not lemma.variables)
             self._inner[1].grant(Hint(lemma.statement, lemma.when) for lemma in general)
         search = self._inner[1]
+        if rounds and self._prepared is not search:
+            groups = guesses.groups(self._lowered, self._goal)
+            search.prepare((list(map(self._standing, g)) for g in groups), outline.budget.seconds)
+            self._prepared = search
         if obstacle := search.attempt(outline.budget.seconds, rounds):
             return obstacle
         try:
