@@ -25,7 +25,6 @@ from proofs.formula.tree import (
     at,
     depends_on_index,
     lift,
-    offset_by,
     substitute,
     term_at,
     walk,
@@ -148,7 +147,11 @@ def _squares(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
         gain = held
         for x in moving_terms(claim):
             match gap.coefficients(ring.variable(x)):
-                case [_, weight] if x.name != now.name and Term(x.name) in accounts.sums and ring.is_explicit(weight):
+                case [_, weight] if (
+                    x.name != now.name
+                    and Term(x.name) in accounts.sums
+                    and ring.is_explicit(weight)
+                ):
                     held += weight * ring.of(Term(x.name))
                     gain += weight * accounts.sums[Term(x.name)]
         for free in (x for x in moving_terms(step) if x.name != later.name):
@@ -158,4 +161,4 @@ def _squares(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
             potential = ring.replaced(growth, {later: now, now: at(now, accounts.start)})
             if (growth - ring.shifted(potential, 1) + potential).is_zero:
                 start = accounts.initially(held)
-                yield [Hint((Rel("==", ring.quotient(held - start), ring.quotient(potential)),))]
+                yield [Hint((Rel("<=", ring.quotient(potential), ring.quotient(held - start)),))]

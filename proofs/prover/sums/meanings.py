@@ -485,7 +485,9 @@ def _by_attainment(
     ]
 
 
-def _between_totals(site: Site, totals: Sequence[Over], terms: Sequence[Term | TermAt]) -> list[Offer]:
+def _between_totals(
+    site: Site, totals: Sequence[Over], terms: Sequence[Term | TermAt]
+) -> list[Offer]:
     """An aggregate against the one with a term fewer, and an extremum against its terms."""
     facts = []
     for longer, shorter in permutations(totals, 2):

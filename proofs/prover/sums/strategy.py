@@ -14,12 +14,14 @@ from proofs.certificate.proof import Position
 from proofs.errors import argument
 from proofs.formula.text import text
 from proofs.formula.tree import (
+    Expr,
     Over,
     Rel,
     Sym,
     T,
     Term,
     TermAt,
+    depends_on_index,
     expand,
     free_variables,
     offset_by,
@@ -144,7 +146,7 @@ class _SumSearch:
     def _search(self, rounds: int) -> Open | None:
         if number_of(self._outline, self._claim) is not None:
             return None
-        if not any(isinstance(node, Over | TermAt) for node in self._nodes):
+        if not any(map(_needs_strong_induction, self._nodes)):
             return self._by_inner_search(rounds)
         obstacle = None
         for done, work in enumerate(EFFORTS[: max(rounds, 1)], 1):
@@ -216,6 +218,11 @@ class _SumSearch:
 
         names = "|".join(self._lowered.meanings)
         return re.sub(rf"\b({names})\[([^\]]*)\]", meaning, reason) if names else reason
+
+
+def _needs_strong_induction(node: Expr | Rel) -> bool:
+    """A sum that no running sequence gives, or a term at an index that moves, such as t − τ."""
+    return isinstance(node, Over) or (isinstance(node, TermAt) and depends_on_index(node))
 
 
 def _for_every_horizon(found: Lowered) -> Conjecture:
