@@ -81,6 +81,11 @@ class Cloud:
     def changes_sign(self, ring: Ring, poly: Poly) -> bool:
         return not (self.allows(ring, poly) or self.allows(ring, -poly))
 
+    def where_tightest(self, ring: Ring, poly: Poly, expr: Expr) -> float:
+        """The value of a formula at the point where the polynomial is nearest to failing."""
+        shares, defined = self._shares(ring, poly, str(poly))
+        return float(self.values(expr)[defined][shares.argmin()]) if len(shares) else math.nan
+
     def _range(self, ring: Ring, poly: Poly) -> tuple[float, float, bool]:
         """Its extreme values, as a share of the size of its terms, and whether it hits 0."""
         if poly.is_constant():
@@ -91,9 +96,9 @@ class Cloud:
             return -highest, -lowest, vanishes
         key = str(poly)
         if key not in self._ranges:
-            shares, tame = self._shares(ring, poly, key)
+            shares, defined = self._shares(ring, poly, key)
             # Only at a tame point does a tiny share mean zero rather than cancellation.
-            vanishes = bool((abs(shares[tame]) <= LOOKS_ZERO).any())
+            vanishes = bool((abs(shares[self.tame[defined]]) <= LOOKS_ZERO).any())
             self._ranges[key] = shares.min(initial=np.inf), shares.max(initial=-np.inf), vanishes
         return self._ranges[key]
 
@@ -113,4 +118,4 @@ class Cloud:
         if (values < 0).any():
             signs = signs * (1 - 2 * ((exponents @ (values < 0)).astype(np.int64) & 1))
         shares = (sizes * signs).sum(axis=0) / np.maximum(sizes.sum(axis=0), 1e-300)
-        return shares, self.tame[defined]
+        return shares, defined

@@ -86,6 +86,19 @@ def extended(goal: Goal, key: object, extend: Callable[[Context], object]) -> Co
     return context.extensions.get(key)
 
 
+def in_extension(
+    goal: Goal, key: object, extend: Callable[[Context], object], allowance: int
+) -> Known | None:
+    """Prove the goal with more facts. The key keeps them from being added again on the way."""
+
+    def extend_once(branch: Context) -> None:
+        branch.cases += (key,)
+        extend(branch)
+
+    branch = None if key in goal.context.cases else extended(goal, key, extend_once)
+    return branch.prove(goal.poly, allowance, goal.strict) if branch else None
+
+
 def _compare(goal: Goal, larger: Poly, smaller: Poly, allowance: int) -> Known | None:
     if not goal.context.prove(smaller, allowance, strict=True):
         return None
@@ -152,5 +165,5 @@ def _combinations(goal: Goal, x: int) -> Iterator[tuple[int, Move]]:
 
 
 def _with_logarithm(goal: Goal, joined: Expr, replaced: Expr, allowance: int) -> Known | None:
-    branch = extended(goal, (joined, replaced), lambda c: put_in_place(c, joined, replaced))
-    return branch.prove(goal.poly, allowance, goal.strict) if branch else None
+    extend = partial(put_in_place, joined=joined, replaced=replaced)
+    return in_extension(goal, (joined, replaced), extend, allowance)

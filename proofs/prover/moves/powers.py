@@ -14,7 +14,7 @@ from proofs.prover.facts.samples import leaves_of
 from proofs.prover.moves.cases import where_a_factor_vanishes
 from proofs.prover.moves.elimination import Division, divide, eliminate
 from proofs.prover.moves.goal import Goal, Move
-from proofs.prover.moves.logarithms import extended, real_powers, sides_of
+from proofs.prover.moves.logarithms import extended, in_extension, real_powers, sides_of
 
 
 def clear_exponent(goal: Goal, x: int) -> Iterator[Move]:
@@ -111,25 +111,11 @@ def by_bounds_on_the_base(goal: Goal, x: int) -> Iterator[Move]:
     lower, upper = goal.linear_bounds(y)
     for known in upper if context.allows(-goal.poly.derivative(x)) else lower:
         rest, slope = ring.coefficients(known.poly, y)
-        if x in real_powers(context, goal.poly) and not Ratio.of(rest, slope).degree < 1:
+        if x in real_powers(context, goal.poly) and Ratio.of(rest, slope).constant is None:
             own = slope * ring.generators[y]
             sides = (rest, -own) if known in upper else (own, -rest)
-            yield Move(1, partial(_with_raised_bound, goal, e, *sides))
-
-
-def _with_raised_bound(
-    goal: Goal, e: Expr, larger: Poly, smaller: Poly, allowance: int
-) -> Known | None:
-    key = (e, str(larger), str(smaller))
-    if key in goal.context.cases:
-        return None
-
-    def extend(branch: Context) -> None:
-        branch.cases += (key,)
-        _raise_bound(branch, e, larger, smaller)
-
-    branch = extended(goal, key, extend)
-    return branch.prove(goal.poly, allowance, goal.strict) if branch else None
+            extend = partial(_raise_bound, e=e, larger=sides[0], smaller=sides[1])
+            yield Move(1, partial(in_extension, goal, (e, str(known.poly)), extend))
 
 
 def by_a_likely_bound(goal: Goal, x: int) -> Iterator[Move]:
@@ -163,6 +149,8 @@ def _likely_bounds(goal: Goal, x: int) -> Iterator[Ratio]:
                     pass
                 case Op("^", (a, _)), Op("^", (b, _)) if a == b and not context.ratio(a).is_zero:
                     yield from (other * context.ratio(a) ** k for k in (0, -1, 1))
+                case Op("^", (a, e)), Op("^", (b, f)) if e == f and not context.ratio(b).is_zero:
+                    yield from (other, other * context.ratio(a) / context.ratio(b))
                 case _:
                     yield other
     for atom in context.atoms:

@@ -26,6 +26,7 @@ from proofs.prover.moves import (
     powers,
     quadratic,
     radicals,
+    tangents,
 )
 from proofs.prover.moves.goal import Goal, Move
 
@@ -46,6 +47,7 @@ SIMPLIFYING = (
 EXPLORING = (
     elimination.by_integrality,
     logarithms.combine_many,
+    tangents.against_a_power,
     cases.on_slope,
     cases.on_alternative,
     elimination.by_other_hypotheses,
@@ -54,6 +56,7 @@ EXPLORING = (
     powers.by_bounds_on_the_base,
     cases.on_rival_bounds,
     cases.on_integer,
+    tangents.where_tightest,
     interval.bisect,
 )
 CLOSE = 1e-2

@@ -28,6 +28,10 @@ def rewrite(context: Context, atom: Op) -> bool:
         case Op("^", (base, exponent)) if context.glance(positive := Rel("<", ZERO, base)):
             claim = Rel("==", atom, exponent * call("log", base))
             return context.use("log_power", claim, positive, solve_for=atom)
+        case Op("sqrt", (square,)) if call("log", square) in context.domains:
+            premises = Rel("<", ZERO, x), Rel("<", ZERO, x), Rel("==", square, x * x)
+            claim = Rel("==", call("log", square), atom + atom)
+            return context.use("log_product", claim, *premises, solve_for=atom)
     value = context.ratio(x)
     if value.constant == 1:
         return context.use("log_one", Rel("==", atom, ZERO), Rel("==", x, ONE), solve_for=atom)
@@ -101,7 +105,7 @@ def put_in_place(context: Context, joined: Expr, replaced: Expr) -> None:
 
 
 def define(context: Context, atom: Op) -> None:
-    _compare(context, ONE, atom.args[0], sharp=False)
+    compare(context, ONE, atom.args[0], sharp=False)
 
 
 def bound(context: Context, atom: Op) -> None:
@@ -113,10 +117,11 @@ def bound(context: Context, atom: Op) -> None:
         other.args[0] for other in context.atoms[: context.atoms.index(atom)] if other.name == "log"
     ]
     for y in [ONE, *earlier]:
-        _compare(context, y, x, sharp=True)
+        compare(context, y, x, sharp=True)
 
 
-def _compare(context: Context, a: Expr, b: Expr, sharp: bool) -> None:
+def compare(context: Context, a: Expr, b: Expr, sharp: bool) -> None:
+    """Bound each of log(a) and log(b) by the other."""
     for x, y in ((a, b), (b, a)):
         log_x, log_y = call("log", x), call("log", y)
         positive, ordered = context.require(Rel("<", ZERO, x)), context.glance(Rel("<=", x, y))

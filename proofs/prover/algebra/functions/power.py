@@ -5,8 +5,8 @@ from __future__ import annotations
 from fractions import Fraction
 
 from proofs.certificate.proof import Fact
-from proofs.formula.ratio import INDEX, Ratio, constant_of
-from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, depends_on_index, lift
+from proofs.formula.ratio import INDEX, Poly, Ratio, constant_of
+from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, Term, depends_on_index, lift
 from proofs.prover.algebra.context import Context
 from proofs.prover.algebra.functions import root
 from proofs.prover.facts.known import lemma
@@ -26,6 +26,9 @@ def rewrite(context: Context, atom: Op) -> bool:
     )
     if negative and _split(context, atom, ZERO, e, context.ring.quotient(-exponent)):
         return True
+    if _is_of_a_power(context, atom, base) and (law := _law(context, atom)):
+        context.learn(law, solve_for=atom)
+        return True
     for other in context.atoms:
         if other.name == "^" and other != atom and context.ratio(other.args[0]) == base:
             b, f = other.args
@@ -38,13 +41,25 @@ def rewrite(context: Context, atom: Op) -> bool:
 
 def _without_whole_part(context: Context, atom: Op, exponent: Ratio) -> bool:
     """a^(1 + p) is a·a^p, which shows the factor that it shares with a."""
-    e, ring = atom.args[1], context.ring
+    (a, e), ring = atom.args, context.ring
     if context.is_integer(e) or depends_on_index(e) or not exponent.bottom.is_one():
         return False
     whole = constant_of(exponent.top.subs(dict.fromkeys(ring.variables(exponent.top), 0)))
+    if not whole and isinstance(a, Term):
+        whole = Fraction(1)
     rest = exponent.top - ring.constant(whole)
     plain = whole.denominator == 1 and whole > 0 and context.allows(rest)
     return plain and _split(context, atom, e, ring.formula(rest), lift(whole))
+
+
+def _is_of_a_power(context: Context, atom: Op, base: Ratio) -> bool:
+    """Whether it is a real power of a product in which another real power is a factor."""
+    ring = context.ring
+    factors = [ring.meanings[x] for x in ring.variables((base.top * base.bottom).term_content())]
+    return not context.is_integer(atom.args[1]) and any(
+        isinstance(factor, Op) and factor.name == "^" and not root.order(context, factor)
+        for factor in factors
+    )
 
 
 def _vanishes(context: Context, atom: Op) -> bool:
@@ -81,6 +96,8 @@ def summands(context: Context, new: Expr, old: Expr) -> tuple[Expr, Expr, Expr] 
 
     if value == -earlier:
         return ZERO, old, new
+    if value.constant is None and (value + earlier).constant == 1 and not moves(value):
+        return ONE, old, new
     rest = value - earlier
     multiple = None if earlier.top.is_zero() else (value / earlier).constant
     whole = rest.constant is not None and rest.constant.denominator == 1
@@ -145,6 +162,7 @@ def bound(context: Context, atom: Op) -> None:
         _compare_with_first_value(context, atom)
     elif not depends_on_index(e):
         _compare(context, ONE, a, e)
+        _compare_inverses(context, a, ONE, e)
         _pass_signs_on(context, atom)
     for other in context.atoms[: context.atoms.index(atom)]:
         if other.name == "^" and context.ratio(other.args[1]) == context.ratio(e):
@@ -195,50 +213,63 @@ def _compare(context: Context, a: Expr, b: Expr, e: Expr) -> None:
     context.use("pow_concave", Rel("<=", b**e, tangent), *positive, signs[2], Rel("<=", e, ONE))
     context.use("pow_convex", Rel("<=", tangent, b**e), *positive, Rel("<=", ONE, e))
     if not context.is_integer(e):
-        inverse = Rel("<=", b**e * (1 - e * (b - a) / a), a**e)
-        context.use("pow_reciprocal", inverse, *positive, signs[2])
+        _compare_inverses(context, a, b, e)
+
+
+def _compare_inverses(context: Context, a: Expr, b: Expr, e: Expr) -> None:
+    """b^(−e) lies above its tangent at a."""
+    premises = Rel("<", ZERO, a), Rel("<", ZERO, b), Rel("<=", ZERO, e)
+    context.use("pow_reciprocal", Rel("<=", b**e * (1 - e * (b - a) / a), a**e), *premises)
 
 
 def distribute(context: Context, base: Expr, e: Expr) -> None:
     """Learn base^e as the product of the powers of the base's factors, where e ≥ 0."""
-    atom = Op("^", (base, e))
-    if atom in context.domains or not (law := _law(context, base, e)):
+    atom, domain = Op("^", (base, e)), list[Fact]()
+    for part in atom.args:
+        context.translate(part, domain)
+    if atom in context.domains or not (law := _law(context, atom)):
         context.translate(atom, [])
         return
-    name, value, premises = law
-    facts = [context.require(premise) for premise in premises]
-    domain: list[Fact] = []
-    context.translate(base, domain)
-    context.translate(e, domain)
     context.domains[atom] = (*domain, *context.in_domain(atom))
-    context.learn(lemma(name, Rel("==", atom, value), *facts), solve_for=atom)
+    context.learn(law, solve_for=atom)
 
 
-def _law(context: Context, base: Expr, e: Expr) -> tuple[str, Expr, list[Rel]] | None:
-    """The lemma that takes base^e apart, the result, and the premises."""
-    match base:
-        case Op("^", (a, f)) if context.glance(Rel("<=", ZERO, a)):
-            g = context.ring.quotient(context.ratio(f * e))
-            signs = [Rel("<=", ZERO, part) for part in (a, f, e)]
-            if context.glance(signs[1]):
-                return "pow_power_nonneg", a**g, [*signs, Rel("==", g, f * e)]
-        case Op("*" | "neg"):
-            if len(factors := _factors(context, base)) > 1:
-                b, c = factors[0], Op("*", tuple(factors[1:])) if factors[2:] else factors[1]
-                signs = [Rel("<=", ZERO, part) for part in (b, c, e)]
-                for part in (b, c):
-                    distribute(context, part, e)
-                return "pow_product_nonneg", b**e * c**e, [*signs, Rel("==", base, b * c)]
-    return None
+def _law(context: Context, atom: Op) -> Fact | None:
+    """The law of exponents that takes the base apart, if its parts have plain signs."""
+    (base, e), ring = atom.args, context.ring
+    if isinstance(base, Op) and base.name == "^":
+        a, f = base.args
+        g = ring.quotient(context.ratio(f * e))
+        return _instance(context, "pow_power_nonneg", atom, a**g, (a, f, e), Rel("==", g, f * e))
+    value = context.translate(base, [])
+    if not value.bottom.is_one():
+        sign = 1 if context.allows(value.bottom) else -1
+        whole, b, c = ring.formula(sign * value.top), base, ring.formula(sign * value.bottom)
+    elif len(factors := _factors(context, value.top)) > 1:
+        whole, b, c = base, factors[0], Op("*", tuple(factors[1:])) if factors[2:] else factors[1]
+    else:
+        return None
+    split = Rel("==", whole, b * c)
+    law = _instance(context, "pow_product_nonneg", whole**e, b**e * c**e, (b, c, e), split)
+    for part in (whole, b, c) if law else ():
+        if part != base:
+            distribute(context, part, e)
+    return law
 
 
-def _factors(context: Context, base: Expr) -> list[Expr]:
-    """Non-negative factors of a polynomial. There are none if one of them has no plain sign."""
-    ring, found = context.ring, []
-    content, factors = ring.factor(context.translate(base, []).top)
+def _instance(
+    context: Context, name: str, left: Expr, right: Expr, signed: tuple[Expr, ...], equation: Rel
+) -> Fact | None:
+    premises = [*(Rel("<=", ZERO, part) for part in signed), equation]
+    facts = list(filter(None, map(context.glance, premises)))
+    return lemma(name, Rel("==", left, right), *facts) if len(facts) == len(premises) else None
+
+
+def _factors(context: Context, poly: Poly) -> list[Expr]:
+    """The factors of a polynomial, each with the sign that makes it seem non-negative."""
+    content, factors = context.ring.factor(poly)
+    found = [] if abs(content) == 1 else [lift(abs(content))]
     for factor, times in factors:
-        signed = ring.formula(factor if context.allows(factor) else -factor)
-        if not context.glance(Rel("<=", ZERO, signed)):
-            return []
+        signed = context.ring.formula(factor if context.allows(factor) else -factor)
         found.append(signed if times == 1 else signed**times)
-    return found if abs(content) == 1 else [lift(abs(content)), *found]
+    return found
