@@ -13,10 +13,11 @@ from typing import Any, Literal, get_args
 from proofs.certificate.encoding import Certificate, decode, decode_theorem, encode, encode_theorem
 from proofs.checker import Rejected, read_theorem
 from proofs.checker.syntax import read_formula, read_integer, read_list, require
+from proofs.checker.versions import version_needed
 from proofs.formula.tree import Expr, Num, Rel, depends_on_index, expand
 from proofs.study.conjecture import Conjecture
 
-FORMAT, VERSION = "rateproof-counterexample", 1
+FORMAT, VERSION = "rateproof-counterexample", 2
 
 Reach = Literal["terms", "horizon", "box"]
 """How the terms at the failing index are known: from the stretches, by a leap, or by bounds."""
@@ -142,8 +143,8 @@ class Counterexample:
         return self.account
 
     def to_json(self) -> dict[str, Any]:
-        """The file that `verify` replays."""
-        return {
+        """The file that `verify` replays, in the first version that can hold it."""
+        data = {
             "format": FORMAT,
             "version": VERSION,
             "refutes": encode_theorem(self.conjecture),
@@ -161,13 +162,16 @@ class Counterexample:
             "failure": {"index": str(self.index), "relation": self.failing, "reach": self.reach},
             "bits": self.bits,
         }
+        return data | {"version": version_needed(data)}
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> Counterexample:
         """Raises `Rejected` unless the data has the form of a counterexample."""
         require(data.get("format") == FORMAT, "this is not a rateproof counterexample")
         version = read_integer(data.get("version"))
-        require(version == VERSION, f"format version {version} is unknown; this reads {VERSION}")
+        known = 1 <= version <= VERSION
+        require(known, f"format version {version} is unknown; this reads 1 to {VERSION}")
+        require(version_needed(dict(data)) <= version, "this needs format version 2")
         _, _, theorem, head, first, stretches, tail, failure, bits = _fields(
             data, "format version refutes head first stretches tail failure bits"
         )

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import cast
 
 from proofs.formula.program import Program
 from proofs.formula.tree import (
@@ -97,7 +96,7 @@ def replaced(node: Node, rule: Callable[[Over | TermAt], Expr]) -> Node:
 
     if not aggregates(node):
         return node
-    return cast("Node", relation(node) if isinstance(node, Rel) else formula(node))
+    return relation(node) if isinstance(node, Rel) else formula(node)
 
 
 def newest(*nodes: Expr | Rel) -> Iterator[tuple[str, int]]:

@@ -103,7 +103,7 @@ class Past:
         return enclose(A + B, {A: total, B: enclose(A * B, {A: Range(fewest, most), B: each})})
 
     def _summands(self, over: Over, low: Fraction | float, high: Fraction | float) -> Range:
-        k = over.variable
+        k: Expr = over.variable
         lines = {(k, 1): self._above(over.high, 1), (k, -1): self._above(over.low, -1)}
         inside = replace(
             self, known={**self.known, k: Range(low, high)}, lines={**self.lines, **lines}

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from math import prod
 
 from proofs.budget import OutOfWork
 from proofs.certificate.counterexample import Choice, Zero
@@ -23,11 +24,15 @@ from proofs.formula.tree import (
 )
 
 MAX_FACTORS = 5000
+MAX_JOINED = 3
+"""How many choices may tie a relation together."""
 
 
-def tied(relation: Rel, choices: Iterable[Choice]) -> bool:
+def tied(relation: Rel, choices: Sequence[Choice]) -> bool:
     """Whether the relation holds by equality, wherever its sides and the choices are defined."""
-    return relation.op not in ("<", ">") and any(_equates(c, relation) for c in choices)
+    if relation.op in ("<", ">"):
+        return False
+    return any(_equates(c, relation) for c in choices) or _equate(tuple(choices), relation)
 
 
 def restates(relation: Rel, choice: Choice) -> bool:
@@ -51,6 +56,21 @@ def _equates(choice: Choice, relation: Rel) -> bool:
     # The coefficients are first left unexpanded, which is nearly always enough.
     ways = set(_coefficients(gap, leaf)), set[Expr]()
     return any(_vanishes(zero, closed) for closed in ways for zero in zeros)
+
+
+@lru_cache(maxsize=1024)
+def _equate(choices: tuple[Choice, ...], relation: Rel) -> bool:
+    """Whether the last few choices that it mentions do so together."""
+    gap, used = expand(relation.left - relation.right), 0
+    for choice in reversed(choices):
+        if used < MAX_JOINED and isinstance(choice.value, Expr) and choice.leaf in walk(gap):
+            value = expand(choice.value)
+            if prod(sum(1 for _ in walk(x)) for x in (gap, value)) > 100 * MAX_FACTORS:
+                break
+            gap, used = substitute(gap, {choice.leaf: value}), used + 1
+            if used > 1 and _vanishes(gap, ()):
+                return True
+    return False
 
 
 def _vanishes(formula: Expr, closed: Collection[Expr]) -> bool:

@@ -24,6 +24,8 @@ from proofs.certificate.counterexample import Choice, Counterexample, Stretch, Z
 from proofs.certificate.encoding import encode_theorem
 from proofs.checker import Rejected, check, read_theorem
 from proofs.checker.syntax import require
+from proofs.checker.versions import version_needed
+from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import (
     Expr,
@@ -40,6 +42,7 @@ from proofs.formula.tree import (
     whole_number,
 )
 from proofs.study.conjecture import Conjecture
+from proofs.study.indices import require_integers
 
 MIN_BITS, MAX_BITS = 64, 4096
 MAX_FIRST_TERMS = 1000
@@ -95,12 +98,18 @@ def _replay(
 def _shaped(conjecture: Conjecture, found: Counterexample) -> Conjecture:
     """The conjecture at the head's values of the parameters that say which terms it ties."""
     choices = [*found.head, *found.tail.choices, *(c for s in found.stretches for c in s.choices)]
-    if not aggregates(*formulas(conjecture), *parts(choices)):
+    start = conjecture.recurrence.start
+    early = any(x.fixed and x.offset < start for x in terms(*formulas(conjecture)))
+    # Only in a theorem of version 1 is such a term a number like any other.
+    exists = not early or version_needed(encode_theorem(conjecture)) == 1
+    require(exists, "the theorem names a term before the start")
+    if not (read := aggregates(*formulas(conjecture), *parts(choices))):
         return conjecture
     require(found.reach == "terms", "sums and computed indices need the terms themselves")
-    start = conjecture.recurrence.start
-    early = [x for x in terms(*formulas(conjecture)) if x.fixed and x.offset < start]
-    require(not early, "the theorem names a term before the start")
+    try:
+        require_integers(read, conjecture.integers, conjecture.index)
+    except InputError as reason:
+        raise Rejected(str(reason)) from None
     known = set(sequence_names(*formulas(conjecture)))
     require(set(sequence_names(*parts(choices))) <= known, "a choice names an unknown sequence")
     given = {choice.leaf: choice.value for choice in found.head}
@@ -273,11 +282,14 @@ def _tail(point: Valuation, found: Counterexample, transition: Transition, t: in
         except Rejected as reason:
             raise Rejected(f"the certificate of the tail: {reason}") from None
         try:
-            step = transition.induction_step(tail.choices, box, t, point)
+            steps = [
+                transition.induction_step(tail.choices, box, t, point, explicit=explicit)
+                for explicit in (False, True)
+            ]
         except Unsure:
             raise Rejected("a sum or a term is not shown to be defined in the tail") from None
         require(
-            proved == read_theorem(encode_theorem(step)),
+            any(proved == read_theorem(encode_theorem(step)) for step in steps),
             "the certificate of the tail proves something else",
         )
         return None

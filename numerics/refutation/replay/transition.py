@@ -7,7 +7,7 @@ meet the hypotheses and lead to a state in the same box.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import inf
@@ -45,6 +45,7 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.steps import moving_terms
 
 Box: TypeAlias = dict[Expr, Range]
 
@@ -122,19 +123,26 @@ class Transition:
         return state | {term: ranges[term] for term in self.recalled(choices)}
 
     def induction_step(
-        self, choices: Sequence[Choice], box: Box, first: int, point: Valuation
+        self,
+        choices: Sequence[Choice],
+        box: Box,
+        first: int,
+        point: Valuation,
+        *,
+        explicit: bool = False,
     ) -> Conjecture:
         """The same for the prover: a claim in which the terms and aggregates are parameters.
 
+        With `explicit`, a sequence that is a formula in t is written as that formula.
         Raises `Unsure` unless the aggregates are shown to be defined.
         """
         meaning: dict[Expr, Expr] = {}
         when: list[Rel] = []
         totals: dict[Expr, Expr] = {}
         recalled = self.recalled(choices)
-        if read := aggregates(*self.hypotheses, *parts(choices)):
+        if read := aggregates(*map(expand, self.hypotheses), *map(expand, parts(choices))):
             past = self._past(point, {x: _filled(values) for x, values in box.items()}, first)
-            for total, values in past.ranges(*map(expand, read)).items():
+            for total, values in past.ranges(*read).items():
                 totals[total] = self._unused(f"aggregate_{len(totals)}_")
                 when += _within(totals[total], values)
 
@@ -149,6 +157,8 @@ class Transition:
             else:
                 meaning[leaf] = self._symbol(leaf)
                 when += _within(meaning[leaf], values)
+        if explicit:
+            when += map(plain, self._explicit(choices, first, point))
         when += map(plain, self._facts)
         zeros = [choice for choice in choices if isinstance(choice.value, Zero)]
         goals: list[Rel] = []
@@ -171,6 +181,16 @@ class Transition:
         goals += [r for term in recalled for r in _within(term, box[term])]
         statement = tuple(dict.fromkeys(map(plain, goals)))
         return Conjecture("continuation", statement, tuple(when), recurrence=Recurrence(first))
+
+    def _explicit(self, choices: Sequence[Choice], first: int, point: Valuation) -> Iterator[Rel]:
+        """A state that follows a choice's formula in t at `first` does so at every later t."""
+        for choice in choices:
+            new, value = choice.leaf, choice.value
+            if not isinstance(new, Term) or isinstance(value, Zero):
+                continue
+            if not moving_terms(value) and not aggregates(value):
+                facts = [shift(Rel("==", new, value), -back) for back in range(1, new.offset + 1)]
+                yield from facts if all(point.truth(fact, first) for fact in facts) else ()
 
     def _symbol(self, leaf: Expr) -> Expr:
         """A parameter that stands for the leaf, and for nothing else."""

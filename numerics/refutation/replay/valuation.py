@@ -16,7 +16,7 @@ from numerics.arithmetic.evaluator import Evaluator, Routine
 from numerics.arithmetic.exact import EXACT, RATIONALS, Exact, NoValue
 from numerics.arithmetic.formula import Undefined
 from numerics.refutation.replay.aggregates import GuardedProgram, Presence
-from proofs.formula.program import Needs, usual_needs
+from proofs.formula.program import TESTS, Needs, usual_needs
 from proofs.formula.tree import (
     BoundVariable,
     Expr,
@@ -35,6 +35,7 @@ MAX_EXACT_BITS = 4000
 MAX_FACTORED_BITS = 64
 MAX_SUMMED = 10_000_000
 """The summands that are evaluated, times their size."""
+FIELD_OPERATIONS = ("+", "-", "neg", "*", "/", *TESTS.values())
 SHORT = 10**48
 EXTREME = arb(2) ** 3000
 
@@ -101,6 +102,9 @@ class Compiled:
         state = {x: r for x, r in program.leaves.items() if program[r].needs is Needs.STATE}
         self.inputs = tuple(state)
         self.aggregates = [x for x in state if isinstance(x, Over | TermAt)]
+        roots = (x for x in program.instructions if x.op not in ("leaf", *FIELD_OPERATIONS))
+        self.factors = any(x.needs for x in roots)
+        """Whether closed forms may have to factor a value that the formula is given."""
         exactly = EXACT if closed else RATIONALS
         self.routine = Routine(program, [self.output], list(state.values()), exactly)
 
@@ -254,7 +258,10 @@ class Valuation:
 
     def _modest(self, node: Expr | Rel, t: int) -> bool:
         """Whether closed forms are affordable: they factor the rationals under each root."""
-        inputs = self._inputs(self._evaluator(node, closed=False)[0], t)
+        compiled = self._evaluator(node, closed=False)[0]
+        if not compiled.factors:
+            return True
+        inputs = self._inputs(compiled, t)
         forms = (x.form for x in (*inputs, *self.parameters.values()))
         return all(not isinstance(x, fmpq) or x.height_bits() <= MAX_FACTORED_BITS for x in forms)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby, islice
 
 from numerics.arithmetic.balls import precision
@@ -11,12 +12,17 @@ from numerics.refutation.replay import Replayed
 from numerics.refutation.replay.valuation import Real, Valuation
 from numerics.refutation.search.scheme import MOMENT, Scheme, stages_at
 from numerics.refutation.search.unknowns import Anchor, Unknown
+from proofs.budget import OutOfWork
 from proofs.certificate.counterexample import Account, Choice, Counterexample, Zero
+from proofs.formula.ratio import Ring
 from proofs.formula.text import text
 from proofs.formula.tree import Num, Sym, Term
 
 LISTED = 12
 """Up to this many chosen terms of a sequence are listed one by one."""
+
+LONG = 24
+"""With sums, a bound whose formula has more characters than this is given in words."""
 
 Rules = tuple[Anchor, ...]
 
@@ -77,8 +83,14 @@ def _stage_choices(
         if not isinstance(term := unknown.leaf, Term) or _determined(unknown):
             continue
         rules = [stage[position] for stage in stages] or list(onwards[position : position + 1])
-        named = {rule: None if unknown.is_plain(rule) else rule.text(index) for rule in {*rules}}
-        labels = [named[rule] for rule in rules]
+        named = {rule: _label(scheme, rule) for rule in {*rules} if not unknown.is_plain(rule)}
+        labels = [named.get(rule) for rule in rules]
+        if scheme.summed:
+            labels = [
+                (label and (_extreme(unknown, rule, point, t) if len(label) > LONG else ""))
+                or label
+                for t, (rule, label) in enumerate(zip(rules, labels, strict=True), scheme.first)
+            ]
         values = [point.get(term, scheme.first + n) for n in range(len(stages))]
         if len(set(labels)) == 1 and (onwards or isinstance(rules[0].formula, Num)):
             yield from [(text(term, index), labels[0])] if labels[0] else []
@@ -90,6 +102,24 @@ def _stage_choices(
                 yield from [(f"{term.name}[{place}]", value.text())] if label else []
         else:
             yield from _stretches(term, labels, scheme.first, index)
+
+
+def _label(scheme: Scheme, rule: Anchor) -> str:
+    index = scheme.conjecture.index
+    labels = [rule.text(index)]
+    if scheme.summed and not rule.curved:
+        with suppress(OutOfWork):
+            labels.append(text(Ring().tidy(rule.formula), index))
+    return min(labels, key=len)
+
+
+def _extreme(unknown: Unknown, rule: Anchor, point: Valuation, t: int) -> str:
+    """Words for a rule that is one of the unknown's bounds."""
+    for bound in unknown.bounds:
+        slope = point.value(bound.slope, t) if bound.anchor is rule else None
+        if slope and not slope.ball.contains(0):
+            return f"the {'largest' if slope.ball > 0 else 'smallest'} value allowed"
+    return ""
 
 
 def _short(value: Real) -> bool:
@@ -111,7 +141,7 @@ def _continuation(scheme: Scheme, rules: Rules, first: int) -> str:
         return ""
     index = scheme.conjecture.index
     parts = [
-        f"{text(unknown.leaf, index)} = {rule.text(index)}"
+        f"{text(unknown.leaf, index)} = {_label(scheme, rule)}"
         for unknown, rule in zip(scheme.stage, rules, strict=True)
         if not unknown.is_plain(rule)
     ]

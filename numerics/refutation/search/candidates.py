@@ -43,7 +43,7 @@ class Breeder:
         self.numerals = [1.0, *sorted(float(x) for x in numerals if abs(x) < HUGE)]
         extents = leaves(*(index for _, index in scheme.demands))
         self.horizons = [i for i, u in enumerate(scheme.head) if u.integer and u.leaf in extents]
-        self.switch = len(self.slots) - len(TIMES) - len(scheme.stage) if scheme.summed else None
+        self.switch = len(self.slots) - len(TIMES) - len(scheme.stage) if scheme.switching else None
         """The first slot of the switched block."""
         self.length = 0
         """Of the runs that the next candidates are for."""
@@ -67,8 +67,34 @@ class Breeder:
                 kinds[slot] = np.where(plain, choice, kinds[slot])
                 xs[slot] = np.where(plain & (not unknown.pinned), 1, xs[slot])
         if self.switch is not None:
+            self._extremes(kinds, xs)
             self._time(kinds, xs, tame)
         return Population(kinds, xs)
+
+    def _extremes(self, kinds: Array, xs: Array) -> None:
+        """A bound on a sum is tightest with terms at their bounds and one regime of parameters."""
+        size, random = kinds.shape[1], self.random
+        extreme = random.random(size) < 0.4
+        for slot, unknown in enumerate(self.slots[: self.switch]):
+            if slot >= self.early:
+                kinds[slot] = np.where(extreme & (random.random(size) < 0.9), SAME, kinds[slot])
+                continue
+            in_stage = slot >= len(self.scheme.head)
+            ends = [ANCHOR + unknown.anchors.index(bound.anchor) for bound in unknown.bounds]
+            if in_stage:
+                corners = (i for i, anchor in enumerate(unknown.anchors) if not anchor.implicit)
+                ends += [ANCHOR + i for i in corners]
+            ends = [ANCHOR + i for i in unknown.plain] or ends
+            if ends and not unknown.pinned:
+                bounded = extreme & (random.random(size) < (0.9 if in_stage else 0.5))
+                kinds[slot] = np.where(bounded, random.choice(ends, size), kinds[slot])
+                xs[slot] = np.where(bounded, 1, xs[slot])
+                if in_stage:
+                    continue
+                whole = random.integers(2, 12, size)
+                scale = whole if unknown.integer else random.choice([1, 1, 1000, 0.001], size)
+                kinds[slot] = np.where(extreme & ~bounded, INSIDE, kinds[slot])
+                xs[slot] = np.where(extreme & ~bounded, scale, xs[slot])
 
     def _time(self, kinds: Array, xs: Array, tame: Array) -> None:
         """Draw horizons that the run reaches, and a spike or a switch, often at the horizon."""
@@ -88,6 +114,10 @@ class Breeder:
             picks = self._picks(unknown, True, tame)
             kinds[slot] = np.where(own & (not unknown.pinned), picks[0], SAME)
             xs[slot] = np.where(kinds[slot] == SAME, 1, picks[1])
+            usual = slot - (self.switch or 0) + len(self.scheme.head)
+            reversal = own & (kinds[usual] == VALUE) & (random.random(size) < 0.4)
+            kinds[slot] = np.where(reversal, VALUE, kinds[slot])
+            xs[slot] = np.where(reversal, -xs[usual], xs[slot])
 
     def offspring(self, parents: Population, size: int) -> Population:
         """The parents, and copies with a few picks jogged or drawn anew."""

@@ -69,6 +69,16 @@ def _search(
         scheme = lay_out(conjecture, shape)
         if found := scheme and Rounds(scheme, allowance, seed, shrink=shrink).run():
             return found
+        if scheme and not scheme.switching and allowance.effort.switches:
+            # Sums may be written as sequences of their own, which a free sequence feeds.
+            free = any(not unknown.plain for unknown in scheme.stage)
+            scheme = lay_out(conjecture, shape, switching=True) if free else None
+            brief = replace(
+                allowance,
+                effort=replace(allowance.effort, rounds=allowance.effort.switches, probes=0, far=0),
+            )
+            if found := scheme and Rounds(scheme, brief, seed, shrink=shrink).run():
+                return found
     return None
 
 

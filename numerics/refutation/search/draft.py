@@ -15,6 +15,7 @@ from typing import TypeAlias
 from flint import ctx
 
 from numerics.arithmetic.balls import ball
+from numerics.refutation.replay.ties import tied
 from numerics.refutation.replay.transition import jumps
 from numerics.refutation.replay.valuation import Real, Valuation
 from numerics.refutation.search.picks import (
@@ -75,6 +76,8 @@ class Draft:
     stages: list[tuple[Taken, ...]] = field(default_factory=list)
     doubtful: bool = False
     """Whether some comparison was undecided, so that more precision might get further."""
+    _current: dict[Expr, Taken] = field(default_factory=dict)
+    """The choices so far in the head, or in this stage."""
 
     @property
     def t(self) -> int:
@@ -97,8 +100,9 @@ class Draft:
 
     def advance(self, plan: Plan) -> bool:
         """Take the next stage as planned."""
+        self._current.clear()
         early = len(self.stages) if len(self.stages) < EARLY else None
-        if self.scheme.summed:
+        if self.scheme.switching:
             begin, length = (pick.x for pick in plan[-len(TIMES) :])
             early = SWITCHED if begin <= len(self.stages) < begin + length else early
         chosen = []
@@ -112,6 +116,7 @@ class Draft:
 
     def follow(self, rules: Sequence[Anchor]) -> bool:
         """Take the next stage by these rules exactly."""
+        self._current.clear()
         chosen = []
         for unknown, rule in zip(self.scheme.stage, rules, strict=True):
             choice = self._at(unknown, rule, Fraction(1), *self._range(unknown))
@@ -185,14 +190,24 @@ class Draft:
 
     def _accept(self, unknown: Unknown, choice: Taken) -> bool:
         self.point.set(unknown.leaf, self.t, choice.value)
+        self._current[unknown.leaf] = choice
         for relation in unknown.relations:
-            if relation.op in ("<", ">") or not unknown.makes_tight(choice.rule, relation):
+            if relation.op in ("<", ">") or not self._tight(unknown, choice, relation):
                 if not self.meets(relation):
                     return False
             elif not all(self.point.defines(x, self.t) for x in (relation.left, relation.right)):
                 self.doubtful = True
                 return False
         return True
+
+    def _tight(self, unknown: Unknown, choice: Taken, relation: Rel) -> bool:
+        if unknown.makes_tight(choice.rule, relation):
+            return True
+        # A summand at its bound, or a system of equations, ties what no single choice does.
+        joint = self.scheme.summed or (unknown.pinned and relation.op == "==")
+        if not joint or self.point.truth(relation, self.t, ties=False) is not None:
+            return False
+        return tied(relation, [taken.choice(leaf) for leaf, taken in self._current.items()])
 
     def _range(self, unknown: Unknown) -> tuple[_End | None, _End | None]:
         """The tightest linear bounds. Both are the same object when an equation decides."""

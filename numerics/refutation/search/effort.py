@@ -37,6 +37,8 @@ class Effort:
     """How many goals the prover is asked in all."""
     shapes: int
     """How many values are tried for parameters that stand in the indices of hypotheses."""
+    switches: tuple[Round, ...] = ()
+    """The rounds in which a claim without sums is tried with spikes and switches."""
 
 
 _QUICK = (
@@ -68,6 +70,7 @@ EFFORTS: Mapping[str, Effort] = {
         far_bits=240,
         proofs=60,
         shapes=8,
+        switches=(Round(2400, 16), Round(2400, 70), *[Round(400, 100, "near")] * 2),
     ),
 }
 

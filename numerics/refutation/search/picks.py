@@ -25,7 +25,7 @@ ANCHOR = 3
 EARLY = 3
 """The first stages have picks of their own, so that a step can leave slack just once."""
 SWITCHED = EARLY
-"""A claim with sums has one more block of picks, for a spike or a switch at any stage."""
+"""A switching scheme has one more block of picks, for a spike or a switch at any stage."""
 TIMES = tuple(Unknown(Sym(name), True, (), (), (), (), False) for name in ("from", "for"))
 """At which stage that block begins, and how many it lasts."""
 
@@ -44,7 +44,7 @@ Plan = tuple[Pick, ...]
 
 def slots(scheme: Scheme) -> tuple[Unknown, ...]:
     """The head, the stage in general, each of the early stages, and the switch if there is one."""
-    switch = scheme.stage + TIMES if scheme.summed else ()
+    switch = scheme.stage + TIMES if scheme.switching else ()
     return scheme.head + scheme.stage * (1 + EARLY) + switch
 
 

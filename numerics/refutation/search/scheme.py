@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from numerics.refutation.replay.aggregates import aggregates, newest, slack
 from numerics.refutation.replay.shape import formulas, shaped
@@ -38,7 +39,8 @@ from proofs.study.steps import latest, moving_terms
 MOMENT = Sym("the index")
 """Stands for t in a claim that mentions no X[t]: there t is chosen like a parameter."""
 
-MAX_UNROLLED = 60
+MAX_UNROLLED, MAX_UNROLLED_BACK = 60, 300
+"""Up to the first many terms are solved for forwards, and up to the second from the last back."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,8 @@ class Scheme:
     statement: tuple[Rel, ...]
     moving: bool
     """Whether the claim mentions some X[t], or a sum that varies with t."""
+    switching: bool
+    """Whether a plan may change its picks at any stage."""
 
     @cached_property
     def summed(self) -> bool:
@@ -103,13 +107,15 @@ def stages_at(scheme: Scheme, point: Valuation, t: int) -> int:
     return needed
 
 
-def lay_out(conjecture: Conjecture, shape: Mapping[str, int]) -> Scheme | None:
+def lay_out(
+    conjecture: Conjecture, shape: Mapping[str, int], *, switching: bool = False
+) -> Scheme | None:
     """The scheme, unless a hypothesis names a term too late to unroll the recurrence up to it.
 
     `shape` gives the values of the shaping parameters.
     """
     recurrence, summed = shaped(conjecture.recurrence, shape), aggregates(*formulas(conjecture))
-    start = recurrence.start
+    start, switching = recurrence.start, switching or bool(summed)
     rules = (*recurrence.step, *recurrence.always)
     claim = (*conjecture.when, *conjecture.statement)
     leads = dict.fromkeys(sequence_names(*conjecture.recurrence.relations, *claim), 0)
@@ -117,7 +123,7 @@ def lay_out(conjecture: Conjecture, shape: Mapping[str, int]) -> Scheme | None:
         leads[name] = max(leads[name], offset)
     named = [term for term in terms(*recurrence.initial, *rules) if term.fixed]
     first = max([start, *(term.offset - leads[term.name] + 1 for term in named)])
-    if first - start > MAX_UNROLLED:
+    if first - start > MAX_UNROLLED_BACK:
         return None
 
     head = [*conjecture.assume, *(at(relation, start) for relation in recurrence.initial)]
@@ -146,8 +152,12 @@ def lay_out(conjecture: Conjecture, shape: Mapping[str, int]) -> Scheme | None:
     marks = [mark for mark in marks if not free_variables(mark)]
     chosen, unread = set(first_terms), [r for r in head if sequence_names(*aggregates(r))]
     head_marks = [instance(x, t, start) for t in (start, start + 1) for x in dict.fromkeys(marks)]
+    layers = [first_terms]
+    if first - start > MAX_UNROLLED:
+        numbered = sorted(terms(*first_terms), key=lambda term: -term.offset)
+        layers = [list(layer) for _, layer in groupby(numbered, key=lambda term: term.offset)]
     head_order, head_checks = arrange(
-        [[Sym(name) for name in conjecture.parameters], moment, first_terms],
+        [[Sym(name) for name in conjecture.parameters], moment, *layers],
         [r for r in head + early if r not in unread],
         [mark for mark in head_marks if set(terms(mark)) <= chosen and not aggregates(mark)],
         integers=[MOMENT, *map(Sym, conjecture.integers)],
@@ -161,7 +171,7 @@ def lay_out(conjecture: Conjecture, shape: Mapping[str, int]) -> Scheme | None:
             if moving_terms(mark) and not aggregates(mark) and slack(mark, leads) >= 0
         ],
         steps=[completed(rule, leads, first) for rule in recurrence.step],
-        corners=bool(summed),
+        corners=switching,
     )
     return Scheme(
         conjecture,
@@ -175,4 +185,5 @@ def lay_out(conjecture: Conjecture, shape: Mapping[str, int]) -> Scheme | None:
         tuple(relation for relation in when if relation not in early),
         statement,
         moving,
+        switching,
     )

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice, product, zip_longest
+from itertools import chain, islice, product, zip_longest
 from math import ceil, floor, inf
 
 from flint import arb, ctx
@@ -18,6 +18,7 @@ from numerics.refutation.replay.transition import Box, crossing, jumps
 from numerics.refutation.replay.valuation import Real
 from numerics.refutation.search.draft import Draft
 from numerics.refutation.search.effort import Allowance
+from numerics.refutation.search.patterns import pattern
 from numerics.refutation.search.scheme import Scheme
 from numerics.refutation.search.unknowns import Anchor, Unknown
 from proofs.certificate.counterexample import Choice, Extent, Tail, Zero
@@ -41,6 +42,8 @@ class Sequel:
     draft: Draft
     choices: tuple[Choice, ...]
     box: Box
+    explicit: bool = False
+    """Whether the choices are formulas in t that the state already follows."""
 
     def tail(self, certificate: Certificate | None = None) -> Tail:
         def extent(x: Range) -> Extent:
@@ -74,10 +77,14 @@ def continuation(
         if len(survivors) > 2 * PROVED_POLICIES:
             break
     guesses = (_guesses(*survivor, explicit=bool(only)) for survivor in survivors[:PROVED_POLICIES])
-    for sequel in (sequel for row in zip_longest(*guesses) for sequel in row if sequel):
+    patterns = [] if only else [_patterned(ahead) for ahead, _ in survivors[:PROVED_POLICIES]]
+    rows = chain([patterns], zip_longest(*guesses))
+    for sequel in (sequel for row in rows for sequel in row if sequel):
         ahead, transition = sequel.draft, draft.scheme.transition
         try:
-            goal = transition.induction_step(sequel.choices, sequel.box, ahead.t, ahead.point)
+            goal = transition.induction_step(
+                sequel.choices, sequel.box, ahead.t, ahead.point, explicit=sequel.explicit
+            )
         except Unsure:
             continue
         if certificate := allowance.certify(goal):
@@ -114,6 +121,22 @@ def _guesses(draft: Draft, rules: Rules, *, explicit: bool) -> Iterator[Sequel]:
     ]
     for box, choices in product(_shapes(state), product(*ways)):
         yield Sequel(draft, choices, constants | box)
+
+
+def _patterned(draft: Draft) -> Sequel | None:
+    """Every sequence as a formula in t, if all of the lead-in suggests one."""
+    count, choices = sum(LEAD_INS), []
+    for position, unknown in enumerate(draft.scheme.stage):
+        values = [stage[position].value.rational for stage in draft.stages[-count:]]
+        exact = [value for value in values if value is not None]
+        if len(exact) < count or (formula := pattern(exact, draft.t - count)) is None:
+            return None
+        choices.append(Choice(unknown.leaf, formula))
+    if all(isinstance(choice.value, Num) for choice in choices):
+        return None
+    constants, state = _surroundings(draft, tuple(taken.rule for taken in draft.stages[-1]))
+    box = constants | dict.fromkeys(state, Range(-inf, inf))
+    return Sequel(draft, tuple(choices), box, explicit=True)
 
 
 def _ways(draft: Draft, rules: Rules, unknown: Unknown, rule: Anchor) -> list[Choice]:

@@ -197,8 +197,8 @@ def _run_stages(
     """For each stage, who has met all hypotheses up to and including it."""
     table = AllStages(program, history.table(scheme.first, stages))
     choosers: list[tuple[Term, _Chooser]] = []
-    switched = _choosers(scheme, population, SWITCHED, switch=True) if scheme.summed else []
-    begin, duration = population.xs[-len(TIMES) :] if switched else (0, 0)
+    switched = _choosers(scheme, population, SWITCHED, switch=True) if scheme.switching else []
+    begin, duration = population.xs[-len(TIMES) :] if switched else np.zeros((2, 1))
     for n in range(stages):
         tick()
         if n <= EARLY:

@@ -101,6 +101,8 @@ def arrange(
     choice leaves room for the later ones. Zeros of the `landmarks` become anchors too, and with
     `corners` so do the values at which two bounds on a later unknown meet.
     """
+    if corners:
+        relations = [half for relation in relations for half in _two_sided(relation)]
     pending = [(relation, leaves(relation)) for relation in relations]
     implied: list[tuple[Rel, set[Expr]]] = []
     marks = [(mark, leaves(mark)) for mark in dict.fromkeys(filter(_small, landmarks))]
@@ -222,10 +224,19 @@ def _unknown(
 
 
 def _corners(unknown: Unknown) -> Iterator[Expr]:
-    signed = [(b.anchor, b.slope.value > 0) for b in unknown.bounds if isinstance(b.slope, Num)]
-    for (one, side), (other, same) in combinations(signed, 2):
-        if side == same:
-            yield one.formula - other.formula
+    """Where a lower and an upper bound meet is a bound itself, if their sides are known."""
+    for one, other in combinations(unknown.bounds, 2):
+        slopes = [bound.slope.value for bound in (one, other) if isinstance(bound.slope, Num)]
+        if not unknown.pinned and (len(slopes) < 2 or slopes[0] * slopes[1] > 0):
+            yield one.anchor.formula - other.anchor.formula
+
+
+def _two_sided(relation: Rel) -> list[Rel]:
+    """|x| ≤ c as two relations that may be linear."""
+    match relation.ascending():
+        case Rel("<" | "<=" as op, Op("abs", (inner,)), limit):
+            return [Rel(op, inner, limit), Rel(op, -limit, inner)]
+    return [relation]
 
 
 def _implied(unknown: Unknown, relations: Sequence[Rel]) -> list[Rel]:
