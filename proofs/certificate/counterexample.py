@@ -10,9 +10,17 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, get_args
 
-from proofs.certificate.encoding import Certificate, decode, decode_theorem, encode, encode_theorem
+from proofs.certificate.encoding import (
+    Certificate,
+    decode,
+    decode_relation,
+    decode_theorem,
+    encode,
+    encode_relations,
+    encode_theorem,
+)
 from proofs.checker import Rejected, read_theorem
-from proofs.checker.syntax import read_formula, read_integer, read_list, require
+from proofs.checker.syntax import read_formula, read_integer, read_list, read_relations, require
 from proofs.checker.versions import version_needed
 from proofs.formula.tree import Expr, Num, Rel, depends_on_index, expand
 from proofs.study.conjecture import Conjecture
@@ -64,6 +72,8 @@ class Tail:
     box: Mapping[Expr, Extent]
     certificate: Certificate | None = field(default=None, repr=False)
     """The proof of that, where interval arithmetic does not show it."""
+    invariant: tuple[Rel, ...] = ()
+    """What else the certificate shows to stay true."""
 
 
 @dataclass(frozen=True)
@@ -144,7 +154,7 @@ class Counterexample:
 
     def to_json(self) -> dict[str, Any]:
         """The file that `verify` replays, in the first version that can hold it."""
-        data = {
+        data: dict[str, Any] = {
             "format": FORMAT,
             "version": VERSION,
             "refutes": encode_theorem(self.conjecture),
@@ -162,6 +172,9 @@ class Counterexample:
             "failure": {"index": str(self.index), "relation": self.failing, "reach": self.reach},
             "bits": self.bits,
         }
+        if self.tail.invariant:
+            data["tail"]["invariant"] = encode_relations(self.tail.invariant)
+            return data
         return data | {"version": version_needed(data)}
 
     @staticmethod
@@ -184,7 +197,7 @@ class Counterexample:
             _choices(head),
             read_integer(first),
             tuple(map(_stretch, read_list(stretches))),
-            _tail(tail),
+            _tail(tail, version),
             int(_number(index)),
             read_integer(failing),
             reach,
@@ -245,8 +258,11 @@ def _stretch(data: object) -> Stretch:
     return Stretch(read_integer(length), _choices(choices))
 
 
-def _tail(data: object) -> Tail:
-    choices, extents, certificate = _fields(data, "choices box certificate")
+def _tail(data: object, version: int) -> Tail:
+    more = " invariant" * (version > 1 and isinstance(data, dict) and "invariant" in data)
+    choices, extents, certificate, *rest = _fields(data, "choices box certificate" + more)
+    invariant = read_list(rest[0]) if rest else []
+    read_relations(invariant)
     box = {}
     for extent in read_list(extents):
         leaf, *ends, nonzero = _fields(extent, "of low high nonzero")
@@ -254,4 +270,4 @@ def _tail(data: object) -> Tail:
         low, high = (None if end is None else _number(end) for end in ends)
         box[_formula(leaf)] = Extent(low, high, nonzero)
     require(len(box) == len(extents), "the box names something twice")
-    return Tail(_choices(choices), box, certificate)
+    return Tail(_choices(choices), box, certificate, tuple(map(decode_relation, invariant)))

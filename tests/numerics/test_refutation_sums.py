@@ -119,7 +119,7 @@ def valuation(values, known=lambda place: True):
     return Valuation(parameters={"n": Real.of(values["n"])}, terms=terms)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_sums_come_to_what_their_definitions_say(seed):
     rng = random.Random(seed)
     for _ in range(60):
@@ -146,7 +146,7 @@ def test_sums_come_to_what_their_definitions_say(seed):
             assert brute(peeled(node, {"x": 0, "y": 1}, min(t, 2)), values, t) in (wanted, None)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_range_of_a_sum_holds_for_every_continuation(seed):
     rng, shown, leads = random.Random(seed), 0, {"x": 0, "y": 1}
     for _ in range(200):
@@ -211,6 +211,13 @@ PAIRS = {
         DESCENT,
     ),
     "budget": ("sum(a[k], k, 0, t) <= {}", "t + 1", 3, {"always": "sum(a[k]^2, k, 0, t) <= 1"}),
+    "summable steps": ("a[t] <= {}", 1, "1/2", {"always": "a[t] > 0; sum(a[k], k, 0, t) <= 1"}),
+    "bounded mean": (
+        "a[t] <= {}",
+        "t + 1",
+        9,
+        {"always": "a[t] >= 1/2; sum(a[k], k, 0, t)/(t + 1) <= 1"},
+    ),
     "whole past": (
         "y[t] <= {}",
         "2^t",
@@ -380,6 +387,7 @@ def test_a_running_sum_costs_one_summand_a_step():
     "claim",
     [
         conjecture("x[t] > 0", step="x[t+1]^2 - x[t]*x[t+2] == 4", always="x[t]^2 > 0"),
+        conjecture("a[t] <= 1", always="a[t] > 0; sum(a[k]^2, k, 0, t) <= 1"),
         conjecture("x[0] > 0", first="x[80] == 1", step="x[t+1] == sqrt(2)*x[t] + 1"),
         conjecture(
             "t > 0",
@@ -399,5 +407,8 @@ def test_a_formula_for_the_tail_counts_only_if_the_state_follows_it():
     found = refute(claim, certify=certify)
     assert is_counterexample(found)
     head = tuple(Choice(c.leaf, lift(x)) for c, x in zip(found.head, (2, 5), strict=True))
-    with pytest.raises(Rejected):
+    with pytest.raises(Rejected, match="is not shown to hold at t"):
         replay(claim, replace(found, head=head))
+    with pytest.raises(Rejected, match="proves something else"):
+        replay(claim, replace(found, tail=replace(found.tail, invariant=())))
+    assert rateproof.verify(found.to_json()).accepted

@@ -103,7 +103,7 @@ def _shaped(conjecture: Conjecture, found: Counterexample) -> Conjecture:
     # Only in a theorem of version 1 is such a term a number like any other.
     exists = not early or version_needed(encode_theorem(conjecture)) == 1
     require(exists, "the theorem names a term before the start")
-    if not (read := aggregates(*formulas(conjecture), *parts(choices))):
+    if not (read := aggregates(*formulas(conjecture), *parts(choices), *found.tail.invariant)):
         return conjecture
     require(found.reach == "terms", "sums and computed indices need the terms themselves")
     try:
@@ -111,7 +111,7 @@ def _shaped(conjecture: Conjecture, found: Counterexample) -> Conjecture:
     except InputError as reason:
         raise Rejected(str(reason)) from None
     known = set(sequence_names(*formulas(conjecture)))
-    require(set(sequence_names(*parts(choices))) <= known, "a choice names an unknown sequence")
+    require(set(sequence_names(*read)) <= known, "a choice names an unknown sequence")
     given = {choice.leaf: choice.value for choice in found.head}
     values = {}
     for name in shaping_parameters(conjecture):
@@ -119,10 +119,10 @@ def _shaped(conjecture: Conjecture, found: Counterexample) -> Conjecture:
         if not isinstance(value, Expr) or (whole := whole_number(value)) is None:
             raise Rejected(f"{name} must be given as a whole number")
         values[name] = whole
+    result = replace(conjecture, recurrence=shaped(conjecture.recurrence, values))
     # Writing an index out may remove a parameter, which the head must still choose.
-    named = tuple(Rel("<=", Sym(name), Sym(name)) for name in conjecture.parameters)
-    recurrence = shaped(conjecture.recurrence, values)
-    return replace(conjecture, assume=(*conjecture.assume, *named), recurrence=recurrence)
+    lost = (Sym(name) for name in conjecture.parameters if name not in result.parameters)
+    return replace(result, assume=(*result.assume, *(Rel("<=", x, x) for x in lost)))
 
 
 def _transition(conjecture: Conjecture, names: Sequence[str], found: Counterexample) -> Transition:
@@ -144,6 +144,8 @@ def _transition(conjecture: Conjecture, names: Sequence[str], found: Counterexam
     near &= all(offset <= leads[name] for name, offset in newest(*rules))
     require(near, "a hypothesis looks past the terms that are chosen")
 
+    back = min((offset for _, offset in newest(*rules)), default=0)
+    require(-back <= MAX_FIRST_TERMS, f"a hypothesis looks back at most {MAX_FIRST_TERMS:,} steps")
     count = found.first - start + max(leads.values(), default=0)
     require(count <= MAX_FIRST_TERMS, f"a sequence has at most {MAX_FIRST_TERMS:,} first terms")
     constants = dict.fromkeys(choice.leaf for choice in found.head).keys()
@@ -276,20 +278,21 @@ def _tail(point: Valuation, found: Counterexample, transition: Transition, t: in
             box.setdefault(leaf, values)
         inside = leaf in box and box[leaf].covers(values)
         require(inside, f"{text(leaf)} is not shown to be in the box at t = {t}")
+    require(tail.certificate is not None or not tail.invariant, "an invariant needs a certificate")
+    for relation in tail.invariant:
+        require(leaves(relation) <= {*now, T}, f"{text(relation)} is not about the state")
+        require(point.truth(relation, t), f"{text(relation)} is not shown to hold at t = {t}")
     if tail.certificate is not None:
         try:
             proved = check(tail.certificate)
         except Rejected as reason:
             raise Rejected(f"the certificate of the tail: {reason}") from None
         try:
-            steps = [
-                transition.induction_step(tail.choices, box, t, point, explicit=explicit)
-                for explicit in (False, True)
-            ]
+            step = transition.induction_step(tail.choices, box, t, point, tail.invariant)
         except Unsure:
             raise Rejected("a sum or a term is not shown to be defined in the tail") from None
         require(
-            any(proved == read_theorem(encode_theorem(step)) for step in steps),
+            proved == read_theorem(encode_theorem(step)),
             "the certificate of the tail proves something else",
         )
         return None

@@ -7,7 +7,7 @@ meet the hypotheses and lead to a state in the same box.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import inf
@@ -45,7 +45,6 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.study.conjecture import Conjecture, Recurrence
-from proofs.study.steps import moving_terms
 
 Box: TypeAlias = dict[Expr, Range]
 
@@ -128,19 +127,20 @@ class Transition:
         box: Box,
         first: int,
         point: Valuation,
-        *,
-        explicit: bool = False,
+        invariant: Sequence[Rel],
     ) -> Conjecture:
         """The same for the prover: a claim in which the terms and aggregates are parameters.
 
-        With `explicit`, a sequence that is a formula in t is written as that formula.
+        The invariant is assumed at t, and is to be shown at t + 1.
         Raises `Unsure` unless the aggregates are shown to be defined.
         """
         meaning: dict[Expr, Expr] = {}
         when: list[Rel] = []
         totals: dict[Expr, Expr] = {}
         recalled = self.recalled(choices)
-        if read := aggregates(*map(expand, self.hypotheses), *map(expand, parts(choices))):
+        kept = [peeled(shift(relation, 1), self.leads, first) for relation in invariant]
+        relations = map(expand, (*self.hypotheses, *invariant, *kept))
+        if read := aggregates(*relations, *map(expand, parts(choices))):
             past = self._past(point, {x: _filled(values) for x, values in box.items()}, first)
             for total, values in past.ranges(*read).items():
                 totals[total] = self._unused(f"aggregate_{len(totals)}_")
@@ -157,11 +157,9 @@ class Transition:
             else:
                 meaning[leaf] = self._symbol(leaf)
                 when += _within(meaning[leaf], values)
-        if explicit:
-            when += map(plain, self._explicit(choices, first, point))
-        when += map(plain, self._facts)
+        when += map(plain, (*self._facts, *invariant))
         zeros = [choice for choice in choices if isinstance(choice.value, Zero)]
-        goals: list[Rel] = []
+        goals = list(kept)
         for relation in self.hypotheses:
             ties = tied(relation, zeros)
             goals += map(_defined, (relation.left, relation.right)) if ties else [relation]
@@ -181,16 +179,6 @@ class Transition:
         goals += [r for term in recalled for r in _within(term, box[term])]
         statement = tuple(dict.fromkeys(map(plain, goals)))
         return Conjecture("continuation", statement, tuple(when), recurrence=Recurrence(first))
-
-    def _explicit(self, choices: Sequence[Choice], first: int, point: Valuation) -> Iterator[Rel]:
-        """A state that follows a choice's formula in t at `first` does so at every later t."""
-        for choice in choices:
-            new, value = choice.leaf, choice.value
-            if not isinstance(new, Term) or isinstance(value, Zero):
-                continue
-            if not moving_terms(value) and not aggregates(value):
-                facts = [shift(Rel("==", new, value), -back) for back in range(1, new.offset + 1)]
-                yield from facts if all(point.truth(fact, first) for fact in facts) else ()
 
     def _symbol(self, leaf: Expr) -> Expr:
         """A parameter that stands for the leaf, and for nothing else."""

@@ -16,7 +16,7 @@ from numerics.refutation.search.scheme import lay_out
 from proofs.budget import Budget
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.witness import NoWitness, Witness
-from proofs.formula.tree import ZERO, Rel, Sym, depends_on_index, leaves
+from proofs.formula.tree import ZERO, Num, Rel, Sym, depends_on_index, leaves, walk
 from proofs.study.conjecture import Conjecture, Recurrence
 
 SHAPES = (1, 2, 3, 5, 0, 10, 4, 6, 7, 8, 9, 20, 50, -1)
@@ -87,8 +87,10 @@ def _shapes(conjecture: Conjecture) -> Iterator[dict[str, int]]:
     names = shaping_parameters(conjecture)
     own = [r for r in (*conjecture.assume, *conjecture.when) if leaves(r) <= {*map(Sym, names)}]
     own = [r for r in own if not aggregates(r)]
-    for places in sorted(islice(product(range(len(SHAPES)), repeat=len(names)), 5000), key=sum):
-        shape = {name: SHAPES[place] for name, place in zip(names, places, strict=True)}
+    written = (int(node.value) for node in walk(*own) if isinstance(node, Num))
+    values = [*dict.fromkeys([*SHAPES, *(n + more for n in written for more in (0, 1))])]
+    for places in sorted(islice(product(range(len(values)), repeat=len(names)), 5000), key=sum):
+        shape = {name: values[place] for name, place in zip(names, places, strict=True)}
         point = Valuation(parameters={name: Real.of(value) for name, value in shape.items()})
         if not names or all(point.truth(relation, 0) for relation in own):
             yield shape

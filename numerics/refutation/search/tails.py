@@ -6,13 +6,15 @@ This guesses rules and a box. What makes them an induction is in `replay.transit
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain, islice, product, zip_longest
+from itertools import chain, islice, product, starmap, zip_longest
 from math import ceil, floor, inf
+from typing import cast
 
 from flint import arb, ctx
 
+from numerics.refutation.replay.aggregates import aggregates, replaced, slack
 from numerics.refutation.replay.ranges import End, Range, Unsure
 from numerics.refutation.replay.transition import Box, crossing, jumps
 from numerics.refutation.replay.valuation import Real
@@ -23,7 +25,21 @@ from numerics.refutation.search.scheme import Scheme
 from numerics.refutation.search.unknowns import Anchor, Unknown
 from proofs.certificate.counterexample import Choice, Extent, Tail, Zero
 from proofs.certificate.encoding import Certificate
-from proofs.formula.tree import ONE, ZERO, Num, Term, shift
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    Num,
+    Over,
+    Rel,
+    T,
+    Term,
+    TermAt,
+    offset_by,
+    shift,
+    split_offset,
+)
+from proofs.study.steps import moving_terms
 
 Rules = tuple[Anchor, ...]
 
@@ -42,8 +58,7 @@ class Sequel:
     draft: Draft
     choices: tuple[Choice, ...]
     box: Box
-    explicit: bool = False
-    """Whether the choices are formulas in t that the state already follows."""
+    invariant: tuple[Rel, ...] = ()
 
     def tail(self, certificate: Certificate | None = None) -> Tail:
         def extent(x: Range) -> Extent:
@@ -56,7 +71,7 @@ class Sequel:
             for leaf, x in self.box.items()
             if leaf not in transition.constants or x.low != x.high
         }
-        return Tail(self.choices, sides, certificate)
+        return Tail(self.choices, sides, certificate, self.invariant)
 
 
 def continuation(
@@ -83,7 +98,7 @@ def continuation(
         ahead, transition = sequel.draft, draft.scheme.transition
         try:
             goal = transition.induction_step(
-                sequel.choices, sequel.box, ahead.t, ahead.point, explicit=sequel.explicit
+                sequel.choices, sequel.box, ahead.t, ahead.point, sequel.invariant
             )
         except Unsure:
             continue
@@ -119,24 +134,48 @@ def _guesses(draft: Draft, rules: Rules, *, explicit: bool) -> Iterator[Sequel]:
         [Choice(unknown.leaf, rule.formula)] if explicit else _ways(draft, rules, unknown, rule)
         for unknown, rule in zip(draft.scheme.stage, rules, strict=True)
     ]
-    for box, choices in product(_shapes(state), product(*ways)):
-        yield Sequel(draft, choices, constants | box)
+    invariants = dict.fromkeys([_carried(draft), ()])
+    for box, choices, invariant in product(_shapes(state), product(*ways), invariants):
+        yield Sequel(draft, choices, constants | box, invariant)
 
 
 def _patterned(draft: Draft) -> Sequel | None:
     """Every sequence as a formula in t, if all of the lead-in suggests one."""
-    count, choices = sum(LEAD_INS), []
+    count = sum(LEAD_INS)
+    formulas: dict[Term, Expr] = {}
     for position, unknown in enumerate(draft.scheme.stage):
         values = [stage[position].value.rational for stage in draft.stages[-count:]]
         exact = [value for value in values if value is not None]
         if len(exact) < count or (formula := pattern(exact, draft.t - count)) is None:
             return None
-        choices.append(Choice(unknown.leaf, formula))
-    if all(isinstance(choice.value, Num) for choice in choices):
+        formulas[cast("Term", unknown.leaf)] = formula
+    if all(isinstance(formula, Num) for formula in formulas.values()):
         return None
     constants, state = _surroundings(draft, tuple(taken.rule for taken in draft.stages[-1]))
     box = constants | dict.fromkeys(state, Range(-inf, inf))
-    return Sequel(draft, tuple(choices), box, explicit=True)
+    invariant = tuple(
+        shift(Rel("==", term, formula), -back)
+        for term, formula in formulas.items()
+        for back in range(1, term.offset + 1)
+    )
+    choices = tuple(starmap(Choice, formulas.items()))
+    return Sequel(draft, choices, box, invariant) if all(map(draft.meets, invariant)) else None
+
+
+def _carried(draft: Draft) -> tuple[Rel, ...]:
+    """What the hypotheses with sums said one stage ago, strictly where that is true now."""
+
+    def tidy(x: Over | TermAt) -> Expr:
+        if isinstance(x, Over) and (high := split_offset(x.high))[0] == T:
+            return replace(x, high=offset_by(T, high[1]))
+        return x
+
+    scheme, found = draft.scheme, []
+    for rule in filter(aggregates, (*scheme.recurrence.step, *scheme.recurrence.always)):
+        before = replaced(shift(rule, slack(rule, scheme.leads) - 1), tidy).ascending()
+        if all(term.offset >= 0 for term in moving_terms(before)):
+            found += islice(filter(draft.meets, (replace(before, op="<"), before)), 1)
+    return tuple(found)
 
 
 def _ways(draft: Draft, rules: Rules, unknown: Unknown, rule: Anchor) -> list[Choice]:
@@ -212,6 +251,9 @@ def _options(unknown: Unknown, last: Anchor | None) -> list[Anchor]:
         for (low, low_is_upper), (high, is_upper) in product(signed, repeat=2)
         if is_upper and not low_is_upper
     ]
+    # Half of what a bound on a sum leaves can be taken for ever.
+    roots = (anchor for anchor in unknown.anchors if anchor.curved and not anchor.implicit)
+    options += [anchor.times(Fraction(1, 2)) for anchor in roots if aggregates(anchor.formula)]
     options += [Anchor(ONE), *(Anchor(end.formula + (-1 if upper else 1)) for end, upper in signed)]
     return list({(option.formula, option.implicit): option for option in options}.values())
 
