@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import TypeAlias
 
 from proofs.errors import InputError
+from proofs.formula.integers import fractional_part
 from proofs.formula.text import text
 from proofs.formula.tree import (
     ZERO,
@@ -14,7 +15,6 @@ from proofs.formula.tree import (
     Expr,
     If,
     Index,
-    Named,
     Op,
     Over,
     Rel,
@@ -46,7 +46,7 @@ def require_integers(nodes: Iterable[Expr | Rel], integers: Set[str], index: str
         else:
             continue
         for place in places:
-            if (part := _fractional_part(place, integers)) is None:
+            if (part := fractional_part(place, integers)) is None:
                 continue
             shown = text(part, index)
             fix = f"round it, as in floor({shown}) or ceil({shown})"
@@ -55,24 +55,6 @@ def require_integers(nodes: Iterable[Expr | Rel], integers: Set[str], index: str
                 if len(shown) == 1 and shown.islower():
                     fix += f'. If {shown} is the index, put index = "{shown}" at the top'
             raise InputError(f"{role} must be an integer, and {shown} need not be one; {fix}")
-
-
-def _fractional_part(expr: Expr, integers: Set[str]) -> Expr | None:
-    """The part that keeps a formula from being an integer by its form."""
-    match expr:
-        case Index() | BoundVariable() | Op("floor" | "ceil", _):
-            return None
-        case Sym(name) if name in integers:
-            return None
-        case Op("+" | "*" | "neg" | "min" | "max" | "abs", parts):
-            pass
-        case If(_, then, otherwise):
-            parts = (then, otherwise)
-        case Named(_, body):
-            parts = (body,)
-        case _:
-            return expr if whole_number(expr) is None else None
-    return next(filter(None, (_fractional_part(part, integers) for part in parts)), None)
 
 
 def floors_of(assume: Iterable[Rel], start: int | None = None) -> dict[Expr, int]:

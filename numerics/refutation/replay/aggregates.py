@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, cast
 
 from proofs.formula.program import Program
 from proofs.formula.tree import (
@@ -96,7 +97,8 @@ def replaced(node: Node, rule: Callable[[Over | TermAt], Expr]) -> Node:
 
     if not aggregates(node):
         return node
-    return relation(node) if isinstance(node, Rel) else formula(node)
+    result: Any = relation(node) if isinstance(node, Rel) else formula(node)
+    return cast("Node", result)
 
 
 def newest(*nodes: Expr | Rel) -> Iterator[tuple[str, int]]:

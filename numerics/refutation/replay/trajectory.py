@@ -25,15 +25,17 @@ from proofs.certificate.encoding import encode_theorem
 from proofs.checker import Rejected, check, read_theorem
 from proofs.checker.syntax import require
 from proofs.checker.versions import version_needed
-from proofs.errors import InputError
+from proofs.formula.integers import fractional_part
 from proofs.formula.text import text
 from proofs.formula.tree import (
     Expr,
     Num,
+    Over,
     Rel,
     Sym,
     T,
     Term,
+    TermAt,
     at,
     leaves,
     sequence_names,
@@ -42,7 +44,6 @@ from proofs.formula.tree import (
     whole_number,
 )
 from proofs.study.conjecture import Conjecture
-from proofs.study.indices import require_integers
 
 MIN_BITS, MAX_BITS = 64, 4096
 MAX_FIRST_TERMS = 1000
@@ -106,10 +107,12 @@ def _shaped(conjecture: Conjecture, found: Counterexample) -> Conjecture:
     if not (read := aggregates(*formulas(conjecture), *parts(choices), *found.tail.invariant)):
         return conjecture
     require(found.reach == "terms", "sums and computed indices need the terms themselves")
-    try:
-        require_integers(read, conjecture.integers, conjecture.index)
-    except InputError as reason:
-        raise Rejected(str(reason)) from None
+    for x in walk(*read):
+        for index in (
+            (x.low, x.high) if isinstance(x, Over) else (x.index,) if isinstance(x, TermAt) else ()
+        ):
+            if fractional_part(index, conjecture.integers):
+                raise Rejected(f"{text(index)} must be an integer by its form")
     known = set(sequence_names(*formulas(conjecture)))
     require(set(sequence_names(*read)) <= known, "a choice names an unknown sequence")
     given = {choice.leaf: choice.value for choice in found.head}

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import groupby
+from itertools import chain, groupby
 from math import ceil, floor
 from typing import TypeAlias
 
@@ -186,7 +186,18 @@ class Draft:
                 wish = end.choice
             if end and end.strict and wish.rule is end.choice.rule:
                 wish = _inside(end, other, side)
-        return next((c for c in _options(unknown, wish) if self._accept(unknown, c)), None)
+        # Where two bounds meet, the rational one spares later steps a ball that straddles it.
+        ends = (end.choice for end in (low, high) if end and self.scheme.summed)
+        met = [
+            end
+            for end in ends
+            if end.value.rational is not None
+            and wish.value.rational is None
+            and end.value.ball.overlaps(wish.value.ball)
+        ]
+        return next(
+            (c for c in chain(met, _options(unknown, wish)) if self._accept(unknown, c)), None
+        )
 
     def _accept(self, unknown: Unknown, choice: Taken) -> bool:
         self.point.set(unknown.leaf, self.t, choice.value)

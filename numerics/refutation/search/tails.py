@@ -170,7 +170,8 @@ def _carried(draft: Draft) -> tuple[Rel, ...]:
             return replace(x, high=offset_by(T, high[1]))
         return x
 
-    scheme, found = draft.scheme, []
+    scheme = draft.scheme
+    found: list[Rel] = []
     for rule in filter(aggregates, (*scheme.recurrence.step, *scheme.recurrence.always)):
         before = replaced(shift(rule, slack(rule, scheme.leads) - 1), tidy).ascending()
         if all(term.offset >= 0 for term in moving_terms(before)):
