@@ -16,6 +16,7 @@ from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import ZERO, Rel, Term
 from proofs.prover import Certified, Open, ProofSearch, certify
+from proofs.prover.induction.reversal import begun_later
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
 
@@ -103,16 +104,18 @@ def decide(
     prover: Prover = ProofSearch,
     offered: Sequence[Hint] = (),
     proved: Sequence[Certificate] = (),
+    discover: Callable[[float], Sequence[Certificate]] | None = None,
     seconds: float = 30,
 ) -> Verdict:
-    """Prover and refuter take turns, with ever more effort. `proved` holds earlier claims.
+    """Prover and refuter take turns, with ever more effort.
+
+    `proved` holds earlier claims. As a last resort, `discover` is given some seconds to prove more.
 
     Raises `InputError` if the hypotheses contradict each other.
     """
     budget = Budget.of(seconds)
     search = prover(conjecture, hints, offered=offered, proved=proved)
     refute = partial(refuter.refute, conjecture, certify=certify)
-    find_witness = partial(refuter.find_witness, conjecture, certify=certify)
 
     def share(part: float) -> float:
         return part * budget.seconds
@@ -120,6 +123,7 @@ def decide(
     attempt = search.run(share(0.3), rounds=0)
     if isinstance(attempt, Open) and (found := refute(seconds=share(0.3), effort="quick")):
         return verdict_on(conjecture, counterexample=found)
+    find_witness = partial(refuter.find_witness, begun_later(conjecture, certify), certify=certify)
     witness = find_witness(seconds=min(share(0.1), FIRST_LOOK_SECONDS))
     if not witness:
         refuse_contradiction(conjecture, share(0.5))
@@ -129,7 +133,13 @@ def decide(
     if isinstance(attempt, Open):
         if found := refute(seconds=share(0.4), effort="thorough"):
             return verdict_on(conjecture, counterexample=found)
-        attempt = search.run(share(1))
+        attempt = search.run(share(0.5 if discover else 1))
+    if isinstance(attempt, Open) and discover:
+        if bounds := discover(share(0.5)):
+            with_bounds = prover(conjecture, hints, offered=offered, proved=[*proved, *bounds])
+            attempt = with_bounds.run(share(0.5), rounds=1)
+        if isinstance(attempt, Open):
+            attempt = search.run(share(1))
     return verdict_on(conjecture, attempt=attempt, witness=witness)
 
 

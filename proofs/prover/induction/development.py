@@ -80,7 +80,8 @@ class Development:
             found = self._looking_ahead(hints, target, lowest, 0)
             if point := found.failure:
                 # Later steps may rule the point out, as d[t+1] ≥ 0 limits what d[t] can lose.
-                farthest = self._looking_ahead(hints, target, lowest, MOST_AHEAD)
+                is_claim = hints[-1].statement == self.conjecture.statement
+                farthest = self._looking_ahead(hints, target, lowest, MOST_AHEAD if is_claim else 1)
                 if farthest is not found and not farthest.admits(point):
                     near = self._looking_ahead(hints, target, lowest, 1)
                     found = farthest if near.failure else near

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -83,6 +83,8 @@ class Hypothesis:
     """How many of the guards are such bounds."""
 
     def masked(self, start: int, lowest: int | None) -> Hypothesis:
+        if self.is_plain:
+            return self
         relation, *guards = (masked(r, start, lowest) for r in (self.relation, *self.guards))
         return replace(self, relation=relation, guards=tuple(guards))
 
@@ -106,6 +108,11 @@ class Hypothesis:
     @cached_property
     def terms(self) -> tuple[Term, ...]:
         return terms(self.relation, *self.guards)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it has no sum and no computed index."""
+        return not computed(self.relation, *self.guards)
 
     def side_of(self, term: Term) -> Literal["above", "below", "both"] | None:
         """From where it bounds a term that stands alone on one side."""
@@ -146,44 +153,43 @@ def gather(
     """
     own, sources = lemmas[-1], Sources(conjecture, lemmas, target, lowest)
     goals, chosen = instance(own.statement, target), sources.standing(own.when) + sources.initial()
-    pinned = [
-        x
-        for x in pinned_terms(own.statement, own.when)
-        if lowest is not None and x.offset > lowest + UNPINNED
-    ]
-    named = (*terms(*goals, *(hypothesis.relation for hypothesis in chosen)), *pinned)
+    pinned = pinned_terms(own.statement, own.when) if lowest is not None else ()
+    pinned = tuple(x for x in pinned if x.offset > conjecture.recurrence.start + UNPINNED)
+    named = (*terms(*goals), *(x for hypothesis in chosen for x in hypothesis.terms), *pinned)
     needed, pool = set(named), sources.around(named)
-
-    def take(found: list[Hypothesis]) -> None:
-        """These, and all of the pool that they lead to."""
-        while True:
-            chosen.extend(found)
-            needed.update(term for h in found for term in h.terms)
-            pool[:] = [h for h in pool if not any(h is taken for taken in found)]
-            if not (
-                found := [h for h in pool if not h.subjects or needed.intersection(h.subjects)]
-            ):
-                return
+    chosen += _led_to(needed, pool)
+    if ahead:
+        taken = set(chosen)
+        chosen += _restricting([h for h in sources.around(named, ahead) if h not in taken], needed)
+    if not (pinned or computed(*goals)) and all(h.is_plain for h in chosen):
+        return chosen
 
     def mentioned() -> list[Indexed]:
         return indexed(*goals, *(r for h in chosen for r in (h.relation, *h.guards)))
 
-    take([])
-    if ahead:
-        chosen += _restricting([h for h in sources.around(named, ahead) if h not in chosen], needed)
-    if pinned or not all(isinstance(node, Term) for node in mentioned()):
-        # A step at a computed index brings in new terms, so it is taken only once.
-        for steps in (True, False):
-            known = {(h.relation, h.guards) for h in chosen}
-            found = {(h.relation, h.guards): h for h in sources.elsewhere(mentioned(), steps)}
-            take(
-                [h for key, h in found.items() if key not in known and (key[0], ()) not in known][
-                    :MOST_INSTANCES
-                ]
-            )
-        for equation, premises in coincidences(mentioned(), bool(pinned)):
-            chosen.append(Hypothesis(equation, ByCongruence(()), premises))
-    return chosen
+    # A step at a computed index brings in new terms, so it is taken only once.
+    for steps in (True, False):
+        found = _unseen(sources.elsewhere(mentioned(), steps), chosen)[:MOST_INSTANCES]
+        needed.update(term for hypothesis in found for term in hypothesis.terms)
+        chosen += found + _led_to(needed, pool)
+    equal = coincidences(mentioned(), bool(pinned))
+    return chosen + [Hypothesis(claim, ByCongruence(()), premises) for claim, premises in equal]
+
+
+def _led_to(needed: set[Term], pool: list[Hypothesis]) -> list[Hypothesis]:
+    """Take out of the pool all that tells about needed terms, whose own terms are then needed."""
+    taken: list[Hypothesis] = []
+    while found := [h for h in pool if not h.subjects or needed.intersection(h.subjects)]:
+        pool[:] = [h for h in pool if h.subjects and not needed.intersection(h.subjects)]
+        needed.update(term for hypothesis in found for term in hypothesis.terms)
+        taken += found
+    return taken
+
+
+def _unseen(candidates: Iterable[Hypothesis], chosen: list[Hypothesis]) -> list[Hypothesis]:
+    seen = {(h.relation, h.guards) for h in chosen}
+    distinct = {(h.relation, h.guards): h for h in candidates if (h.relation, ()) not in seen}
+    return [hypothesis for said, hypothesis in distinct.items() if said not in seen]
 
 
 def _restricting(later: list[Hypothesis], needed: set[Term]) -> list[Hypothesis]:
@@ -213,13 +219,13 @@ class Sources:
 
     def standing(self, when: Sequence[Rel]) -> list[Hypothesis]:
         """The assumptions, the range of t, and the lemma's conditions."""
-        found = [*_given(self.conjecture.assume, "assume", None)]
+        found = [h for _, h in _given(self.conjecture.assume, "assume", None)]
         if self.lowest is not None:
             found.append(Hypothesis(Rel("<=", lift(self.lowest), T), ByIndexRange()))
         return found + [Hypothesis(guard, ByCondition()) for guard in instance(when, self.target)]
 
     def initial(self) -> list[Hypothesis]:
-        return list(_given(self.conjecture.recurrence.initial, "initial", None))
+        return [h for _, h in _given(self.conjecture.recurrence.initial, "initial", None)]
 
     def around(self, named: Sequence[Term], ahead: int = 0) -> list[Hypothesis]:
         """Their instances at the indices that lead up to these terms, or `ahead` beyond them."""
@@ -291,29 +297,49 @@ class Sources:
         return runs
 
     def hypotheses(self, place: Position, room: int) -> Iterator[Hypothesis]:
-        recurrence = self.conjecture.recurrence
+        """Those at this place that look no more than `room` beyond it."""
         for source in AT_EVERY_INDEX:
-            relations = getattr(recurrence, source)
-            for relation, given in zip(relations, _given(relations, source, place), strict=True):
-                if reach([relation]) <= room:
-                    yield given
+            given = _given(getattr(self.conjecture.recurrence, source), source, place)
+            yield from (hypothesis for needs, hypothesis in given if needs <= room)
 
     def recalled(self, place: Position, room: int) -> Iterator[Hypothesis]:
         alike = place.fixed == self.target.fixed
         is_earlier = alike and place.offset < self.target.offset
         for number, lemma in enumerate(self.lemmas if is_earlier else self.lemmas[:-1]):
-            relations = (*lemma.statement, *lemma.when)
-            if reach(relations) <= room and (alike or depends_on_index(*relations)):
-                for part, relation in enumerate(instance(lemma.statement, place)):
-                    rule = ByRecall(number, part, place)
-                    yield Hypothesis(relation, rule, instance(lemma.when, place))
+            needs, moves = _extent(lemma)
+            if needs <= room and (alike or moves):
+                yield from _recalled(number, lemma, place)
 
 
+# The many guesses for one claim share most of their hypotheses.
+@lru_cache(maxsize=4096)
 def _given(
-    relations: Sequence[Rel], source: HypothesisKind, place: Position | None
-) -> Iterator[Hypothesis]:
-    for number, relation in enumerate(instance(relations, place or Position(0))):
-        yield Hypothesis(relation, ByHypothesis(source, number, place))
+    relations: tuple[Rel, ...], source: HypothesisKind, place: Position | None
+) -> list[tuple[int, Hypothesis]]:
+    """Each with how far beyond t it looks."""
+    return [
+        (
+            reach([relation]),
+            Hypothesis(
+                _instance(relation, place or Position(0)), ByHypothesis(source, number, place)
+            ),
+        )
+        for number, relation in enumerate(relations)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _extent(lemma: Hint) -> tuple[int, bool]:
+    relations = (*lemma.statement, *lemma.when)
+    return reach(relations), depends_on_index(*relations)
+
+
+@lru_cache(maxsize=4096)
+def _recalled(number: int, lemma: Hint, place: Position) -> list[Hypothesis]:
+    return [
+        Hypothesis(relation, ByRecall(number, part, place), instance(lemma.when, place))
+        for part, relation in enumerate(instance(lemma.statement, place))
+    ]
 
 
 def variable_order(hypotheses: Sequence[Hypothesis], goals: Sequence[Rel]) -> list[Expr]:

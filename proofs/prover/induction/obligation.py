@@ -11,6 +11,7 @@ from typing import Literal
 
 from proofs.budget import Budget, OutOfWork
 from proofs.certificate.proof import ABSURD, ByAssumption, ByRecall, Fact
+from proofs.formula.constants import negative
 from proofs.formula.ratio import constant_of
 from proofs.formula.tree import (
     ZERO,
@@ -185,6 +186,8 @@ class Obligation:
             raise self._domain_failure(obstacle) from None
         self._bridge_later_terms(context)
         context.saturate()
+        if all(goal.op == "==" for goal in self.goals):
+            self._solve_equations(context)
         integers.tighten(context)
         shown = [self._show(context, goal, skipped) for goal in self.goals]
         return [
@@ -208,6 +211,30 @@ class Obligation:
                     both = Known.number(ring, -down) * lower + Known.number(ring, up) * upper
                     context.add(both)
 
+    def _solve_equations(self, context: Context) -> None:
+        """Split on the sign of a coefficient for want of which an equation was not solved."""
+        ring = context.ring
+        rests = [context.reduce(context.cleared(goal, [])[0])[0] for goal in self.goals]
+        latest = {x for rest in rests for x in ring.variables(rest)[:1]}
+        for poly in (known.poly for known in context.knowns if known.sign == "=="):
+            x = ring.variables(poly)[0]
+            if x in latest and (
+                case := self._sign_case(ring.formula(ring.coefficients(poly, x)[-1]))
+            ):
+                raise case
+
+    def _sign_case(self, value: Expr) -> OpenCase | None:
+        """For a value that seems never to be zero: first by its sign, and then to exclude zero."""
+        above, below = (self.cloud.share(Rel("<", ZERO, side)) for side in (value, -value))
+        if above + below <= 0.9999:
+            return None
+        if above and below:
+            return OpenCase(Rel("<=", ZERO, value))
+        for weak in (case.claim for case in self.cases if case.claim.op == "<="):
+            if weak.left == ZERO and weak.right in (value, negative(value)):
+                return OpenCase(Rel("<=", weak.right, ZERO))
+        return None
+
     def _show(self, context: Context, goal: Rel, skipped: list[UnmetCondition]) -> Fact:
         try:
             for allowance in range(MOST_ALLOWANCE):
@@ -220,10 +247,8 @@ class Obligation:
 
     def _domain_failure(self, obstacle: UnmetCondition) -> Exception:
         condition = obstacle.condition
-        if obstacle.is_denominator and 0 < self.cloud.share(condition) < 1:
-            negative = Rel("<", condition.right, ZERO)
-            if self.cloud.share(condition) + self.cloud.share(negative) > 0.9999:
-                return OpenCase(Rel("<=", ZERO, condition.right))
+        if obstacle.is_denominator and (case := self._sign_case(condition.right)):
+            return case
         why: Obstacle = "denominator" if obstacle.is_denominator else "domain"
         return Stuck(condition, self.cloud.failure(condition), why)
 

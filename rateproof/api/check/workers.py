@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from queue import SimpleQueue
 from threading import Lock
 from typing import Self, TypeVar
@@ -20,6 +21,7 @@ from proofs.claims.conjectures import find_claim, pose
 from proofs.claims.hints import antecedents, earlier_claims, hints_of
 from proofs.decision import decide, verdict_on
 from proofs.errors import InputError, argument
+from proofs.formula.tree import sequence_names
 from proofs.prover import Open
 from proofs.prover.relevance import relevant
 from proofs.study.conjecture import Conjecture
@@ -32,7 +34,7 @@ MOST_WORKERS = 8
 # The search stops early by itself, which leaves time to say what is open and to look at a grid.
 SEARCH_SHARE = 0.85
 RELEVANCE_SHARE = 0.2
-MOST_EVIDENCE_SECONDS = 10
+MOST_EVIDENCE_SECONDS, LEAST_DISCOVERY_SECONDS = 10, 2
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,25 @@ class ClaimJob:
 
 
 def _decide(job: ClaimJob) -> Verdict:
-    seconds = SEARCH_SHARE * job.seconds
+    # Where the user has shown the way, all the time goes into following it.
+    has_steps = job.conjecture.recurrence.step and sequence_names(*job.conjecture.statement)
     return decide(
         job.conjecture,
         job.hints,
         refuter=refutation,
         offered=job.offered,
         proved=job.proved,
-        seconds=seconds,
+        discover=partial(_discover, job) if has_steps and not job.hints else None,
+        seconds=SEARCH_SHARE * job.seconds,
     )
+
+
+def _discover(job: ClaimJob, seconds: float) -> list[Certificate]:
+    if seconds < LEAST_DISCOVERY_SECONDS:
+        return []
+    from proofs.discovery.stepping_stones import stepping_stones  # SymPy
+
+    return stepping_stones(job.study, job.claim, refutation, seconds)
 
 
 def _relevant(job: ClaimJob) -> list[str]:

@@ -27,6 +27,7 @@ from proofs.formula.tree import (
     at,
     call,
     depends_on_index,
+    leaves,
     lift,
     sequence_names,
     shift,
@@ -156,7 +157,7 @@ def _growth(steps: StateMap, formula: Expr) -> Expr | None:
 
 
 def _rational_functions(steps: StateMap) -> Iterator[Hint]:
-    """A quotient of polynomials in t, for a step that is linear or a quotient of linear ones."""
+    """A quotient of polynomials in t, perhaps times powers and factorials."""
     ring, (x, *_) = steps.ring, steps.state
     if not steps.is_exact or any(y.name != x.name for y in steps.state):
         return
@@ -164,7 +165,9 @@ def _rational_functions(steps: StateMap) -> Iterator[Hint]:
         return
     update = ring.ratio(steps.following[steps.state[-1]])
     places = [ring.variable(y) for y in steps.state]
-    if any(degree(poly, y) > 1 for poly in (update.top, update.bottom) for y in places):
+    # Terms that hold parameters would grow too fast under a step of higher degree.
+    most = 1 if leaves(*steps.first.values(), *steps.following.values()) - {T, *steps.state} else 2
+    if any(degree(poly, y) > most for poly in (update.top, update.bottom) for y in places):
         return
     states = list(islice(steps.orbit(), 2 * MOST_DEGREE + 4))
     powers = [folded(T**k) for k in range(MOST_DEGREE + 1)]
