@@ -16,7 +16,7 @@ from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import ZERO, Rel, Term
 from proofs.prover import Certified, Open, ProofSearch, certify
-from proofs.prover.induction.reversal import begun_later
+from proofs.prover.induction.stand_ins import begun_later, with_formulas
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
 
@@ -123,11 +123,7 @@ def decide(
     attempt = search.run(share(0.3), rounds=0)
     if isinstance(attempt, Open) and (found := refute(seconds=share(0.3), effort="quick")):
         return verdict_on(conjecture, counterexample=found)
-    find_witness = partial(refuter.find_witness, begun_later(conjecture, certify), certify=certify)
-    witness = find_witness(seconds=min(share(0.1), FIRST_LOOK_SECONDS))
-    if not witness:
-        refuse_contradiction(conjecture, share(0.5))
-        witness = find_witness(seconds=share(0.4))
+    witness = _witness(conjecture, refuter, budget)
     if isinstance(attempt, Open):
         attempt = search.run(share(0.8 if hints else 0.5), rounds=1)
     if isinstance(attempt, Open):
@@ -141,6 +137,23 @@ def decide(
         if isinstance(attempt, Open):
             attempt = search.run(share(1))
     return verdict_on(conjecture, attempt=attempt, witness=witness)
+
+
+def _witness(conjecture: Conjecture, refuter: Refuter, budget: Budget) -> Witness | NoWitness:
+    """A brief look, then one for a contradiction, and then a longer one."""
+
+    def holds(goal: Conjecture) -> Certificate | None:
+        return certify(goal, min(budget.seconds / 10, FIRST_LOOK_SECONDS))
+
+    find = partial(refuter.find_witness, certify=certify)
+    later = begun_later(conjecture, holds)
+    if witness := find(later, seconds=min(0.1 * budget.seconds, FIRST_LOOK_SECONDS)):
+        return witness
+    refuse_contradiction(conjecture, 0.5 * budget.seconds)
+    solved = with_formulas(conjecture, holds)
+    if solved is not conjecture and (witness := find(solved, seconds=0.1 * budget.seconds)):
+        return witness
+    return find(later, seconds=0.4 * budget.seconds)
 
 
 def refuse_contradiction(conjecture: Conjecture, seconds: float) -> None:

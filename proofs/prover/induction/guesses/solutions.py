@@ -35,7 +35,10 @@ from proofs.formula.tree import (
     terms,
     walk,
 )
+from proofs.prover.facts.cloud import Cloud
+from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.prover.induction.guesses.sequences import standing_conditions
+from proofs.prover.induction.hypotheses import normal
 from proofs.prover.induction.matrices import characteristic, null_vectors, total
 from proofs.prover.induction.state_map import StateMap
 from proofs.study.conjecture import Conjecture
@@ -111,13 +114,21 @@ def _eigenvalues(steps: StateMap) -> Counter[Expr] | None:
                 roots[steps.tidy(-b / a)] += times
             case [c, b, a]:
                 discriminant = steps.tidy(b * b - 4 * a * c)
-                if (ring.ratio(discriminant).constant or 0) < 0:
+                if not _seems_positive(steps.conjecture, discriminant):
                     return None
                 for root in (call("sqrt", discriminant), -call("sqrt", discriminant)):
                     roots[steps.tidy((root - b) / (2 * a))] += times
             case _:
                 return None
     return roots
+
+
+def _seems_positive(conjecture: Conjecture, value: Expr) -> bool:
+    conditions = [*map(normal, (*conjecture.assume, *standing_conditions(conjecture)))]
+    conditions = [relation for relation in conditions if not sequence_names(relation)]
+    order, integers = [*leaves_of(*conditions, value), T], frozenset(map(Sym, conjecture.integers))
+    cloud = Cloud.drawn(order, tuple(map(Constraint, conditions)), integers)
+    return cloud.share(Rel("<", ZERO, value)) == 1
 
 
 def _forcing(steps: StateMap) -> Counter[Expr] | None:
@@ -209,7 +220,9 @@ def _first_integrals(steps: StateMap) -> Iterator[Hint]:
         for vector in null_vectors(_by_monomial(steps, changes))[:2]:
             integral = _combination([steps.tidy(ring.quotient(c)) for c in vector], basis)
             first = steps.tidy(substitute(integral, steps.first))
-            yield Hint((Rel("==", integral, folded(first * factor ** (T - steps.start))),))
+            value = folded(first * factor ** (T - steps.start))
+            # An equation would remove a square, where an inequality lets it be completed.
+            yield from (Hint((Rel(op, integral, value),)) for op in ("<=", ">=", "=="))
 
 
 def _by_monomial(steps: StateMap, columns: list[Ratio]) -> list[list[Ratio]]:
