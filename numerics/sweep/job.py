@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from math import ceil, inf, log2
 
-from numerics.arithmetic.values import Assumptions
+from numerics.arithmetic.formula import Formula, Undefined
+from numerics.arithmetic.values import Assumptions, values_text
 from numerics.orbit.iteration import Iteration
 from numerics.sweep.grid import Grid
 from numerics.sweep.judge import REACH
 from proofs.errors import InputError, argument
-from proofs.formula.tree import Rel, terms
+from proofs.formula.text import text
+from proofs.formula.tree import ZERO, Expr, Rel, terms
 
 DEFAULT_DIGITS, SHOWN_DIGITS, MAX_DIGITS = 50, 15, 2000
 MAX_POINTS = 10**6
@@ -41,6 +45,32 @@ class Job:
     """Whether the iteration follows one step rule, although the claim is about any."""
     least: str | None = field(default=None, repr=False)
     """The sequence that no other rule makes smaller, if only it ties the claim to the rule."""
+    horizon: Expr | None = field(default=None, repr=False)
+    """The one index at which each point is compared. `when` says so too."""
+    partial: bool = field(default=False, repr=False)
+    """Whether the step of a running sum may exclude sequences for which the claim is undefined."""
+    written: tuple[Rel, ...] = field(default=(), repr=False)
+    """The statement with its sums."""
+
+    def up_to(self, horizon: int) -> Job:
+        """The job for the points that have this horizon."""
+        if self.iteration.chosen or self.engine == "far":
+            return replace(self, times=(horizon,), engine="far")
+        return replace(self, times=range(self.iteration.start, horizon + 1))
+
+    def horizons(self, points: Mapping[int, Mapping[str, Fraction]]) -> dict[int, list[int]]:
+        """The places of the points, by their horizon."""
+        formula, found = Formula(self.horizon or ZERO), defaultdict(list)
+        for place, values in points.items():
+            try:
+                horizon = formula.exact(values)
+            except Undefined:
+                horizon = None
+            if horizon is None:
+                shown = text(self.horizon or ZERO)
+                raise InputError(f"the index {shown} has no value at {values_text(values)}")
+            found[int(horizon)].append(place)
+        return found
 
     @property
     def shown_digits(self) -> int:

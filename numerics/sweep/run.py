@@ -64,9 +64,24 @@ def run_task(task: Task, advance: Callable[[int], None] = lambda _: None) -> lis
             advance(len(job.times))
         else:
             points[place] = values
-    follow = _follow_ranges if job.iteration.chosen else _follow_sequences
-    tallies = follow(job, points, advance)
+    tallies = (_follow if job.horizon is None else _follow_horizons)(job, points, advance)
     return results + [tally.result(place, job.shown_digits) for place, tally in tallies]
+
+
+def _follow(job: Job, points: Points, advance: Advance) -> Iterator[tuple[int, PointTally]]:
+    return (_follow_ranges if job.iteration.chosen else _follow_sequences)(job, points, advance)
+
+
+def _follow_horizons(
+    job: Job, points: Points, advance: Advance
+) -> Iterator[tuple[int, PointTally]]:
+    for horizon, places in job.horizons(points).items():
+        group = {place: points[place] for place in places}
+        for place, tally in _follow(job.up_to(horizon), group, lambda _: None):
+            if tally.counts[Outcome.UNCOVERED]:  # The indices before the horizon are not claimed.
+                tally.counts[Outcome.UNCOVERED], tally.firsts[Outcome.UNCOVERED] = 1, horizon
+            yield place, tally
+            advance(len(job.times))
 
 
 def _follow_sequences(
@@ -107,6 +122,8 @@ def _follow_ranges(job: Job, points: Points, advance: Advance) -> Iterator[tuple
                 checklist, values = inquiries[place].send(answer)
                 requests[checklist][place] = values
             except StopIteration as finished:
+                if job.partial and finished.value.counts[Outcome.HOLDS]:
+                    finished.value.withdraw_holds(job.times[0])
                 yield place, finished.value
         answers = {}
         for checklist, group in requests.items():

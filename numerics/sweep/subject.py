@@ -2,38 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from numerics.arithmetic.values import Assumptions
 from numerics.orbit.iteration import Iteration, iteration_of
+from numerics.orbit.marching import March, march_of
 from numerics.sweep.grid import Grid
-from numerics.sweep.job import Job
+from numerics.sweep.job import MAX_STEPS, Job
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Num, Rel, Sym, Term, depends_on_index, symbols, terms
+from proofs.formula.tree import (
+    Expr,
+    Num,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    depends_on_index,
+    sequence_names,
+    symbols,
+    terms,
+    walk,
+)
 from proofs.study.conjecture import Conjecture, Recurrence
 
 
 @dataclass(frozen=True)
 class Subject:
-    conjecture: Conjecture
+    march: March
     iteration: Iteration
 
     @staticmethod
-    def of(conjecture: Conjecture, given: Collection[str]) -> Subject:
-        """`given` names what the user has set, first terms and free sequences among it."""
+    def of(
+        conjecture: Conjecture, given: Collection[str], fixed: Mapping[str, Fraction]
+    ) -> Subject:
+        """`given` names what the user has set, first terms and free sequences among it, and
+        `fixed` has the values that are the same at every point."""
+        if not sequence_names(*conjecture.statement, *conjecture.when):
+            conjecture = replace(conjecture, recurrence=Recurrence(conjecture.recurrence.start))
+        march = march_of(conjecture, fixed)
+        conjecture = march.conjecture
         uses, recurrence = (*conjecture.statement, *conjecture.when), conjecture.recurrence
-        relevant = recurrence if terms(*uses) else Recurrence(recurrence.start)
-        return Subject(
-            conjecture, iteration_of(relevant, given, conjecture.index, uses, ranging=True)
-        )
+        return Subject(march, iteration_of(recurrence, given, conjecture.index, uses, ranging=True))
+
+    @property
+    def conjecture(self) -> Conjecture:
+        return self.march.conjecture
 
     @property
     def parameters(self) -> tuple[str, ...]:
         """Those that need a value."""
         conjecture = self.conjecture
         claim = (*conjecture.when, *conjecture.statement)
-        return symbols(*conjecture.assume, *self.iteration.formulas, *claim)
+        return symbols(*conjecture.assume, *self.iteration.formulas, *claim, *self.march.provided)
 
     @property
     def pinned(self) -> dict[str, Fraction]:
@@ -74,9 +97,20 @@ class Subject:
             conjecture.index,
             stand_in=stand_in and bool(iteration.rules),
             least="Y" if least else None,
+            horizon=self.march.horizon,
+            partial=self.march.partial,
+            written=tuple(self.march.written.get(rel, rel) for rel in conjecture.statement),
         )
         _refuse_empty(job)
-        return job
+        if job.horizon is None and not self.march.provided:
+            return job
+        points = _points_with(job, self.march.provided)
+        if job.horizon is None:
+            return job
+        last = max(job.horizons(points))
+        if last - iteration.start > MAX_STEPS:
+            return replace(job, times=(last,), engine="far")
+        return replace(job, times=range(iteration.start, last + 1))
 
 
 def is_lower_bound(conjecture: Conjecture) -> bool:
@@ -88,11 +122,13 @@ def is_lower_bound(conjecture: Conjecture) -> bool:
     def names(*nodes: Expr | Rel) -> set[str]:
         return {term.name for term in terms(*nodes) if term != first}
 
+    claim = (*conjecture.statement, *conjecture.when)
     first = Term("Y", conjecture.recurrence.start, fixed=True)
     own = [step for step in conjecture.recurrence.step if step.left == Term("Y", 1)]
     lesser = (relation.ascending().left for relation in conjecture.statement)
     return (
         bool(own)
+        and not any(isinstance(part, Over | TermAt) for part in walk(*claim))
         and names(*own) <= {"Y", "eta"}
         and names(*conjecture.statement) <= {"Y", "Y_optimal", "eta_optimal"}
         and not names(*lesser, *conjecture.when) & {"Y", "eta"}
@@ -107,6 +143,19 @@ def with_least_value(conjecture: Conjecture, optimal_step: Expr, least: Expr) ->
         return conjecture
     steps = tuple(replace(s, right=least) if s.left == Term("Y", 1) else s for s in steps)
     return replace(conjecture, recurrence=replace(conjecture.recurrence, step=steps))
+
+
+def _points_with(job: Job, provided: Sequence[Rel]) -> dict[int, Mapping[str, Fraction]]:
+    """The allowed points. At each, the terms must exist and the ranges run forwards."""
+    assumptions, needs = job.assumptions, Assumptions(provided)
+    points = {place: job.grid.point(place) for place in range(job.grid.size)}
+    points = {place: values for place, values in points.items() if not assumptions.broken(values)}
+    for reason in filter(None, map(needs.broken, points.values())):
+        raise InputError(
+            f"{reason}, so a term is missing or a range cannot be followed. Choose other values, "
+            "or use `rateproof check`"
+        )
+    return dict(points)
 
 
 def _refuse_empty(job: Job) -> None:

@@ -176,7 +176,7 @@ def _opposite(test: Rel, floors: Floors) -> Rel | None:
     return Rel("<=" if rel.op == "<" else "<", rel.right, rel.left)
 
 
-def follows(need: Rel, conditions: Iterable[Rel], start: int) -> bool:
+def follows(need: Rel, conditions: Iterable[Rel], start: int | None) -> bool:
     """Whether the form of some condition shows that a comparison of integers holds."""
     known, rel = [expand(condition.ascending()) for condition in conditions], need.ascending()
     floors, gap = floors_of(known, start), expand(rel.right - rel.left)

@@ -13,13 +13,28 @@ from flint import arb
 
 from numerics.arithmetic.digits import confirmed, printable
 from numerics.arithmetic.values import number_text, read_values
+from numerics.orbit.marching import march_of
 from numerics.traces.points import Point, along_the_grid, base_point
 from numerics.traces.trace import NothingToDraw, Trace, trace
 from proofs.claims.conjectures import assumptions_of, pose, recurrence_of
 from proofs.errors import InputError
 from proofs.formula.constants import folded
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Named, Num, Sym, T, Term, depends_on_index, symbols, terms
+from proofs.formula.tree import (
+    Expr,
+    Named,
+    Num,
+    Over,
+    Sym,
+    T,
+    Term,
+    depends_on_index,
+    has_moving_term,
+    sequence_names,
+    symbols,
+    terms,
+    walk,
+)
 from proofs.latex.page import Chain, Page, listed
 from proofs.latex.theorem import abbreviations
 from proofs.prover import certify
@@ -41,6 +56,8 @@ class _ClaimedBound:
     conjecture: Conjecture
     quantity: Expr
     formula: Expr
+    written: Expr
+    """The quantity with its sums."""
 
 
 def figure_values(study: Study, values: Settings) -> Point:
@@ -50,8 +67,10 @@ def figure_values(study: Study, values: Settings) -> Point:
     for claim in study.claims:
         conjecture = pose(study, claim)
         relations += [*conjecture.statement, *conjecture.when, *conjecture.recurrence.relations]
-    open_terms = (text(term, study.index) for term in terms(*relations))
-    read_values(study, given, (), (*symbols(*relations), *open_terms))
+    free = map(Term, sequence_names(*relations))
+    open_terms = (text(term, study.index) for term in (*terms(*relations), *free))
+    plain = (rel for rel in study.assume if not any(isinstance(p, Over) for p in walk(rel)))
+    read_values(replace(study, assume=tuple(plain)), given, (), (*symbols(*relations), *open_terms))
     return given
 
 
@@ -59,44 +78,63 @@ def charts(
     page: Page, study: Study, verdicts: Mapping[str, Status], given: Point, steps: int
 ) -> list[Chart]:
     """The figures for the claims in `verdicts`. Raises `NothingToDraw` if there are none."""
-    bounds = [bound for bound in _bounds(study) if bound.conjecture.name in verdicts]
+    fixed = {**study.values, **given}
+    bounds = [bound for bound in _bounds(study, fixed) if bound.conjecture.name in verdicts]
     main = [bound for bound in bounds if bound.quantity != _STEP_SIZE]
     lead = min(main, key=lambda b: verdicts[b.conjecture.name] != "proved", default=None)
-    conjecture = lead.conjecture if lead else _bare(study)
-    point = base_point(conjecture, {**study.values, **given}, read_axes(study.grid), certify)
+    conjecture = lead.conjecture if lead else _bare(study, fixed)
+    point = base_point(conjecture, fixed, read_axes(study.grid), certify)
     drawing = _Drawing(page, study, verdicts, steps, conjecture, trace(conjecture, point, steps))
-    quantity = lead.quantity if lead else drawing.sequence.iteration.state[0]
+    quantity = lead.quantity if lead else _first_own(study, drawing.sequence.iteration.state)
     return list(filter(None, drawing.charts(quantity, lead, bounds)))
 
 
-def _bounds(study: Study) -> Iterator[_ClaimedBound]:
+def _first_own(study: Study, state: Sequence[Term]) -> Term:
+    """A sequence that the user named, rather than a running sum."""
+    own = [x for x in state if not study.recurrence or x.name in study.recurrence.sequences]
+    if not own:
+        raise NothingToDraw("no step advances a sequence")
+    return own[0]
+
+
+def _followed(conjecture: Conjecture, fixed: Point) -> Conjecture:
+    try:
+        march = march_of(conjecture, fixed)
+    except InputError as error:
+        raise NothingToDraw(error.message) from None
+    if march.horizon is not None:
+        raise NothingToDraw("a claim at a horizon is about one index")
+    return replace(march.conjecture, assume=(*march.conjecture.assume, *march.provided))
+
+
+def _bounds(study: Study, fixed: Point) -> Iterator[_ClaimedBound]:
     for claim in study.claims:
         try:
             conjecture = pose(study, claim, concrete=True)
         except InputError:  # The study's own step has no recurrence, but the claim is for any.
             conjecture = pose(study, replace(claim, step="optimal"))
-        for number, relation in enumerate(conjecture.statement, 1):
+        try:
+            followed = _followed(conjecture, fixed)
+        except NothingToDraw:
+            continue
+        pairs = zip(conjecture.statement, followed.statement, strict=True)
+        for number, (written, relation) in enumerate(pairs, 1):
             name = claim.name if len(conjecture.statement) == 1 else f"{claim.name}, part {number}"
-            for quantity, formula in (
-                (relation.left, relation.right),
-                (relation.right, relation.left),
-            ):
-                if _moves(quantity) and not _moves(formula):
-                    yield _ClaimedBound(name, conjecture, quantity, formula)
+            left, right = map(has_moving_term, (written.left, written.right))
+            if left and not right:
+                yield _ClaimedBound(name, followed, relation.left, relation.right, written.left)
+            elif right and not left:
+                yield _ClaimedBound(name, followed, relation.right, relation.left, written.right)
 
 
-def _moves(formula: Expr) -> bool:
-    return any(not term.fixed for term in terms(formula))
-
-
-def _bare(study: Study) -> Conjecture:
+def _bare(study: Study, fixed: Point) -> Conjecture:
     """The study's own sequence, with nothing claimed of it."""
     try:
         recurrence = recurrence_of(study, concrete=True)
     except InputError as error:
         raise NothingToDraw(error.message) from None
     assume = assumptions_of(study, *recurrence.relations)
-    return Conjecture("", (), (), assume, study.integers, recurrence, study.index)
+    return _followed(Conjecture("", (), (), assume, study.integers, recurrence, study.index), fixed)
 
 
 @dataclass(frozen=True)
@@ -119,9 +157,12 @@ class _Drawing:
             and set(bound.conjecture.parameters) <= set(values)
         ]
         main = [bound for bound in usable if bound.quantity == quantity][:_MOST_BOUNDS]
-        subject = page.math(quantity) if page.is_short(quantity) else "The sequence"
+        written = lead.written if lead else quantity
+        subject = page.math(written) if page.is_short(written) else "The sequence"
         caption = f"{subject}{' against the bounds claimed for it' * bool(main)}{self._setting()}"
-        yield _chart(page, "bounds", caption, "", [self._curve(quantity), *map(self._bound, main)])
+        yield _chart(
+            page, "bounds", caption, "", [self._curve(quantity, written), *map(self._bound, main)]
+        )
         if lead:
             yield self._ratio(subject, lead, main)
         yield self._step_sizes([bound for bound in usable if bound.quantity == _STEP_SIZE])
@@ -163,9 +204,10 @@ class _Drawing:
         curves = [*map(self._curve, sizes), *map(self._bound, bounds)]
         return _chart(self.page, "steps", caption + self._setting(), "", curves)
 
-    def _curve(self, formula: Expr) -> Curve:
-        label = self.page.math(formula) if self.page.is_short(formula) else "the sequence"
-        name = formula.name if isinstance(formula, Term | Named) else "value"
+    def _curve(self, formula: Expr, written: Expr | None = None) -> Curve:
+        shown = written or formula
+        label = self.page.math(shown) if self.page.is_short(shown) else "the sequence"
+        name = shown.name if isinstance(shown, Term | Named) else "value"
         return _confirmed_curve(label, name, self.sequence.series(formula))
 
     def _bound(self, bound: _ClaimedBound) -> Curve:

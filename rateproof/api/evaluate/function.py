@@ -7,19 +7,21 @@ from dataclasses import replace
 from fractions import Fraction
 
 from numerics.arithmetic.formula import Undefined
-from numerics.arithmetic.values import read_values, values_text
+from numerics.arithmetic.values import Assumptions, read_values, values_text
 from numerics.executors import Progress
 from numerics.orbit.breaches import WATCHED_STEPS, broken_start, first_breach
 from numerics.orbit.evaluation import Value, evaluate_sequence
 from numerics.orbit.horizon import TooFar
 from numerics.orbit.iteration import Iteration, iteration_of
-from proofs.claims.conjectures import assumptions_of, recurrence_of
+from numerics.orbit.marching import March, march_of
+from proofs.claims.conjectures import assumptions_of, recurrence_of, resolve
 from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError, argument
 from proofs.formula.text import text
-from proofs.formula.tree import symbols
+from proofs.formula.tree import ZERO, Rel, Term, depends_on_index, symbols
 from proofs.language import canonical_name
-from proofs.study.conjecture import Recurrence
+from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.indices import existence, floors_of
 from proofs.study.model import Study
 from proofs.study.step_rules import as_written, rule_of
 from rateproof.api.evaluate.result import Evaluation
@@ -60,10 +62,14 @@ def evaluate(
     require_one_reading(study)
     try:
         recurrence = recurrence_of(study, concrete=True)
+        recurrence = _with_abbreviation(study, recurrence, sequence)
         times, name = _times(at, recurrence.start), _sequence(recurrence, sequence)
         given = as_spelled(given, symbols(*study.assume, *recurrence.relations), argument("values"))
-        iteration = iteration_of(recurrence, {*given, *study.values}, study.index)
-        parameters = _parameters(study, recurrence, iteration, given)
+        assume = assumptions_of(study, *recurrence.relations)
+        bare = Conjecture(name, (), (), assume, study.integers, recurrence, study.index)
+        march = march_of(bare, {**study.values, **given})
+        iteration = iteration_of(march.conjecture.recurrence, {*given, *study.values}, study.index)
+        parameters = _parameters(study, march, iteration, given)
         terms = evaluate_sequence(iteration, name, parameters, times, digits, progress)
     except TooFar as error:
         advice = f"{error.message}. Choose an earlier index"
@@ -77,7 +83,7 @@ def evaluate(
         raise error.at(study.origin) from None
     notes = (
         *study.warnings,
-        *_standing(study, iteration, parameters, terms),
+        *_standing(study, march, iteration, parameters, terms),
         *_notes(study, name, terms),
     )
     step = as_written(rule_of(study, concrete=True), study.index)
@@ -90,22 +96,40 @@ def _times(at: AxisLike | None, start: int) -> Sequence[int]:
     return [start + steps for steps in DEFAULT_STEPS] if at is None else read_times(at, start)
 
 
+def _name(chosen: str) -> str:
+    return canonical_name(chosen.partition("[")[0].strip())
+
+
+def _with_abbreviation(study: Study, recurrence: Recurrence, chosen: str | None) -> Recurrence:
+    """An abbreviation that depends on t, such as a running sum, can be asked for by its name."""
+    name = _name(chosen) if chosen else ""
+    if name in recurrence.sequences or not depends_on_index(study.defines.get(name, ZERO)):
+        return recurrence
+    meaning = Rel("==", Term(name), resolve(study, study.defines[name]))
+    if needs := existence([meaning], recurrence.start, floors_of(study.assume)):
+        message = f"{name} exists only where {text(needs[0], study.index)}; define the rest too"
+        raise InputError(f"{message}, as in a if ... else b", key=argument("sequence"))
+    return replace(recurrence, always=(*recurrence.always, meaning))
+
+
 def _sequence(recurrence: Recurrence, chosen: str | None) -> str:
     if not (names := recurrence.sequences):
         raise InputError("there is no sequence to evaluate. Add a step", key="recurrence.step")
-    name = names[0] if chosen is None else canonical_name(chosen.partition("[")[0].strip())
+    name = names[0] if chosen is None else _name(chosen)
     if name not in names:
         raise InputError(f"{name} is not one of {', '.join(names)}", key=argument("sequence"))
     return name
 
 
 def _parameters(
-    study: Study, recurrence: Recurrence, iteration: Iteration, given: Mapping[str, Fraction]
+    study: Study, march: March, iteration: Iteration, given: Mapping[str, Fraction]
 ) -> dict[str, Fraction]:
     """Values for all that the iteration mentions, checked against `assume` and `initial`."""
-    needed = symbols(*iteration.formulas)
-    posed = replace(study, assume=assumptions_of(study, *recurrence.relations))
-    values = read_values(posed, given, needed, symbols(*recurrence.relations))
+    needed = symbols(*iteration.formulas, *march.provided)
+    posed = replace(study, assume=march.conjecture.assume)
+    values = read_values(posed, given, needed, symbols(*march.conjecture.recurrence.relations))
+    if (reason := Assumptions(march.provided).broken(values)) is not None:
+        raise InputError(f"{reason}, so a range cannot be followed. Choose other values")
     if (broken := broken_start(iteration, values)) is not None:
         advice = f"Choose other values with {argument('values')}"
         raise InputError(f"{broken}. {advice}", key="recurrence.initial")
@@ -113,7 +137,11 @@ def _parameters(
 
 
 def _standing(
-    study: Study, iteration: Iteration, values: Mapping[str, Fraction], terms: Sequence[Value]
+    study: Study,
+    march: March,
+    iteration: Iteration,
+    values: Mapping[str, Fraction],
+    terms: Sequence[Value],
 ) -> Iterator[str]:
     """Which of the study's sequences this is, if it is one."""
     yield from iteration.notes
@@ -126,6 +154,7 @@ def _standing(
     breaches += filter(None, [first_breach(iteration, values)])
     if breaches:
         t, condition = min(breaches, key=lambda breach: breach[0])
+        condition = march.written.get(condition, condition)
         yield (
             f"At {study.index} = {t} these values break {text(condition, study.index)}, "
             "so the study does not allow this sequence."

@@ -69,7 +69,9 @@ def job_of(study: Study, claim: Claim, options: Options) -> Job:
             f"{both[0]} has both {argument('values')} and {argument('grid')}. Keep one",
             key=argument("grid"),
         )
-    subject = Subject.of(conjecture, {*given, *axes})
+    ranging = axes.keys() or study.grid.keys()
+    fixed = {name: value for name, value in study.values.items() if name not in ranging}
+    subject = Subject.of(conjecture, {*given, *axes}, fixed | given)
     needed, start = subject.parameters, conjecture.recurrence.start
     if not axes:
         axes = read_axes({n: a for n, a in study.grid.items() if n in needed and n not in given})
@@ -77,10 +79,18 @@ def job_of(study: Study, claim: Claim, options: Options) -> Job:
     check_names(study, [*given, *axes], {*values, *axes}, needed, conjecture.parameters)
     grid = Grid({name: values[name] for name in needed if name not in axes}, axes)
     times = _times(options, start) if subject.is_indexed else (start,)
+    if subject.march.horizon is not None:
+        times = range(start, start + 1)  # Until the job has found how far the horizons reach.
     engine = options.engine if isinstance(times, range) else "far"
+    _check_size(engine, grid, times, options)
+    job = subject.job(grid, times, engine, digits, stand_in=stand_in, least=least)
+    _check_size(job.engine, grid, job.times, options)
+    return job
+
+
+def _check_size(engine: str, grid: Grid, times: Sequence[int], options: Options) -> None:
     count = times.stop - times.start if isinstance(times, range) else len(times)
     check_size(engine, grid.size, count, cluster=options.cluster)
-    return subject.job(grid, times, engine, digits, stand_in=stand_in, least=least)
 
 
 def _shortened(study: Study, claim: Claim, conjecture: Conjecture) -> Conjecture:

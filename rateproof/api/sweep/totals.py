@@ -29,7 +29,7 @@ def report(
         return Margin(
             job.grid.point(point.point),
             found.t if indexed else None,
-            relation=text(job.statement[found.relation], job.index),
+            relation=text((job.written or job.statement)[found.relation], job.index),
             left=found.left,
             right=found.right,
             margin=found.margin,
@@ -82,6 +82,8 @@ def report(
 
 
 def _indices(job: Job) -> str:
+    if job.horizon is not None:
+        return f"{job.index} = {text(job.horizon, job.index)}"
     first, last = (_short(t) for t in (job.times[0], job.times[-1]))
     if first == last:
         return f"{job.index} = {first}"
