@@ -83,13 +83,13 @@ def _is_count(n: arb) -> bool:
 
 
 def _factorial(n: arb) -> arb:
-    return arb.fac_ui(int(n.unique_fmpz())) if _is_count(n) else NAN
+    return arb.fac_ui(int(n.fmpq().p)) if _is_count(n) else NAN
 
 
 def _binomial(top: arb, bottom: arb) -> arb:
     if not (_is_count(top) and _is_count(bottom)):
         return NAN
-    n, k = int(top.unique_fmpz()), int(bottom.unique_fmpz())
+    n, k = int(top.fmpq().p), int(bottom.fmpq().p)
     if k > n:
         return FALSE
     if min(k, n - k) <= LONGEST_EXACT_BINOMIAL:

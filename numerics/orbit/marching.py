@@ -110,7 +110,7 @@ def _relations(conjecture: Conjecture) -> tuple[Rel, ...]:
     return (*conjecture.assume, *conjecture.recurrence.relations, *claim)
 
 
-def _unfollowed(*nodes: Expr | Rel) -> Iterator[Expr]:
+def _unfollowed(*nodes: Expr | Rel) -> Iterator[Over | TermAt]:
     return (part for part in walk(*nodes) if isinstance(part, Over | TermAt))
 
 
@@ -129,13 +129,14 @@ def _may_be_undefined(step: Rel) -> bool:
     return False
 
 
+def lags_in(*nodes: Expr | Rel) -> tuple[str, ...]:
+    """The parameters that say how far a formula looks back."""
+    places = (part.low if isinstance(part, Over) else part.index for part in _unfollowed(*nodes))
+    return symbols(*filter(depends_on_index, places))
+
+
 def _with_lags(conjecture: Conjecture, values: Mapping[str, Fraction]) -> Conjecture:
-    """With numbers for the parameters that say how far a formula looks back."""
-    found = _unfollowed(*_relations(conjecture))
-    places = (
-        part.low if isinstance(part, Over) else getattr(part, "index", ZERO) for part in found
-    )
-    lags = symbols(*filter(depends_on_index, places))
+    lags = lags_in(*_relations(conjecture))
     numbers: dict[Expr, Expr] = {
         Sym(name): Num(values[name]) for name in lags if name in values.keys() & conjecture.integers
     }

@@ -38,6 +38,7 @@ from proofs.language.tokens import (
     Lexeme,
     ambiguous,
     error_at,
+    range_usage,
 )
 from proofs.language.vocabulary import Vocabulary, fixed_term, moving_term
 
@@ -250,8 +251,7 @@ class FormulaBuilder:
     def function(self, name: str, arguments: Sequence[Expr], tree: Branch) -> Expr:
         if name in AGGREGATES:
             if len(arguments) != 4 or not isinstance(arguments[1], Sym | Index):
-                message = f"{name} takes a formula, a variable and its two limits"
-                raise self.error(f"{message}, as in {name}(a[k], k, 1, T)", tree)
+                raise self.error(range_usage(name), tree)
             body, letter, low, high = arguments
             return bind(name, body, letter, low, high, self.index)
         count = FUNCTIONS.get(name, len(arguments))

@@ -22,6 +22,7 @@ from proofs.language.tokens import (
     Gap,
     Lexeme,
     ambiguous,
+    range_usage,
     width,
 )
 from proofs.language.vocabulary import Vocabulary
@@ -280,7 +281,9 @@ class PlainScanner(ScopedScanner):
                 raise self.unknown_function(name, position)
             self.emit("FUNCTION", name, position)
             if name in AGGREGATES:
-                self.scopes.append((self.variable_of_call(found.end()), len(self.open) + 1))
+                if not (variable := self.variable_of_call(found.end())):
+                    raise self.error(range_usage(name), position)
+                self.scopes.append((variable, len(self.open) + 1))
         elif _lacks_brackets(name, following):
             raise self.error(f"{name} needs brackets, as in {name}({self.index})", position)
         else:
@@ -305,6 +308,9 @@ class PlainScanner(ScopedScanner):
             return INFINITY
         if base and subscript in (self.index, *self.bound):
             return self.subscripted(base, subscript, position)
+        if len(name) == 2 and name[1] in dict(self.scopes) and name[0] in self.vocabulary.sequences:
+            # A PDF drops subscripts to the line.
+            raise self.error(ambiguous(f"{name[0]}[{name[1]}]", "a parameter, renamed"), position)
         if constant := self.vocabulary.constant(name, spelled=word.isascii()):
             return constant
         if word == name and name not in self.vocabulary.aliases:

@@ -142,6 +142,9 @@ def _may_be_added(
         return False
     if term.has_name_ending("_star", "_ast") and following[0].lexemes[0].value == "-":
         return before is None or before.kind != "FRACTION"  # An average is the same either way.
+    compound = len(term.names) > 1 or any(p.kind in ("FRACTION", "OVER") for p in following)
+    if compound or term.has_name_ending("0"):
+        return False
     return not enclosed and (before is None or before.kind in ("SIGN", *_ENDS))
 
 
@@ -169,7 +172,7 @@ def _factors(found: list[_Piece]) -> list[_Piece]:
 
 def _term_ends(pieces: list[_Piece]) -> list[int]:
     """Where each of the terms ends that are added up from here on."""
-    ends = []
+    ends: list[int] = []
     for place, piece in enumerate(pieces):
         if piece.kind in _ENDS:
             return [*ends, place]

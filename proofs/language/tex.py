@@ -124,6 +124,8 @@ class TexScanner(ScopedScanner):
                 self.number(found[0], stream)
             elif self.starts_range(stream):
                 self.range(stream)
+            elif atom in (r"\min", r"\max") and self.extremum_of_set(stream):
+                continue
             elif atom == "{":
                 self.braces(stream)
             elif atom == r"\mathbb" or (atom == r"\mathcal" and self.vocabulary.laws):
@@ -159,6 +161,24 @@ class TexScanner(ScopedScanner):
             return lambda: self.scan(scripts[mark]) if mark in scripts else None
 
         self.aggregate(name, position, scanning("_"), scanning("^"))
+
+    def extremum_of_set(self, stream: Stream) -> bool:
+        """Read `\\min\\{g_k : 0 \\le k < T\\}`, if that is what starts here."""
+        cursor, sign = stream.cursor, stream.take()
+        is_set = stream.peek() == r"\{" and re.search(r":|\\mid|\\colon", self.text)
+        inside = stream.until(r"\{", r"\}") if is_set else None
+        halves = inside and (inside.split(":") or inside.split(r"\mid"))
+        if not halves or halves[0].written.count(r"\{") != halves[0].written.count(r"\}"):
+            stream.cursor = cursor
+            return False
+        body, below = halves
+        self.emit("OPEN", "{", sign.position)
+        self.aggregate(
+            RANGE_SIGNS[sign.text[1:]], sign.position, lambda: self.scan(below), lambda: None
+        )
+        self.bracketed(body)
+        self.emit("CLOSE", "}", body.end)
+        return True
 
     def binomial(self, top: Stream, bottom: Stream, position: int) -> None:
         self.emit("FUNCTION", "binomial", position)

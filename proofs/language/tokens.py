@@ -11,12 +11,12 @@ from proofs.formula.operators import OPERATORS
 from proofs.formula.tree import AGGREGATES, Aggregate, Expr, Sym, call
 from proofs.language.words import SIGNS
 
-FUNCTIONS = {
+FUNCTIONS: dict[str, int | None] = {
     **{row.plain: row.arity for row in OPERATORS.values() if row.is_function},
     **dict.fromkeys(("ln", "log2", "log10"), 1),
     **dict.fromkeys(("norm", "mean", "sup", "inf"), 1),
     "dot": 2,
-    **dict.fromkeys(AGGREGATES, 4),
+    **{str(name): 4 for name in AGGREGATES},
     "integer": 1,
     "real": 1,
 }
@@ -178,3 +178,7 @@ def error_at(text: str, message: str, position: int) -> InputError:
 
 def ambiguous(first: str, second: str) -> str:
     return f"ambiguous: this can be read as {first} or as {second}; write the one you mean"
+
+
+def range_usage(name: str) -> str:
+    return f"{name} takes a formula, a variable and its two limits, as in {name}(a[k], k, 1, T)"

@@ -30,6 +30,7 @@ _GLYPHS = _table(
         (0.92, r"m D H K N X"),
         (1.00, r"\ln \quad"),
         (1.09, r"M W"),
+        (1.62, r"\sum \prod"),
         (2.03, r"\min \max \exp \qquad"),
     ]
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from typing import TypeAlias
 
 from proofs.errors import InputError
@@ -15,17 +16,21 @@ from proofs.formula.tree import (
     Expr,
     If,
     Index,
+    Named,
+    Node,
     Op,
     Over,
     Rel,
     Sym,
     T,
     TermAt,
+    call,
     children,
     depends_on_index,
     expand,
     free_variables,
     lift,
+    rewrite,
     substitute,
     symbols,
     walk,
@@ -35,6 +40,36 @@ from proofs.formula.tree import (
 Floors: TypeAlias = Mapping[Expr, int]
 """Numbers that the index, some parameters and some bound variables do not go below."""
 MOST_CASES = 6
+
+
+def with_whole_indices(node: Node, integers: Set[str], floors: Floors) -> Node:
+    """An index such as 2^k or n! is an integer by its value. A floor makes it one by its form."""
+    ranges = [part for part in walk(node) if isinstance(part, Over)]
+    known = dict(floors)
+    for variable in dict.fromkeys(over.variable for over in ranges):
+        lows = [least(expand(over.low), known) for over in ranges if over.variable == variable]
+        known |= {variable: 0} if all(low is not None and low >= 0 for low in lows) else {}
+
+    def rounded(part: Expr) -> Expr:
+        match part:
+            case Op("factorial" | "binomial", _):
+                return call("floor", part)
+            case Op("^", (_, exponent)) if _is_nonnegative(expand(exponent), known):
+                if not any(_fractional_part(arg, integers) for arg in part.args):
+                    return call("floor", part)
+            case Over(_, body, _, _, _) if not _fractional_part(body, integers):
+                return call("floor", part)
+        return part
+
+    def whole(place: Expr) -> Expr:
+        return rewrite(place, rounded) if _fractional_part(place, integers) else place
+
+    def rule(part: Expr) -> Expr:
+        if isinstance(part, Over):
+            return replace(part, low=whole(part.low), high=whole(part.high))
+        return TermAt(part.name, whole(part.index)) if isinstance(part, TermAt) else part
+
+    return rewrite(node, rule) if ranges or any(type(p) is TermAt for p in walk(node)) else node
 
 
 def require_integers(nodes: Iterable[Expr | Rel], integers: Set[str], index: str) -> None:
@@ -92,6 +127,8 @@ def least(expr: Expr, floors: Floors, cases: int = MOST_CASES) -> int | None:
         low = floors.get(atom) if atom else None
         if isinstance(atom, Op) and atom.name in ("*", "/", "^", "floor", "ceil", "abs", "sqrt"):
             low = 0 if all(_is_nonnegative(arg, floors, cases) for arg in atom.args) else None
+        elif isinstance(atom, Op) and atom.name in ("factorial", "binomial"):
+            low = 0
         if low is None or weight < 0:
             return None
         total += weight * low
@@ -122,7 +159,7 @@ def linear_form(expr: Expr) -> dict[Expr | None, int]:
     return {part: weight for part, weight in form.items() if weight}
 
 
-def existence(relations: Iterable[Expr | Rel], start: int, floors: Floors) -> list[Rel]:
+def existence(relations: Iterable[Node], start: int, floors: Floors) -> list[Rel]:
     """The conditions under which each term exists and no minimum or maximum is empty."""
     known = {**floors, T: start}
     looking = (r for r in relations if any(isinstance(p, TermAt | Over) for p in walk(r)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 
 from proofs.errors import InputError
@@ -18,6 +19,7 @@ from proofs.study.claim_reader import ClaimReader
 from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import listing_laws
 from proofs.study.hypotheses import Hypotheses, from_start, implied_start
+from proofs.study.indices import floors_of, with_whole_indices
 from proofs.study.model import (
     DERIVED_NAMES,
     DERIVED_SEQUENCES,
@@ -25,6 +27,7 @@ from proofs.study.model import (
     Doubt,
     Problem,
     Study,
+    everywhere,
     places,
 )
 from proofs.study.omissions import with_omissions
@@ -113,6 +116,8 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
         claims=tuple(claim for claim, _ in claims),
         reals=study.reals.union(*(reals for _, reals in claims)),
     )
+    floors = floors_of(study.assume, start)
+    study = everywhere(study, partial(with_whole_indices, integers=study.integers, floors=floors))
     require_valid(study)
     latex = table.latex or LatexTable()
     values = _by_parameter(table.values, "values", study)

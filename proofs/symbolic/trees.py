@@ -84,7 +84,8 @@ class _Writer:
                 elif not (high - low + 1).is_nonnegative:
                     return None
             elif type(value).__name__ == name:
-                ((variable,), body), low, high = value.args[0].args, *value.args[1:]
+                function, low, high = value.args
+                (variable,), body = function.args
             else:
                 continue
             if isinstance(variable, Counter):

@@ -13,7 +13,7 @@ from flint import arb
 
 from numerics.arithmetic.digits import confirmed, printable
 from numerics.arithmetic.values import number_text, read_values
-from numerics.orbit.marching import march_of
+from numerics.orbit.marching import lags_in, march_of
 from numerics.traces.points import Point, along_the_grid, base_point
 from numerics.traces.trace import NothingToDraw, Trace, trace
 from proofs.claims.conjectures import assumptions_of, pose, recurrence_of
@@ -37,9 +37,10 @@ from proofs.formula.tree import (
 )
 from proofs.latex.page import Chain, Page, listed
 from proofs.latex.theorem import abbreviations
+from proofs.latex.width import width
 from proofs.prover import certify
 from proofs.study.conjecture import Conjecture
-from proofs.study.model import Status, Study
+from proofs.study.model import Status, Study, nodes_of, places
 from rateproof.arguments.axes import read_axes
 from rateproof.arguments.parameters import Settings, read_settings
 from rateproof.report.chart import BLACK, COLOURS, DASHES, Chart, Curve, Panel, Pen, Ruler
@@ -78,7 +79,7 @@ def charts(
     page: Page, study: Study, verdicts: Mapping[str, Status], given: Point, steps: int
 ) -> list[Chart]:
     """The figures for the claims in `verdicts`. Raises `NothingToDraw` if there are none."""
-    fixed = {**study.values, **given}
+    fixed = _with_lags(study, {**study.values, **given})
     bounds = [bound for bound in _bounds(study, fixed) if bound.conjecture.name in verdicts]
     main = [bound for bound in bounds if bound.quantity != _STEP_SIZE]
     lead = min(main, key=lambda b: verdicts[b.conjecture.name] != "proved", default=None)
@@ -87,6 +88,22 @@ def charts(
     drawing = _Drawing(page, study, verdicts, steps, conjecture, trace(conjecture, point, steps))
     quantity = lead.quantity if lead else _first_own(study, drawing.sequence.iteration.state)
     return list(filter(None, drawing.charts(quantity, lead, bounds)))
+
+
+def _with_lags(study: Study, fixed: Point) -> Point:
+    """The length of a delay is chosen first, since the state depends on it."""
+    lags = {*lags_in(*nodes_of(places(study)))} & study.integers
+    if lags <= fixed.keys():
+        return fixed
+    bare = Conjecture("", (), assume=assumptions_of(study), integers=study.integers)
+    point = base_point(_followed(bare, fixed), fixed, read_axes(study.grid), certify)
+    return {name: point[name] for name in lags & point.keys()} | fixed
+
+
+def _fits(page: Page, formula: Expr) -> bool:
+    """A sum is too tall for running text, but a legend has no other name for it."""
+    summed = any(isinstance(part, Over) for part in walk(formula))
+    return page.is_short(formula) or (summed and width(page.math(formula)) <= page.room / 2)
 
 
 def _first_own(study: Study, state: Sequence[Term]) -> Term:
@@ -158,7 +175,7 @@ class _Drawing:
         ]
         main = [bound for bound in usable if bound.quantity == quantity][:_MOST_BOUNDS]
         written = lead.written if lead else quantity
-        subject = page.math(written) if page.is_short(written) else "The sequence"
+        subject = page.math(written) if _fits(page, written) else "The sequence"
         caption = f"{subject}{' against the bounds claimed for it' * bool(main)}{self._setting()}"
         yield _chart(
             page, "bounds", caption, "", [self._curve(quantity, written), *map(self._bound, main)]
@@ -206,7 +223,7 @@ class _Drawing:
 
     def _curve(self, formula: Expr, written: Expr | None = None) -> Curve:
         shown = written or formula
-        label = self.page.math(shown) if self.page.is_short(shown) else "the sequence"
+        label = self.page.math(shown) if _fits(self.page, shown) else "the sequence"
         name = shown.name if isinstance(shown, Term | Named) else "value"
         return _confirmed_curve(label, name, self.sequence.series(formula))
 

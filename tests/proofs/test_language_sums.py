@@ -73,6 +73,11 @@ PAPERS = [
     ("min_{0≤k<T} g_k + r_{T+1}", "min_over(g[k], k, 0, T - 1) + r[T+1]"),
     ("sum(a_k*g_{k+1}, k, 0, T)/T!", "sum(a[k]*g[k+1], k, 0, T)/factorial(T)"),
 ]
+PAPERS += [
+    (r"$\min\{g_k + b : k = 0, 1, \ldots, T\} b$", "min_over(g[k] + b, k, 0, T)*b"),
+    (r"$\sum_{k=1}^t a_k + \frac{D^2}{2\mu}$", "sum(a[k], k, 1, t) + D^2/(2*mu)"),
+    (r"$\sum_{k=0}^{T^2} r_{2^k}$", "sum(r[floor(2^k)], k, 0, floor(T^2))"),
+]
 
 
 def load(statement="r[t] >= 0", assume=ASSUME, **recurrence):
@@ -172,6 +177,9 @@ def test_both_readings_are_kept(written, first, second):
         ("sum(a[k], k, 0)", "its two limits"),
         ("sum(c[k], k, 0, T)", "unknown sequence c"),
         ("sum(a[k], k, 0, T) + a[k]", r"integer\(k\)"),
+        ("r[2^(t - T)]", "must be an integer"),
+        ("∑T k=1 ak", "ambiguous"),
+        ("sum(a[k] for k in range(T))", "its two limits"),
         ("r_T", r"write r\[T\]"),
         ("b_k+1", "ambiguous"),
         ("factorial(10^9)", "too large"),

@@ -9,6 +9,7 @@ import rateproof
 from proofs.errors import InputError
 from proofs.latex.page import Page
 from rateproof.report.figures import charts
+from rateproof.report.matplotlib import MathTextPage, figure, image
 
 HALVING = {"initial": "x[0] == 1", "step": "x[t+1] == x[t]/2"}
 HORIZON = ["integer(T)", "T >= 1"]
@@ -61,8 +62,8 @@ def test_eval_gives_an_abbreviation_by_its_name():
     [
         ("sum(x[k], k, 0, t) <= 19/10", [], lambda t: 2 - Fraction(1, 2**t) <= Fraction(19, 10)),
         ("min_over(x[k], k, 0, t) >= 1/100", [], lambda t: 2**t <= 100),
-        ("x[t-2] - x[t] >= 1/50", ["t >= 2"], lambda t: t < 2 or 150 >= 2**t),
-        ("sum(x[k], k, t - 2, t) >= 1/50", ["t >= 2"], lambda t: t < 2 or 350 >= 2**t),
+        ("x[t-2] - x[t] >= 1/50", ["t >= 2"], lambda t: t < 2 or 2**t <= 150),
+        ("sum(x[k], k, t - 2, t) >= 1/50", ["t >= 2"], lambda t: t < 2 or 2**t <= 350),
         ("factorial(t)*x[t] <= 1000", [], lambda t: t <= 9),
     ],
 )
@@ -126,3 +127,13 @@ def test_a_figure_draws_a_sum_under_its_own_name():
     total = bounds.panels[0].curves[0]
     assert r"\sum_{k=0}^{t} x_k" in total.label
     assert [float(total.points[t]) for t in (0, 1, 2)] == [1, 1.5, 1.75]
+
+
+def test_matplotlib_draws_an_extremum_under_a_delay_that_is_left_open():
+    step = "x[t+1] == max_over(x[k], k, max(0, t - tau), t)/2"
+    best = study(
+        "min_over(x[k], k, 0, t) <= 1", {**HALVING, "step": step}, ["integer(tau)", "tau >= 1"]
+    )
+    chart = charts(MathTextPage(), best, {"c": "proved"}, {}, 10)[0]
+    assert r"\min" in chart.panels[0].curves[0].label
+    assert image(figure(chart), "png")
