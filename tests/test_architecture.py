@@ -30,7 +30,9 @@ OPEN_TO_NUMERICS = (
     "proofs.errors",
     "proofs.formula",
     "proofs.study.conjecture",
+    "proofs.study.indices",
     "proofs.study.model",
+    "proofs.study.running_sums",
     "proofs.study.steps",
 )
 

@@ -124,10 +124,12 @@ class _Bracketer:
 
     def either(self, head: _Piece, rest: list[_Piece], usual: int, other: int) -> int:
         name, start = head.lexemes[0].value.removesuffix("_over"), head.lexemes[0].position
-        short, long = (_joined(rest[:end]).lexemes for end in sorted((usual, other)))
-        extra = self.source[long[len(short)].position :].split("$")[0][:30].strip()
+        places = [piece.lexemes[0].position for piece in rest]
+        short, long = sorted((usual, other))
+        stop = places[long] if long < len(places) else len(self.source)
+        whole, extra = (self.source[p:stop].strip("$ ")[:80] for p in (start, places[short]))
         question = (
-            f"the {name} in `{self.source[start : start + 60].strip('$ ')}` can end before "
+            f"the {name} in `{whole}` can end before "
             f"`{extra}` or reach further; put brackets round the whole {name}, or round its body"
         )
         return other if self.readings.takes_second(question, question) else usual

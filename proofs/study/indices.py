@@ -16,7 +16,6 @@ from proofs.formula.tree import (
     Expr,
     If,
     Index,
-    Named,
     Node,
     Op,
     Over,
@@ -55,14 +54,14 @@ def with_whole_indices(node: Node, integers: Set[str], floors: Floors) -> Node:
             case Op("factorial" | "binomial", _):
                 return call("floor", part)
             case Op("^", (_, exponent)) if _is_nonnegative(expand(exponent), known):
-                if not any(_fractional_part(arg, integers) for arg in part.args):
+                if not any(fractional_part(arg, integers) for arg in part.args):
                     return call("floor", part)
-            case Over(_, body, _, _, _) if not _fractional_part(body, integers):
+            case Over(_, body, _, _, _) if not fractional_part(body, integers):
                 return call("floor", part)
         return part
 
     def whole(place: Expr) -> Expr:
-        return rewrite(place, rounded) if _fractional_part(place, integers) else place
+        return rewrite(place, rounded) if fractional_part(place, integers) else place
 
     def rule(part: Expr) -> Expr:
         if isinstance(part, Over):

@@ -279,3 +279,8 @@ def test_a_problem_can_claim_a_sum_of_its_errors():
     conjecture = pose(study, study.claims[0])
     assert set(conjecture.recurrence.sequences) == {"Y", "eta"}
     assert text(expand(conjecture.statement[0])) == "sum(eta[k]*Y[k] - v, k, 0, T) <= D"
+
+
+def test_a_step_whose_range_ends_may_also_go_on():
+    (doubt,) = load(step="r[t+1] <= r[t] for t = 0, ..., T - 1").doubts
+    assert chains(doubt.other.recurrence.step) == ["r[t+1] <= r[t]"]

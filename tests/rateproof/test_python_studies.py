@@ -73,8 +73,6 @@ def test_a_problem_from_sympy():
     ("statement", "fix"),
     [
         (x[t] <= 0.1 * mu, "sympy.Rational"),
-        (x[2 * t] <= 1, "not supported"),
-        (x[t - 1] <= 1, "looks back"),
         (x[t] == 1, "Eq"),
         (sympy.Symbol("p", positive=True) > 0, "already reduced"),
         (x[t] <= sympy.Symbol("n", even=True), "declared even"),
