@@ -300,7 +300,7 @@ class _Lowering:
         name = next(f"{letter}{n}" for n in count(1) if f"{letter}{n}" not in self.taken)
         self.taken.add(name)
         newest, low = offset_by(T, lag + 1), whole_number(meaning.low)
-        last = self._formula(summand(as_total(at(meaning, T + 1)), newest))
+        last = _undamped(self._formula(summand(as_total(at(meaning, T + 1)), newest)))
         after = combined(meaning.name, times(self._formula(ratio), Term(name)), last)
         if low is None or self.start + lag + 1 < low:
             after = If(Rel("<=", meaning.low, newest), after, Term(name))
@@ -349,6 +349,18 @@ class _Lowering:
         growth = _growth(moving.body, moving.variable, T)
         assert growth is not None
         return self._running(moving, offset, growth), clock
+
+
+def _undamped(term: Expr) -> Expr:
+    """With 1 for the β^(t − t) in the newest term of a convolution."""
+
+    def rule(expr: Expr) -> Expr:
+        match expr:
+            case Op("^" | "exp", (*_, exponent)) if Ring().ratio(exponent).is_zero:
+                return ONE
+        return expr
+
+    return rewrite(term, rule)
 
 
 def as_total(expr: Expr) -> Over:

@@ -122,11 +122,15 @@ class InductionSearch:
         self._lemmas_kept = len(self.development.lemmas)
 
     def prepare(self, groups: Iterable[list[Hint]], seconds: float) -> None:
-        """Before the rounds: add the first statement of each group that a short search proves."""
+        """Before the rounds: add the first true statement of each group, then try the claim."""
         development = self.development
         development.budget = Budget.of(seconds)
         del development.lemmas[self._lemmas_kept :]
-        _add_first_of_each(development, groups, EFFORTS[0])
+        for group in groups:
+            true = filter(development.seems_true, group)
+            any(development.establish(hint, EFFORTS[1], tries=1) for hint in true)
+        if len(development.lemmas) > self._lemmas_kept and not self._hints:
+            development.establish(self._claim, EFFORTS[1], tries=1)
         self._lemmas_kept = len(development.lemmas)
 
     def _search(self, rounds: int) -> None:

@@ -18,13 +18,17 @@ from proofs.formula.tree import (
     BoundVariable,
     Expr,
     If,
+    Op,
+    Over,
     Rel,
     T,
     Term,
     TermAt,
     at,
+    call,
     depends_on_index,
     lift,
+    shift,
     substitute,
     term_at,
     walk,
@@ -61,7 +65,7 @@ def monotonicity(conjecture: Conjecture) -> Iterator[Hint]:
 
 def groups(lowered: Lowered, conjecture: Conjecture) -> Iterator[list[Hint]]:
     accounts = Accounts(conjecture)
-    for kind in (_late_starts, _fixed_terms, _damped_sums, _squares):
+    for kind in KINDS:
         with suppress(OutOfWork):
             yield from kind(lowered, accounts)
 
@@ -101,8 +105,10 @@ def _late_starts(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
         if running.meaning.name != "sum" or running.ratio != ONE:
             continue
         later, begun = Term(running.name, 1), (Rel("<=", first, T),)
-        for gain in _term_bounds(accounts, ring.of(step.then - x)):
-            if gain == ZERO:
+        summand = ring.of(step.then - x)
+        for gain in _term_bounds(accounts, summand):
+            # Beside other sums, one of free terms is meant to be compared with those.
+            if gain == ZERO or (len(lowered.sequences) > 1 and not ring.is_explicit(summand)):
                 continue
             counted = (T + 1 - first) * gain
             totals = list(map(ring.quotient, ring.totals(ring.of(gain), first)))
@@ -127,8 +133,50 @@ def _damped_sums(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
         if damped.ratio != ONE and plain.ratio == ONE and offset >= 0:
             newest = ring.shifted(ring.of(_newest(plain)), offset)
             if (ring.of(_newest(damped)) - newest).is_zero:
+                yield from ([Hint((Rel("<=", ZERO, Term(x.name)),))] for x in (damped, plain))
                 relations = _either_way(Term(damped.name), Term(plain.name, offset))
                 yield [Hint((relation,)) for relation in relations]
+
+
+def _decays(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
+    """An exponential in the claim may shrink no faster than a convolution forgets."""
+    conjecture = accounts.conjecture
+    nodes = walk(*map(normal, conjecture.statement))
+    values = [n for n in nodes if isinstance(n, Op) and n.name == "exp" and moving_terms(n)]
+    for running, value in product(lowered.sequences, values):
+        if running.ratio != ONE and not any(isinstance(n, Over) for n in walk(running.ratio)):
+            yield [Hint((Rel("<=", running.ratio * value, shift(value, 1)),), conjecture.when)]
+
+
+def _moving_averages(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
+    """Under B[t+1] == β·B[t] + a, the term a/(ε + B[t+1]) is at most a gain in log(ε + B)."""
+    relations = map(normal, accounts.conjecture.recurrence.step)
+    quotients = [node for node in walk(*relations) if isinstance(node, Op) and node.name == "/"]
+    for running, quotient in product(lowered.sequences, quotients):
+        x, rate, bottom = Term(running.name), running.ratio, quotient.args[1]
+        if rate != ONE and not depends_on_index(rate) and moving_terms(bottom) == [x]:
+            before, after = (substitute(bottom, {x: value}) for value in (rate * x, shift(x, 1)))
+            gain = call("log", after) - call("log", before)
+            yield [Hint((Rel("<=", ZERO, x),))]
+            yield [Hint((Rel("<=", shift(quotient, 1), gain),))]
+            lost = call("log", rate) + call("log", bottom)
+            yield [Hint((Rel("<=", lost, call("log", before)),))]
+
+
+def _growing_bounds(_: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
+    """If u[t] ≤ U[t] and U grows, then Σ c·u ≤ U·Σ c. That serves where the sum bounds u."""
+    ring, conjecture = accounts.ring, accounts.conjecture
+    bounding = moving_terms(*conjecture.recurrence.always)
+    for claim in map(normal, conjecture.statement):
+        u, bound = claim.left, claim.right
+        if not isinstance(u, Term) or u not in bounding:
+            continue
+        for weighted, weights in permutations(accounts.sums, 2):
+            newest = accounts.sums[weights] * ring.of(shift(u, 1))
+            if weighted in bounding and (accounts.sums[weighted] - newest).is_zero:
+                yield [Hint((Rel("<=", ZERO, weights),))]
+                yield [Hint((Rel("<=", bound, shift(bound, 1)),))]
+                yield [Hint((claim, Rel("<=", weighted, weights * bound)))]
 
 
 def _newest(running: Running) -> Expr:
@@ -162,3 +210,14 @@ def _squares(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
             if (growth - ring.shifted(potential, 1) + potential).is_zero:
                 start = accounts.initially(held)
                 yield [Hint((Rel("<=", ring.quotient(potential), ring.quotient(held - start)),))]
+
+
+KINDS = (
+    _late_starts,
+    _fixed_terms,
+    _damped_sums,
+    _decays,
+    _moving_averages,
+    _growing_bounds,
+    _squares,
+)

@@ -33,6 +33,7 @@ from proofs.certificate.proof import (
     SumOf,
 )
 from proofs.formula.tree import (
+    ONE,
     ZERO,
     Expr,
     If,
@@ -53,7 +54,7 @@ from proofs.prover.induction.hypotheses import normal
 from proofs.prover.induction.obligation import Stuck
 from proofs.prover.sums.instances import Instance, index_of, instances, terms_of
 from proofs.prover.sums.offers import Facts, Offer
-from proofs.prover.sums.site import SIDE_WORK, Site, gap, is_total, outside_sums
+from proofs.prover.sums.site import SIDE_WORK, Site, gap, is_total, outside_sums, without_absurdity
 from proofs.study.running_sums import (
     EMPTY,
     MOST_WRITTEN_OUT,
@@ -83,6 +84,8 @@ def equal(site: Site, a: Expr, b: Expr) -> Fact | None:
         return congruent(claim, _total_is(site, b, a))
     if isinstance(a, Term | TermAt) and isinstance(b, Term | TermAt) and a.name == b.name:
         return congruent(claim, site.order(Rel("==", index_of(a), index_of(b))))
+    if b == ONE and isinstance(a, Op) and a.name in ("^", "exp"):
+        return without_absurdity(site.follow([claim], site.arithmetic())[0], claim)
     if not (pairs := _aligned(a, b)):
         raise Stuck(claim)
     return congruent(claim, *(equal(site, *pair) for pair in pairs))
