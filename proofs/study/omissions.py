@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from proofs.errors import InputError
 from proofs.formula.tree import (
     ONE,
     ZERO,
@@ -29,6 +30,7 @@ from proofs.formula.tree import (
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES
 from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import scalar_names, stem, step_names
+from proofs.study.hypotheses import Ranged, from_start
 from proofs.study.model import (
     Algorithm,
     Claim,
@@ -83,11 +85,21 @@ def _later_start(study: Study, recurrence: Recurrence) -> Iterator[Doubt]:
         start, sign = 1, f"a formula is undefined at {study.index} = 0"
     else:
         return
+
+    def later(relations: tuple[Rel, ...]) -> tuple[Rel, ...]:
+        """What looks back begins later too, or it would ask for a term that is no longer there."""
+        ranged = (Ranged((relation,), None, "") for relation in relations)
+        return from_start(ranged, start, study.index, study.assume)
+
+    try:
+        step, always = later(recurrence.step), later(recurrence.always)
+    except InputError:
+        return
     yield Doubt(
         "recurrence.start",
         f"the sequences can start at {study.index} = 0 or at {study.index} = {start}, since "
         f"`start` is left out and {sign}; write start = {start} or start = 0 under [recurrence]",
-        replace(study, recurrence=replace(recurrence, start=start)),
+        replace(study, recurrence=replace(recurrence, start=start, step=step, always=always)),
     )
 
 

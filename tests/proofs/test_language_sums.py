@@ -1,9 +1,12 @@
 """Sums as papers write them, against their meanings, which were written down by hand."""
 
+from fractions import Fraction
+
 import pytest
 import sympy
 
 import rateproof
+from numerics.arithmetic.formula import Formula
 from proofs.claims.conjectures import pose
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
@@ -284,3 +287,10 @@ def test_a_problem_can_claim_a_sum_of_its_errors():
 def test_a_step_whose_range_ends_may_also_go_on():
     (doubt,) = load(step="r[t+1] <= r[t] for t = 0, ..., T - 1").doubts
     assert chains(doubt.other.recurrence.step) == ["r[t+1] <= r[t]"]
+
+
+def test_under_a_later_start_a_delay_begins_later():
+    recurrence = {"initial": "r[1] == 1", "step": "r[t+1] <= r[t-tau]"}
+    (doubt,) = study_from_data({"assume": ASSUME, "recurrence": recurrence}, "study").doubts
+    applies = Formula(doubt.other.recurrence.step[0].left.condition)
+    assert [applies.decide({"tau": Fraction(3)}, t) for t in (3, 4)] == [False, True]
