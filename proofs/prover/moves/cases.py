@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -12,6 +13,7 @@ from proofs.prover.algebra.context import Context
 from proofs.prover.algebra.functions import extrema, factorial, power
 from proofs.prover.facts import integers
 from proofs.prover.facts.known import Contradiction, Known, Sign, algebra, by_cases, two_cases
+from proofs.prover.facts.samples import leaves_of
 from proofs.prover.moves.goal import Goal, Move
 
 SPLIT_WORK = 30
@@ -172,3 +174,17 @@ def on_integer(goal: Goal, x: int) -> Iterator[Move]:
         for low in goal.linear_bounds(x)[0][:2]:
             if all(goal.context.is_whole(y) for y in goal.ring.variables(low.poly)):
                 yield Move(1, partial(split, goal, -low.poly))
+
+
+def on_tight_integer(goal: Goal, x: int) -> Iterator[Move]:
+    """(1 − 1/n)^n ≥ 1/4 is an equation at n = 2, where bounds on a function are too coarse."""
+    context, ring = goal.context, goal.ring
+    atom = ring.meanings[x]
+    if not (isinstance(atom, Op) and atom.name == "^" and len(goal.poly) > 1):
+        return
+    leaves = leaves_of(*(ring.meanings[y] for y in goal.variables))
+    whole = len(leaves) == 1 and leaves[0] in context.cloud.integers
+    if whole and not context.allows(goal.poly, strict=True):
+        least = context.cloud.values(leaves[0]).min(initial=math.inf)
+        if context.cloud.where_tightest(ring, goal.poly, leaves[0]) == least:
+            yield Move(1, partial(split, goal, int(least) - ring.poly(leaves[0])))

@@ -50,6 +50,8 @@ def take_logarithms(goal: Goal, x: int) -> Iterator[Move]:
     cost = int(
         any(ring.ranks[y][0] > INDEX or extrema.is_extremum(ring.meanings[y]) for y in others)
     )
+    if any(_is_factorial(ring.meanings[y]) for y in others):
+        return  # Nothing is known of its logarithm.
     if context.allows(sides[1], strict=True):
         yield Move(cost, partial(_compare, goal, *sides))
     elif context.allows(sides[1]):
@@ -57,6 +59,10 @@ def take_logarithms(goal: Goal, x: int) -> Iterator[Move]:
         for factor in _vanishing_factors(context, sides[1]):
             yield Move(cost, partial(split, goal, -factor))
             return
+
+
+def _is_factorial(expr: Expr) -> bool:
+    return isinstance(expr, Op) and expr.name == "factorial"
 
 
 def _vanishing_factors(context: Context, poly: Poly) -> Iterator[Poly]:

@@ -45,6 +45,7 @@ SIMPLIFYING = (
     elimination.by_cancelling,
 )
 EXPLORING = (
+    cases.on_tight_integer,
     elimination.by_integrality,
     logarithms.combine_many,
     tangents.against_a_power,

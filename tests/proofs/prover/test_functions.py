@@ -40,6 +40,8 @@ CLOSING_STEPS = {
     "(a^p)^(1/p) == a": "a > 0; p > 0",
     "v^(-p) >= u^(-p) + p*a": "p > 0; a >= 0; u > 0; 0 < v <= u - a*u^(1 + p)",
     "n^(1/n) <= 1 + 2/sqrt(n)": "integer(n); n >= 1",
+    "(1 - 1/n)^n >= 1/4": "integer(n); n >= 2",
+    "factorial(t) >= 2^(t - 1)": "",
     "log(x) <= x^p/p": "x > 0; p > 0",
     "log(T) <= sqrt(T)": "T >= 1",
     "exp(x) >= 5*x/2": "",
