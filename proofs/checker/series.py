@@ -6,7 +6,7 @@ n = 2k + 1. The terms alternate and shrink, so the partial sums lie above and be
 
 from fractions import Fraction
 
-MOST_TERMS, MOST_BITS = 1000, 1000
+MOST_TERMS, MOST_BITS = 1000, 100_000  # For exp, where they keep the sums quick.
 MOST_PAIRS = 53  # The last two sums then enclose π to within 10^-100.
 
 
@@ -27,10 +27,10 @@ def exp_terms_needed(x: Fraction, bound: Fraction, *, is_lower: bool) -> int | N
     Once n + 1 ≥ 2x each term is at most half the one before, so those from x^n/n! on add up to at
     most twice that one.
     """
-    if x < 0 or max(x.numerator, x.denominator).bit_length() > MOST_BITS:
-        return None
     total, term = Fraction(0), Fraction(1)
     for n in range(1, MOST_TERMS + 1):
+        if x < 0 or term.denominator.bit_length() > MOST_BITS:
+            break
         total, term = total + term, term * x / n
         is_below, is_above = bound < total, n + 1 >= 2 * x and total + 2 * term < bound
         if is_below or is_above:

@@ -112,7 +112,8 @@ def _used(proof: Proof) -> Iterator[Expr | Rel]:
     for item in proof.definitions:
         yield from (Term(item.name), item.formula)
     for lemma in proof.lemmas:
-        yield from (*lemma.variables, *lemma.when, *lemma.statement)
+        yield from lemma.variables
+        yield from (*lemma.when, *lemma.statement)
     for fact in proof.facts:
         yield fact.claim
         match fact.rule:

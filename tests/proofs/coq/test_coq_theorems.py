@@ -55,6 +55,16 @@ STUDIES = {
         statement = "x[t] >= max(a, 0, -1) + (t + 2)*(t + 1)/2"
         when = ["t > -1"]
     """,
+    "horizon": """
+        assume = ["integer(T)", "T >= 1", "k > 0"]
+        define = {w = "k*(t + 1)", W = "sum(w[t]*g[t], t, 0, T - 1)"}
+        [recurrence]
+        step = ["d[t+1] <= d[t] - w*g[t]"]
+        always = ["d[t] >= 0"]
+        [[claim]]
+        name = "mean"
+        statement = "W/T <= d[0]/T"
+    """,
     "rounding": """
         assume = ["integer(n)", "x > n"]
         [[claim]]
