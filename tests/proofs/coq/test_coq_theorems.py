@@ -160,7 +160,7 @@ def test_an_admitted_lemma_is_noticed(coqc):
 
 
 def test_power_has_its_usual_values_where_rpower_does_not(coqc):
-    wanted = {"floor", "power", "power_integer", "pow_of_zero"}
+    wanted = {"floor", "power", "whole_part", "power_integer", "pow_of_zero"}
     imports, *rest = paragraphs()
     checks = """
         Theorem values : power 0 0 = 1 /\\ power 0 (1/2) = 0 /\\ power (-2) 3 = -8.
