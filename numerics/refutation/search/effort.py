@@ -37,6 +37,8 @@ class Effort:
     """How many goals the prover is asked in all."""
     shapes: int
     """How many values are tried for parameters that stand in the indices of hypotheses."""
+    summed: tuple[Round, ...]
+    """The rounds for a claim with sums, which has a horizon and a switch to find as well."""
     switches: tuple[Round, ...] = ()
     """The rounds in which a claim without sums is tried with spikes and switches."""
 
@@ -49,8 +51,15 @@ _QUICK = (
     Round(160, 140, "near"),
     Round(24, 1200, "late"),
 )
-_THOROUGH = (
-    *_QUICK,
+_QUICK_SUMMED = (
+    *_QUICK[:2],
+    Round(4000, 14),
+    *[Round(2000, 18, "near")] * 4,
+    Round(1200, 90),
+    *[Round(400, 140, "near")] * 2,
+    _QUICK[-1],
+)
+_MORE = (
     *[Round(6000, 20), *[Round(800, 34, "near")] * 8] * 3,
     Round(600, 300),
     *[Round(200, 300, "near"), Round(200, 300, "late")] * 3,
@@ -59,10 +68,18 @@ _THOROUGH = (
 )
 EFFORTS: Mapping[str, Effort] = {
     "quick": Effort(
-        _QUICK, suspects=2, probes=16, far=2, far_steps=1000, far_bits=80, proofs=12, shapes=3
+        _QUICK,
+        suspects=2,
+        probes=16,
+        far=2,
+        far_steps=1000,
+        far_bits=80,
+        proofs=12,
+        shapes=3,
+        summed=_QUICK_SUMMED,
     ),
     "thorough": Effort(
-        _THOROUGH,
+        (*_QUICK, *_MORE),
         suspects=4,
         probes=300,
         far=10,
@@ -70,6 +87,7 @@ EFFORTS: Mapping[str, Effort] = {
         far_bits=240,
         proofs=60,
         shapes=8,
+        summed=(*_QUICK_SUMMED, *_MORE),
         switches=(Round(2400, 16), Round(2400, 70), *[Round(400, 100, "near")] * 2),
     ),
 }

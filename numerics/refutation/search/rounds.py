@@ -50,7 +50,8 @@ class Rounds:
 
     def _search(self) -> None:
         trials: list[Trial] = []
-        for round_ in map(self._affordable, self.allowance.effort.rounds):
+        effort = self.allowance.effort
+        for round_ in map(self._affordable, effort.summed if self.scheme.summed else effort.rounds):
             self.breeder.length = self._length(round_)
             trial = self._trial(self._population(round_, trials), self._length(round_))
             if self._examine(trial):
