@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -156,6 +157,9 @@ class Development:
         return False
 
     def _prove(self, obligation: Obligation, work: float) -> list[Fact]:
+        if obligation not in self._proofs and (lean := obligation.stepless):
+            with suppress(Stuck):
+                self._proofs[obligation] = self._prove(lean, work / 2)
         if obligation not in self._proofs and (obligation, work) not in self._obstacles:
             try:
                 self._proofs[obligation] = obligation.prove(self.budget.with_work(work))

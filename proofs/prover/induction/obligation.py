@@ -98,6 +98,15 @@ class Obligation:
                 return lean
         return self
 
+    @cached_property
+    def stepless(self) -> Obligation | None:
+        """With lemmas in place of the steps, which only distract from a last piece of algebra."""
+        kept = tuple(h for h in self.hypotheses if not h.is_step)
+        if kept == self.hypotheses or not any(isinstance(h.rule, ByRecall) for h in kept):
+            return None
+        lean = replace(self, hypotheses=kept)
+        return lean if len(lean.cloud) and not lean.failure else None
+
     def screen(self) -> None:
         """Raise `Stuck` if a goal is false at a sample point."""
         for goal in self.goals:

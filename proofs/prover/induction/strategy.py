@@ -17,7 +17,7 @@ from proofs.prover.induction.explanation import explain
 from proofs.prover.induction.far_terms import by_far_terms
 from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.closed_forms import closed_forms
-from proofs.prover.induction.guesses.explicit_sums import products, sizes_of_sums, tails
+from proofs.prover.induction.guesses.explicit_sums import drifts, products, sizes_of_sums, tails
 from proofs.prover.induction.guesses.integrals import reciprocals, self_bounds
 from proofs.prover.induction.guesses.levels import signs, simple_bounds
 from proofs.prover.induction.guesses.majorants import majorants
@@ -27,6 +27,7 @@ from proofs.prover.induction.guesses.proportions import proportions
 from proofs.prover.induction.guesses.sequences import standing_conditions
 from proofs.prover.induction.guesses.solutions import solutions
 from proofs.prover.induction.guesses.telescopes import telescopes
+from proofs.prover.induction.guesses.tunings import tunings
 from proofs.prover.induction.guesses.variations import variations
 from proofs.prover.induction.precedents import precedents
 from proofs.study.conjecture import Conjecture
@@ -198,7 +199,8 @@ def _round(
     if not conjecture.recurrence.step:
         return False
     if summing:
-        _add_first_of_each(development, [*signs(conjecture), *sizes_of_sums(conjecture)], work)
+        groups = [group for kind in (signs, sizes_of_sums, drifts) for group in kind(conjecture)]
+        _add_first_of_each(development, groups, work)
         if (
             development.establish(claim, work / 6, tries=1)
             or _with_one_of(development, claim, chain(offered, guessed(SUMMING)), work)
@@ -228,8 +230,11 @@ def _with_one_of(
     for guess in filter(development.seems_true, guesses):
         if next(development.plausible(claim, [guess]), None) is None:
             continue
-        if development.establish(guess, work, tries=1) and development.establish(claim, work, 1):
-            return True
+        if development.establish(guess, work, tries=1):
+            for link in tunings(development.conjecture, guess):
+                development.establish(link, work)
+            if development.establish(claim, work, tries=1):
+                return True
         del development.lemmas[count:]
     return False
 

@@ -29,7 +29,7 @@ from proofs.formula.tree import (
 from proofs.prover.induction.guesses.calculus import Calculus
 from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
-from proofs.study.steps import moving_terms
+from proofs.study.steps import later_terms, moving_terms
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,8 @@ class Accounts:
         """The summand of each S[t+1] == S[t] + summand."""
         self.extrema: dict[Term, Ratio] = {}
         """The newest member of each running minimum or maximum. A monotone sequence is its own."""
+        self.products: dict[Term, Ratio] = {}
+        """The factor, where a step multiplies a sequence by one that changes with t."""
         self.steps: list[Rel] = []
         for step in map(normal, conjecture.recurrence.step):
             if not any(isinstance(node, If) and depends_on_index(node) for node in walk(step)):
@@ -80,6 +82,9 @@ class Accounts:
             if step.op == "==" and not self._mentions(gain := self.ring.of(value - x), x):
                 self.sums[x] = gain
                 return
+            factor = self.ring.of(value / x)
+            if not (self._mentions(factor, x) or self.ring.is_steady(factor)):
+                self.products[x] = factor
         self.steps.append(step)
 
     def _mentions(self, value: Ratio, x: Term) -> bool:
@@ -87,7 +92,9 @@ class Accounts:
 
     @property
     def has_running_sequences(self) -> bool:
-        return bool(self.sums or self.extrema)
+        """Or a step of a Lyapunov function, which bounds several later terms at once."""
+        joint = any(len(later_terms(step)) > 1 and step.op != "==" for step in self.steps)
+        return bool(self.sums or self.extrema or self.products or joint)
 
     @cached_property
     def claimed(self) -> set[Term]:
@@ -120,11 +127,12 @@ class Accounts:
         return None if after.is_zero else Balance(after, before, gain)
 
     def initially(self, value: Ratio) -> Ratio:
-        """The value in the first step. A running sum is continued one index back for that."""
+        """The value in the first step. A running sum is continued by one index either way."""
         ring = self.ring
         earlier: dict[Expr, Expr] = {
             Term(x.name, -1): x - shift(ring.quotient(gain), -1) for x, gain in self.sums.items()
         }
+        earlier |= {Term(x.name, 1): x + ring.quotient(gain) for x, gain in self.sums.items()}
         formula = at(substitute(ring.quotient(value), earlier), self.start)
         for _ in self._first_values:
             formula = substitute(formula, self._first_values)

@@ -4,16 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import islice
 
+import numpy as np
+
 from proofs.budget import OutOfWork
+from proofs.formula.measures import measure
 from proofs.formula.ratio import Ratio
-from proofs.formula.tree import ZERO, Comparison, Rel, T, Term, call, depends_on_index, lift
+from proofs.formula.tree import (
+    ZERO,
+    Comparison,
+    Rel,
+    T,
+    Term,
+    at,
+    call,
+    depends_on_index,
+    leaves,
+    lift,
+)
 from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.sequences import standing_conditions
 from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
+from proofs.study.steps import explicit_steps
 
 MOST_EXTREMES = 4
 
@@ -64,11 +80,25 @@ def _sizes(accounts: Accounts, x: Term) -> Iterator[list[Rel]]:
     yield [Rel(op, bound, term) for op in ops for term, bound in bounds]
 
 
+def drifts(conjecture: Conjecture) -> Iterator[list[Hint]]:
+    """A sequence whose steps tend to a constant, like Nesterov's λ, stays on one side of a line."""
+    when, start = standing_conditions(conjecture), conjecture.recurrence.start
+    for step in explicit_steps(conjecture.recurrence.step)[0]:
+        x = Term(step.term.name)
+        if step.formula is None or step.term.offset != 1 or leaves(step.formula) != {x}:
+            continue
+        near, far = np.broadcast_to(measure(step.formula - x, {x: np.array([1e6, 1e7])})[0], 2)
+        if abs(near - far) < 1e-5 < abs(far):
+            slope = lift(Fraction(far).limit_denominator(100))
+            line = at(x, start + 1) + slope * (T - start)
+            yield [Hint((Rel(op, step.term, line),), when) for op in (">=", "<=")]
+
+
 def products(conjecture: Conjecture) -> Iterator[Hint]:
     """A product of factors 1 + u lies below exp(Σu), and above 1 + Σu: Gronwall and Weierstrass."""
     when, accounts = standing_conditions(conjecture), Accounts(conjecture)
     ring = accounts.ring
-    for x, factor in _factors(accounts):
+    for x, factor in accounts.products.items():
         with suppress(OutOfWork):
             first = ring.quotient(accounts.initially(ring.of(x)))
             for total in accounts.summed(factor - ring.of(1)):
@@ -85,7 +115,7 @@ def tails(conjecture: Conjecture) -> Iterator[Hint]:
     """A constant bound holds with room for all the terms that are still to come."""
     when, accounts = standing_conditions(conjecture), Accounts(conjecture)
     ring = accounts.ring
-    rates = {x: factor - ring.of(1) for x, factor in _factors(accounts)}
+    rates = {x: factor - ring.of(1) for x, factor in accounts.products.items()}
     for relation in map(normal, conjecture.statement):
         for x, bound in ((relation.left, relation.right), (relation.right, relation.left)):
             if not isinstance(x, Term) or x.fixed or depends_on_index(bound):
@@ -113,15 +143,3 @@ def _tails(accounts: Accounts, gain: Ratio) -> Iterator[Ratio]:
     if len(integrals) == len(others):
         for back in (T - lift(1) / 2, T - 1, T) if others else (T,):
             yield -sum((ring.at_index(integral, back) for integral in integrals), exact)
-
-
-def _factors(accounts: Accounts) -> Iterator[tuple[Term, Ratio]]:
-    """The steps that multiply a sequence by a factor that changes with t."""
-    ring = accounts.ring
-    for step in accounts.steps:
-        for later, value in ((step.left, step.right), (step.right, step.left)):
-            if isinstance(later, Term) and later.offset == 1 and not later.fixed:
-                x = Term(later.name)
-                match ring.of(value).coefficients(ring.variable(x)):
-                    case [rest, factor] if rest.is_zero and not ring.is_steady(factor):
-                        yield x, factor

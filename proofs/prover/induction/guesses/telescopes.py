@@ -32,6 +32,8 @@ def telescopes(conjecture: Conjecture) -> Iterator[Hint]:
         for smaller, larger in kind(accounts):
             yield Hint((Rel("<=", smaller, larger),), when)
             yield Hint((Rel("<=", larger, smaller),), when)
+    for relation, guard in _of_expanding_steps(accounts):
+        yield Hint((relation,), (*when, guard))
 
 
 def _of_sums(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
@@ -42,7 +44,7 @@ def _of_sums(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
                 for combined in combinations(accounts, target):
                     paid = accounts.absorbed(combined, sparing=x)
                     yield from _added_up(accounts, paid)
-                    yield from _within_the_claim(accounts, x, target, combined)
+                    yield from _within_the_claim(accounts, Term(x.name, 1 - lag), combined.after)
 
 
 def _of_extrema(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
@@ -60,6 +62,26 @@ def _of_extrema(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
                             yield from _added_up(accounts, accounts.absorbed(held))
 
 
+def _of_expanding_steps(accounts: Accounts) -> Iterator[tuple[Rel, Rel]]:
+    """While a minimum is above the noise, each step adds its excess, and q ≥ 1 only helps."""
+    ring, nothing = accounts.ring, accounts.ring.of(0)
+    for x, newest in accounts.extrema.items():
+        for lag in (1, 0) if x in accounts.claimed else ():
+            with suppress(OutOfWork):
+                target = Balance(nothing, nothing, ring.shifted(newest, -lag))
+                extremum, steps = Term(x.name, 1 - lag), T - accounts.start
+                for combined in combinations(accounts, target):
+                    for p, a, _ in _holdings(ring, combined):
+                        if a != p and ring.is_steady(a / p) and ring.is_steady(combined.gain):
+                            noise, first = combined.gain, accounts.initially(combined.before)
+                            excess = (steps + 1) * (extremum - ring.quotient(noise))
+                            bound = ring.quotient(a / p) ** steps * ring.quotient(first)
+                            yield (
+                                Rel("<=", excess + _sum(ring, combined.after), bound),
+                                Rel("<=", ring.quotient(noise), extremum),
+                            )
+
+
 def _of_steps(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
     """Without a sum to follow, a step is scaled so that one of its terms telescopes."""
     ring = accounts.ring
@@ -67,6 +89,9 @@ def _of_steps(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
         with suppress(OutOfWork):
             if balance := accounts.balance(step):
                 others = [other for other in accounts.steps if other != step]
+                held = moving_terms(ring.quotient(balance.after))
+                for term in held if len(held) > 1 else ():
+                    yield from _within_the_claim(accounts, term, balance.after)
                 for factor in integrating_factors(accounts, balance):
                     target = balance * factor
                     for combined in (target, *combinations(accounts, target, others)):
@@ -236,15 +261,13 @@ def _sum(ring: Calculus, value: Ratio) -> Expr:
     return sum(others, first)
 
 
-def _within_the_claim(
-    accounts: Accounts, x: Term, target: Balance, combined: Balance
-) -> Iterator[tuple[Expr, Expr]]:
-    """The sum and the potential together stay below what the claim allows the sum alone."""
+def _within_the_claim(accounts: Accounts, term: Term, held: Ratio) -> Iterator[tuple[Expr, Expr]]:
+    """All that is held stays below what the claim allows this one term of it."""
     ring = accounts.ring
-    (total,) = moving_terms(ring.quotient(target.after))
+    weight = _quotient_in(ring.variable(term), held, ring.of(term))
     for relation in map(normal, accounts.conjecture.statement):
-        own = [term for term in moving_terms(relation) if term.name == x.name]
-        if len(own) == 1 and (allowed := solve(relation, own[0])):
-            bound = ring.shifted(ring.of(allowed), total.offset - own[0].offset)
-            if accounts.is_defined(combined.after, bound):
-                yield from _statements(accounts, combined.after, bound)
+        own = [x for x in moving_terms(relation) if x.name == term.name]
+        if weight and len(own) == 1 and (allowed := solve(relation, own[0])):
+            bound = weight * ring.shifted(ring.of(allowed), term.offset - own[0].offset)
+            if accounts.is_defined(held, bound):
+                yield from _statements(accounts, held, bound)
