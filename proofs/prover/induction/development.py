@@ -26,6 +26,7 @@ from proofs.study.model import Hint
 from proofs.study.steps import reach
 
 MOST_UNROLLED, SIMULATED_STEPS, MOST_AHEAD = 40, 12, 2
+LAST_STEP_WORK = 300
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,7 @@ class Development:
     def _prove(self, obligation: Obligation, work: float) -> list[Fact]:
         if obligation not in self._proofs and (lean := obligation.stepless):
             with suppress(Stuck):
-                self._proofs[obligation] = self._prove(lean, work / 2)
+                self._proofs[obligation] = self._prove(lean, min(work / 2, LAST_STEP_WORK))
         if obligation not in self._proofs and (obligation, work) not in self._obstacles:
             try:
                 self._proofs[obligation] = obligation.prove(self.budget.with_work(work))

@@ -18,9 +18,9 @@ from proofs.prover.induction.far_terms import by_far_terms
 from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.closed_forms import closed_forms
 from proofs.prover.induction.guesses.explicit_sums import drifts, products, sizes_of_sums, tails
-from proofs.prover.induction.guesses.integrals import reciprocals, self_bounds
+from proofs.prover.induction.guesses.integrals import leaking_sums, reciprocals, self_bounds
 from proofs.prover.induction.guesses.levels import signs, simple_bounds
-from proofs.prover.induction.guesses.majorants import majorants
+from proofs.prover.induction.guesses.majorants import growing_bounds, majorants, minorants
 from proofs.prover.induction.guesses.parts import parts
 from proofs.prover.induction.guesses.potentials import potentials
 from proofs.prover.induction.guesses.proportions import proportions
@@ -28,16 +28,19 @@ from proofs.prover.induction.guesses.sequences import standing_conditions
 from proofs.prover.induction.guesses.solutions import solutions
 from proofs.prover.induction.guesses.telescopes import telescopes
 from proofs.prover.induction.guesses.tunings import tunings
-from proofs.prover.induction.guesses.variations import variations
+from proofs.prover.induction.guesses.variations import strict_forms, variations
 from proofs.prover.induction.precedents import precedents
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 
 EFFORTS = (600, 4_000, 30_000)
 """The work allowed for one obligation in each round. A unit is about one small polynomial goal."""
+FIRST_GUESS_SHARE = 4
+"""The first guess that seems to be inductive and to give the claim is probably the way."""
 GUESSES = (
     closed_forms,
     potentials,
+    reciprocals,
     parts,
     solutions,
     variations,
@@ -45,14 +48,20 @@ GUESSES = (
 )
 """The kinds of invariant to try, in order. Each takes the conjecture and yields statements."""
 SUMMING = (
+    strict_forms,
     tails,
     majorants,
     reciprocals,
+    leaking_sums,
     telescopes,
     self_bounds,
     products,
 )
 """The kinds that add steps up. They come first where there is a running sum, and else last."""
+GROUNDWORK = (signs, sizes_of_sums, drifts, growing_bounds)
+"""What is proved of running sums before any guess. Each yields groups of alternatives."""
+LINKS = (tunings, minorants)
+"""The statements that lead from a proved guess to the claim."""
 
 
 @dataclass(frozen=True)
@@ -199,7 +208,7 @@ def _round(
     if not conjecture.recurrence.step:
         return False
     if summing:
-        groups = [group for kind in (signs, sizes_of_sums, drifts) for group in kind(conjecture)]
+        groups = [group for kind in GROUNDWORK for group in kind(conjecture)]
         _add_first_of_each(development, groups, work)
         if (
             development.establish(claim, work / 6, tries=1)
@@ -225,13 +234,18 @@ def _add_first_of_each(development: Development, groups: Iterable[list[Hint]], w
 def _with_one_of(
     development: Development, claim: Hint, guesses: Iterable[Hint], work: float
 ) -> bool:
-    """Try the guesses from which the claim seems to follow without an induction."""
-    count = len(development.lemmas)
+    """Try the guesses from which the claim seems to follow."""
+    count, patience = len(development.lemmas), FIRST_GUESS_SHARE * work
     for guess in filter(development.seems_true, guesses):
         if next(development.plausible(claim, [guess]), None) is None:
             continue
-        if development.establish(guess, work, tries=1):
-            for link in tunings(development.conjecture, guess):
+        if next(development.plausible(guess), None) is None:
+            continue
+        is_proved = development.establish(guess, patience, tries=1)
+        if is_proved or development.failures[guess].stuck.why == "effort":
+            patience = work
+        if is_proved:
+            for link in chain(*(kind(development.conjecture, guess) for kind in LINKS)):
                 development.establish(link, work)
             if development.establish(claim, work, tries=1):
                 return True

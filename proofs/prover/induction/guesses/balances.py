@@ -102,6 +102,21 @@ class Accounts:
         claim = (*self.conjecture.statement, *self.conjecture.when)
         return {Term(term.name) for term in moving_terms(*claim)}
 
+    @property
+    def plain_totals(self) -> set[Term]:
+        """The running sums that stand alone on the smaller side of the claim, and occur nowhere else."""
+        conjecture = self.conjecture
+        claims = [normal(relation) for relation in conjecture.statement]
+        elsewhere = terms(
+            *self.steps,
+            *conjecture.recurrence.always,
+            *conjecture.when,
+            *map(self.ring.quotient, self.sums.values()),
+            *(claim.right for claim in claims),
+        )
+        alone = {Term(claim.left.name) for claim in claims if isinstance(claim.left, Term)}
+        return (alone & set(self.sums)) - {Term(x.name) for x in elsewhere}
+
     def running(self, x: Term, lag: int) -> Balance:
         """The step of a running sum, taken `lag` steps earlier."""
         after, before = (self.ring.of(Term(x.name, offset - lag)) for offset in (1, 0))

@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 
 from proofs.budget import OutOfWork
+from proofs.formula.constants import folded
 from proofs.formula.measures import measure
 from proofs.formula.ratio import Ratio
 from proofs.formula.tree import (
@@ -18,7 +19,6 @@ from proofs.formula.tree import (
     Rel,
     T,
     Term,
-    at,
     call,
     depends_on_index,
     leaves,
@@ -82,7 +82,7 @@ def _sizes(accounts: Accounts, x: Term) -> Iterator[list[Rel]]:
 
 def drifts(conjecture: Conjecture) -> Iterator[list[Hint]]:
     """A sequence whose steps tend to a constant, like Nesterov's λ, stays on one side of a line."""
-    when, start = standing_conditions(conjecture), conjecture.recurrence.start
+    when, accounts = standing_conditions(conjecture), Accounts(conjecture)
     for step in explicit_steps(conjecture.recurrence.step)[0]:
         x = Term(step.term.name)
         if step.formula is None or step.term.offset != 1 or leaves(step.formula) != {x}:
@@ -90,7 +90,8 @@ def drifts(conjecture: Conjecture) -> Iterator[list[Hint]]:
         near, far = np.broadcast_to(measure(step.formula - x, {x: np.array([1e6, 1e7])})[0], 2)
         if abs(near - far) < 1e-5 < abs(far):
             slope = lift(Fraction(far).limit_denominator(100))
-            line = at(x, start + 1) + slope * (T - start)
+            second = accounts.initially(accounts.ring.of(step.formula))
+            line = folded(accounts.ring.quotient(second) + slope * (T - accounts.start))
             yield [Hint((Rel(op, step.term, line),), when) for op in (">=", "<=")]
 
 

@@ -7,7 +7,21 @@ from contextlib import suppress
 from itertools import product
 
 from proofs.budget import OutOfWork
-from proofs.formula.tree import ONE, ZERO, Op, Rel, Term, call, shift, substitute, walk
+from proofs.formula.constants import folded
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Op,
+    Rel,
+    T,
+    Term,
+    call,
+    depends_on_index,
+    lift,
+    shift,
+    substitute,
+    walk,
+)
 from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.calculus import power_of
 from proofs.prover.induction.guesses.sequences import advanced, standing_conditions
@@ -57,6 +71,33 @@ def _self_bounds(accounts: Accounts, x: Term, clock: Term) -> Iterator[Rel]:
                     if accounts.is_defined(first) and call("log", ZERO) not in walk(bound):
                         yield Rel("<=", x, bound)
                         yield Rel("<=", bound, x)
+
+
+def leaking_sums(conjecture: Conjecture) -> Iterator[Hint]:
+    """Where A' = β·A + a, as in Adam, the sum of a/(ε + A') gains −log β a step beyond log A."""
+    when, accounts = standing_conditions(conjecture), Accounts(conjecture)
+    for x, step in product(accounts.sums, accounts.steps):
+        with suppress(OutOfWork):
+            yield from (Hint((relation,), when) for relation in _leaking(accounts, x, step))
+
+
+def _leaking(accounts: Accounts, x: Term, step: Rel) -> Iterator[Rel]:
+    ring, gain = accounts.ring, accounts.sums[x]
+    if step.op != "==" or not isinstance(step.left, Term):
+        return
+    line = ring.of(step.right).coefficients(ring.variable(Term(step.left.name)))
+    if len(line) != 2 or not ring.is_steady(line[1]):
+        return
+    for level in moving_terms(ring.quotient(gain)):
+        inflow, kept = ring.shifted(line[0], level.offset - 1), line[1]
+        law = ring.power_law(gain / inflow, level) if level.name == step.left.name else None
+        if law and law.power == lift(-1) and not depends_on_index(law.scale):
+            earlier = (ring.of(level) - inflow) / kept
+            first = accounts.initially(ring.of(law.base).at(ring.variable(level), earlier))
+            growth = call("log", law.base) - call("log", ring.quotient(first))
+            leak = ring.tidy(T + 1 - accounts.start) * call("log", ring.quotient(kept))
+            bound = ring.quotient(accounts.initially(ring.of(x))) + law.scale * (growth - leak)
+            yield Rel("<=", Term(x.name, 1), folded(bound))
 
 
 def reciprocals(conjecture: Conjecture) -> Iterator[Hint]:

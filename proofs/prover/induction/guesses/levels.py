@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, Sym, depends_on_index, walk
+from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.sequences import advanced, first_bounds, standing_conditions
 from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
@@ -13,7 +14,10 @@ from proofs.study.model import Hint
 
 
 def signs(conjecture: Conjecture) -> Iterator[list[Hint]]:
-    return _beyond_what_is_given(conjecture, map(_signs, advanced(conjecture)))
+    """Except those of sums that are only added to, where a sign would distract the search."""
+    plain = Accounts(conjecture).plain_totals
+    wanted = [x for x in advanced(conjecture) if x not in plain]
+    return _beyond_what_is_given(conjecture, map(_signs, wanted))
 
 
 def simple_bounds(conjecture: Conjecture) -> Iterator[list[Hint]]:

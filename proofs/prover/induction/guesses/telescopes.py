@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import islice
 
 from proofs.budget import OutOfWork
+from proofs.formula.constants import folded
 from proofs.formula.equations import solve
 from proofs.formula.ratio import Ratio, degree
 from proofs.formula.tree import Expr, Rel, T, Term, shift
@@ -77,7 +78,7 @@ def _of_expanding_steps(accounts: Accounts) -> Iterator[tuple[Rel, Rel]]:
                             excess = (steps + 1) * (extremum - ring.quotient(noise))
                             bound = ring.quotient(a / p) ** steps * ring.quotient(first)
                             yield (
-                                Rel("<=", excess + _sum(ring, combined.after), bound),
+                                folded(Rel("<=", excess + _sum(ring, combined.after), bound)),
                                 Rel("<=", ring.quotient(noise), extremum),
                             )
 

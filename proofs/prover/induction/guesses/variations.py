@@ -14,6 +14,13 @@ from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 
 
+def strict_forms(conjecture: Conjecture) -> Iterator[Hint]:
+    """Between integers, a − 1 < b says a ≤ b, and it can follow from strict bounds on reals."""
+    for relation in map(normal, conjecture.statement):
+        if relation.op == "<=" and leaves(relation) == {T}:
+            yield Hint((Rel("<", relation.left - 1, relation.right),), conjecture.when)
+
+
 def variations(conjecture: Conjecture) -> Iterator[Hint]:
     """The claim from an earlier index, with its bound moved along t, or for another sequence."""
     start, when = conjecture.recurrence.start, standing_conditions(conjecture)
@@ -24,10 +31,6 @@ def variations(conjecture: Conjecture) -> Iterator[Hint]:
     for distance in (-1, 1, Fraction(-1, 2), Fraction(1, 2), Fraction(-1, 4), Fraction(1, 4), 2):
         moved = tuple(substitute(normal(r), {T: T + distance}) for r in conjecture.statement)
         yield from (Hint(moved, guards) for guards in ranges[distance < 0 :][:2])
-    for relation in map(normal, conjecture.statement):
-        if relation.op == "<=" and leaves(relation) == {T}:
-            # Between integers the strict form says as much, and follows from strict hypotheses.
-            yield Hint((Rel("<", relation.left - 1, relation.right),), conjecture.when)
     for relation, share in product(map(normal, conjecture.statement), (2, 1, 4)):
         # Room that shrinks like 1/t pays for steps that add up, as in Σ 1/t² ≤ 2 − 1/t.
         room = 1 / (share * (T + (1 - start) if start < 1 else T))
