@@ -18,9 +18,9 @@ from proofs.prover.induction.far_terms import by_far_terms
 from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.closed_forms import closed_forms
 from proofs.prover.induction.guesses.explicit_sums import drifts, products, sizes_of_sums, tails
-from proofs.prover.induction.guesses.integrals import leaking_sums, reciprocals, self_bounds
+from proofs.prover.induction.guesses.integrals import reciprocals, self_bounds
 from proofs.prover.induction.guesses.levels import signs, simple_bounds
-from proofs.prover.induction.guesses.majorants import growing_bounds, majorants, minorants
+from proofs.prover.induction.guesses.majorants import majorants
 from proofs.prover.induction.guesses.parts import parts
 from proofs.prover.induction.guesses.potentials import potentials
 from proofs.prover.induction.guesses.proportions import proportions
@@ -52,16 +52,13 @@ SUMMING = (
     tails,
     majorants,
     reciprocals,
-    leaking_sums,
     telescopes,
     self_bounds,
     products,
 )
 """The kinds that add steps up. They come first where there is a running sum, and else last."""
-GROUNDWORK = (signs, sizes_of_sums, drifts, growing_bounds)
+GROUNDWORK = (signs, sizes_of_sums, drifts)
 """What is proved of running sums before any guess. Each yields groups of alternatives."""
-LINKS = (tunings, minorants)
-"""The statements that lead from a proved guess to the claim."""
 
 
 @dataclass(frozen=True)
@@ -245,7 +242,7 @@ def _with_one_of(
         if is_proved or development.failures[guess].stuck.why == "effort":
             patience = work
         if is_proved:
-            for link in chain(*(kind(development.conjecture, guess) for kind in LINKS)):
+            for link in tunings(development.conjecture, guess):
                 development.establish(link, work)
             if development.establish(claim, work, tries=1):
                 return True

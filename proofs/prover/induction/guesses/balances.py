@@ -104,7 +104,7 @@ class Accounts:
 
     @property
     def plain_totals(self) -> set[Term]:
-        """The running sums that stand alone on the smaller side of the claim, and occur nowhere else."""
+        """The running sums that are the smaller side of the claim, and occur nowhere else."""
         conjecture = self.conjecture
         claims = [normal(relation) for relation in conjecture.statement]
         elsewhere = terms(

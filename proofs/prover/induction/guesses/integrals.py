@@ -13,11 +13,8 @@ from proofs.formula.tree import (
     ZERO,
     Op,
     Rel,
-    T,
     Term,
     call,
-    depends_on_index,
-    lift,
     shift,
     substitute,
     walk,
@@ -73,33 +70,6 @@ def _self_bounds(accounts: Accounts, x: Term, clock: Term) -> Iterator[Rel]:
                         yield Rel("<=", bound, x)
 
 
-def leaking_sums(conjecture: Conjecture) -> Iterator[Hint]:
-    """Where A' = β·A + a, as in Adam, the sum of a/(ε + A') gains −log β a step beyond log A."""
-    when, accounts = standing_conditions(conjecture), Accounts(conjecture)
-    for x, step in product(accounts.sums, accounts.steps):
-        with suppress(OutOfWork):
-            yield from (Hint((relation,), when) for relation in _leaking(accounts, x, step))
-
-
-def _leaking(accounts: Accounts, x: Term, step: Rel) -> Iterator[Rel]:
-    ring, gain = accounts.ring, accounts.sums[x]
-    if step.op != "==" or not isinstance(step.left, Term):
-        return
-    line = ring.of(step.right).coefficients(ring.variable(Term(step.left.name)))
-    if len(line) != 2 or not ring.is_steady(line[1]):
-        return
-    for level in moving_terms(ring.quotient(gain)):
-        inflow, kept = ring.shifted(line[0], level.offset - 1), line[1]
-        law = ring.power_law(gain / inflow, level) if level.name == step.left.name else None
-        if law and law.power == lift(-1) and not depends_on_index(law.scale):
-            earlier = (ring.of(level) - inflow) / kept
-            first = accounts.initially(ring.of(law.base).at(ring.variable(level), earlier))
-            growth = call("log", law.base) - call("log", ring.quotient(first))
-            leak = ring.tidy(T + 1 - accounts.start) * call("log", ring.quotient(kept))
-            bound = ring.quotient(accounts.initially(ring.of(x))) + law.scale * (growth - leak)
-            yield Rel("<=", Term(x.name, 1), folded(bound))
-
-
 def reciprocals(conjecture: Conjecture) -> Iterator[Hint]:
     """If x falls by c·x^(1+p) in a step, then x^−p gains p·c."""
     when, accounts = standing_conditions(conjecture), Accounts(conjecture)
@@ -130,5 +100,7 @@ def _reciprocals(accounts: Accounts, step: Rel, x: Term) -> Iterator[Rel]:
             # An implicit step is slower while x is large, but then it shrinks x by a fixed factor.
             shrunk = call("log", ring.quotient(accounts.initially(ring.of(x))) / x)
             yield Rel(
-                "<=", ring.quotient(elapsed / rate), p * shrunk + ring.quotient(inverse / rate)
+                "<=",
+                ring.quotient(elapsed / rate),
+                folded(p * shrunk) + ring.quotient(inverse / rate),
             )

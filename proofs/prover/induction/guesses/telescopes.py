@@ -29,7 +29,7 @@ MOST_COMBINATIONS, MOST_EXTREMES, HIGHEST_WEIGHT = 12, 4, 6
 
 def telescopes(conjecture: Conjecture) -> Iterator[Hint]:
     when, accounts = standing_conditions(conjecture), Accounts(conjecture)
-    for kind in (_of_sums, _of_extrema, _of_steps):
+    for kind in (_of_sums, _of_extrema, _of_lyapunov_functions, _of_steps):
         for smaller, larger in kind(accounts):
             yield Hint((Rel("<=", smaller, larger),), when)
             yield Hint((Rel("<=", larger, smaller),), when)
@@ -90,15 +90,26 @@ def _of_steps(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
         with suppress(OutOfWork):
             if balance := accounts.balance(step):
                 others = [other for other in accounts.steps if other != step]
-                held = moving_terms(ring.quotient(balance.after))
-                for term in held if len(held) > 1 else ():
-                    yield from _within_the_claim(accounts, term, balance.after)
-                for factor in integrating_factors(accounts, balance):
+                factors = integrating_factors(accounts, balance)
+                telescoping = ring.shifted(balance.before, 1) == balance.after
+                for factor in [ring.of(1)] if telescoping else factors:
                     target = balance * factor
                     for combined in (target, *combinations(accounts, target, others)):
                         paid = accounts.absorbed(combined)
                         if len(ring.unknowns(paid.after)) > 1:
                             yield from _added_up(accounts, paid)
+
+
+def _of_lyapunov_functions(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
+    """A step that bounds several later terms at once gives them the rate claimed for one."""
+    ring = accounts.ring
+    for step in accounts.steps:
+        with suppress(OutOfWork):
+            balance = accounts.balance(step)
+            if balance and ring.shifted(balance.before, 1) != balance.after:
+                held = moving_terms(ring.quotient(balance.after))
+                for term in held if len(held) > 1 else ():
+                    yield from _within_the_claim(accounts, term, balance.after)
 
 
 def _weights(accounts: Accounts, member: Ratio) -> list[Ratio]:
