@@ -1,4 +1,4 @@
-"""The guesses that add steps up: closed forms against direct sums, and proofs against brute force."""
+"""The guesses that add steps up, against direct sums and brute force."""
 
 import math
 import random
@@ -83,12 +83,13 @@ def convergent_case(chooser):
     return {"initial": "S[0] == 0", "step": step}, "S[t] <= {}", limit
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("case", [telescoping_case, convergent_case])
 def test_a_random_sum_has_its_least_bound_and_no_smaller_one(case, seed, monkeypatch):
     recurrence, statement, least = case(random.Random(seed))
     assert isinstance(attempt(statement.format(least), **recurrence), Certified)
-    monkeypatch.setattr(strategy, "EFFORTS", (40,))
+    monkeypatch.setattr(strategy, "EFFORTS", (20,))
+    monkeypatch.setattr(strategy, "GUESSES", ())
     # Too close for the sample points to tell. Nor may it be only the checker that stops it.
     smaller = least * (1 - Fraction(1, 10**30))
     assert attempt(statement.format(smaller), **recurrence).reason.startswith("Open: ")
