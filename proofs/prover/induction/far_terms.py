@@ -8,12 +8,12 @@ stay short, and then on intervals.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -96,10 +96,13 @@ class _Journey:
         for mark in marks:
             while index < mark:
                 length = max(n for n in self.jumps if index + n <= mark) if state else 1
+                before = _middles(box, index)
                 state, box = self._next(state, box, index, length)
                 place, index = Position(index, fixed=True), index + length
                 given = [*initial, *self._link(place, length)]
-                known = self._prove(given, known, _statement(state, box, index))
+                known = self._prove(
+                    given, known, _statement(state, box, index), before | _middles(box, index)
+                )
                 facts, initial = facts + known, []
             kept += known
         hint = Hint(tuple(dict.fromkeys(fact.claim for fact in kept)), self.when)
@@ -107,24 +110,18 @@ class _Journey:
         self.development.lemmas.append(Established(hint, [], facts))
 
     def _double_up_to(self, distance: int) -> None:
-        length, steps = 1, self.steps
+        doubles = dict(islice(_doubles(self.steps, distance), MOST_DOUBLINGS))
+        index = Hypothesis(Rel("<=", lift(self.steps.start), T), ByIndexRange())
+        # A formula that grows with each step is no shortcut.
         with suppress(OutOfWork, Stuck, UnmetCondition):
-            while 2 * length <= distance and len(self.jumps) <= MOST_DOUBLINGS:
-                jump = self.jumps[length]
-                double = steps.moved(jump, jump, T + length)
-                if _size(double) > 4 * _size(steps.following) + 40:
-                    break
-                goals = [Rel("==", shift(x, 2 * length), value) for x, value in double.items()]
-                halves = [*self._link(Position(0), length), *self._link(Position(length), length)]
-                index = Hypothesis(Rel("<=", lift(steps.start), T), ByIndexRange())
-                facts = self._prove([index, *halves], [], goals)
-                length *= 2
-                self.jumps[length], self.numbers[length] = double, len(self.development.lemmas)
+            for length, jump in doubles.items() if max(doubles, default=0) > NEAR else ():
+                goals = [Rel("==", shift(x, length), value) for x, value in jump.items()]
+                half = length // 2
+                halves = [*self._link(Position(0), half), *self._link(Position(half), half)]
+                facts = self._prove([index, *halves], [], goals, {})
+                self.jumps[length], self.numbers[length] = jump, len(self.development.lemmas)
                 lemma = Established(Hint(tuple(goals), self.when), [], facts, is_private=True)
                 self.development.lemmas.append(lemma)
-        if max(self.jumps) < NEAR:
-            # The formula grows with each step, so it is no shortcut.
-            self.jumps = {1: self.jumps[1]}
 
     def _link(self, place: Position, length: int) -> list[Hypothesis]:
         """What leads from the state at this place to the state `length` later."""
@@ -168,12 +165,29 @@ class _Journey:
             for x, formula in self.jumps[1].items()
         }
 
-    def _prove(self, given: list[Hypothesis], known: list[Fact], goals: list[Rel]) -> list[Fact]:
+    def _prove(
+        self,
+        given: list[Hypothesis],
+        known: list[Fact],
+        goals: list[Rel],
+        values: dict[Expr, float],
+    ) -> list[Fact]:
         conjecture = self.development.conjecture
         integers: frozenset[Expr] = frozenset([T, *map(Sym, conjecture.integers)])
         hypotheses = tuple(dict.fromkeys([*self.sources.standing(self.when), *given]))
-        step = Calculation(hypotheses, tuple(goals), integers, tuple(known))
+        step = Calculation(hypotheses, tuple(goals), integers, tuple(known), values)
         return step.prove(self.development.budget.with_work(WORK))
+
+
+def _doubles(steps: StateMap, distance: int) -> Iterator[tuple[int, State]]:
+    """The state 2, 4, 8, ... steps later, for as long as that is a short formula."""
+    length, jump = 1, steps.following
+    with suppress(OutOfWork):
+        while 2 * length <= distance:
+            length, jump = 2 * length, steps.moved(jump, jump, T + length)
+            if _size(jump) > 4 * _size(steps.following) + 40:
+                return
+            yield length, jump
 
 
 def _statement(state: State | None, box: Box, index: int) -> list[Rel]:
@@ -183,6 +197,12 @@ def _statement(state: State | None, box: Box, index: int) -> list[Rel]:
         ((lift(low), at(x, index)), (at(x, index), lift(high))) for x, (low, high) in box.items()
     )
     return [Rel("<=", *side) for pair in sides for side in pair]
+
+
+def _middles(box: Box, index: int) -> dict[Expr, float]:
+    return {T: float(index)} | {
+        at(x, index): float(low + high) / 2 for x, (low, high) in box.items()
+    }
 
 
 def _size(state: State) -> int:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
 from typing import Literal
+
+import numpy as np
 
 from proofs.budget import Budget, OutOfWork
 from proofs.certificate.proof import ABSURD, ByAssumption, ByRecall, Fact
 from proofs.formula.constants import negative
-from proofs.formula.ratio import constant_of
 from proofs.formula.tree import (
     ZERO,
     Expr,
@@ -29,11 +29,12 @@ from proofs.formula.tree import (
 from proofs.prover.algebra.context import Context
 from proofs.prover.facts import integers
 from proofs.prover.facts.cloud import Cloud
-from proofs.prover.facts.known import Contradiction, Known, by_cases, two_cases
+from proofs.prover.facts.known import Contradiction, by_cases, two_cases
 from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.prover.facts.store import OpenCase, UnmetCondition
 from proofs.prover.induction.hypotheses import Hypothesis, variable_order
 from proofs.prover.induction.opaque import Opaque
+from proofs.prover.induction.projection import project
 from proofs.prover.moves.search import empty_context
 
 MOST_CASES, MOST_ALLOWANCE = 7, 8
@@ -193,7 +194,7 @@ class Obligation:
             raise
         except UnmetCondition as obstacle:
             raise self._domain_failure(obstacle) from None
-        self._bridge_later_terms(context)
+        project(context, terms(*self.goals))
         context.saturate()
         if all(goal.op == "==" for goal in self.goals):
             self._solve_equations(context)
@@ -203,22 +204,6 @@ class Obligation:
             replace(fact, domain=(*domain, *fact.domain)) if domain else fact
             for fact, domain in zip(shown, ranges, strict=True)
         ]
-
-    def _bridge_later_terms(self, context: Context) -> None:
-        """From a ≤ x ≤ b, for a term x later than those of the goals, conclude a ≤ b."""
-        ring, own = context.ring, terms(*self.goals)
-        for term in reversed(self.order):
-            if not isinstance(term, Term) or not _is_later(term, own):
-                continue
-            x = ring.variable(term)
-            lines = [(k, ring.coefficients(k.poly, x)[1:]) for k in context.knowns]
-            slopes = [
-                (k, constant_of(c[0])) for k, c in lines if len(c) == 1 and c[0].is_constant()
-            ]
-            for (lower, up), (upper, down) in product(slopes, slopes):
-                if down < 0 < up:
-                    both = Known.number(ring, -down) * lower + Known.number(ring, up) * upper
-                    context.add(both)
 
     def _solve_equations(self, context: Context) -> None:
         """Split on the sign of a coefficient for want of which an equation was not solved."""
@@ -281,24 +266,23 @@ class Obligation:
             cloud = smaller
 
 
+@dataclass(frozen=True, eq=False)
 class Calculation(Obligation):
-    """An obligation whose numbers are too long or too close for doubles, so it has no samples."""
+    """An obligation whose numbers are too long or too close for samples to be drawn."""
+
+    values: Mapping[Expr, float] = field(default_factory=dict)
+    """Roughly what the variables are. If all are there, they steer the search for signs."""
 
     def _cloud(self, hypotheses: Sequence[Hypothesis]) -> Cloud:
-        return Cloud.drawn(self.order, (Constraint(ABSURD),), self.integers)
+        count = int(self.values.keys() >= set(self.order))
+        point = {leaf: np.full(count, self.values.get(leaf, 0.0)) for leaf in self.order}
+        return Cloud(self.order, (Constraint(ABSURD),), self.integers, point, np.full(count, False))
 
     def _applicable(self) -> list[Hypothesis]:
         return list(self.hypotheses)
 
     def _look_for_a_contradiction(self, budget: Budget) -> None:
         pass
-
-
-def _is_later(term: Term, others: Sequence[Term]) -> bool:
-    alike = [other.offset for other in others if other.fixed == term.fixed]
-    return (
-        bool(alike) and term.offset > max(alike) and (not term.fixed or len(alike) == len(others))
-    )
 
 
 def _lemma_number(hypothesis: Hypothesis) -> int:

@@ -60,7 +60,7 @@ def precedents(
         for number in range(len(certificate["lemmas"])):
             lemma = Precedent(certificate, number)
             wanted = (h for h in hints if not any(other.covers(h) for other in found))
-            if lemma.claim or any(map(lemma.covers, wanted)):
+            if lemma.claim is not None or any(map(lemma.covers, wanted)):
                 found.append(lemma)
     return found
 

@@ -1,11 +1,16 @@
 """Hypotheses at later indices, and proved claims used as facts."""
 
 import math
+import random
+from functools import partial
 
 import pytest
 
 import rateproof
+from numerics import refutation
 from proofs.claims.conjectures import pose
+from proofs.decision import decide
+from proofs.discovery.stepping_stones import stepping_stones
 from proofs.formula.text import text
 from proofs.prover import Certified, ProofSearch, prove
 
@@ -183,3 +188,50 @@ def test_check_hands_a_proof_to_the_claims_that_need_it():
     for chosen in (["named", "unnamed"], ["unnamed", "named", "helped"]):
         for verdict in list(rateproof.check(study, chosen, timeout=300, evidence=False))[:2]:
             assert (verdict.verdict, list(verdict.citations.values())) == ("proved", ["helped"])
+
+
+def test_a_corollary_takes_over_a_proof_about_sums():
+    total = "sum(f[{0}], {0}, 0, {1} - 1)"
+    claims = [
+        {"name": "total", "statement": f"{total.format('k', 't')} <= d[0]"},
+        {
+            "name": "mean",
+            "statement": f"{total.format('j', 'T')}/T <= e",
+            "when": [*HORIZON, "e > 0", "T >= d[0]/e"],
+        },
+    ]
+    result = proved_in_turn(claims, start=0, **DESCENT)
+    assert list(result.citations.values()) == ["total"]
+
+
+def test_check_uses_a_bound_that_only_find_discovers():
+    # x[t] is about log(t)/t.
+    recurrence = {"initial": "x[0] == 1", "step": "x[t+1] == (1 - 1/(t + 2))*x[t] + 1/(t + 2)^2"}
+    claim = {"name": "c", "statement": "x[t] <= e", "when": ["e > 0", "t >= 16/e^2"]}
+    study = rateproof.study(claim=[claim], recurrence=recurrence)
+    (claim,) = study.claims
+    assert prove(pose(study, claim), seconds=math.inf, rounds=1).reason.startswith("Open: ")
+    discover = partial(stepping_stones, study, claim, refutation)
+    verdict = decide(pose(study, claim), refuter=refutation, discover=discover, seconds=600)
+    assert verdict.verdict == "proved"
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_random_corollary_at_a_computed_index_is_proved_only_if_true(seed):
+    chooser = random.Random(seed)
+    a, b, c = chooser.randint(1, 3), chooser.randint(-3, 3), chooser.randint(-2, 3)
+    index, place = chooser.choice([
+        (f"{a}*T + ({b})", lambda n: a * n + b),
+        (f"max({b}, T - {a})", lambda n: max(b, n - a)),
+        (f"floor(T/{a}) + ({b})", lambda n: n // a + b),
+    ])  # fmt: skip
+    claims = [
+        {"name": "rate", "statement": "x[t] <= 2*t", "when": "t >= 1"},
+        {"name": "c", "statement": f"x[{index}] <= 2*({index}) + ({c})", "when": HORIZON},
+    ]
+    result = proved_in_turn(claims, start=0, initial="x[0] == 1", step="x[t+1] == 2*t + 2")
+    true = all(place(n) >= 0 and (2 * place(n) or 1) <= 2 * place(n) + c for n in range(1, 30))
+    if not true:
+        assert result.reason.startswith("Open: ")
+    elif place(1) >= 1:
+        assert isinstance(result, Certified), result
