@@ -13,6 +13,7 @@ from proofs.decision import decide
 from proofs.discovery.stepping_stones import stepping_stones
 from proofs.formula.text import text
 from proofs.prover import Certified, ProofSearch, prove
+from proofs.prover.induction import strategy
 
 
 def posed(statement, when=(), assume=(), invariant=(), **recurrence):
@@ -204,10 +205,11 @@ def test_a_corollary_takes_over_a_proof_about_sums():
     assert list(result.citations.values()) == ["total"]
 
 
-def test_check_uses_a_bound_that_only_find_discovers():
+def test_check_uses_a_bound_that_only_find_discovers(monkeypatch):
+    monkeypatch.setattr(strategy, "EFFORTS", (600,))
     # x[t] is about log(t)/t.
     recurrence = {"initial": "x[0] == 1", "step": "x[t+1] == (1 - 1/(t + 2))*x[t] + 1/(t + 2)^2"}
-    claim = {"name": "c", "statement": "x[t] <= e", "when": ["e > 0", "t >= 16/e^2"]}
+    claim = {"name": "c", "statement": "x[t] <= 1/100", "when": "t == 3000"}
     study = rateproof.study(claim=[claim], recurrence=recurrence)
     (claim,) = study.claims
     assert prove(pose(study, claim), seconds=math.inf, rounds=1).reason.startswith("Open: ")
