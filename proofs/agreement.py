@@ -11,6 +11,7 @@ from proofs.claims.readings import Reading, doubts_about, earlier_steps, questio
 from proofs.claims.strays import refuse_strays
 from proofs.errors import InputError
 from proofs.study.model import Claim, Study
+from proofs.study.range_ends import endless
 
 Decider = Callable[[Study, Claim], Verdict]
 
@@ -46,8 +47,10 @@ def under_every_reading(
 def _agreeing(study: Study, verdict: Verdict, reading: Reading, decide: Decider) -> Verdict:
     try:
         claim = find_claim(reading.study, verdict.name)
-        same = pose(reading.study, claim) == verdict.conjecture
-        other = verdict if same else decide(reading.study, claim)
+        posed = pose(reading.study, claim)
+        # What follows from a step up to some index follows from that step at every index.
+        follows = verdict.verdict == "proved" and posed == endless(verdict.conjecture)
+        other = verdict if follows or posed == verdict.conjecture else decide(reading.study, claim)
     except InputError as error:
         result = f"under the other, {error.message}"
     else:

@@ -19,6 +19,7 @@ from proofs.prover import Certified, Open, ProofSearch, certify
 from proofs.prover.induction.stand_ins import begun_later, with_formulas
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
+from proofs.study.range_ends import endless
 
 FIRST_LOOK_SECONDS = 1.0
 NO_WITNESS = {
@@ -147,8 +148,10 @@ def _witness(conjecture: Conjecture, refuter: Refuter, budget: Budget) -> Witnes
 
     find = partial(refuter.find_witness, certify=certify)
     later = begun_later(conjecture, holds)
-    if witness := find(later, seconds=min(0.1 * budget.seconds, FIRST_LOOK_SECONDS)):
-        return witness
+    # Whatever obeys a step for ever obeys it up to the end of its range.
+    for easier in dict.fromkeys([endless(later), later]):
+        if witness := find(easier, seconds=min(0.1 * budget.seconds, FIRST_LOOK_SECONDS)):
+            return witness
     refuse_contradiction(conjecture, 0.5 * budget.seconds)
     solved = with_formulas(conjecture, holds)
     if solved is not conjecture and (witness := find(solved, seconds=0.1 * budget.seconds)):

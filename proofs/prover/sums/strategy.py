@@ -37,10 +37,12 @@ from proofs.prover.induction.obligation import Stuck
 from proofs.prover.induction.precedents import Precedent, precedents
 from proofs.prover.induction.strategy import EFFORTS, Certified, InductionSearch, Open, certified
 from proofs.prover.sums import guesses
+from proofs.prover.sums.horizons import HorizonSearch
 from proofs.prover.sums.lemmas import adopt, borrow, conclusion, induct, number_of
 from proofs.prover.sums.site import Outline
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
+from proofs.study.range_ends import endless
 from proofs.study.running_sums import Lowered, lowered
 
 
@@ -58,16 +60,11 @@ class ProofSearch:
         offered: Sequence[Hint] = (),
         proved: Sequence[Certificate] = (),
     ) -> None:
-        self._search: InductionSearch | _SumSearch
-        if found := lowered(conjecture, hints):
-            # An offered statement is not worth a sequence of its own.
-            wider = [lowered(conjecture, [*hints, offer]) for offer in offered]
-            fitting = [w.hints[-1] for w in wider if w and w.sequences == found.sequences]
-            self._search = _SumSearch(
-                conjecture, found, fitting, precedents(conjecture, proved, hints)
-            )
-        else:
-            self._search = InductionSearch(conjecture, hints, offered=offered, proved=proved)
+        self._search: InductionSearch | _SumSearch | HorizonSearch
+        self._search = direct = _search_for(conjecture, hints, offered, proved)
+        if (unending := endless(conjecture)) != conjecture:
+            search = _search_for(unending, hints, offered, ())
+            self._search = HorizonSearch(conjecture, search.run, direct.run, bool(proved))
 
     def run(self, seconds: float = 30, rounds: int = len(EFFORTS)) -> Certified | Open:
         """Go on until `rounds` rounds are done in all, counting those of earlier calls.
@@ -75,6 +72,20 @@ class ProofSearch:
         Each round allows more work than the last. With no rounds, only plain induction is tried.
         """
         return self._search.run(seconds, rounds)
+
+
+def _search_for(
+    conjecture: Conjecture,
+    hints: Sequence[Hint],
+    offered: Sequence[Hint],
+    proved: Sequence[Certificate],
+) -> InductionSearch | _SumSearch:
+    if not (found := lowered(conjecture, hints)):
+        return InductionSearch(conjecture, hints, offered=offered, proved=proved)
+    # An offered statement is not worth a sequence of its own.
+    wider = [lowered(conjecture, [*hints, offer]) for offer in offered]
+    fitting = [w.hints[-1] for w in wider if w and w.sequences == found.sequences]
+    return _SumSearch(conjecture, found, fitting, precedents(conjecture, proved, hints))
 
 
 def prove(

@@ -1,0 +1,49 @@
+"""Hypotheses that are stated only up to some index, as a step `for t = 0, …, T − 1` is."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from proofs.formula.tree import If, Num, Rel, T, depends_on_index, sequence_names, split_offset
+from proofs.study.conjecture import Conjecture
+
+
+def endless(conjecture: Conjecture) -> Conjecture:
+    """The conjecture with those hypotheses at every index. They imply its own."""
+    recurrence = conjecture.recurrence
+    step, always = (tuple(map(_endless, part)) for part in (recurrence.step, recurrence.always))
+    return replace(conjecture, recurrence=replace(recurrence, step=step, always=always))
+
+
+def without_an_end(relation: Rel) -> tuple[Rel, Rel] | None:
+    """Its outermost guard that ends a range, and the relation without that guard."""
+    left, right = relation.left, relation.right
+    if not (isinstance(left, If) and isinstance(right, If) and left.condition == right.condition):
+        return None
+    inner = Rel(relation.op, left.then, right.then)
+    beyond = Rel(relation.op, left.otherwise, right.otherwise)
+    if _is_end(left.condition) and _says_nothing(beyond):
+        return left.condition, inner
+    if not (found := without_an_end(inner)):
+        return None
+    end, rest = found
+    return end, Rel(relation.op, replace(left, then=rest.left), replace(right, then=rest.right))
+
+
+def _endless(relation: Rel) -> Rel:
+    while found := without_an_end(relation):
+        relation = found[1]
+    return relation
+
+
+def _is_end(condition: Rel) -> bool:
+    bound = condition.ascending()
+    is_constant = not (depends_on_index(bound.right) or sequence_names(bound.right))
+    return bound.op != "==" and split_offset(bound.left)[0] == T and is_constant
+
+
+def _says_nothing(relation: Rel) -> bool:
+    match relation.ascending():
+        case Rel(op, Num(low), Num(high)):
+            return low < high if op == "<" else low == high
+    return False
