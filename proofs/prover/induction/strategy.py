@@ -142,8 +142,11 @@ class InductionSearch:
 
     def _search(self, rounds: int) -> None:
         development, claim = self.development, self._claim
-        if not (rounds or self._hints):
-            development.establish(claim, EFFORTS[0] / 2, tries=1)
+        if not (rounds or self._hints or development.establish(claim, EFFORTS[0] / 2, tries=1)):
+            # The exact value of a far term is found sooner than a counterexample is given up on.
+            is_exact = all(relation.op == "==" for relation in claim.statement)
+            if is_exact:
+                by_far_terms(development, claim, EFFORTS[0])
         for work in EFFORTS[self._rounds_done : rounds]:
             if claim in development.hints:
                 return
