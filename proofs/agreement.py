@@ -10,8 +10,9 @@ from proofs.claims.conjectures import find_claim, pose, require_every_covariance
 from proofs.claims.readings import Reading, doubts_about, earlier_steps, question
 from proofs.claims.strays import refuse_strays
 from proofs.errors import InputError
+from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Study
-from proofs.study.range_ends import endless
+from proofs.study.range_ends import counts_steps, endless
 
 Decider = Callable[[Study, Claim], Verdict]
 
@@ -44,13 +45,19 @@ def under_every_reading(
     return verdict
 
 
+def _settles(verdict: Verdict, other: Conjecture) -> bool:
+    """What follows from a step up to some index follows from that step at every index. And a claim
+    that counts the steps cannot mean that they go on."""
+    own = verdict.conjecture
+    goes_on = other == endless(own)
+    return other == own or (goes_on and (verdict.verdict == "proved" or counts_steps(own)))
+
+
 def _agreeing(study: Study, verdict: Verdict, reading: Reading, decide: Decider) -> Verdict:
     try:
         claim = find_claim(reading.study, verdict.name)
         posed = pose(reading.study, claim)
-        # What follows from a step up to some index follows from that step at every index.
-        follows = verdict.verdict == "proved" and posed == endless(verdict.conjecture)
-        other = verdict if follows or posed == verdict.conjecture else decide(reading.study, claim)
+        other = verdict if _settles(verdict, posed) else decide(reading.study, claim)
     except InputError as error:
         result = f"under the other, {error.message}"
     else:

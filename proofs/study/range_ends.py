@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from proofs.formula.tree import If, Num, Rel, T, depends_on_index, sequence_names, split_offset
+from proofs.formula.tree import (
+    If,
+    Num,
+    Rel,
+    T,
+    depends_on_index,
+    sequence_names,
+    split_offset,
+    symbols,
+)
 from proofs.study.conjecture import Conjecture
 
 
@@ -13,6 +22,19 @@ def endless(conjecture: Conjecture) -> Conjecture:
     recurrence = conjecture.recurrence
     step, always = (tuple(map(_endless, part)) for part in (recurrence.step, recurrence.always))
     return replace(conjecture, recurrence=replace(recurrence, step=step, always=always))
+
+
+def counts_steps(conjecture: Conjecture) -> bool:
+    """Whether the claim is about the end of a range and about no term, as T ≤ Δ/ε is."""
+    said = (*conjecture.statement, *conjecture.when)
+    named = set(symbols(*conjecture.statement)) & set(symbols(*ends_of(conjecture)))
+    return bool(named) and not (sequence_names(*said) or depends_on_index(*said))
+
+
+def ends_of(conjecture: Conjecture) -> list[Rel]:
+    """The outermost end of each range, those of the steps first."""
+    relations = (*conjecture.recurrence.step, *conjecture.recurrence.always)
+    return [found[0].ascending() for found in map(without_an_end, relations) if found]
 
 
 def without_an_end(relation: Rel) -> tuple[Rel, Rel] | None:

@@ -110,7 +110,8 @@ def _within_ranges(conjecture: Conjecture, proof: Proof, budget: Budget) -> Cert
             f"{conjecture.index} in the claim's `when`."
         )
     theorem = decode_theorem(encode_theorem(conjecture))
-    return certified(replace(proof, theorem=theorem, lemmas=lemmas), {})
+    last = replace(lemmas[-1], statement=lemmas[-1].statement[: len(theorem.statement)])
+    return certified(replace(proof, theorem=theorem, lemmas=(*lemmas[:-1], last)), {})
 
 
 @dataclass

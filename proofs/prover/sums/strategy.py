@@ -40,9 +40,10 @@ from proofs.prover.sums import guesses
 from proofs.prover.sums.horizons import HorizonSearch
 from proofs.prover.sums.lemmas import adopt, borrow, conclusion, induct, number_of
 from proofs.prover.sums.site import Outline
+from proofs.prover.sums.step_counts import restated
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
-from proofs.study.range_ends import endless
+from proofs.study.range_ends import ends_of
 from proofs.study.running_sums import Lowered, lowered
 
 
@@ -62,8 +63,9 @@ class ProofSearch:
     ) -> None:
         self._search: InductionSearch | _SumSearch | HorizonSearch
         self._search = direct = _search_for(conjecture, hints, offered, proved)
-        if (unending := endless(conjecture)) != conjecture:
-            search = _search_for(unending, hints, offered, ())
+        if ends_of(conjecture):
+            unending, guessed = restated(conjecture)
+            search = _search_for(unending, [*hints, *guessed], offered, ())
             self._search = HorizonSearch(conjecture, search.run, direct.run, bool(proved))
 
     def run(self, seconds: float = 30, rounds: int = len(EFFORTS)) -> Certified | Open:

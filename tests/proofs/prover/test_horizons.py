@@ -20,6 +20,7 @@ DESCENT = {
     "step": "f[t+1] <= f[t] - g[t] for 0 <= t < T",
     "always": "f[t] >= 0 for t <= T",
 }
+GAINING = {**DESCENT, "always": ["f[t] >= 0", "g[t] >= q for t < T"]}
 
 
 def study_of(statement, recurrence, when=()):
@@ -48,6 +49,7 @@ TRUE = {
         "r[T] <= q^T",
         {"initial": "r[0] == 1", "step": "r[t] <= q*r[t-1] for t = 1, ..., T"},
     ),
+    "a count of the steps": ("T <= 1/q", GAINING),
     "two ends": (
         "r[t] <= 1",
         {"initial": "r[0] == 1", "step": "r[t+1] <= r[t] for t < T and t < K"},
@@ -92,3 +94,8 @@ def test_only_a_proof_spares_the_search_with_a_step_that_goes_on(first, searches
 
     under_every_reading(study, verdict, other_readings(study, claim), decide)
     assert len(decided) == searches
+
+
+def test_a_count_of_the_steps_is_refuted_without_asking_whether_they_go_on():
+    report = rateproof.check(study_of("T + 1 <= 1/q", GAINING), evidence=False)
+    assert report["c"].verdict == "refuted"
