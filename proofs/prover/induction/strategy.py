@@ -18,12 +18,13 @@ from proofs.prover.induction.far_terms import by_far_terms
 from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.closed_forms import closed_forms
 from proofs.prover.induction.guesses.explicit_sums import drifts, products, sizes_of_sums, tails
-from proofs.prover.induction.guesses.integrals import reciprocals, self_bounds
+from proofs.prover.induction.guesses.integrals import inverse_rates, reciprocals, self_bounds
 from proofs.prover.induction.guesses.levels import signs, simple_bounds
 from proofs.prover.induction.guesses.majorants import majorants
 from proofs.prover.induction.guesses.parts import parts
 from proofs.prover.induction.guesses.potentials import potentials
 from proofs.prover.induction.guesses.proportions import proportions
+from proofs.prover.induction.guesses.regimes import regimes
 from proofs.prover.induction.guesses.sequences import standing_conditions
 from proofs.prover.induction.guesses.solutions import solutions
 from proofs.prover.induction.guesses.telescopes import telescopes
@@ -59,6 +60,8 @@ SUMMING = (
 """The kinds that add steps up. They come first where there is a running sum, and else last."""
 GROUNDWORK = (signs, sizes_of_sums, drifts)
 """What is proved of running sums before any guess. Each yields groups of alternatives."""
+ROUTES = (inverse_rates, regimes)
+"""Each yields the lemmas of a whole argument in order, if the conjecture has its form."""
 
 
 @dataclass(frozen=True)
@@ -176,7 +179,7 @@ def _round(
     # The user's hints are probably the way, so they get more work than guesses do.
     patience = max(work, EFFORTS[1]) if hints else work
 
-    def with_hints() -> bool:
+    def with_hints(last: float = patience) -> bool:
         failed = [hint for hint in hints if not development.establish(hint, patience)]
         # Statements that need each other are proved in one induction.
         for group in ([*failed], [*failed, claim]):
@@ -184,7 +187,7 @@ def _round(
                 joint = tuple(relation for hint in group for relation in hint.statement)
                 if development.establish(Hint(joint, group[0].when), patience):
                     break
-        return development.establish(claim, patience)
+        return development.establish(claim, last)
 
     conjecture = development.conjecture
 
@@ -201,7 +204,7 @@ def _round(
         # A claim about a sum is seldom inductive as it stands, so it gets a short try first.
         if development.establish(claim, work / 6, tries=1):
             return True
-    elif with_hints():
+    elif with_hints(work if summing else patience):
         return True
     if by_far_terms(development, claim, work):
         return True
@@ -218,6 +221,7 @@ def _round(
             return True
     return (
         with_bounds(simple_bounds(conjecture))
+        or any(_along(development, claim, route(conjecture), work) for route in ROUTES)
         or _with_guesses(development, claim, chain(offered, guessed(GUESSES)), work)
         or _with_guesses(development, claim, guessed(SUMMING), work)
     )
@@ -229,6 +233,16 @@ def _add_first_of_each(development: Development, groups: Iterable[list[Hint]], w
         groups = [
             g for g in groups if not any(development.establish(h, work / 2, tries=1) for h in g)
         ]
+
+
+def _along(development: Development, claim: Hint, route: Iterable[Hint], work: float) -> bool:
+    count, patience = len(development.lemmas), FIRST_GUESS_SHARE * work
+    for lemma in filter(development.seems_true, route):
+        development.establish(lemma, patience, tries=1)
+    if len(development.lemmas) > count and development.establish(claim, patience):
+        return True
+    del development.lemmas[count:]
+    return False
 
 
 def _with_one_of(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import product
 
 from proofs.budget import OutOfWork
@@ -13,15 +14,21 @@ from proofs.formula.tree import (
     ZERO,
     Op,
     Rel,
+    T,
     Term,
     call,
+    lift,
     shift,
     substitute,
     walk,
+    whole_number,
 )
 from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.guesses.calculus import power_of
+from proofs.prover.induction.guesses.parts import parts
+from proofs.prover.induction.guesses.proportions import proportions
 from proofs.prover.induction.guesses.sequences import advanced, standing_conditions
+from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
 from proofs.study.steps import moving_terms
@@ -68,6 +75,33 @@ def _self_bounds(accounts: Accounts, x: Term, clock: Term) -> Iterator[Rel]:
                     if accounts.is_defined(first) and call("log", ZERO) not in walk(bound):
                         yield Rel("<=", x, bound)
                         yield Rel("<=", bound, x)
+
+
+def inverse_rates(conjecture: Conjecture) -> Iterator[Hint]:
+    """x ≤ c/(a + b·t)^p says that x^(−1/p) grows like a line, so x falls by about x^(1+1/p).
+
+    It is for a product whose factor is another sequence, which is first compared with x.
+    """
+    when, accounts = standing_conditions(conjecture), Accounts(conjecture)
+    ring, branches = accounts.ring, [*parts(conjecture)]
+    for claim in (*conjecture.statement, *(r for hint in branches for r in hint.statement)):
+        x, bound = normal(claim).left, normal(claim).right
+        if not isinstance(x, Term) or x not in accounts.products or moving_terms(bound):
+            continue
+        with suppress(OutOfWork):
+            law = ring.power_law(ring.of(bound), T)
+            p = law and whole_number(ring.tidy(-law.power))
+            if not law or not p or p < 2 or ring.is_explicit(accounts.products[x]):
+                continue
+            if len(line := ring.of(law.base).coefficients(ring.variable(T))) != 2:
+                continue
+            later, root = shift(x, 1), lift(Fraction(1, p))
+            speed = ring.quotient((ring.of(p) * line[1]) ** p / ring.of(law.scale))
+            fall = Rel("<=", speed * later * x**p, (x - later) ** p)
+            growth = Rel("<=", law.base / power_of(law.scale, root), power_of(x, -root))
+            yield from proportions(conjecture)
+            yield from (Hint((relation,), when) for relation in (fall, growth))
+            yield from branches
 
 
 def reciprocals(conjecture: Conjecture) -> Iterator[Hint]:
