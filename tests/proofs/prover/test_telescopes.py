@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import rateproof
+import rateproof.studies
 from proofs import checker
 from proofs.claims.conjectures import pose
 from proofs.formula.rationals import rational_value
@@ -33,6 +34,12 @@ def test_a_claim_is_proved_in_the_first_round_without_hints(name):
     result = attempt(**TRUE[name])
     assert isinstance(result, Certified), result
     assert checker.check(result.certificate).name == "c"
+
+
+@pytest.mark.parametrize("name", ["nesterov-estimate-sequence", "wirth-open-loop"])
+def test_a_route_replaces_the_hints_of_a_bundled_lemma(name):
+    study = rateproof.studies.load(Path(rateproof.studies.__file__).parent / f"lemmas/{name}.toml")
+    assert isinstance(prove(pose(study, study.claims[0]), seconds=math.inf, rounds=1), Certified)
 
 
 @pytest.mark.parametrize(
