@@ -40,8 +40,9 @@ def chains(relations: Iterable[Rel], index: str = "t") -> list[str]:
     lines: list[str] = []
     previous: Rel | None = None
     for relation in relations:
-        if ranged := _ranged(relation, index):
-            lines.append(ranged)
+        inner, where = with_range(relation, index)
+        if where:
+            lines.append(f"({text(inner, index)}{where})")
             previous = None
             continue
         if previous and previous.right == relation.left and previous.op[0] == relation.op[0]:
@@ -52,8 +53,8 @@ def chains(relations: Iterable[Rel], index: str = "t") -> list[str]:
     return lines
 
 
-def _ranged(relation: Rel, index: str) -> str | None:
-    """`a <= b for c`, if this is how a relation is kept that says nothing unless c holds."""
+def with_range(relation: Rel, index: str) -> tuple[Rel, str]:
+    """a <= b and ` for c`, if this is how a relation is kept that says nothing unless c holds."""
     left, right, conditions = relation.left, relation.right, []
     idle = (ONE if relation.op == ">" else ZERO, ONE if relation.op == "<" else ZERO)
     while isinstance(left, If) and isinstance(right, If) and left.condition == right.condition:
@@ -61,10 +62,8 @@ def _ranged(relation: Rel, index: str) -> str | None:
             break
         conditions.append(left.condition)
         left, right = left.then, right.then
-    if not conditions:
-        return None
-    inner = text(Rel(relation.op, left, right), index)
-    return f"({inner} for {' and '.join(chains(conditions, index))})"
+    where = f" for {' and '.join(chains(conditions, index))}" if conditions else ""
+    return Rel(relation.op, left, right), where
 
 
 def _operand(expr: Expr, needed: int, index: str) -> str:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from proofs.derivation import Derivation, Step, derive
 from proofs.derivation.comparisons import Comparison, comparisons
-from proofs.formula.text import chains, text
+from proofs.formula.text import chains, text, with_range
 from proofs.formula.tree import ONE, Expr, Named, Rel, Sym, Term, expand, walk
 from proofs.latex.notation import printer_for
 from proofs.study.methods import settings_of
@@ -99,8 +99,9 @@ def _rows(derivation: Derivation, index: str) -> Iterator[tuple[str, str, str]]:
     items = list(_worth_showing(derivation))
     for name, value in items:
         if isinstance(value, Rel):
-            left, right = (text(side, index) for side in _sides(value))
-            yield left, "=" if value.op == "==" else value.op, right
+            relation, where = with_range(value, index)
+            left, right = (text(side, index) for side in _sides(relation))
+            yield left, "=" if value.op == "==" else value.op, right + where
         else:
             yield text(_STEP_LABELS.get(name, Sym(name)), index), "=", text(value, index)
     found = walk(*(value for _, value in items))
