@@ -214,10 +214,11 @@ def _squares(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
 
 KINDS = (
     _late_starts,
-    _fixed_terms,
     _damped_sums,
     _decays,
     _moving_averages,
     _growing_bounds,
     _squares,
+    _fixed_terms,
 )
+"""A lemma about a term at m brings many instances with it, so those come last."""
