@@ -263,7 +263,7 @@ class Sources:
                 guards = (*bounds, *(place.of(normal(guard)) for guard in lemma.when))
                 for part, relation in enumerate(map(normal, lemma.statement)):
                     rule = ByRecall(number, part, place)
-                    if self._may_hold(bounds):
+                    if self._may_hold(guards):
                         yield Hypothesis(place.of(relation), rule, guards, len(bounds))
         for source in AT_EVERY_INDEX if steps else AT_EVERY_INDEX[:-1]:
             for number, relation in enumerate(map(normal, getattr(recurrence, source))):

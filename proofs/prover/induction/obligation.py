@@ -22,6 +22,7 @@ from proofs.formula.tree import (
     Term,
     depends_on_index,
     lift,
+    shift,
     substitute,
     terms,
     walk,
@@ -133,7 +134,10 @@ class Obligation:
         pairs = list(zip(self.hypotheses, shares, strict=True))
         sure = [h for h, share in pairs if min(share, default=1) == 1]
         partial = [(h, share) for h, share in pairs if 0 < min(share, default=1) < 1]
-        if partial and any(map(self._cloud(sure).failure, self.goals)):
+        # Samples may miss that the induction hypothesis is needed, and it nearly always is.
+        earlier = [pair for pair in partial if shift(pair[0].relation, 1) in self.goals]
+        partial = earlier or partial
+        if earlier or (partial and any(map(self._cloud(sure).failure, self.goals))):
             hypothesis, share = max(partial, key=lambda pair: _lemma_number(pair[0]))
             raise OpenCase(self._deciding(hypothesis.guards[share.index(min(share))]))
         return sure

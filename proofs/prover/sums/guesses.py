@@ -19,7 +19,6 @@ from proofs.formula.tree import (
     Expr,
     If,
     Op,
-    Over,
     Rel,
     T,
     Term,
@@ -30,6 +29,7 @@ from proofs.formula.tree import (
     lift,
     shift,
     substitute,
+    symbols,
     term_at,
     walk,
 )
@@ -126,8 +126,12 @@ def _fixed_terms(_: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
 
 
 def _damped_sums(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
-    """A convolution with factors below 1 is at most the plain sum of the same terms."""
-    ring = accounts.ring
+    """A convolution with factors below 1 is at most the plain sum of the same terms.
+
+    Where the claim begins at t = m, that is wanted only up to there.
+    """
+    ring, guards = accounts.ring, map(normal, accounts.conjecture.when)
+    until = tuple(Rel("<=", T, g.left) for g in guards if g.right == T and symbols(g.left))
     for damped, plain in permutations(lowered.sequences, 2):
         offset = damped.lag - plain.lag
         if damped.ratio != ONE and plain.ratio == ONE and offset >= 0:
@@ -135,17 +139,17 @@ def _damped_sums(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
             if (ring.of(_newest(damped)) - newest).is_zero:
                 yield from ([Hint((Rel("<=", ZERO, Term(x.name)),))] for x in (damped, plain))
                 relations = _either_way(Term(damped.name), Term(plain.name, offset))
-                yield [Hint((relation,)) for relation in relations]
+                yield [Hint((relation,), until) for relation in relations]
 
 
-def _decays(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
-    """An exponential in the claim may shrink no faster than a convolution forgets."""
+def _supersolutions(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
+    """A bound on a convolution that is made of other sums may obey the convolution's step."""
     conjecture = accounts.conjecture
-    nodes = walk(*map(normal, conjecture.statement))
-    values = [n for n in nodes if isinstance(n, Op) and n.name == "exp" and moving_terms(n)]
-    for running, value in product(lowered.sequences, values):
-        if running.ratio != ONE and not any(isinstance(n, Over) for n in walk(running.ratio)):
-            yield [Hint((Rel("<=", running.ratio * value, shift(value, 1)),), conjecture.when)]
+    for running, claim in product(lowered.sequences, map(normal, conjecture.statement)):
+        x, bound = Term(running.name), claim.right
+        if running.ratio != ONE and claim.left == x and moving_terms(bound):
+            stepped = substitute(running.step.right, {x: bound})
+            yield [Hint((Rel("<=", stepped, shift(bound, 1)),), conjecture.when)]
 
 
 def _moving_averages(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
@@ -215,10 +219,10 @@ def _squares(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
 KINDS = (
     _late_starts,
     _damped_sums,
-    _decays,
     _moving_averages,
     _growing_bounds,
     _squares,
     _fixed_terms,
+    _supersolutions,
 )
-"""A lemma about a term at m brings many instances with it, so those come last."""
+"""A lemma about a term at m brings many instances with it, so those come late."""

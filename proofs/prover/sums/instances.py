@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
@@ -21,7 +21,7 @@ from proofs.formula.tree import (
     terms,
 )
 from proofs.prover.induction.hypotheses import normal
-from proofs.prover.sums.site import Site, outside_sums
+from proofs.prover.sums.site import Site, has_sequences, outside_sums
 from proofs.study.steps import reach
 
 LONGEST_RUN = 12
@@ -41,10 +41,25 @@ class Instance:
     """What a computed place has to satisfy."""
     when: tuple[Rel, ...] = ()
     values: tuple[Expr, ...] = ()
+    is_own: bool = False
+    """Whether it is the induction hypothesis."""
 
     @cached_property
     def terms(self) -> set[Term | TermAt]:
         return terms_of([self.relation, *self.when])
+
+    def bears_on(self, needed: set[Term | TermAt], widely: bool) -> bool:
+        """A step tells about its newest terms, and another relation about one that stands alone."""
+        own, sides = terms_of([self.relation]), (self.relation.left, self.relation.right)
+        if own <= needed or (self.is_own and isinstance(self.place, Position)):
+            return True
+        if self.source == "step":
+            newest = max(split_offset(index_of(term))[1] for term in own)
+            own = {term for term in own if split_offset(index_of(term))[1] == newest}
+        elif isinstance(self.source, int) and not widely:
+            return False
+        alone = own.intersection(sides[:1] if self.relation.op == "==" else sides)
+        return bool(needed & (alone if alone and not widely else own))
 
 
 def index_of(term: Term | TermAt) -> Expr:
@@ -57,19 +72,30 @@ def terms_of(relations: Iterable[Rel]) -> set[Term | TermAt]:
     return {n for r in relations for n in outside_sums(r) if isinstance(n, Term | TermAt)}
 
 
-def instances(site: Site, goals: Sequence[Rel], local: Sequence[Rel], back: int) -> list[Instance]:
-    """Those within `back` steps before the goals' terms, then those at the terms that they name."""
+def instances(
+    site: Site, goals: Sequence[Rel], local: Sequence[Rel], back: int, widely: bool
+) -> list[Instance]:
+    """Those within `back` steps before the goals' terms, then those at the terms that they name.
+
+    Only `widely` are lemmas taken that bring in further terms.
+    """
     needed = terms_of([*goals, *local])
     span = _span(site, terms_of(goals), back)
     chosen: list[Instance] = []
     for _ in range(2):
         span = _span(site, needed, 0) | span
-        pool = [instance for instance in _within(site, span) if instance not in chosen]
-        while found := [i for i in pool if not i.terms or needed & i.terms]:
+        pool = [i for i in _within(site, span) if i not in chosen and not _leads_on(i, span)]
+        while found := [i for i in pool if i.bears_on(needed, widely)]:
             chosen += found
             needed = needed.union(*(instance.terms for instance in found))
             pool = [instance for instance in pool if instance not in found]
     return [*chosen, *_comparisons(site, needed)]
+
+
+def _leads_on(instance: Instance, span: Span) -> bool:
+    """Whether it stands at a computed index and names yet another."""
+    bases = {split_offset(index_of(term))[0] for term in instance.terms}
+    return isinstance(instance.place, ComputedPosition) and not bases <= span.keys()
 
 
 def _span(site: Site, named: Iterable[Term | TermAt], back: int) -> Span:
@@ -125,6 +151,8 @@ def _recalled(
     lemma: Lemma, number: int, place: Place, bounds: tuple[Rel, ...], values: tuple[Expr, ...] = ()
 ) -> Iterator[Instance]:
     when = tuple(lemma.instance(normal(guard), place, values) for guard in lemma.when)
+    if not has_sequences(*lemma.statement) and isinstance(place, ComputedPosition):
+        return
     if depends_on_index(*lemma.statement, *lemma.when) or (
         isinstance(place, Position) and place.fixed
     ):
@@ -137,10 +165,13 @@ def _earlier(site: Site, own: Lemma, place: Place, bounds: tuple[Rel, ...]) -> I
     """The induction hypothesis, which holds at every index before the target."""
     target = site.target
     if isinstance(place, ComputedPosition):
+        if own.variables:
+            return
         bounds = (*bounds, Rel("<", place.index, target.of(T)))
     elif place.fixed != target.fixed or place.offset >= target.offset:
         return
-    yield from _recalled(own, len(site.outline.lemmas), place, bounds, own.variables)
+    for instance in _recalled(own, len(site.outline.lemmas), place, bounds, own.variables):
+        yield replace(instance, is_own=True)
 
 
 def _comparisons(site: Site, needed: set[Term | TermAt]) -> Iterator[Instance]:

@@ -148,7 +148,7 @@ def induct(
             for site in reversed(_sites(outline, count)):
                 site = replace(_with_conditions(site, lemma), own=lemma, variables=variables)
                 goals = [site.target.of(relation) for relation in statement]
-                results = proved(site, goals, order if count else 0, work, attain=True)
+                results = _proved_at_all(site, goals, order if count else 0, work)
                 blocks.append(laid_out(map(partial(_finished, site), results, goals)))
         except Stuck as stuck:
             if count <= order:
@@ -159,6 +159,15 @@ def induct(
             outline.lemmas.append(replace(lemma, bases=tuple(blocks[:0:-1]), step=blocks[0]))
             return None
     return failure
+
+
+def _proved_at_all(site: Site, goals: Sequence[Rel], back: int, work: float) -> list[Fact]:
+    try:
+        return proved(site, goals, back, work, attain=True)
+    except Stuck as stuck:
+        if not stuck.point:
+            raise
+    return proved(site, goals, back, work, attain=True, widely=True)
 
 
 def _finished(site: Site, fact: Fact, goal: Rel) -> Fact:
