@@ -464,7 +464,7 @@ def _products(body: Expr, variable: BoundVariable, clock: Expr) -> Iterator[list
 
 def _separated(total: Over, clock: Expr) -> list[tuple[Expr, Over, Expr]] | None:
     """Factors outside, sums, and the rates at which their summands grow."""
-    parts = []
+    parts: list[tuple[Expr, Over, Expr]] = []
     for row in _products(total.body, total.variable, clock):
         outside = [(f, n) for f, n in row if _mentions(f, clock)]
         outside = [(f, n) for f, n in outside if not _mentions(f, total.variable)]

@@ -26,7 +26,8 @@ from proofs.formula.tree import (
     terms,
     whole_number,
 )
-from proofs.prover.induction.opaque import canonical, computed
+from proofs.prover.induction.opaque import computed
+from proofs.study.running_sums import canonical
 
 Indexed = Term | TermAt | Over
 

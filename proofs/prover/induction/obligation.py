@@ -95,7 +95,7 @@ class Obligation:
         spanning = any(len({term.offset for term in found}) > 1 for found in recalled)
         numbered = set() if depends_on_index(*self.goals) else set(terms(*self.goals))
         if spanning or any(map(numbered.intersection, recalled)):
-            lean = replace(self, hypotheses=tuple(h for h in self.hypotheses if not h.is_step))
+            lean = replace(self, hypotheses=tuple(filter(self._is_indispensable, self.hypotheses)))
             if len(lean.cloud) and not lean.failure:
                 return lean
         return self
@@ -108,6 +108,19 @@ class Obligation:
             return None
         lean = replace(self, hypotheses=kept)
         return lean if len(lean.cloud) and not lean.failure else None
+
+    def _is_indispensable(self, hypothesis: Hypothesis) -> bool:
+        """Of the steps, those that give a term of the goals where every lemma has conditions."""
+        if not hypothesis.is_step:
+            return True
+        for x in set(hypothesis.subjects).intersection(terms(*self.goals)):
+            about = [h for h in self.hypotheses if isinstance(h.rule, ByRecall) and x in h.terms]
+            spanning = [h for h in about if len({term.offset for term in h.terms}) > 1]
+            if spanning and all(
+                min(map(self.cloud.share, h.guards), default=1) < 1 for h in spanning
+            ):
+                return True
+        return False
 
     def screen(self) -> None:
         """Raise `Stuck` if a goal is false at a sample point."""

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from proofs.formula.tree import (
-    BoundVariable,
     Expr,
     Node,
     Over,
@@ -18,9 +17,9 @@ from proofs.formula.tree import (
     lift,
     rewrite,
     split_offset,
-    substitute,
     walk,
 )
+from proofs.study.running_sums import canonical
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +59,3 @@ def masked(relation: Rel, start: int, lowest: int | None) -> Rel:
 
 def unmasked(node: Node) -> Node:
     return rewrite(node, lambda expr: expr.meaning if isinstance(expr, Opaque) else expr)
-
-
-def canonical(formula: Expr) -> Expr:
-    """With each bound variable named after the depth of the sums inside its own."""
-
-    def rule(expr: Expr) -> Expr:
-        if not isinstance(expr, Over):
-            return expr
-        variable = BoundVariable(f"#{sum(isinstance(node, Over) for node in walk(expr.body))}")
-        body = substitute(expr.body, {expr.variable: variable})
-        return replace(expr, body=body, variable=variable)
-
-    return rewrite(formula, rule)

@@ -13,9 +13,9 @@ from typing import Any
 from proofs.certificate.encoding import Certificate, decode_relation, encode_theorem
 from proofs.formula.tree import Rel
 from proofs.prover.induction.hypotheses import normal
-from proofs.prover.induction.opaque import canonical
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
+from proofs.study.running_sums import canonical
 
 Json = Any
 

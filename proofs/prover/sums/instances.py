@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
+from typing import Literal
 
 from proofs.certificate.proof import ComputedPosition, HypothesisKind, Lemma, Position
 from proofs.formula.tree import (
@@ -25,6 +26,7 @@ from proofs.prover.sums.site import Site, has_sequences, outside_sums
 from proofs.study.steps import reach
 
 LONGEST_RUN = 12
+Breadth = Literal["none", "plain", "any"]
 Place = Position | ComputedPosition
 Span = dict[Expr | None, range]
 """For each base of an index, such as t, k or none, the offsets from it that are in view."""
@@ -48,7 +50,7 @@ class Instance:
     def terms(self) -> set[Term | TermAt]:
         return terms_of([self.relation, *self.when])
 
-    def bears_on(self, needed: set[Term | TermAt], widely: bool) -> bool:
+    def bears_on(self, needed: set[Term | TermAt], breadth: Breadth) -> bool:
         """A step tells about its newest terms, and another relation about one that stands alone."""
         own, sides = terms_of([self.relation]), (self.relation.left, self.relation.right)
         if own <= needed or (self.is_own and isinstance(self.place, Position)):
@@ -56,10 +58,12 @@ class Instance:
         if self.source == "step":
             newest = max(split_offset(index_of(term))[1] for term in own)
             own = {term for term in own if split_offset(index_of(term))[1] == newest}
-        elif isinstance(self.source, int) and not widely:
-            return False
+        elif isinstance(self.source, int):
+            is_plain = not any(isinstance(term, TermAt) for term in own - needed)
+            allowed = breadth == "any" or (breadth == "plain" and is_plain)
+            return allowed and bool(needed & own)
         alone = own.intersection(sides[:1] if self.relation.op == "==" else sides)
-        return bool(needed & (alone if alone and not widely else own))
+        return bool(needed & (alone if alone and breadth != "any" else own))
 
 
 def index_of(term: Term | TermAt) -> Expr:
@@ -73,11 +77,11 @@ def terms_of(relations: Iterable[Rel]) -> set[Term | TermAt]:
 
 
 def instances(
-    site: Site, goals: Sequence[Rel], local: Sequence[Rel], back: int, widely: bool
+    site: Site, goals: Sequence[Rel], local: Sequence[Rel], back: int, breadth: Breadth
 ) -> list[Instance]:
     """Those within `back` steps before the goals' terms, then those at the terms that they name.
 
-    Only `widely` are lemmas taken that bring in further terms.
+    `breadth` says which further terms a lemma may bring in.
     """
     needed = terms_of([*goals, *local])
     span = _span(site, terms_of(goals), back)
@@ -85,7 +89,7 @@ def instances(
     for _ in range(2):
         span = _span(site, needed, 0) | span
         pool = [i for i in _within(site, span) if i not in chosen and not _leads_on(i, span)]
-        while found := [i for i in pool if i.bears_on(needed, widely)]:
+        while found := [i for i in pool if i.bears_on(needed, breadth)]:
             chosen += found
             needed = needed.union(*(instance.terms for instance in found))
             pool = [instance for instance in pool if instance not in found]

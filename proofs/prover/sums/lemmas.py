@@ -162,12 +162,14 @@ def induct(
 
 
 def _proved_at_all(site: Site, goals: Sequence[Rel], back: int, work: float) -> list[Fact]:
-    try:
-        return proved(site, goals, back, work, attain=True)
-    except Stuck as stuck:
-        if not stuck.point:
-            raise
-    return proved(site, goals, back, work, attain=True, widely=True)
+    """With more of the lemmas for as long as the goals seem false without them."""
+    for breadth in ("none", "plain"):
+        try:
+            return proved(site, goals, back, work, attain=True, breadth=breadth)
+        except Stuck as stuck:
+            if not stuck.point:
+                raise
+    return proved(site, goals, back, work, attain=True, breadth="any")
 
 
 def _finished(site: Site, fact: Fact, goal: Rel) -> Fact:

@@ -52,7 +52,7 @@ from proofs.formula.tree import (
 from proofs.prover.facts.known import algebra, by_cases, lemma, two_cases
 from proofs.prover.induction.hypotheses import normal
 from proofs.prover.induction.obligation import Stuck
-from proofs.prover.sums.instances import Instance, index_of, instances, terms_of
+from proofs.prover.sums.instances import Breadth, Instance, index_of, instances, terms_of
 from proofs.prover.sums.offers import Facts, Offer
 from proofs.prover.sums.site import SIDE_WORK, Site, gap, is_total, outside_sums, without_absurdity
 from proofs.study.running_sums import (
@@ -406,7 +406,7 @@ def proved_nearby(site: Site, goal: Rel, extra: Sequence[Offer] = ()) -> Fact:
     """From what holds at the goal's own indices or, failing that, from one step earlier too."""
     with suppress(Stuck):
         return proved(site, [goal], 0, extra=extra)[0]
-    return proved(site, [goal], 1, extra=extra, widely=True)[0]
+    return proved(site, [goal], 1, extra=extra, breadth="any")[0]
 
 
 def image(lowered: Lowered, relation: Rel) -> Rel:
@@ -448,14 +448,14 @@ def proved(
     work: float = SIDE_WORK,
     extra: Sequence[Offer] = (),
     attain: bool = False,
-    widely: bool = False,
+    breadth: Breadth = "none",
 ) -> list[Fact]:
     """Lowered goals, from what holds at their indices and up to `back` steps before.
 
     With `attain`, each minimum or maximum that is left is also taken to be one of its terms.
     """
     local = [*site.conditions, *extra, *map(Offer.of, _assumptions(site))]
-    found = instances(site, goals, [offer.relation for offer in local], back, widely)
+    found = instances(site, goals, [offer.relation for offer in local], back, breadth)
     offers = [*site.arithmetic(), *local, *(_offer(site, instance) for instance in found)]
     offers = list({(offer.relation, offer.guards): offer for offer in offers}.values())
     relations = [*goals, *(offer.relation for offer in offers)]
@@ -463,7 +463,9 @@ def proved(
     opened = {fact.claim.left for fact in _assumptions(site)}
     for total in totals:
         if attain and total.name not in EMPTY and total not in opened:
-            return _by_attainment(site, total, goals, partial(proved, back=back, work=work, widely=widely))
+            return _by_attainment(
+                site, total, goals, partial(proved, back=back, work=work, breadth=breadth)
+            )
     named = sorted(terms_of(relations), key=repr)
     offers += [*_between_totals(site, list(totals), named), *_coincidences(named)]
     return site.follow(goals, offers, work)

@@ -123,7 +123,9 @@ class Site:
         offers = self.arithmetic()
         if fact := self.find(claim) or (is_total(claim) and _by_adding(claim, offers)):
             return fact
-        wanted = {node for node in walk(claim) if not isinstance(node, Num | Op | Rel)}
+        wanted: set[Expr | Rel] = {
+            node for node in walk(claim) if not isinstance(node, Num | Op | Rel)
+        }
         [fact] = self.follow([claim], list(_connected(offers, wanted)))
         return without_absurdity(fact, claim)
 
