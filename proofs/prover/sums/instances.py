@@ -33,7 +33,7 @@ Span = dict[Expr | None, range]
 
 
 @dataclass(frozen=True)
-class Instance:
+class Placement:
     relation: Rel
     source: HypothesisKind | int
     """A kind of hypothesis of the lowered conjecture, or the number of a lemma."""
@@ -78,14 +78,14 @@ def terms_of(relations: Iterable[Rel]) -> set[Term | TermAt]:
 
 def instances(
     site: Site, goals: Sequence[Rel], local: Sequence[Rel], back: int, breadth: Breadth
-) -> list[Instance]:
+) -> list[Placement]:
     """Those within `back` steps before the goals' terms, then those at the terms that they name.
 
     `breadth` says which further terms a lemma may bring in.
     """
     needed = terms_of([*goals, *local])
     span = _span(site, terms_of(goals), back)
-    chosen: list[Instance] = []
+    chosen: list[Placement] = []
     for _ in range(2):
         span = _span(site, needed, 0) | span
         pool = [i for i in _within(site, span) if i not in chosen and not _leads_on(i, span)]
@@ -96,7 +96,7 @@ def instances(
     return [*chosen, *_comparisons(site, needed)]
 
 
-def _leads_on(instance: Instance, span: Span) -> bool:
+def _leads_on(instance: Placement, span: Span) -> bool:
     """Whether it stands at a computed index and names yet another."""
     bases = {split_offset(index_of(term))[0] for term in instance.terms}
     return isinstance(instance.place, ComputedPosition) and not bases <= span.keys()
@@ -116,10 +116,10 @@ def _span(site: Site, named: Iterable[Term | TermAt], back: int) -> Span:
     }
 
 
-def _within(site: Site, span: Span) -> Iterator[Instance]:
+def _within(site: Site, span: Span) -> Iterator[Placement]:
     recurrence, lemmas = site.outline.lowered.conjecture.recurrence, site.outline.usable
     for number, relation in enumerate(recurrence.initial):
-        yield Instance(normal(relation), "initial", number, None)
+        yield Placement(normal(relation), "initial", number, None)
     sources: dict[HypothesisKind, tuple[Rel, ...]] = {
         "always": recurrence.always,
         "known": recurrence.known,
@@ -133,7 +133,7 @@ def _within(site: Site, span: Span) -> Iterator[Instance]:
             for source, relations in sources.items():
                 for number, relation in enumerate(relations):
                     if reach([relation]) <= room and (terms(relation) or base is not None):
-                        yield Instance(place.of(normal(relation)), source, number, place, bounds)
+                        yield Placement(place.of(normal(relation)), source, number, place, bounds)
             for number, lemma in lemmas:
                 if not lemma.variables and reach(lemma.statement) <= room:
                     yield from _recalled(lemma, number, place, bounds)
@@ -153,7 +153,7 @@ def _place(site: Site, base: Expr | None, offset: int) -> tuple[Place, tuple[Rel
 
 def _recalled(
     lemma: Lemma, number: int, place: Place, bounds: tuple[Rel, ...], values: tuple[Expr, ...] = ()
-) -> Iterator[Instance]:
+) -> Iterator[Placement]:
     when = tuple(lemma.instance(normal(guard), place, values) for guard in lemma.when)
     if not has_sequences(*lemma.statement) and isinstance(place, ComputedPosition):
         return
@@ -162,10 +162,10 @@ def _recalled(
     ):
         for part, relation in enumerate(lemma.statement):
             claim = lemma.instance(normal(relation), place, values)
-            yield Instance(claim, number, part, place, bounds, when, values)
+            yield Placement(claim, number, part, place, bounds, when, values)
 
 
-def _earlier(site: Site, own: Lemma, place: Place, bounds: tuple[Rel, ...]) -> Iterator[Instance]:
+def _earlier(site: Site, own: Lemma, place: Place, bounds: tuple[Rel, ...]) -> Iterator[Placement]:
     """The induction hypothesis, which holds at every index before the target."""
     target = site.target
     if isinstance(place, ComputedPosition):
@@ -178,7 +178,7 @@ def _earlier(site: Site, own: Lemma, place: Place, bounds: tuple[Rel, ...]) -> I
         yield replace(instance, is_own=True)
 
 
-def _comparisons(site: Site, needed: set[Term | TermAt]) -> Iterator[Instance]:
+def _comparisons(site: Site, needed: set[Term | TermAt]) -> Iterator[Placement]:
     """A lemma about x[t] and x[k], at each two terms of x that no run of steps joins."""
     for number, lemma in site.outline.usable:
         names = {term.name for term in terms(*lemma.statement)} if lemma.variables else set()

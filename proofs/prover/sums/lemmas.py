@@ -49,7 +49,7 @@ from proofs.prover.sums.meanings import (
     proved_nearby,
     shown,
 )
-from proofs.prover.sums.offers import Facts, Offer
+from proofs.prover.sums.offers import Available, Facts
 from proofs.prover.sums.site import Outline, Site, is_total, without_absurdity
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
@@ -129,7 +129,7 @@ def _with_conditions(site: Site, lemma: Lemma, lowered: Sequence[Rel] = ()) -> S
     originals = [site.target.of(normal(guard)) for guard in lemma.when]
     pairs = zip(originals, lowered or originals, strict=True)
     offers = tuple(
-        Offer(new, partial(_derived, site, old, ByCondition(), new)) for old, new in pairs
+        Available(new, partial(_derived, site, old, ByCondition(), new)) for old, new in pairs
     )
     return replace(site, conditions=offers)
 
@@ -201,7 +201,7 @@ def _lowered_copy(outline: Outline, number: int) -> Lemma:
     results = []
     for part, (relation, goal) in enumerate(zip(source.statement, statement, strict=True)):
         rule = ByRecall(number, part, Position(0), premises)
-        offer = Offer(goal, partial(_derived, site, normal(relation), rule, goal))
+        offer = Available(goal, partial(_derived, site, normal(relation), rule, goal))
         results.append(carried(site, proved_nearby(site, goal, [offer]), goal))
     return replace(lemma, step=laid_out(results))
 
@@ -228,7 +228,7 @@ def conclusion(outline: Outline, number: int, horizon: Expr | None) -> Proof:
     for part, (relation, goal) in enumerate(zip(source.statement, last.statement, strict=True)):
         recall = Fact(place.of(normal(relation)), ByRecall(number, part, place, premises))
         if not is_total(recall.claim):
-            recall = proved_nearby(site, recall.claim, [Offer.of(recall)])
+            recall = proved_nearby(site, recall.claim, [Available.of(recall)])
         results.append(carried(site, recall, goal))
     lemmas = _needed([*outline.lemmas, replace(last, step=laid_out(results))])
     return Proof(decode_theorem(encode_theorem(theorem)), lemmas, _definitions(outline, lemmas))

@@ -52,8 +52,8 @@ from proofs.formula.tree import (
 from proofs.prover.facts.known import algebra, by_cases, lemma, two_cases
 from proofs.prover.induction.hypotheses import normal
 from proofs.prover.induction.obligation import Stuck
-from proofs.prover.sums.instances import Breadth, Instance, index_of, instances, terms_of
-from proofs.prover.sums.offers import Facts, Offer
+from proofs.prover.sums.instances import Breadth, Placement, index_of, instances, terms_of
+from proofs.prover.sums.offers import Available, Facts
 from proofs.prover.sums.site import SIDE_WORK, Site, gap, is_total, outside_sums, without_absurdity
 from proofs.study.running_sums import (
     EMPTY,
@@ -402,7 +402,7 @@ def shown(site: Site, goal: Rel, *, defined: bool = True) -> Fact:
     return carried(site, found, goal, defined=defined)
 
 
-def proved_nearby(site: Site, goal: Rel, extra: Sequence[Offer] = ()) -> Fact:
+def proved_nearby(site: Site, goal: Rel, extra: Sequence[Available] = ()) -> Fact:
     """From what holds at the goal's own indices or, failing that, from one step earlier too."""
     with suppress(Stuck):
         return proved(site, [goal], 0, extra=extra)[0]
@@ -446,7 +446,7 @@ def proved(
     goals: Sequence[Rel],
     back: int,
     work: float = SIDE_WORK,
-    extra: Sequence[Offer] = (),
+    extra: Sequence[Available] = (),
     attain: bool = False,
     breadth: Breadth = "none",
 ) -> list[Fact]:
@@ -454,7 +454,7 @@ def proved(
 
     With `attain`, each minimum or maximum that is left is also taken to be one of its terms.
     """
-    local = [*site.conditions, *extra, *map(Offer.of, _assumptions(site))]
+    local = [*site.conditions, *extra, *map(Available.of, _assumptions(site))]
     found = instances(site, goals, [offer.relation for offer in local], back, breadth)
     offers = [*site.arithmetic(), *local, *(_offer(site, instance) for instance in found)]
     offers = list({(offer.relation, offer.guards): offer for offer in offers}.values())
@@ -493,7 +493,7 @@ def _by_attainment(
 
 def _between_totals(
     site: Site, totals: Sequence[Over], terms: Sequence[Term | TermAt]
-) -> list[Offer]:
+) -> list[Available]:
     """An aggregate against the one with a term fewer, and an extremum against its terms."""
     facts = []
     for longer, shorter in permutations(totals, 2):
@@ -501,22 +501,22 @@ def _between_totals(
         if alike and gap(Rel("==", shorter.high, longer.high)) == 1:
             with suppress(Stuck):
                 facts.append(last_term(site, longer, shorter.high))
-    offers = list(map(Offer.of, facts))
+    offers = list(map(Available.of, facts))
     for total in totals:
         for index in dict.fromkeys(map(index_of, terms)) if total.name not in EMPTY else ():
             sides = total, summand(total, index)
             claim = Rel("<=", *(sides if total.name == "min_over" else sides[::-1]))
             guards = Rel("<=", total.low, index), Rel("<=", index, total.high)
-            offers.append(Offer(claim, partial(_listed, f"{total.name}_bound", claim), guards))
+            offers.append(Available(claim, partial(_listed, f"{total.name}_bound", claim), guards))
     return offers
 
 
-def _coincidences(terms: Sequence[Term | TermAt]) -> Iterator[Offer]:
+def _coincidences(terms: Sequence[Term | TermAt]) -> Iterator[Available]:
     """Two terms of a sequence are equal where their indices are."""
     for a, b in combinations(terms, 2):
         meet = Rel("==", index_of(a), index_of(b))
         if a.name == b.name and TermAt in (type(a), type(b)) and not (is_total(meet) and gap(meet)):
-            yield Offer(claim := Rel("==", a, b), partial(_congruent, claim), (meet,))
+            yield Available(claim := Rel("==", a, b), partial(_congruent, claim), (meet,))
 
 
 def _congruent(claim: Rel, premises: Facts, _: Facts) -> Fact:
@@ -527,7 +527,7 @@ def _listed(name: str, claim: Rel, premises: Facts, _: Facts) -> Fact:
     return lemma(name, claim, *premises)
 
 
-def _offer(site: Site, instance: Instance) -> Offer:
+def _offer(site: Site, instance: Placement) -> Available:
     def derive(premises: Facts, signs: Facts) -> Fact:
         bounds, conditions = premises[: len(instance.bounds)], premises[len(instance.bounds) :]
         place = instance.place
@@ -540,4 +540,4 @@ def _offer(site: Site, instance: Instance) -> Offer:
             return Fact(instance.relation, rule)
         return hypothesis(site.knowing(*premises, *signs), instance.source, instance.number, place)
 
-    return Offer(instance.relation, derive, (*instance.bounds, *instance.when))
+    return Available(instance.relation, derive, (*instance.bounds, *instance.when))

@@ -36,7 +36,7 @@ Facts = tuple[Fact, ...]
 
 
 @dataclass(frozen=True)
-class Offer:
+class Available:
     """A relation that can be had wherever its guards hold."""
 
     relation: Rel
@@ -45,12 +45,12 @@ class Offer:
     guards: tuple[Rel, ...] = ()
 
     @staticmethod
-    def of(fact: Fact) -> Offer:
-        return Offer(fact.claim, lambda *_: fact)
+    def of(fact: Fact) -> Available:
+        return Available(fact.claim, lambda *_: fact)
 
 
 def follow(
-    goals: Sequence[Rel], offers: Sequence[Offer], integers: frozenset[str], budget: Budget
+    goals: Sequence[Rel], offers: Sequence[Available], integers: frozenset[str], budget: Budget
 ) -> list[Fact]:
     """A fact for each goal: the goal, an absurdity, or cases that end so. Raises `Stuck`."""
     names = _StandIns(offers)
@@ -79,7 +79,7 @@ def follow(
 
 @dataclass
 class _StandIns:
-    offers: Sequence[Offer]
+    offers: Sequence[Available]
     meanings: dict[Expr, Expr] = field(default_factory=dict)
     originals: dict[Rel, Rel] = field(default_factory=dict)
     """Sums that differ in the names of their variables share a stand-in, but a goal keeps its."""

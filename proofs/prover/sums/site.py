@@ -39,7 +39,7 @@ from proofs.formula.tree import (
 )
 from proofs.prover.facts.known import algebra
 from proofs.prover.induction.hypotheses import normal
-from proofs.prover.sums.offers import Offer, follow
+from proofs.prover.sums.offers import Available, follow
 from proofs.study.conjecture import Conjecture
 from proofs.study.running_sums import Lowered, canonical
 
@@ -87,7 +87,7 @@ class Site:
     target: Position
     lowest: int | None
     facts: tuple[Fact, ...] = ()
-    conditions: tuple[Offer, ...] = ()
+    conditions: tuple[Available, ...] = ()
     """The `when` of the lemma being proved."""
     own: Lemma | None = None
     """The lemma being proved, if it may be used at earlier indices."""
@@ -109,13 +109,13 @@ class Site:
     def find(self, claim: Rel) -> Fact | None:
         return next((fact for fact in self.facts if fact.claim == claim), None)
 
-    def arithmetic(self) -> list[Offer]:
+    def arithmetic(self) -> list[Available]:
         """What is known here without a sequence."""
         assumed = [
             plainly(normal(relation), ByHypothesis("assume", number, None))
             for number, relation in enumerate(self.outline.theorem.assume)
         ]
-        offers = [*assumed, *self.conditions, *map(Offer.of, self.facts)]
+        offers = [*assumed, *self.conditions, *map(Available.of, self.facts)]
         return [offer for offer in offers if not has_sequences(offer.relation)]
 
     def order(self, claim: Rel) -> Fact:
@@ -130,15 +130,15 @@ class Site:
         return without_absurdity(fact, claim)
 
     def follow(
-        self, goals: Sequence[Rel], offers: Sequence[Offer], work: float = SIDE_WORK
+        self, goals: Sequence[Rel], offers: Sequence[Available], work: float = SIDE_WORK
     ) -> list[Fact]:
         outline = self.outline
         return follow(goals, offers, outline.theorem.integers, outline.budget.with_work(work))
 
 
-def plainly(relation: Rel, rule: Justification) -> Offer:
+def plainly(relation: Rel, rule: Justification) -> Available:
     """A relation that the rule gives as it stands."""
-    return Offer(relation, lambda *_: Fact(relation, rule))
+    return Available(relation, lambda *_: Fact(relation, rule))
 
 
 def has_sequences(*nodes: Expr | Rel) -> bool:
@@ -191,7 +191,7 @@ def without_absurdity(fact: Fact, claim: Rel) -> Fact:
     return algebra(claim, Fraction(0) if claim.op == "==" else fact, fact)
 
 
-def _by_adding(claim: Rel, offers: Sequence[Offer]) -> Fact | None:
+def _by_adding(claim: Rel, offers: Sequence[Available]) -> Fact | None:
     """The claim as a number plus at most two known inequalities."""
     ring = Ring()
 
@@ -212,7 +212,7 @@ def _by_adding(claim: Rel, offers: Sequence[Offer]) -> Fact | None:
     return None
 
 
-def _connected(offers: Sequence[Offer], wanted: set[Expr | Rel]) -> Iterator[Offer]:
+def _connected(offers: Sequence[Available], wanted: set[Expr | Rel]) -> Iterator[Available]:
     """Those that share a name with the wanted ones, directly or through others."""
     names = [{n for n in walk(o.relation) if not isinstance(n, Num | Op | Rel)} for o in offers]
     while new := {name for own in names if own & wanted for name in own} - wanted:

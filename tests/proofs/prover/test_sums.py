@@ -72,6 +72,18 @@ TRUE = {
         {"start": 0, "always": "0 <= y[t] <= 1 + c*sum(y[k], k, 0, t - 1)"},
         ["c >= 0"],
     ),
+    "a moving average": (
+        "sum(a[k]/(1 + sum(q^(k - j)*a[j], j, 1, k)), k, 1, t)"
+        " <= log(1 + sum(q^(t - j)*a[j], j, 1, t)) - t*log(q)",
+        SIGNED,
+        ["0 < q <= 1"],
+    ),
+    "a term at a parameter": (
+        "sum(r[k], k, m, t) <= (t - m + 1)*r[m]",
+        FALLING,
+        ["integer(m)", "m >= 0"],
+        ["t >= m"],
+    ),
     "a regret": (
         "sum((w[k] - u)*v[k], k, 1, T) <= u^2/(2*h) + h*sum(v[k]^2, k, 1, T)/2",
         {"start": 1, "initial": "w[1] == 0", "step": "w[t+1] == w[t] - h*v[t]"},
