@@ -19,11 +19,13 @@ from proofs.certificate.proof import (
     Justification,
     Position,
 )
-from proofs.formula.ratio import Ring
+from proofs.formula.ratio import Ring, is_arithmetic
 from proofs.formula.tree import (
     Expr,
     If,
+    Op,
     Rel,
+    Sym,
     T,
     Term,
     depends_on_index,
@@ -31,6 +33,7 @@ from proofs.formula.tree import (
     lift,
     rewrite,
     terms,
+    walk,
 )
 from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.prover.induction.instances import (
@@ -342,10 +345,19 @@ def _recalled(number: int, lemma: Hint, place: Position) -> list[Hypothesis]:
     ]
 
 
+def defines_parameter(relation: Rel) -> bool:
+    """As gamma == min(1/L, sqrt(D/T)) does, which can be solved for nothing else."""
+    left, nodes = relation.left, list(walk(relation.right))
+    if relation.op != "==" or not isinstance(left, Sym) or left in nodes or terms(relation):
+        return False
+    return any(isinstance(node, Op) and not is_arithmetic(node) for node in nodes)
+
+
 def variable_order(hypotheses: Sequence[Hypothesis], goals: Sequence[Rel]) -> list[Expr]:
     """Parameters, the index, then terms by their index, each after what its step depends on."""
     relations = [r for h in hypotheses for r in (h.relation, *h.guards)]
     steps = [h for h in hypotheses if h.is_step]
+    defined = {relation.left for relation in relations if defines_parameter(relation)}
     depth: dict[Expr, int] = {}
     for _ in range(3):
         for step in steps:
@@ -365,6 +377,6 @@ def variable_order(hypotheses: Sequence[Hypothesis], goals: Sequence[Rel]) -> li
                 leaf.offset,
                 depth.get(leaf, isinstance(leaf, Opaque) / 2),
             )
-        return (1 if leaf == T else 0, 0, 0)
+        return (1, 1, 0) if leaf in defined else (1 if leaf == T else 0, 0, 0)
 
     return sorted(dict.fromkeys([*leaves_of(*relations, *goals), T]), key=key)

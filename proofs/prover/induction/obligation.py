@@ -33,7 +33,7 @@ from proofs.prover.facts.cloud import Cloud
 from proofs.prover.facts.known import Contradiction, by_cases, two_cases
 from proofs.prover.facts.samples import Constraint, leaves_of
 from proofs.prover.facts.store import OpenCase, UnmetCondition
-from proofs.prover.induction.hypotheses import Hypothesis, variable_order
+from proofs.prover.induction.hypotheses import Hypothesis, defines_parameter, variable_order
 from proofs.prover.induction.opaque import Opaque
 from proofs.prover.induction.projection import project
 from proofs.prover.moves.search import empty_context
@@ -309,7 +309,10 @@ def _lemma_number(hypothesis: Hypothesis) -> int:
 def _take_up(context: Context, item: Hypothesis | Fact) -> UnmetCondition | None:
     try:
         fact = item if isinstance(item, Fact) else _cite(context, item)
-        context.learn(fact, fact.claim.left if isinstance(fact.claim.left, Term) else None)
+        left = fact.claim.left
+        context.learn(
+            fact, left if isinstance(left, Term) or defines_parameter(fact.claim) else None
+        )
     except UnmetCondition as obstacle:
         return obstacle
     if not isinstance(fact.rule, ByAssumption):
