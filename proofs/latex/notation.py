@@ -6,7 +6,18 @@ import re
 from collections.abc import Iterator, Mapping
 
 from proofs.errors import InputError
-from proofs.formula.tree import PI, Expr, Named, Rel, Sym, Term, walk
+from proofs.formula.tree import (
+    PI,
+    Expr,
+    Named,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    depends_on_index,
+    walk,
+)
 from proofs.language.names import suggestion
 from proofs.latex.names import GREEK, upright
 from proofs.latex.printer import Printer
@@ -25,7 +36,7 @@ _NOT_A_SYMBOL = re.compile(
 def printer_for(study: Study) -> Printer:
     """A printer under which the study's different names look different."""
     nodes = list(dict.fromkeys(walk(*_formulas(study))))
-    names = {node.name for node in nodes if isinstance(node, Sym | Named | Term)}
+    names = {node.name for node in nodes if isinstance(node, Sym | Named | Term | TermAt)}
     chosen = {name: _checked(study, name, tex) for name, tex in study.symbols.items()}
     if study.problem is None:
         _refuse_unknown(study, {*names, study.index})
@@ -35,7 +46,10 @@ def printer_for(study: Study) -> Printer:
         short: f"\\{full}" for short, full in _SHORT.items() if short in names and full not in names
     }
     printer = Printer(study.index, {**usual, **chosen})
-    return Printer(study.index, {**printer.symbols, **_told_apart(study, printer, nodes)})
+    symbols = {**printer.symbols, **_told_apart(study, printer, nodes)}
+    summed = any(isinstance(node, Over | TermAt) for node in nodes)
+    named = (Named(name, body) for name, body in study.defines.items() if summed)
+    return Printer(study.index, symbols, varying=tuple(filter(depends_on_index, named)))
 
 
 def _formulas(study: Study) -> Iterator[Expr | Rel]:

@@ -55,6 +55,8 @@ class Printer:
     symbols: Mapping[str, str] = field(default_factory=dict)
     slashes: bool = False
     """Write `a/b`, as in running text, in exponents and inside another fraction."""
+    varying: tuple[Named, ...] = ()
+    """The abbreviations in t that a study with sums may have at other indices."""
 
     def __call__(self, node: Expr | Rel) -> str:
         if isinstance(node, Rel):

@@ -15,16 +15,21 @@ from proofs.formula.tree import (
     Sym,
     T,
     Term,
+    TermAt,
     children,
     depends_on_index,
     lift,
+    walk,
 )
+from proofs.latex.indexed import Indexed
 from proofs.latex.page import Chain, Page, chains, listed, paragraphs
 from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.model import everywhere
 
 
 def statement(page: Page, conjecture: Conjecture, derived: Sequence[Named] = ()) -> str:
     """The names in `derived` need no definition: they have their meaning from the problem."""
+    conjecture = as_written(page, conjecture)
     recurrence = conjecture.recurrence
     assumed = [*conjecture.assume, *(rel for rel in conjecture.when if not depends_on_index(rel))]
     formulas = (*assumed, *recurrence.relations, *conjecture.when, *conjecture.statement)
@@ -32,15 +37,28 @@ def statement(page: Page, conjecture: Conjecture, derived: Sequence[Named] = ())
     first = [rel.right for rel in recurrence.initial if _is_silent(page, rel)]
     known = [*derived, *(named for named in first if isinstance(named, Named))]
     setting = [assumptions(page, assumed, conjecture.integers), definitions(page, formulas, known)]
+    naming, conditions = _sequences(page, recurrence)
     if abbreviations(assumed):
         setting.reverse()
+    # A running sum is defined after the sequence that it adds up.
+    summed = any(isinstance(node, TermAt) for node in walk(*abbreviations(formulas)))
+    setting.insert(1 if summed and not abbreviations(assumed) else 2, naming)
     when = [rel for rel in conjecture.when if depends_on_index(rel)]
     scope = ""
     if depends_on_index(*when, *conjecture.statement):
         scope = f", {for_all(page, recurrence.start, when, ',')}"
-    hypotheses = "".join(setting) + sequences(page, recurrence)
+    hypotheses = "".join(setting) + conditions
     opening = f"Then{scope}" if hypotheses else f"We have{scope}"
     return paragraphs(hypotheses + opening + page.display(chains(conjecture.statement), "."))
+
+
+def indexed_in(page: Page, conjecture: Conjecture) -> Indexed:
+    return Indexed(page.printer.varying, conjecture.integers, conjecture.index)
+
+
+def as_written(page: Page, conjecture: Conjecture) -> Conjecture:
+    """With w[k] where the study has that, and not the formula for it."""
+    return everywhere(conjecture, indexed_in(page, conjecture).restored)
 
 
 def rule_sentence(rule: str) -> str:
@@ -52,6 +70,8 @@ def rule_sentence(rule: str) -> str:
 
 def for_all(page: Page, start: int, when: Sequence[Rel], end: str) -> str:
     """`for all t ≥ 3 with ...`. A numeric lower bound among the conditions replaces `start`."""
+    if len(when) == 1 and when[0].op == "==" and T in (when[0].left, when[0].right):
+        return f"for{page.phrase(when, end)}"
     others = []
     for relation in when:
         match relation.ascending():
@@ -63,11 +83,12 @@ def for_all(page: Page, start: int, when: Sequence[Rel], end: str) -> str:
     return f"{every} with{page.phrase(chains(others), end)}" if others else f"{every}{end} "
 
 
-def abbreviations(formulas: Iterable[Expr | Rel]) -> list[Named]:
+def abbreviations(formulas: Iterable[Expr | Rel], indexed: Indexed | None = None) -> list[Named]:
     """The abbreviations in the formulas, each after those that it uses."""
     found: dict[Named, None] = {}
 
     def visit(node: Expr | Rel) -> None:
+        node = indexed.base(node) if indexed and isinstance(node, Named) else node
         if node not in found:
             for child in children(node):
                 visit(child)
@@ -80,14 +101,23 @@ def abbreviations(formulas: Iterable[Expr | Rel]) -> list[Named]:
 
 
 def definitions(page: Page, formulas: Iterable[Expr | Rel], known: Sequence[Named] = ()) -> str:
-    defined = [Chain.equal(n, n.body) for n in abbreviations(formulas) if n not in known]
+    found = abbreviations(formulas, Indexed(page.printer.varying, index=page.printer.index))
+    old = {named.name for named in known}
+    defined = [
+        Chain.equal(n, n.body) for n in {n.name: n for n in found}.values() if n.name not in old
+    ]
     return "Put" + page.phrase(defined, ".") if defined else ""
 
 
 def sequences(page: Page, recurrence: Recurrence) -> str:
+    return "".join(_sequences(page, recurrence))
+
+
+def _sequences(page: Page, recurrence: Recurrence) -> tuple[str, str]:
+    """The sentence that names them, and the one that says what they obey."""
     names = [f"$({page.printer(Term(name))})$" for name in recurrence.sequences]
     if not names:
-        return ""
+        return "", ""
     kind = "be real sequences" if len(names) > 1 else "be a real sequence"
     initial = chains(telling(page, recurrence.initial))
     text = f"Let {listed(names)} {kind}" + (
@@ -96,11 +126,11 @@ def sequences(page: Page, recurrence: Recurrence) -> str:
     ranges = chains(dict.fromkeys((*recurrence.always, *recurrence.known)))
     steps = chains(recurrence.step)
     if not steps and not ranges:
-        return text
-    text += f"Suppose that {for_all(page, recurrence.start, (), '')}we have"
+        return text, ""
+    obeyed = f"Suppose that {for_all(page, recurrence.start, (), '')}we have"
     if steps and ranges:
-        text += f"{page.phrase(ranges, ',' * (len(ranges) > 1))}and"
-    return text + page.display(steps or ranges, ".")
+        obeyed += f"{page.phrase(ranges, ',' * (len(ranges) > 1))}and"
+    return text, obeyed + (page.display(steps, ".") if steps else page.phrase(ranges, "."))
 
 
 def telling(page: Page, relations: Iterable[Rel]) -> tuple[Rel, ...]:
@@ -117,7 +147,16 @@ def _is_silent(page: Page, relation: Rel) -> bool:
 
 
 def assumptions(page: Page, relations: Sequence[Rel], integers: frozenset[str]) -> str:
-    whole = listed([page.math(Sym(name)) for name in sorted(integers)])
+    floors = {
+        r.left.name: r
+        for r in relations
+        if isinstance(r.left, Sym)
+        and r.left.name in integers
+        and r.op == ">="
+        and isinstance(r.right, Num)
+    }
+    relations = [relation for relation in relations if relation not in floors.values()]
+    whole = listed([page.math(floors.get(name) or Sym(name)) for name in sorted(integers)])
     sentence = f"Let {whole} be {'integers' if len(integers) > 1 else 'an integer'}. " * bool(whole)
     formulas = chains(relations)
     short = [formula for formula in formulas if page.is_short(formula)]

@@ -3,7 +3,10 @@
 import operator
 import random
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache, reduce
+from itertools import product
+from pathlib import Path
 
 import mpmath
 import pytest
@@ -13,11 +16,28 @@ from proofs.certificate.encoding import from_json
 from proofs.checker.lemmas import LEMMAS
 from proofs.claims.conjectures import find_claim, pose
 from proofs.formula.text import text
-from proofs.formula.tree import If, Index, Named, Num, Op, Rel, Sym, Term, at, substitute
+from proofs.formula.tree import (
+    If,
+    Index,
+    Named,
+    Num,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    at,
+    free_variables,
+    lift,
+    substitute,
+    walk,
+)
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Chain, Page
 from proofs.latex.proof import argument, induction, proof_text
 from proofs.latex.proof.reasons import lemma_reason
+from proofs.latex.theorem import statement
 from proofs.prover import prove
 from rateproof.studies import load
 
@@ -34,14 +54,15 @@ FUNCTIONS = {
     "abs": abs,
     **{name: getattr(MP, name) for name in ("sqrt", "log", "exp", "floor", "ceil")},
 }
+TOTALS = {"sum": MP.fsum, "prod": MP.fprod, "min_over": min, "max_over": max}
 
 
 class Instance:
-    """Parameters, and sequences that take each step with equality."""
+    """Parameters, and sequences whose numbered terms `meaning` gives as formulas."""
 
-    def __init__(self, iteration, values):
+    def __init__(self, meaning, values):
         self.values = values
-        self.term = cache(lambda term: self(iteration.meaning(term), 0))
+        self.term = cache(lambda term: self(meaning(term), 0))
 
     def __call__(self, node, t):
         match node:
@@ -53,6 +74,13 @@ class Instance:
                 return MP.mpf(t)
             case Term():
                 return self.term(at(node, t))
+            case TermAt(name, index):
+                return self.term(Term(name, int(self(index, t)), fixed=True))
+            case Over(name, body, variable, low, high):
+                indices = range(int(self(low, t)), int(self(high, t)) + 1)
+                return TOTALS[name](
+                    [self(substitute(body, {variable: lift(k)}), t) for k in indices]
+                )
             case Named(_, body):
                 return self(body, t)
             case If(condition, then, otherwise):
@@ -80,7 +108,7 @@ def instances(conjecture, count):
     for _ in range(20_000):
         values = {name: MP.mpf(2 ** rng.uniform(-4, 3)) for name in names}
         values |= {name: MP.mpf(rng.randint(1, 9)) for name in sorted(conjecture.integers)}
-        instance = Instance(iteration, values)
+        instance = Instance(iteration.meaning, values)
         if instance.meets((*conjecture.assume, *recurrence.initial), 0) and all(
             instance.meets((*recurrence.always, *recurrence.step), t) for t in indices
         ):
@@ -95,6 +123,8 @@ class Recorder(Page):
 
     shown: list = field(default_factory=list)
     assumed: list = field(default_factory=list)
+    introduced: dict = field(default_factory=dict)
+    """The sequences that the text defines."""
 
     def phrase(self, items, end=""):
         self._note(items)
@@ -114,6 +144,40 @@ class Recorder(Page):
             self.shown.pop()
         elif self.assumed:
             self.shown.extend((item, self.assumed[-1]) for item in items)
+        else:
+            for item in items:
+                if (
+                    isinstance(item, Chain)
+                    and isinstance(item.first, Term)
+                    and item.links[0][0] == "=="
+                ):
+                    self.introduced.setdefault(item.first.name, item.links[0][1])
+
+
+def runs(conjecture, count, introduced):
+    """For steps with sums: each bounded term a little below its bound, and the others at random."""
+    rng, run = random.Random(1), conjecture.recurrence
+    first = {relation.left: relation.right for relation in run.initial}
+    bounds = {step.left.name: step.right for step in run.step}
+
+    def meaning(term):
+        if term.name not in run.sequences:
+            return at(introduced[term.name], term.offset)
+        chance = lift(Fraction(rng.randint(1, 100), 1000))
+        if term.name in bounds and term.offset > run.start:
+            return at(bounds[term.name], term.offset - 1) * (1 - chance / 10)
+        return first.get(term, chance)
+
+    for _ in range(20_000):
+        values = {name: MP.mpf(2 ** rng.uniform(-4, 3)) for name in conjecture.parameters}
+        values |= {name: MP.mpf(rng.randint(1, 3)) for name in sorted(conjecture.integers)}
+        instance, indices = Instance(meaning, values), range(run.start, run.start + 9)
+        if instance.meets(conjecture.assume, 0) and all(
+            instance.meets(run.always, t) for t in indices
+        ):
+            yield instance
+            if not (count := count - 1):
+                return
 
 
 def false_and_checked(study, conjecture, certificate, monkeypatch, count=4):
@@ -134,12 +198,21 @@ def false_and_checked(study, conjecture, certificate, monkeypatch, count=4):
     start = conjecture.recurrence.start
     lowest = start + max(max(len(lemma["bases"]) for lemma in certificate["lemmas"]) - 1, 0)
     false, checked = [], 0
-    for instance in instances(conjecture, count):
+    summed = any(
+        isinstance(node, Over) for node in walk(*conjecture.statement, *conjecture.recurrence.step)
+    )
+    for instance in (
+        runs(conjecture, count, page.introduced) if summed else instances(conjecture, count)
+    ):
         for relation, assumed in relations_shown(page.shown, conjecture):
-            for t in range(lowest, lowest + 4):
-                if instance.meets(assumed, t):
+            chosen = free_variables(relation, *assumed)
+            for t, k in product(range(lowest, lowest + 4), range(6 if chosen else 1)):
+                claim, *given = (
+                    substitute(r, dict.fromkeys(chosen, lift(k))) for r in (relation, *assumed)
+                )
+                if instance.meets(given, t):
                     checked += 1
-                    false += [] if instance.meets([relation], t) else [page.printer(relation)]
+                    false += [] if instance.meets([claim], t) else [page.printer(relation)]
     return sorted(set(false)), checked
 
 
@@ -176,6 +249,10 @@ def text_of(name, claim):
     return proof_text(Page(printer_for(study)), conjecture, from_json(certificate))
 
 
+def with_sums(name):
+    return str(Path(__file__).parents[1] / "data" / "sums-in-latex" / f"{name}.toml")
+
+
 @pytest.mark.parametrize(
     ("name", "claim"),
     [
@@ -186,6 +263,10 @@ def text_of(name, claim):
         ("nemirovski-slow-rate", "rate"),
         ("pu-nedic-product", "rate"),
         ("sgd-lower-bound", "theorem"),
+        pytest.param(with_sums("descent"), "mean", id="mean"),
+        pytest.param(with_sums("descent"), "least", id="least"),
+        pytest.param(with_sums("weights"), "rate", id="weights"),
+        pytest.param(with_sums("delay"), "level", id="delay"),
     ],
 )
 def test_every_displayed_relation_is_true(name, claim, monkeypatch):
@@ -221,6 +302,25 @@ def test_a_sign_that_is_not_routine_gets_a_proof():
 def test_an_auxiliary_invariant_is_a_step_that_is_cited():
     proof = text_of("nemirovski-slow-rate", "rate")
     assert proof.index(r"\emph{Step 1.}") < proof.index(r"\emph{Step 2.}") < proof.rindex("Step 1")
+
+
+def test_a_telescoping_proof_names_its_sum_adds_the_steps_and_takes_the_horizon():
+    proof = text_of(with_sums("descent"), "mean")
+    phrases = [r"S_t = \sum_{k=0}^{t - 1} s_k", "Summing from $0$ to $t - 1$", "Taking $t = T$"]
+    assert sorted(phrases, key=proof.index) == phrases
+    assert "induction" not in proof
+    assert "S_{1" not in proof
+
+
+def test_a_theorem_keeps_its_horizon_and_its_abbreviations_inside_sums():
+    study, conjecture, _ = proved(with_sums("weights"), "rate")
+    theorem = statement(Page(printer_for(study)), conjecture)
+    assert theorem.startswith(r"Let $T \ge 1$ be an integer.")
+    assert theorem.index(r"w_t = 2 \gamma_t") < theorem.index(r"\sum_{k=1}^{T} w_k g_k")
+
+
+def test_an_extremum_is_attained_at_an_index_with_a_letter_of_its_own():
+    assert r"Choose $j$ with" in text_of(with_sums("delay"), "level")
 
 
 def test_every_lemma_of_the_checker_has_its_words():

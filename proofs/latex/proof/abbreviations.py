@@ -13,6 +13,7 @@ from proofs.formula.tree import (
     Named,
     Node,
     Op,
+    Over,
     Rel,
     T,
     Term,
@@ -23,6 +24,7 @@ from proofs.formula.tree import (
     rewrite,
     walk,
 )
+from proofs.latex.indexed import Indexed
 
 
 @lru_cache(maxsize=4096)  # Each block and each link asks again, for every part of a formula.
@@ -53,7 +55,8 @@ def moved(node: Node, offset: int, *, fixed: bool, index: str) -> Node:
 class Restorer:
     """Puts abbreviations back wherever a part of the given formulas occurs written out."""
 
-    def __init__(self, formulas: Iterable[Expr | Rel]) -> None:
+    def __init__(self, formulas: Iterable[Expr | Rel], indexed: Indexed) -> None:
+        self._indexed = indexed
         self._written: dict[Expr | Rel, Expr | Rel] = {}
         for node in dict.fromkeys(walk(*formulas)):
             plain = expand(node.ascending()) if isinstance(node, Rel) else written_out(node)
@@ -67,7 +70,13 @@ class Restorer:
     def formula(self, expr: Expr) -> Expr:
         def restored(part: Expr) -> Expr | None:
             found = self._written.get(part)
-            return found if isinstance(found, Expr) else None
+            if isinstance(found, Expr):
+                return found
+            return (
+                self._indexed.restored(part)
+                if isinstance(part, Over)
+                else self._indexed.label(part)
+            )
 
         return from_the_top(expr, restored)
 

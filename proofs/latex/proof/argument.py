@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from proofs.certificate.proof import ABSURD, Fact
+from proofs.certificate.proof import ABSURD, ByAttainment, ByTerms, Fact
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, terms
-from proofs.latex.page import listed
 from proofs.latex.proof.abbreviations import from_the_top
 from proofs.latex.proof.dependencies import (
     gap,
@@ -18,7 +17,7 @@ from proofs.latex.proof.dependencies import (
     lemma_name,
     premises,
 )
-from proofs.latex.proof.displays import Displays, Remainder, by
+from proofs.latex.proof.displays import Displays, Remainder, by, reasons_listed
 from proofs.latex.proof.forms import size
 from proofs.latex.proof.plan import Aim, Passage, Plan, cited, special
 from proofs.latex.proof.products import Product
@@ -40,7 +39,7 @@ class _Argument:
         self._passage, self._goal, self._case = passage, goal, case
         self._plan, self._show = Plan(passage, goal), Displays(passage.page)
         self._dependencies = passage.dependencies
-        self._reason = partial(reason, dependencies=passage.dependencies)
+        self._reason = partial(reason, dependencies=passage.dependencies, page=passage.page)
         self._restored = passage.restorer.relation
         self._put_off: list[Aim] = []
 
@@ -48,7 +47,7 @@ class _Argument:
         plan = self._plan
         if self._goal.fact.claim == ABSURD:
             return self._absurdity() + self._side_conditions()
-        if not (rest := plan.carried_on()):
+        if not (rest := self._goal.inductive and plan.carried_on()):
             return self._estimates(complete=True) + self._side_conditions()
         text = self._estimates(complete=False) if plan.links else ""
         self._factors([rest.factor] if rest.factor else [])
@@ -65,7 +64,9 @@ class _Argument:
         equations = [
             f
             for f in plan.signs.equations
-            if complete and f in self._dependencies.supports[self._goal.fact]
+            if complete
+            and f in self._dependencies.supports[self._goal.fact]
+            and (self._goal.inductive or kind(f) != "meaning")
         ]
         weights = [link.weight.sign for link in plan.links if link.weight]
         used = list(dict.fromkeys([*put_in, *equations]))
@@ -80,6 +81,8 @@ class _Argument:
         earlier = [
             f for f in self._dependencies.cone(self._goal.fact) if complete and kind(f) == "recall"
         ]
+        given = self._dependencies.is_induction_hypothesis
+        earlier = [f for f in earlier if self._goal.inductive or not given(f)]
         quiet = [
             f
             for f in earlier
@@ -90,6 +93,8 @@ class _Argument:
 
     def _needs_stating(self, fact: Fact, put_in: Sequence[Fact]) -> bool:
         """The chain itself shows which entry of a maximum is taken, and laws are known to all."""
+        if lemma_name(fact) in ("pow_power", "pow_product"):
+            return False
         if lemma_name(fact).startswith(
             ("log_product", "log_power", "exp_sum", "pow_sum", "pow_multiple")
         ):
@@ -133,7 +138,7 @@ class _Argument:
                     means.append(f"monotonicity in {variable}")
         if not means:
             return "Hence" if follows else "We have"
-        return by(listed(list(dict.fromkeys(means))), "So, by" if follows else "By")
+        return by(reasons_listed(means), "So, by" if follows else "By")
 
     def _weights(self) -> list[Rel]:
         """The signs that the estimates need, unless they are plain to see."""
@@ -201,7 +206,10 @@ class _Argument:
     def _open_premises(self, fact: Fact, needed: Sequence[Fact]) -> list[Aim]:
         derived = [p for p in needed if p.claim.op != "==" and is_derived(p)]
         # The conclusion may be an equation, which must not help to judge its own premises.
-        signs = Signs(self._passage.ring, self._dependencies, fact) if derived else self._plan.signs
+        inner = derived[0] if derived and isinstance(fact.rule, ByTerms) else fact
+        signs = (
+            Signs(self._passage.ring, self._dependencies, inner) if derived else self._plan.signs
+        )
         cruxes = (
             self._crux(signs, premise) for premise in derived if not signs.is_obvious(premise)
         )
@@ -237,6 +245,10 @@ class _Argument:
         return text + self._side_conditions()
 
     def _cases(self, goal: Aim) -> str:
+        if isinstance(rule := goal.fact.rule, ByAttainment):
+            ((_, result),) = self._dependencies.cases[goal.fact]
+            text = self._show.choice(rule.variable, rule.over)
+            return text + argue(self._passage, replace(goal, fact=result), self._case)
         text = "We distinguish two cases."
         for number, (condition, result) in enumerate(self._dependencies.cases[goal.fact], 1):
             label = f"{self._case}{number}"

@@ -10,7 +10,20 @@ from flint import fmpz_mpoly_ctx
 
 from proofs.formula.ratio import Poly, Ratio, is_arithmetic, ratio_of, variables
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Gram, Index, Named, Num, Op, Sym, Term, depends_on_index
+from proofs.formula.tree import (
+    BoundVariable,
+    Expr,
+    Gram,
+    Index,
+    Named,
+    Num,
+    Op,
+    Over,
+    Sym,
+    Term,
+    TermAt,
+    depends_on_index,
+)
 from proofs.latex.names import LETTERS
 from proofs.latex.proof.abbreviations import written_out
 
@@ -97,7 +110,9 @@ class Atoms:
 
 def _order(atom: Expr) -> tuple[int, bool, str]:
     """As the factors of a product are written: μ L t ln(t) η[t] Y[t]."""
-    name = atom.name if isinstance(atom, Sym | Named | Term) else ""
-    rank = {Sym: 0, Gram: 0, Named: 0, Index: 1, Term: 3}.get(type(atom), 2)
+    name = atom.name if isinstance(atom, Sym | Named | Term | TermAt) else ""
+    rank = {Sym: 0, Gram: 0, Named: 0, Index: 1, BoundVariable: 1, Term: 3, TermAt: 3, Over: 4}.get(
+        type(atom), 2
+    )
     rank = 3 if isinstance(atom, Named) and depends_on_index(atom) else rank
     return rank, name.partition("_")[0].rstrip("0123456789") not in LETTERS, text(atom)

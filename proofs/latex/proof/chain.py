@@ -14,7 +14,20 @@ from itertools import pairwise
 from proofs.certificate.proof import Fact
 from proofs.formula.constants import folded
 from proofs.formula.ratio import Ratio, coefficients, is_arithmetic, variables
-from proofs.formula.tree import Expr, If, Named, Op, Rel, Term, depends_on_index, terms, walk
+from proofs.formula.tree import (
+    Expr,
+    If,
+    Named,
+    Op,
+    Over,
+    Rel,
+    Term,
+    TermAt,
+    depends_on_index,
+    sequence_names,
+    terms,
+    walk,
+)
 from proofs.latex.proof.abbreviations import Restorer, written_out
 from proofs.latex.proof.dependencies import gap, is_quoted, kind, squared_in
 from proofs.latex.proof.forms import Forms, size
@@ -160,13 +173,13 @@ class Chainer:
         sides = [(claim.left, shown.right), (claim.right, shown.left)]
         yield from (side for side in sides if any(ring.atoms_in(folded(side[0]))))
         present = {*ring.atoms_in(gap(relation))} - {claim.left, claim.right}
-        present = {atom for atom in present if terms(atom) or not terms(claim)}
+        present = {atom for atom in present if sequence_names(atom) or not sequence_names(claim)}
         for top in (ring.value(gap(fact.claim)).top, slack.top):
             for x in reversed(variables(top)):
                 if (
                     top.degrees()[x] == 1
                     and ring.atoms[x] in present
-                    and isinstance(ring.atoms[x], Term | Op)
+                    and isinstance(ring.atoms[x], Term | TermAt | Over | Op)
                 ):
                     rest, lead = coefficients(top, x)
                     yield ring.atoms[x], self._forms.factored(ring.quotient(-rest, lead))
@@ -190,12 +203,14 @@ class Chainer:
 
 def _is_cited(fact: Fact) -> bool:
     if kind(fact) in STANDING:
-        return bool(terms(fact.claim))
+        return bool(sequence_names(fact.claim))
     return is_quoted(fact)
 
 
 def _is_worth_replacing(atom: Expr) -> bool:
-    return isinstance(atom, Term | If) or (isinstance(atom, Op) and atom.name in _SETTLED_BY_CASES)
+    return isinstance(atom, Term | TermAt | Over | If) or (
+        isinstance(atom, Op) and atom.name in _SETTLED_BY_CASES
+    )
 
 
 def _size(relation: Rel) -> int:

@@ -10,10 +10,12 @@ from collections.abc import Iterator, Sequence
 from proofs.certificate.proof import (
     ABSURD,
     ByAlgebra,
+    ByAttainment,
     ByCases,
     ByHypothesis,
     ByListedLemma,
     ByRecall,
+    ByTerms,
     Fact,
     FactBlock,
     PowerOf,
@@ -49,6 +51,14 @@ class Dependencies:
                 results = [conclusion(earlier + inner, fact.claim) for inner in fact.rule.cases]
                 self.cases[fact] = list(zip(fact.rule.conditions, results, strict=True))
                 direct = frozenset(results)
+            elif isinstance(fact.rule, ByAttainment):
+                self._enter(inner := fact.rule.block, earlier)
+                result = conclusion(earlier + inner, fact.claim)
+                chosen = (f.claim for f in inner if kind(f) == "case" and f.claim.op == "==")
+                self.cases[fact] = [(next(chosen, fact.claim), result)]
+                direct = frozenset([result])
+            elif isinstance(fact.rule, ByTerms):
+                self._enter(fact.rule.block, earlier)
             self.supports[fact] = direct.union(*(self.supports[used] for used in direct))
 
     def cone(self, fact: Fact) -> list[Fact]:
@@ -66,7 +76,12 @@ def conclusion(facts: Sequence[Fact], claim: Rel) -> Fact:
 
 
 def kind(fact: Fact) -> str:
-    """The keyword of its rule or, for a hypothesis, its source, such as `step`."""
+    """The keyword of its rule or, for a hypothesis, its source, such as `step`.
+
+    An extremum that is attained counts as a single case, and comparing terms as a lemma.
+    """
+    if isinstance(fact.rule, ByAttainment | ByTerms):
+        return "lemma" if isinstance(fact.rule, ByTerms) else "cases"
     return fact.rule.source if isinstance(fact.rule, ByHypothesis) else fact.rule.keyword
 
 
@@ -76,17 +91,19 @@ def lemma_name(fact: Fact) -> str:
 
 
 def premises(fact: Fact) -> tuple[Fact, ...]:
+    if isinstance(fact.rule, ByTerms):
+        return fact.rule.block[-1:]
     return fact.rule.premises if isinstance(fact.rule, ByListedLemma | ByRecall) else ()
 
 
 def is_derived(fact: Fact) -> bool:
     """Whether it is worked out from other facts, rather than quoted."""
-    return isinstance(fact.rule, ByAlgebra | ByCases)
+    return isinstance(fact.rule, ByAlgebra | ByCases | ByAttainment)
 
 
 def is_reduction(fact: Fact) -> bool:
     """Whether it follows by taking roots or exponentials in its last premise."""
-    return lemma_name(fact).startswith(("root_", "log_cancel_"))
+    return lemma_name(fact).startswith(("root_", "log_cancel_", "pow_cancel"))
 
 
 def is_quoted(fact: Fact) -> bool:

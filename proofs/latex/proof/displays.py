@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from proofs.formula.constants import folded, joined, summands
-from proofs.formula.tree import ZERO, Comparison, Expr, Named, Num, Op, Rel, Sym, Term, terms, walk
+from proofs.formula.tree import (
+    ZERO,
+    Comparison,
+    Expr,
+    Named,
+    Num,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    terms,
+    walk,
+)
 from proofs.latex.page import Chain, Page, listed
 from proofs.latex.proof.chain import Link
-from proofs.latex.proof.dependencies import gap
+from proofs.latex.proof.dependencies import gap, kind
 from proofs.latex.proof.forms import size
 from proofs.latex.width import width
 
@@ -38,6 +52,16 @@ def by(reason: str, opening: str = "By") -> str:
     return f"{opening} {reason}{', we have' if reason.endswith('$') else ','}"
 
 
+def reasons_listed(reasons: Iterable[str]) -> str:
+    """Without repeats, and with the definitions of several sums together."""
+    distinct, opening = list(dict.fromkeys(filter(None, reasons))), "the definition of $"
+    sums = [reason for reason in distinct if reason.startswith(opening)]
+    if len(sums) > 1:
+        names = listed([reason.removeprefix(opening[:-1]) for reason in sums])
+        distinct = [*(r for r in distinct if r not in sums), f"the definitions of {names}"]
+    return listed(distinct)
+
+
 def balanced(relation: Rel) -> Rel:
     """b ≤ a for 0 ≤ a − b."""
     if ZERO not in (relation.left, relation.right):
@@ -54,7 +78,7 @@ def balanced(relation: Rel) -> Rel:
 
 def _importance(side: Expr) -> tuple[bool, tuple[bool, int], bool]:
     newest = max(((not term.fixed, term.offset) for term in terms(side)), default=(False, -1))
-    return not isinstance(side, Num), newest, isinstance(side, Term | Named)
+    return not isinstance(side, Num), newest, isinstance(side, Term | TermAt | Named)
 
 
 @dataclass(frozen=True)
@@ -123,7 +147,7 @@ class Displays:
         closing = rest.plain_sign if rest else None
         if closing == "==" and means == "We have" and not links:
             return "The two sides are equal. "
-        done = self._estimates(relation, links, closing)
+        done = self._estimates(relation, _at_once(relation.right, links), closing)
         text = ""
         if done.chains:
             text = means + self.page.phrase(done.chains, "," if weights else ".")
@@ -196,7 +220,7 @@ class Displays:
         return (" is positive" if rest.strict else " is non-negative") + self._grounds(rest)
 
     def _grounds(self, rest: Remainder) -> str:
-        cited = listed(list(dict.fromkeys(filter(None, rest.reasons))))
+        cited = reasons_listed(rest.reasons)
         text = f" by {cited}" * bool(cited)
         if rest.signs:
             return f"{text}{', and' * bool(cited)} since{self.phrase(rest.signs, '.')}"
@@ -204,6 +228,12 @@ class Displays:
 
     def case(self, label: str, condition: Rel) -> str:
         return f"\n\n{self.page.heading(f'Case {label}:')}{self.phrase([balanced(condition)], '.')}"
+
+    def choice(self, variable: Expr, extremum: Over) -> str:
+        among = Chain(folded(extremum.low), (("<=", variable), ("<=", folded(extremum.high))))
+        word = "minimum" if extremum.name == "min_over" else "maximum"
+        text = f"Choose {self.math(variable)} with {self.page.math(among)}"
+        return f"{text} at which the {word} of {self.math(extremum.body)} is attained. "
 
     def impossible(self, rest: Remainder) -> str:
         if rest.formula is None:
@@ -225,6 +255,15 @@ class Displays:
 
     def _look_alike(self, a: Expr, b: Expr) -> bool:
         return self.page.printer(folded(a)) == self.page.printer(folded(b))
+
+
+def _at_once(right: Expr, links: Sequence[Link]) -> Sequence[Link]:
+    """First values, such as an empty sum's, are all put in together."""
+    defining = any(link.fact and kind(link.fact) == "meaning" for link in links)
+    if not defining or any(link.weight for link in links):
+        return links
+    # A chain changes one side at a time.
+    return [replace(links[-1], relation=replace(links[-1].relation, right=right)), links[-1]]
 
 
 def _sign(link: Link) -> str:

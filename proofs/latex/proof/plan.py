@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -13,7 +14,14 @@ from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.chain import Chainer, Link, length
 from proofs.latex.proof.dependencies import Dependencies, gap, is_reduction, kind
 from proofs.latex.proof.forms import Forms, size
-from proofs.latex.proof.identity import GapExpansion, Groups, IdentityWriter, grouped, merged
+from proofs.latex.proof.identity import (
+    GapExpansion,
+    Groups,
+    IdentityWriter,
+    grouped,
+    merged,
+    total_of,
+)
 from proofs.latex.proof.products import Product, Quantity
 from proofs.latex.proof.signs import Signs
 
@@ -44,6 +52,8 @@ class Aim:
     fact: Fact
     factor: Product | None = None
     equations: tuple[Fact, ...] = ()
+    inductive: bool = True
+    """If not, `relation` is what `fact` adds to the induction hypothesis, which may not be used."""
 
 
 class Plan:
@@ -58,6 +68,25 @@ class Plan:
         self.links, self.groups = self._easiest()
         self.products = [product for group in self.groups for product in group]
         self.left = self.links[-1].relation if self.links else goal.relation
+
+    @property
+    def is_complete(self) -> bool:
+        return self._suffices(self.links, self.groups)
+
+    def _suffices(self, links: Sequence[Link], groups: Groups) -> bool:
+        """Whether the products are what the links leave, and neither needs what is barred."""
+        if self._goal.inductive:
+            return True
+        signs, dependencies = self.signs, self._passage.dependencies
+        products = [product for group in groups for product in group]
+        left = signs.value(gap(links[-1].relation if links else self._goal.relation))
+        weights = [link.weight.sign for link in links if link.weight]
+        used = [link.fact for link in links] + [q.fact for q in special([*products, *weights])]
+        used += signs.equations
+        sources = {f for fact in used if fact for f in (fact, *dependencies.supports[fact])}
+        if any(map(dependencies.is_induction_hypothesis, sources)):
+            return False
+        return signs.reduced(left - total_of(signs, products)).is_zero
 
     def carried_on(self) -> Aim | None:
         """What is left, if it is in essence one fact that needs cases or a reduction."""
@@ -85,7 +114,9 @@ class Plan:
             if count < len(links) and not (links[count].fact or links[count].weight):
                 continue  # A simplification belongs to the link before it.
             groups = grouped(signs, self._remainder(links[:count]))
-            options.append((self._effort(links[:count], groups), links[:count], groups))
+            sound = self._suffices(links[:count], groups)
+            effort = self._effort(links[:count], groups) if sound else math.inf
+            options.append((effort, links[:count], groups))
             if options[-1][0] < _LITTLE_EFFORT:
                 break
         return min(options, key=lambda option: option[0])[1:]
@@ -99,7 +130,9 @@ class Plan:
             return self._expansion.opened(known)
         factor = goal.factor or Product(signs.ring.one)
         factor = signs.split(signs.reduced(factor.value)) or factor
-        return merged(product * factor for product in self._expansion.of(goal.fact))
+        products = merged(product * factor for product in self._expansion.of(goal.fact))
+        given = signs.dependencies.is_induction_hypothesis
+        return [p for p in products if goal.inductive or not any(map(given, cited([p])))]
 
     def _effort(self, links: Sequence[Link], groups: Groups) -> float:
         products = [product for group in groups for product in group]

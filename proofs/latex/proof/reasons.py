@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
-from proofs.certificate.proof import ByListedLemma, ByRecall, Fact
+from proofs.certificate.proof import (
+    ByAssumption,
+    ByCongruence,
+    ByListedLemma,
+    ByRecall,
+    ByTerms,
+    ComputedPosition,
+    Fact,
+)
+from proofs.formula.constants import folded
+from proofs.formula.tree import Rel, T, Term, depends_on_index
+from proofs.latex.page import Page
+from proofs.latex.proof.condensed import ByMeaning
 from proofs.latex.proof.dependencies import Dependencies, kind
 
 _HYPOTHESES = {
@@ -54,16 +66,42 @@ _LEMMAS = {
     "pow_positive": "",
     "pow_sign": "",
     "pow_of_": "",
+    "pow_exp": "the laws of exponents",
+    "pow_antitone": "monotonicity of powers",
+    "pow_negative": "convexity of powers with a negative exponent",
+    "factorial_sign": "",
+    "factorial_": "the definition of the factorial",
+    "binomial_sign": "",
+    "binomial_": "the definition of the binomial coefficient",
+    "sum_split": "splitting the sum",
+    "sum_shift": "shifting the index of the sum",
+    "sum_": "the definition of the sum",
+    "prod_split": "splitting the product",
+    "prod_shift": "shifting the index of the product",
+    "prod_exp": "the laws of exponents",
+    "prod_": "the definition of the product",
 }
 
 
-def reason(fact: Fact, dependencies: Dependencies) -> str:
+def reason(fact: Fact, dependencies: Dependencies, page: Page) -> str:
     """The words after "by", or for a reduction the opening of its sentence."""
     match fact.rule:
         case ByListedLemma(name):
             return lemma_reason(name)
         case ByRecall() if dependencies.is_induction_hypothesis(fact):
             return "the induction hypothesis"
+        case ByRecall(lemma, _, ComputedPosition(index)) if not depends_on_index(index):
+            return f"Step {lemma + 1} with {page.math(Rel('==', T, folded(index)))}"
+        case ByMeaning() if fact.claim.left == fact.claim.right:
+            return ""
+        case ByMeaning(name):
+            return f"the definition of {page.math(Term(name))}" if name else ""
+        case ByCongruence():
+            return ""
+        case ByTerms():
+            return "comparing term by term"
+        case ByAssumption() if fact.claim.op == "==":
+            return "the choice of the index"
         case ByRecall(lemma):
             return f"Step {lemma + 1}"
     return _HYPOTHESES.get(kind(fact), "the assumptions")

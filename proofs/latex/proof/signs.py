@@ -12,7 +12,19 @@ from math import prod
 
 from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly, Ratio, coefficients, is_arithmetic, variables
-from proofs.formula.tree import Expr, Index, Named, Op, Sym, Term, terms, walk, whole_number
+from proofs.formula.tree import (
+    BoundVariable,
+    Expr,
+    Index,
+    Named,
+    Op,
+    Sym,
+    Term,
+    TermAt,
+    sequence_names,
+    walk,
+    whole_number,
+)
 from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.dependencies import Dependencies, gap, is_derived, kind, lemma_name
 from proofs.latex.proof.equations import Equations
@@ -20,7 +32,15 @@ from proofs.latex.proof.products import Product, Quantity
 
 STANDING = ("assume", "index", "when", "case", "always", "known", "pi")
 """The kinds of fact that a reader has in mind throughout."""
-_SIGN_LEMMAS = ("sqrt_sign", "exp_positive", "pow_positive", "pow_sign", "integer_gap")
+_SIGN_LEMMAS = (
+    "sqrt_sign",
+    "exp_positive",
+    "pow_positive",
+    "pow_sign",
+    "integer_gap",
+    "factorial_sign",
+    "binomial_sign",
+)
 _DEFINITIONS = ("max_", "min_", "floor_", "ceil_", "abs_", "antisymmetry")
 _MOST_ROUTINE_TERMS, _MOST_ROUTINE_DEGREE = 3, 3
 
@@ -246,11 +266,14 @@ class Signs:
             kind(f) == "step" or self.dependencies.is_induction_hypothesis(f)
             for f in self.dependencies.supports[fact]
         )
-        return not any(inductive) or not terms(fact.claim)
+        return not any(inductive) or not sequence_names(fact.claim)
 
     def is_numerical(self, fact: Fact) -> bool:
         """Whether it compares two numbers, as exp(2) < 15/2 does."""
-        if any(isinstance(node, Sym | Index | Term) for node in walk(fact.claim)):
+        if any(
+            isinstance(node, Sym | Index | Term | TermAt | BoundVariable)
+            for node in walk(fact.claim)
+        ):
             return False
         return not any(kind(f) == "case" for f in (fact, *self.dependencies.cone(fact)))
 
