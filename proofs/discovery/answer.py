@@ -50,6 +50,29 @@ class Bounds:
 
 
 @dataclass(frozen=True)
+class Averages:
+    """Bounds on the mean and the least of what a telescoping step spends."""
+
+    quantity: Expr
+    offers: tuple[Offer, ...]
+    contracts: bool
+    """Whether the potential decays too. A bound on it then comes first."""
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Under `when`, no value of the step makes `bound` less than at `value`, over `factor`."""
+
+    unknown: str
+    horizon: str
+    bound: Expr
+    value: Expr
+    factor: int
+    when: tuple[Rel, ...]
+    proved: bool = False
+
+
+@dataclass(frozen=True)
 class BestConstant:
     """The best value of an unknown."""
 
@@ -111,6 +134,8 @@ class Answer:
     optimal_step: OptimalStep | None = None
     schedule: Schedule | None = None
     bounds: Bounds | None = None
+    averages: Averages | None = None
+    tuning: Tuning | None = None
     tried: tuple[str, ...] = ()
     timed_out: bool = False
     step: StepRule | None = None
@@ -120,7 +145,8 @@ class Answer:
     def unknowns(self) -> tuple[str, ...]:
         if self.constants:
             return tuple(self.constants.values)
-        return (self.schedule.unknown,) if self.schedule else ()
+        part = self.schedule or self.tuning
+        return (part.unknown,) if part else ()
 
     @property
     def offers(self) -> tuple[Offer, ...]:
@@ -128,7 +154,10 @@ class Answer:
         if self.constants:
             return (self.constants.offer,) if self.constants.offer else ()
         part = self.repairs or self.bounds
-        return part.offers if part else ()
+        own, averages = part.offers if part else (), self.averages
+        if averages is None:
+            return own
+        return (*own, *averages.offers) if averages.contracts else (*averages.offers, *own)
 
     @property
     def found(self) -> bool:

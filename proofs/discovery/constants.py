@@ -9,14 +9,27 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
+from proofs.claims.conjectures import pose
 from proofs.discovery.answer import BestConstant, Constants
-from proofs.discovery.asymptotics.tightness import OBSTACLES, constant_formulas
+from proofs.discovery.asymptotics.tightness import OBSTACLES
 from proofs.discovery.dial import SMALLEST, Dial, simplest_between, surd_between
 from proofs.discovery.template import RUNGS, NotMonotone, Template, direction_of, formal_directions
+from proofs.discovery.tight_values import tight_values
 from proofs.discovery.weights import balancing_weights
 from proofs.discovery.workbench import Workbench
 from proofs.formula.constants import neat
-from proofs.formula.tree import ONE, ZERO, Comparison, Expr, Num, Rel, Sym, lift, symbols, terms
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Comparison,
+    Expr,
+    Num,
+    Rel,
+    Sym,
+    lift,
+    sequence_names,
+    symbols,
+)
 from proofs.prover import holds
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim
@@ -94,8 +107,9 @@ class ConstantSearch:
         if conjecture is None or self.dial.whole or not self.direction:
             return
         region = self.bench.region(conjecture)
+        stated = pose(self.template.study, self.template.claim)
         with suppress(*OBSTACLES):
-            tight = constant_formulas(conjecture, Sym(self.name), self.direction, region)
+            tight = tight_values(stated, Sym(self.name), self.direction, region)
         yield from tight
         yield from (values[self.name] for values in _weights(self.template, [self.name]))
         for slack in (2, 4):
@@ -219,7 +233,7 @@ class ConstantSearch:
 
 
 def is_number(expr: Expr) -> bool:
-    return not symbols(expr) and not terms(expr)
+    return not symbols(expr) and not sequence_names(expr)
 
 
 def best_constants(bench: Workbench, claim: Claim, names: list[str]) -> None:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations, permutations
 
-from proofs.discovery.asymptotics.region import Region
+from proofs.discovery.asymptotics.region import Region, has_sums
 from proofs.formula.constants import neat, signed_factors
 from proofs.formula.tree import (
     Expr,
@@ -23,11 +23,11 @@ from proofs.formula.tree import (
     lift,
     rewrite,
     substitute,
-    terms,
     walk,
 )
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim
+from proofs.study.steps import moving_terms
 
 OPEN = Sym("(open)")
 CONSTANT, LATER, SHIFTED, CONDITION = KINDS = (
@@ -63,7 +63,8 @@ def families(claim: Claim, start: int, parameters: list[str]) -> Iterator[Family
 def bounds_in(claim: Claim) -> Iterator[tuple[int, str]]:
     """The sides of the statement that are bounds: the relation's number, and `left` or `right`."""
     for number, relation in enumerate(claim.statement):
-        moving = [any(not x.fixed for x in terms(side)) for side in (relation.left, relation.right)]
+        sides = (relation.left, relation.right)
+        moving = [bool(moving_terms(side)) or has_sums(side) for side in sides]
         yield number, "left" if moving == [False, True] else "right"
 
 

@@ -17,7 +17,6 @@ from proofs.discovery.answer import Bounds, Offer, Repairs
 from proofs.discovery.asymptotics.tightness import (
     OBSTACLES,
     Tightness,
-    constant_formulas,
     directions,
 )
 from proofs.discovery.bounds import BoundSearch
@@ -34,7 +33,8 @@ from proofs.discovery.families import (
     interior,
     keeps_its_form,
 )
-from proofs.discovery.workbench import Case, Workbench
+from proofs.discovery.tight_values import tight_values
+from proofs.discovery.workbench import Case, Workbench, running
 from proofs.formula.constants import neat
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Rel, T, Term, lift, symbols, terms, walk
@@ -147,8 +147,8 @@ class _RepairSearch:
     def _needed_conditions(self) -> Iterator[Case]:
         needed: list[Rel] = []
         with suppress(*OBSTACLES):
-            needed += Tightness(self.conjecture, self.region).conditions()
-        for condition in (c for c in needed if len(text(c)) <= LONGEST):
+            needed += Tightness(running(self.conjecture), self.region).conditions()
+        for condition in (c for c in needed if len(text(c)) <= LONGEST and not terms(c)):
             case = self.bench.case(replace(self.claim, when=(*self.claim.when, condition)))
             if case and not case.fails() and self._is_worthwhile(case):
                 yield case
@@ -170,9 +170,9 @@ class _RepairSearch:
             with suppress(*OBSTACLES):
                 conjecture = pose(self.bench.study, template)
                 region = self.bench.region(conjecture)
-                found = directions(conjecture, OPEN, region)
+                found = directions(running(conjecture), OPEN, region)
                 if len(found) == 1 or (found and conjecture.statement[0].op == "=="):
-                    values = constant_formulas(conjecture, OPEN, min(found), region)
+                    values = tight_values(conjecture, OPEN, min(found), region)
                     # A level raised to cover the first terms would say nothing of convergence.
                     values = values if T in walk(*template.statement) else values[:1]
                     self._tight[template] = list(filter(region.nonnegative, values))

@@ -145,11 +145,16 @@ def optimal_step(bench: Workbench, best: BestStep) -> OptimalStep:
     return OptimalStep(best.sequence, best.formula, proved)
 
 
+def family_of(study: Study, name: str, step: StepRule | None) -> Claim:
+    """The unknown of a step is positive, unless `assume` mentions it."""
+    positive = () if name in symbols(*study.assume) else (Rel(">", Sym(name), ZERO),)
+    return Claim("family", (), positive, step=step)
+
+
 def best_schedule(bench: Workbench, name: str, step: StepRule | None, sequence: str | None) -> None:
     """Keep the value that makes the leading term least, and the bounds that hold with it."""
     study, unknown = bench.study, Sym(name)
-    positive = () if name in symbols(*study.assume) else (Rel(">", unknown, ZERO),)
-    family = Claim("family", (), positive, step=step)
+    family = family_of(study, name, step)
     conjecture = about_sequences(study, family)
     _require_in_step(bench, conjecture, name)
     run, region = conjecture.recurrence, bench.region(conjecture)

@@ -11,11 +11,12 @@ from proofs.claims.conjectures import recurrence_of
 from proofs.decision import Refuter, refuse_contradiction
 from proofs.discovery.answer import Answer
 from proofs.discovery.asymptotics.motion import about_sequences
+from proofs.discovery.averages import AverageSearch
 from proofs.discovery.bounds import BoundSearch
 from proofs.discovery.constants import best_constants
 from proofs.discovery.inquiry import Inquiry
 from proofs.discovery.repairs import repair
-from proofs.discovery.schedules import best_schedule, best_step, optimal_step
+from proofs.discovery.schedules import best_schedule, best_step, family_of, optimal_step
 from proofs.discovery.workbench import Workbench
 from proofs.errors import InputError, argument
 from proofs.study.model import Claim, StepRule
@@ -44,10 +45,20 @@ def search(
 
 def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
     study, rule, sequence = inquiry.study, inquiry.rule, inquiry.sequence
-    _require_a_step(inquiry)
+    stepped = _stepped(inquiry)
     _require_consistency(bench, rule)
     if inquiry.unknowns:
-        best_schedule(bench, inquiry.unknowns[0], rule, sequence)
+        name = inquiry.unknowns[0]
+        averages = AverageSearch(bench, family_of(study, name, rule), sequence)
+        _require_known(sequence, stepped, averages)
+        if not averages.tune(name):
+            best_schedule(bench, name, rule, sequence)
+        return
+    averages = AverageSearch(bench, Claim("", (), step=rule), sequence)
+    _require_known(sequence, stepped, averages)
+    with bench.task(share=0.4 if any(t.contracts for t in averages.telescopes) else 0.8):
+        averages.search()
+    if sequence and sequence not in stepped:
         return
     own = study.algorithm.step if study.algorithm else "optimal"
     free = (rule or own) == "optimal" or (not rule and own == "any")
@@ -56,11 +67,14 @@ def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
         if study.recurrence or own != "optimal":
             rule = best.rule
             bench.keep(step=rule)
-    BoundSearch(bench, Claim("", (), step=rule)).search(sequence, bench.keep_bounds)
+    # Where the potential only pays for the sum, a bound on it is an extra.
+    extra = bench.answer.averages and not bench.answer.averages.contracts
+    with bench.task(share=0.25 if extra else 1):
+        BoundSearch(bench, Claim("", (), step=rule)).search(sequence, bench.keep_bounds)
 
 
-def _require_a_step(inquiry: Inquiry) -> None:
-    study, sequence = inquiry.study, inquiry.sequence
+def _stepped(inquiry: Inquiry) -> set[str]:
+    study = inquiry.study
     stepped = advanced(*recurrence_of(study, inquiry.rule).step)
     if not stepped:
         raise InputError(
@@ -68,7 +82,11 @@ def _require_a_step(inquiry: Inquiry) -> None:
             "to bound",
             key="recurrence",
         )
-    if sequence and sequence not in stepped:
+    return stepped
+
+
+def _require_known(sequence: str | None, stepped: set[str], averages: AverageSearch) -> None:
+    if sequence and sequence not in stepped and not averages.telescopes:
         message = f"no step advances {sequence}: choose one of {', '.join(sorted(stepped))}"
         raise InputError(message, key=argument("sequence"))
 

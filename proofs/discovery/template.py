@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
 
 from proofs.claims.conjectures import pose
+from proofs.discovery.asymptotics.region import Unsupported
 from proofs.discovery.asymptotics.tightness import directions
 from proofs.discovery.claim_text import as_pasted, filled
 from proofs.discovery.dial import Dial
-from proofs.discovery.workbench import Case, Workbench
+from proofs.discovery.workbench import Case, Workbench, running
 from proofs.errors import InputError, argument
 from proofs.formula.constants import neat
 from proofs.formula.operators import OPERATORS
@@ -91,9 +93,10 @@ class Template:
 
     @cached_property
     def conjecture(self) -> Conjecture | None:
-        """With the unknowns as parameters. None if the study only makes sense for some values."""
+        """With the unknowns as parameters, and sums as running sequences. None if the study only
+        makes sense for some values."""
         try:
-            return pose(self.study, self.claim)
+            return running(pose(self.study, self.claim))
         except InputError:
             return None
 
@@ -164,7 +167,9 @@ def formal_directions(template: Template, name: str) -> set[int]:
         return set()
     region = template.bench.region(conjecture)
     positive = region.given(Rel(">", Sym(name), ZERO))
-    return directions(conjecture, Sym(name), positive) if len(positive.cloud) else set()
+    with suppress(Unsupported):
+        return directions(conjecture, Sym(name), positive) if len(positive.cloud) else set()
+    return set()
 
 
 def _states(name: str, dial: Dial, rungs: list[Fraction]) -> list[str]:

@@ -17,7 +17,7 @@ from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
 from proofs.decision import Refuter, verdict_on
 from proofs.discovery.answer import Answer, Bounds, Offer
-from proofs.discovery.asymptotics.region import Region
+from proofs.discovery.asymptotics.region import Region, has_sums
 from proofs.discovery.claim_text import abbreviations, as_pasted, reader_of
 from proofs.errors import InputError
 from proofs.prover import ProofSearch, certify
@@ -25,10 +25,17 @@ from proofs.prover.induction.development import Development
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Hint, Study
 from proofs.study.reader import Reader
+from proofs.study.running_sums import lowered
 
 HintedConjecture = tuple[Conjecture, tuple[Hint, ...]]
 ATTEMPT = 0.1
 """The share of the time limit that one refutation, or one first attempt at a proof, may take."""
+
+
+def running(conjecture: Conjecture) -> Conjecture:
+    """With running sequences in place of its sums, as far as that goes."""
+    found = lowered(conjecture)
+    return found.conjecture if found else conjecture
 
 
 class Workbench:
@@ -84,7 +91,7 @@ class Workbench:
             self.keep(tried=(*self.answer.tried, f"{what}: {outcomes}"))
 
     def region(self, conjecture: Conjecture) -> Region:
-        return Region.of(conjecture, self.remaining, abbreviations(self.study))
+        return Region.of(running(conjecture), self.remaining, abbreviations(self.study))
 
     def case(self, claim: Claim, study: Study | None = None) -> Case | None:
         """The claim as the study would read it once pasted. None if it would be refused."""
@@ -97,6 +104,9 @@ class Workbench:
     def seems_false(self, conjecture: Conjecture) -> bool:
         """Whether it fails along the first steps of sampled sequences, in floats."""
         self.remaining()
+        conjecture = running(conjecture)
+        if has_sums(*conjecture.recurrence.relations, *conjecture.statement, *conjecture.when):
+            return False
         bare = replace(conjecture, name="", statement=(), when=())
         samples = self._samples.setdefault(bare, Development(bare, Budget()))
         if samples.seems_true(Hint(conjecture.statement, conjecture.when)):

@@ -346,3 +346,46 @@ def test_a_bracket_is_written_after_the_names_that_multiply_it():
     recurrence = {"initial": ["x[0] == 0"], "step": ["x[t+1] <= (1 - c)*x[t] + d*(1 + c)"]}
     study = rateproof.study(assume=["0 < c < 1", "d > 0"], recurrence=recurrence)
     assert rateproof.find(study, timeout=3000).to_json()["leading"] == "d*(c + 1)/c"
+
+
+def spending(step, *assume):
+    return f"""
+    assume = {["r0 > 0", "c > 0", *assume]}
+    [recurrence]
+    initial = ["r[0] == r0"]
+    step = ["r[t+1] <= {step}"]
+    always = ["r[t] >= 0", "s[t] >= 0"]
+    """
+
+
+DESCENT = spending("r[t] - gamma*s[t] + c*gamma^2", "gamma > 0")
+
+
+def sides(offer):
+    return offer["statement"].split(" <= ")
+
+
+def test_a_telescoping_step_bounds_the_mean_and_the_least_term(find, verdict):
+    mean, least = find(DESCENT, "--sequence", "s")["bounds"]
+    assert (sides(mean)[0], sides(least)[0]) == (
+        "sum(s[k], k, 0, t - 1)/t",
+        "min_over(s[k], k, 0, t - 1)",
+    )
+    assert {formula(sides(offer)[1]) for offer in (mean, least)} == {
+        formula("r0/(gamma*t) + c*gamma")
+    }
+    assert verdict(DESCENT + least["toml"]) == "proved"
+
+
+def test_the_best_constant_step_is_clipped_and_its_rate_is_proved(find, verdict):
+    source = spending("r[t] - gamma*s[t] + c*gamma^2", "L > 0", "0 < gamma <= 1/L")
+    found = find(source, "--unknown", "gamma")
+    assert formula(found["unknowns"]["gamma"]["proved"]) == formula("min(sqrt(r0/(c*T)), 1/L)")
+    assert formula(sides(found)[1]) == formula("2*sqrt(c*r0/T) + L*r0/T")
+    assert verdict(source + found["toml"]) == "proved"
+
+
+def test_the_best_constant_in_a_claim_with_a_sum_is_a_formula(find):
+    found = best(find, DESCENT + claim("sum(s[k], k, 0, t - 1)/t <= K/t + c*gamma", "t >= 1"), "K")
+    assert formula(found["K"]["proved"]) == formula("r0/gamma")
+    assert found["K"]["refuted"]

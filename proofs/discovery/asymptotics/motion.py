@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from proofs.claims.conjectures import pose
-from proofs.discovery.asymptotics.region import Region, Unsupported
+from proofs.discovery.asymptotics.region import Region, Unsupported, has_sums
 from proofs.discovery.asymptotics.tendency import falls
 from proofs.formula.equations import guess_solution
 from proofs.formula.tree import Expr, Rel, Term, at, shift, substitute, terms
@@ -66,6 +66,8 @@ def motions(recurrence: Recurrence, region: Region) -> list[Motion]:
     """A motion for each side on which a step bounds a sequence."""
     if reach(recurrence.step) > 1:
         raise Unsupported("a step looks back more than one term")
+    if has_sums(*recurrence.step):
+        raise Unsupported("a step has a sum or a computed index")
     found = list[Motion]()
     for step, subject in bounded_terms(_without_definitions(recurrence)):
         side, update = _solved(step.ascending(), subject, region)

@@ -25,10 +25,12 @@ from proofs.formula.tree import (
     Named,
     Num,
     Op,
+    Over,
     Rel,
     Sym,
     T,
     Term,
+    TermAt,
     at,
     call,
     depends_on_index,
@@ -36,6 +38,7 @@ from proofs.formula.tree import (
     shift,
     symbols,
     terms,
+    walk,
 )
 from proofs.prover.facts.cloud import Cloud
 from proofs.prover.facts.samples import Constraint, leaves_of
@@ -64,6 +67,11 @@ class Unsupported(Exception):
 def plain(expr: Expr) -> Expr:
     """The formula in the form that floating-point evaluation takes."""
     return normal(Rel("==", expr, ZERO)).left
+
+
+def has_sums(*nodes: Expr | Rel) -> bool:
+    """Or products, extrema or computed indices. Sample points have no values for those."""
+    return any(isinstance(node, Over | TermAt) for node in walk(*nodes))
 
 
 def _length(value: Scalar) -> int:
@@ -101,7 +109,7 @@ class Region:
         ]
         others = leaves_of(*relations, *run.step, *conjecture.statement, *conjecture.when)
         order = list(dict.fromkeys([*map(Sym, conjecture.parameters), T, *states, *others]))
-        constraints = tuple(Constraint(normal(relation)) for relation in relations)
+        constraints = tuple(Constraint(normal(r)) for r in relations if not has_sums(r))
         integers = frozenset([T, *map(Sym, conjecture.integers)])
         return Region(Cloud.drawn(order, constraints, integers), tick, frozenset(names))
 
@@ -122,6 +130,8 @@ class Region:
 
     def _sampled(self, expr: Expr) -> Expr:
         self.tick()
+        if has_sums(expr):
+            raise Unsupported(f"{text(expr)} has a sum or a computed index")
         for leaf in leaves_of(expr):
             if leaf not in self.cloud.point:
                 raise Unsupported(f"nothing is known of {text(leaf)}")

@@ -5,7 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from proofs.discovery.answer import Answer, Asymptotics, BestConstant, Bounds, Offer, Schedule
+from proofs.discovery.answer import (
+    Answer,
+    Asymptotics,
+    BestConstant,
+    Bounds,
+    Offer,
+    Schedule,
+    Tuning,
+)
 from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
 from proofs.discovery.claim_text import as_toml, statement_text
 from proofs.formula.text import chains, text
@@ -30,6 +38,16 @@ class FindResult(Answer):
 def _as_json(finding: Answer) -> Json:
     writer, result = _JsonParts(finding.study.index), {"found": finding.found}
     parts: Json = {"claim": finding.claim} if finding.claim else writer.bounds(finding.bounds)
+    if averages := finding.averages:
+        parts["averaged"] = writer.text(averages.quantity)
+        parts["bounds"] = list(map(writer.offer, finding.offers))
+        if finding.offers[0] in averages.offers:
+            tuned = (offer for offer in averages.offers if offer.claim.name.startswith("tuned"))
+            parts |= writer.offer(next(tuned, averages.offers[0]))
+    if tuning := finding.tuning:
+        value = tuning.value if tuning.proved else None
+        parts["unknowns"] = {tuning.unknown: writer.constant(BestConstant(value))}
+        parts["tuning"] = writer.tuning(tuning)
     if constants := finding.constants:
         parts["unknowns"] = {name: writer.constant(c) for name, c in constants.values.items()}
         parts |= writer.offer(constants.offer)
@@ -108,6 +126,16 @@ class _JsonParts:
             **self.offer(bounds.alone),
             "expansion": list(map(self.regime, bounds.regimes)),
             "bounds": list(map(self.offer, bounds.offers)),
+        }
+
+    def tuning(self, tuning: Tuning) -> Json:
+        return {
+            "horizon": tuning.horizon,
+            "bound": self.text(tuning.bound),
+            "value": self.text(tuning.value),
+            "factor": tuning.factor,
+            "when": chains(tuning.when, self.index),
+            "proved": tuning.proved,
         }
 
     def schedule(self, schedule: Schedule) -> Json:

@@ -18,6 +18,7 @@ from proofs.discovery.answer import (
     OptimalStep,
     Repairs,
     Schedule,
+    Tuning,
 )
 from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
 from proofs.discovery.claim_text import as_toml, statement_text
@@ -63,7 +64,15 @@ def _sections(finding: Answer) -> Iterator[Section]:
         yield "The optimal step", _optimal(finding.optimal_step, index)
     if finding.schedule:
         yield from _schedule(finding.schedule, index)
-    if bounds := finding.bounds:
+    if tuning := finding.tuning:
+        yield (
+            f"The best constant {tuning.unknown} for {tuning.horizon} steps",
+            _tuned(tuning, index),
+        )
+    elif finding.averages:
+        spent = text(finding.averages.quantity, index)
+        yield "The steps telescope", [f"Added up, they bound the mean and the least of {spent}."]
+    if (bounds := finding.bounds) and (bounds.offers or not finding.averages):
         term = f"{bounds.sequence}[{index}]"
         yield f"The worst case as {index} grows", list(_regimes(bounds.regimes, term, index))
     if not finding.found:
@@ -106,6 +115,18 @@ def _optimal(step: OptimalStep, index: str) -> list[str]:
         rule,
         f"{status}: no other step size makes the next term smaller.",
         "It is optimal for one step: over several, another schedule can end lower.",
+    ]
+
+
+def _tuned(tuning: Tuning, index: str) -> list[str]:
+    status = "Proved" if tuning.proved else "Derived, but not proved"
+    margin = f" by more than a factor of {tuning.factor}" * (tuning.factor > 1)
+    when = f", when {', '.join(chains(tuning.when, index))}" if tuning.when else ""
+    return [
+        f"{tuning.unknown} = {text(tuning.value, index)}",
+        f"{status}: no other {tuning.unknown} makes this bound smaller{margin}{when}.",
+        f"  {text(tuning.bound, index)}",
+        "It is best for the bound: a particular run may do better with another step.",
     ]
 
 
