@@ -204,7 +204,7 @@ def _round(
         # A claim about a sum is seldom inductive as it stands, so it gets a short try first.
         if development.establish(claim, work / 6, tries=1):
             return True
-    elif with_hints(work if summing else patience):
+    elif with_hints(work / 2 if summing else patience):
         return True
     if by_far_terms(development, claim, work):
         return True

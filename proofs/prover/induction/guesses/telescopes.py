@@ -248,13 +248,13 @@ def _added_up(accounts: Accounts, balance: Balance) -> Iterator[tuple[Expr, Expr
 def by_parts(accounts: Accounts, balance: Balance) -> Iterator[Balance]:
     """Under growing weights a term telescopes once it is measured from its upper bound."""
     ring = accounts.ring
-    yield balance
     for p, a, x in _holdings(ring, balance):
         for bound in map(ring.of, accounts.limits(ring.meanings[x])):
             if ring.is_steady(bound) and not (bound.is_zero or ring.is_steady(p)):
                 now = ring.of(ring.meanings[x])
                 after, gain = balance.after - p * bound, balance.gain + (a - p) * bound
                 yield Balance(after, balance.before - a * now, gain)
+    yield balance
 
 
 def _statements(accounts: Accounts, held: Ratio, bound: Ratio) -> Iterator[tuple[Expr, Expr]]:
