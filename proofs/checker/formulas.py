@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TypeAlias
 
-from .names import show_name
+from .names import show_name, vectors_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -268,9 +268,10 @@ def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
 def _unmistakable(node: Aggregation, index: str) -> FreeVariable:
     """Its variable, with primes if the body uses that name for something else as well."""
     named = Parameter | FreeVariable | SequenceTerm
-    taken = {part.name for part in parts(node.body) if isinstance(part, named)}
+    names = {part.name for part in parts(node.body) if isinstance(part, named)}
+    taken = {show_name(word) for name in names for word in (name, *vectors_in(name))}
     taken |= {index} if INDEX in parts(node.body) else set()
     name = node.letter
-    while name in taken:
+    while show_name(name) in taken:
         name += "'"
     return FreeVariable(name)

@@ -5,14 +5,14 @@ import pytest
 from proofs import checker
 
 
-def printed(formula, **changes):
+def printed(formula, version=1, **changes):
     """The theorem that a formula is at most itself."""
     statement = [["<=", formula, formula]]
     lists = {key: [] for key in ["integers", "assume", "initial", "step", "always", "known"]}
     theorem = {"name": "c", "index": "t", "start": 0, "when": [], "statement": statement, **lists}
     fact = {"id": 1, "claim": statement[0], "rule": "algebra", "multiplier": "1", "term": "0"}
     lemmas = [{"when": [], "statement": statement, "bases": [], "step": [fact]}]
-    head = {"format": checker.FORMAT, "version": 1}
+    head = {"format": checker.FORMAT, "version": version}
     return str(checker.check({**head, "theorem": theorem | changes, "lemmas": lemmas}))
 
 
@@ -76,3 +76,14 @@ def test_a_name_that_a_study_can_have_is_accepted_and_declared(name, shown):
 def test_a_sequence_is_no_function():
     assert '"log"[t] <= "log"[t]' in printed(["shift", "log", 0])
     assert "t be any real sequence" in printed(["shift", "t", 0])
+
+
+@pytest.mark.parametrize(
+    ("body", "letter", "index", "shown"),
+    [
+        (["t"], "max", "max", """sum("max", max', 0, 1)"""),
+        ("norm(k)", "k", "t", "sum(norm(k), k', 0, 1)"),
+    ],
+)
+def test_a_bound_variable_seems_to_capture_nothing(body, letter, index, shown):
+    assert shown in printed(["sum", body, letter, "0", "1"], version=2, index=index)
