@@ -162,4 +162,6 @@ def _differences(theorem: checker.Theorem, conjecture: Conjecture) -> list[str]:
         "index": wanted.index == theorem.index,
         **{key: wanted.hypotheses[key] == theorem.hypotheses[key] for key in wanted.hypotheses},
     }
+    if all(parts.values()) and theorem.version < wanted.version:
+        return ["whether there are terms before the start, as there are in version 1"]
     return [part for part, same in parts.items() if not same]
