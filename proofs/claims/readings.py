@@ -11,9 +11,12 @@ from proofs.claims.conjectures import find_claim
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import (
+    Over,
+    TermAt,
     depends_on_index,
     sequence_names,
     terms,
+    walk,
 )
 from proofs.study.conjecture import Recurrence
 from proofs.study.model import (
@@ -23,6 +26,7 @@ from proofs.study.model import (
     claim_key,
 )
 from proofs.study.step_rules import free_sequences, rule_of
+from proofs.study.steps import advanced
 
 MOST_DOUBTS = 4
 """For one claim. Each doubles the number of readings to decide."""
@@ -145,15 +149,28 @@ def _aligned(base: tuple[Any, ...], changed: tuple[Any, ...]) -> bool:
 def earlier_steps(study: Study, claim: Claim, found: Counterexample) -> Doubt | None:
     """The doubt of `steps_bounded`, if the counterexample takes steps before it fails."""
     start = (study.recurrence or Recurrence()).start
-    return None if found.t in (None, start) else steps_bounded(study, claim)
+    stays_near = not _far_sequences(claim) and all(
+        term.offset - start * term.fixed <= 1 for term in terms(*claim.statement)
+    )
+    return None if stays_near and found.t in (None, start) else steps_bounded(study, claim)
+
+
+def _far_sequences(claim: Claim) -> set[str]:
+    """Those that the statement reads over a range, or at a computed index."""
+    far = (part for part in walk(*claim.statement) if isinstance(part, Over | TermAt))
+    return set(sequence_names(*far))
 
 
 def steps_bounded(study: Study, claim: Claim) -> Doubt | None:
-    """`when` speaks of one index. On a free step size, it may have been meant for all of them."""
+    """`when` speaks of one index. On a free step size or summand, it may be meant for them all."""
     recurrence, rule = study.recurrence or Recurrence(), rule_of(study, claim)
     if claim.pointwise or rule not in (None, "any"):
         return None
-    free = ("eta",) if study.problem else free_sequences(recurrence)
+    free = {"eta"} if study.problem else set(free_sequences(recurrence))
+    if not depends_on_index(*claim.statement):
+        free |= _far_sequences(claim)
+    elif not study.problem:
+        free |= _far_sequences(claim) - advanced(*recurrence.step)
     bounds = tuple(r for r in claim.when if any(t.name in free and not t.fixed for t in terms(r)))
     if not bounds:
         return None

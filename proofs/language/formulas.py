@@ -26,7 +26,9 @@ from proofs.formula.tree import (
     TermAt,
     bind,
     call,
+    depends_on_index,
     split_offset,
+    symbols,
     term_at,
     whole_number,
 )
@@ -254,6 +256,10 @@ class FormulaBuilder:
                 raise self.error(range_usage(name), tree)
             body, letter, low, high = arguments
             return bind(name, body, letter, low, high, self.index)
+        if name in ("min", "max") and _is_over_a_range(arguments):
+            listed = ", ".join(show(argument, self.index) for argument in arguments)
+            nested = f"the {name} of four numbers, which is {name}(a, {name}(b, c, d))"
+            raise self.error(ambiguous(f"{name}_over({listed})", nested), tree)
         count = FUNCTIONS.get(name, len(arguments))
         if count is None and len(arguments) < 2:
             raise self.error(f"{name} takes two or more arguments, as in {name}(a, b)", tree)
@@ -314,6 +320,16 @@ def _starts_with_function(tree: Branch) -> bool:
     return tree.data in ("applied", "raised_call") or (
         tree.data == "call" and lexemes(tree)[1].value in "([{" and lexemes(tree)[0].value != "sqrt"
     )
+
+
+def _is_over_a_range(arguments: Sequence[Expr]) -> bool:
+    """Whether they are a body, its variable and two limits, as those of `sum` are."""
+    if len(arguments) != 4:
+        return False
+    body, letter = arguments[:2]
+    if letter == T:
+        return depends_on_index(body)
+    return isinstance(letter, Sym) and letter.name in symbols(body)
 
 
 def _is_proper_fraction(expr: Expr) -> bool:

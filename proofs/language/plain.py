@@ -38,7 +38,7 @@ _LOST_ROOT = re.compile(r"(-?1)/\d+(?![\w.])")
 _INFINITIES = ("inf", "infty", "infinity", "oo")
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}|\((?:[^()]|\([^()]*\))*\)"
 _BELOW = rf"_(?=[{{(][^{{}}()]*[=<≤∈]|[{{(].*? in )(?P<below>{_BRACED})"
-_ABOVE = rf"\^(?P<above>{_BRACED}|\d+|[^\W_]+(?![-+]\d))"
+_ABOVE = rf"\^(?P<above>{_BRACED}|[^\W_]+(?![^\W_]|[-+]))"
 _SIGN = f"(?P<sign>{'|'.join(RANGE_SIGNS)})"
 _RANGES = tuple(
     re.compile(pattern)
@@ -100,7 +100,7 @@ class PlainScanner(ScopedScanner):
                 self.emit("NUMBER", token, position, Num(read_number(token)))
             elif found["word"]:
                 self.require_operator(token, position)
-                end = self.shifted_term(found) or self.word(found)
+                end = self.shifted_term(found) or self.word(found, stop)
             elif found["set"]:
                 restriction = found["braced"] or found["bare"] or found["sign"] or ""
                 self.emit("SET", found["set"] + restriction.replace("*", "star"), position)
@@ -251,7 +251,7 @@ class PlainScanner(ScopedScanner):
         term = isinstance(self.lexemes[-1].meaning, Term | TermAt)
         return term and bool(self.scopes) and self.space == Gap.NORMAL
 
-    def word(self, found: re.Match[str]) -> int:
+    def word(self, found: re.Match[str], stop: int) -> int:
         """Read a name, and say where it ends."""
         word, position = found["word"], found.start()
         name = self.vocabulary.spell(word.replace("'", "_prime"))
@@ -259,7 +259,7 @@ class PlainScanner(ScopedScanner):
         name = name.replace("_", "") if name in ("log_2", "log_10") else name
         if star := found["star"]:
             name = self.starred(name, star, position)
-        rest = self.text[found.end() :]
+        rest = self.text[found.end() : stop]
         following = rest.lstrip()[:1]
         aside = re.match(r"\s+\((?![^()]*\belse\b)[^()]*[<>=≤≥∈∀]", rest)
         if found["subscript"] is not None:

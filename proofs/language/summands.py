@@ -98,6 +98,9 @@ class _Bracketer:
             end = max(last, later - (rest[later - 1].kind in _BEFORE_OPERAND))
         if sign.value != "sum":
             return self.without_constants(head, rest, last, end)
+        if 0 < last < end and before and before.kind in ("OVER", "OPERATOR"):
+            # A constant factor cannot leave a denominator or a logarithm.
+            return self.either(head, rest, end, last, firm=True)
         following = rest[ends[0] : ends[1]] if end == ends[0] and len(ends) > 1 else []
         if (
             following
@@ -122,7 +125,9 @@ class _Bracketer:
             settled &= rest[last].kind != "OVER"
         return last if settled else self.either(head, rest, last, end)
 
-    def either(self, head: _Piece, rest: list[_Piece], usual: int, other: int) -> int:
+    def either(
+        self, head: _Piece, rest: list[_Piece], usual: int, other: int, *, firm: bool = False
+    ) -> int:
         name, start = head.lexemes[0].value.removesuffix("_over"), head.lexemes[0].position
         places = [piece.lexemes[0].position for piece in rest]
         short, long = sorted((usual, other))
@@ -132,7 +137,7 @@ class _Bracketer:
             f"the {name} in `{whole}` can end before "
             f"`{extra}` or reach further; put brackets round the whole {name}, or round its body"
         )
-        return other if self.readings.takes_second(question, question) else usual
+        return other if self.readings.takes_second(question, question, firm=firm) else usual
 
 
 def _may_be_added(

@@ -50,6 +50,7 @@ _ADVICE = {
     **dict.fromkeys((r"\lesssim", r"\approx", r"\sim"), "state the constant, with \\le or ="),
     r"\nabla": "give the gradient's norm a name, such as g_t",
 }
+_LONGER_LIMIT = re.compile(r"\d[^\W_]|\w[-+]")
 
 
 class TexScanner(ScopedScanner):
@@ -154,7 +155,8 @@ class TexScanner(ScopedScanner):
         while (mark := stream.peek()) in ("_", "^") and mark not in scripts:
             stream.take()
             braced, scripts[mark] = stream.peek() == "{", stream.argument(DECORATIONS)
-            if not braced and stream.peek() in ("+", "-") and stream.peek(1).isdigit():
+            signed = stream.peek() in ("+", "-") and stream.peek(1).isdigit()
+            if not braced and (signed or _LONGER_LIMIT.match(self.text, stream.position - 1)):
                 raise stream.error("LaTeX takes only one character as the limit; use braces")
 
         def scanning(mark: str) -> Callable[[], None]:

@@ -108,7 +108,25 @@ class Hypotheses:
 
     def ranged(self, sources: Iterable[Source], key: str) -> list[Ranged]:
         """Relations that hold at every index, or from one on."""
-        return [self._ranged(sentence, key) for sentence in self.reader.sentences(sources, key)]
+        entries = [self._ranged(sentence, key) for sentence in self.reader.sentences(sources, key)]
+        return [part for entry in entries for part in self._beginning_together(entry)]
+
+    def _beginning_together(self, entry: Ranged) -> list[Ranged]:
+        """In `g_t ≥ 0, a_t ≤ a_{t-1}` the first comparison may hold before the second can."""
+        known = self.reader.vocabulary
+        needs = (existence([relation], known.start or 0, {}) for relation in entry.relations)
+        beginnings = {frozenset(filter(depends_on_index, own)) for own in needs}
+        known.readings.key = entry.key
+        if entry.first is None and len(beginnings) > 1:
+            shown = " and ".join(chains(entry.relations, self.reader.index))
+            if known.readings.takes_second(
+                "beginning of a comparison",
+                f"in {shown}, each comparison can hold as soon as its own terms exist, or only "
+                "once all do; give each a list entry of its own, or state the range, as in "
+                f"`for {self.reader.index} >= 1`",
+            ):
+                return [entry._replace(relations=(relation,)) for relation in entry.relations]
+        return [entry]
 
     def first_terms(self, sources: Iterable[Source], key: str) -> list[Rel]:
         """Initial conditions, of which `x_t = 0 for t = 0, 1` is two."""

@@ -1,5 +1,6 @@
 """Sums as papers write them, against their meanings, which were written down by hand."""
 
+import json
 from fractions import Fraction
 
 import pytest
@@ -7,6 +8,8 @@ import sympy
 
 import rateproof
 from numerics.arithmetic.formula import Formula
+from proofs.certificate.encoding import encode_theorem
+from proofs.checker import FORMAT
 from proofs.claims.conjectures import pose
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
@@ -79,6 +82,8 @@ PAPERS = [
 PAPERS += [
     (r"$\min\{g_k + b : k = 0, 1, \ldots, T\} b$", "min_over(g[k] + b, k, 0, T)*b"),
     (r"$\sum_{k=1}^t a_k + \frac{D^2}{2\mu}$", "sum(a[k], k, 1, t) + D^2/(2*mu)"),
+    (r"$\sum_{k=1}^3 a_k + \sum_{k=1}^Tg_k$", "sum(a[k], k, 1, 3) + sum(g[k], k, 1, T)"),
+    ("∑_{k=1}^T (a_k − g_k)", "sum(a[k] - g[k], k, 1, T)"),
     (r"$\sum_{k=0}^{T^2} r_{2^k}$", "sum(r[floor(2^k)], k, 0, floor(T^2))"),
 ]
 
@@ -149,6 +154,7 @@ def test_what_is_printed_reads_back(formula):
         (r"$\prod_{k=1}^T a_k / T$", "prod(a[k], k, 1, T)/T", "prod(a[k]/T, k, 1, T)"),
         (r"$\min_{k \in [T]} a_k b$", "min_over(a[k], k, 1, T)*b", "min_over(a[k]*b, k, 1, T)"),
         (r"$\sum_{k \le t} a_k$", "sum(a[k], k, 0, t)", "sum(a[k], k, 1, t)"),
+        (r"$1/\sum_{k=1}^T a_k \cdot b$", "1/sum(a[k]*b, k, 1, T)", "1/sum(a[k], k, 1, T)*b"),
         ("r_t + r_t-1/2", "r[t] + r[t] - 1/2", "r[t] + r[t-1]/2"),
         ("∑_{k=1}^T a_k+1", "sum(a[k], k, 1, T) + 1", "sum(a[k+1], k, 1, T)"),
     ],
@@ -166,6 +172,13 @@ def test_both_readings_are_kept(written, first, second):
         (r"$\sum_{k=0}^\infty a_k$", "infinite"),
         (r"$\sum_{k=0,2,\dots,T} a_k$", "steps of 1"),
         (r"$\sum_{k=0}^T-1 a_k$", "braces"),
+        (r"$\sum_{k=1}^10 a_k$", "braces"),
+        (r"$\sum_{k=1}^2T a_k$", "braces"),
+        (r"$\sum_{k=0}^t-\tau a_k$", "braces"),
+        ("∑_{k=0}^t-tau*a_k", "both limits"),
+        ("min(a[t], t, 0, T)", r"min_over\(a\[t\], t, 0, T\)"),
+        (r"$\log \sum_{k=1}^T a_k / T$", "can end before"),
+        ("max(1/k, k, 1, T)", "max_over"),
         (r"$\sum_{k=0}^T$", "nothing follows"),
         (r"$\sum_{i=1}^T g_{t,i}$", "one index"),
         (r"$\sum_{i=1}^T \sum_{j=1}^T a_{ij}$", "one index"),
@@ -294,3 +307,47 @@ def test_under_a_later_start_a_delay_begins_later():
     (doubt,) = study_from_data({"assume": ASSUME, "recurrence": recurrence}, "study").doubts
     applies = Formula(doubt.other.recurrence.step[0].left.condition)
     assert [applies.decide({"tau": Fraction(3)}, t) for t in (3, 4)] == [False, True]
+
+
+def test_a_comparison_beside_one_that_looks_back_may_begin_earlier():
+    study = load(step="g[t] <= 1, r[t] <= r[t-1]")
+    (doubt,) = study.doubts
+    assert chains(study.recurrence.step) == ["g[t+1] <= 1", "r[t+1] <= r[t]"]
+    assert chains(doubt.other.recurrence.step) == ["g[t] <= 1", "r[t+1] <= r[t]"]
+    assert not load(step="g[t] <= 1, r[t] <= r[t-1] for t >= 1").doubts
+
+
+def bounded_at_one_index(statement, **claim):
+    recurrence = {"start": 0, "initial": "r[0] == 0", "step": "r[t+1] == r[t] + g[t]"}
+    claims = [{"name": "c", "statement": statement, **claim}]
+    recurrence["always"] = ["0 <= a[t] <= 9", "0 <= g[t] <= 9", "a[t] + g[t] <= 10"]
+    return rateproof.study(assume=ASSUME[:2], recurrence=recurrence, claim=claims)
+
+
+@pytest.mark.parametrize(
+    ("statement", "when"),
+    [
+        (r"$\sum_{t=1}^T a_t \le T \text{ if } a_t \le 1 \text{ for all } t$", []),
+        ("sum(a[k], k, 1, t) <= t", "a[t] <= 1"),
+        ("r[T] <= T", "g[t] <= 1"),
+        ("r[3] <= 3", "g[t] <= 1"),
+    ],
+)
+def test_a_bound_that_may_be_meant_for_every_summand_refutes_nothing(statement, when):
+    with pytest.raises(InputError, match="can be meant at every t"):
+        rateproof.check(bounded_at_one_index(statement, when=when))
+
+
+def test_a_certificate_whose_sequences_have_no_start_proves_no_claim_that_looks_back(tmp_path):
+    study = from_python("a[t-1]^2 >= 0")
+    square = ["^", ["shift", "a", -1], "2"]
+    stated = {"when": [], "statement": [[">=", square, "0"]]}
+    fact = {"id": 1, "claim": stated["statement"][0], "rule": "algebra", "multiplier": "1"}
+    lemma = {**stated, "bases": [], "step": [fact | {"term": ["square", square[1]]}]}
+    theorem = encode_theorem(pose(study, study.claims[0])) | stated
+    path = tmp_path / "c.json"
+    path.write_text(
+        json.dumps({"format": FORMAT, "version": 1, "theorem": theorem, "lemmas": [lemma]})
+    )
+    assert rateproof.verify(path).accepted
+    assert "terms before the start" in rateproof.verify(path, study=study).reason
