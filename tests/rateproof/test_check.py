@@ -14,7 +14,7 @@ from proofs.decision import decide
 from rateproof.cli import app
 from rateproof.studies import bundled_text, load
 
-LEMMAS = sorted((Path(rateproof.__file__).parent / "studies" / "lemmas").glob("*.toml"))
+LEMMAS = sorted((Path(rateproof.__file__).parent / "studies").glob("*/*.toml"))
 HALVING = """
 assume = ["a > 0"]
 [recurrence]
