@@ -52,7 +52,7 @@ class AverageSearch:
         )
         self.telescopes = [t for t in found if t.quantity == ranked[0].quantity][:MOST_WEIGHTINGS]
         self.offers: list[Offer] = []
-        self._needs_help = False
+        self._needs_help = any(each.contracts for each in self.telescopes)
         self._taken = {claim.name for claim in bench.study.claims}
 
     def search(self) -> None:
@@ -130,7 +130,7 @@ class AverageSearch:
         sides += [("least", "the least term", telescope.least(count))] * least
         for stem, kind, side in sides:
             claims = (replace(claim, statement=(Rel("<=", side, bound),)) for bound in bounds)
-            if not (offer := self._first_proved(claims, Hint((telescope.invariant(),)))):
+            if not (offer := self._first_proved(claims, telescope.invariants())):
                 return
             name, kind = (f"tuned_{stem}", f"{kind}, with {under}") if under else (stem, kind)
             self.offers.append(offer.named(f"{name}_bound", kind, self._taken))
@@ -138,11 +138,11 @@ class AverageSearch:
             self.bench.keep(averages=found)
             bounds = [offer.claim.statement[0].right]
 
-    def _first_proved(self, claims: Iterable[Claim], invariant: Hint) -> Offer | None:
-        """Without the invariant if possible, since the user has to paste it."""
+    def _first_proved(self, claims: Iterable[Claim], invariants: tuple[Hint, ...]) -> Offer | None:
+        """Without the invariants if possible, since the user has to paste them."""
         for claim in claims:
             if (case := self.bench.case(claim)) and not case.fails():
-                helped = self.bench.case(replace(claim, invariants=(invariant,)))
+                helped = self.bench.case(replace(claim, invariants=invariants))
                 for each in filter(None, (helped, case) if self._needs_help else (case, helped)):
                     if offer := each.offer():
                         self._needs_help = each is helped

@@ -42,7 +42,7 @@ from proofs.prover.induction.guesses.balances import Accounts, Balance
 from proofs.prover.induction.guesses.calculus import Calculus
 from proofs.prover.induction.guesses.telescopes import by_parts, combinations, integrating_factors
 from proofs.study.conjecture import Conjecture
-from proofs.study.model import everywhere
+from proofs.study.model import Hint, everywhere
 from proofs.study.steps import advanced, moving_terms
 from proofs.symbolic import factored
 
@@ -92,7 +92,7 @@ class Telescope:
         floor, cost = self._at(steady / (scale * weight), count), self.cost - steady
         if (rate := _rate(self.weight)) and cost.is_zero:
             # The weights add up to more than the last one, and each is at least the least.
-            first = self._at(self.held / scale, count) * self._written(rate) ** count
+            first = self._at(self.held / scale, count) * _named(self.region, rate) ** count
             yield neat((first if self.contracts else first / count) + floor)
         elif size := self._exact(weight):
             for total in self._estimates(cost):
@@ -104,13 +104,19 @@ class Telescope:
         top = self._at(below * self.held / scale, count) + spent
         yield neat(top / (self._at(below, count) * self.size(count)) + floor)
 
-    def invariant(self) -> Rel:
-        """The sum with the potential, at every t. An induction proves this."""
+    def invariants(self) -> tuple[Hint, ...]:
+        """The sum with the potential, at every t, which an induction proves."""
         count, cost = neat(T - self.accounts.start), self._exact(self.cost)
         factor, varying = _split(self._ring.quotient(self.cost))
         costs = self._at(cost, count) if cost else factor * self._over("sum", varying, count)
         spent = self._written(self.scale) * self.total(count) + self._at(self.left, count)
-        return neat(Rel("<=", spent, self._at(self.held, count) + _named(self.region, costs)))
+        level, others = self.cost / self._ring.of(self.weight), []
+        if (rate := _rate(self.weight)) and self.contracts and self._ring.is_steady(level):
+            costs = self._at(level, count) * self.size(count)
+            last = neat(Rel("<=", 1 / _named(self.region, rate) ** count, self.size(count)))
+            others.append(Hint((last,), (Rel(">=", T, lift(self.accounts.start + 1)),)))
+        most = self._at(self.held, count) + _named(self.region, costs)
+        return Hint((neat(Rel("<=", spent, most)),)), *others
 
     @property
     def _ring(self) -> Calculus:

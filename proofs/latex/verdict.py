@@ -11,7 +11,7 @@ from proofs.formula.tree import Expr, Named, Num, Rel, Sym, T, Term, lift
 from proofs.latex.page import Chain, Page, listed, paragraphs
 from proofs.latex.proof import proof_text
 from proofs.latex.prose import formula, prose
-from proofs.latex.theorem import abbreviations, definitions, rule_sentence, statement
+from proofs.latex.theorem import abbreviations, definitions, indexed_in, rule_sentence, statement
 from proofs.study.conjecture import Conjecture
 
 TITLES = {
@@ -73,7 +73,8 @@ def _counterexample(
     if any(step.op != "==" for step in conjecture.recurrence.step):
         text += f"{'Otherwise let' if choices else 'Let'} each step hold with equality. "
     place = "" if found.t is None else f", at {page.math(Chain.equal(T, lift(found.t)))},"
-    sides = [(found.relation.left, found.left), (found.relation.right, found.right)]
+    relation = indexed_in(page, conjecture).restored(found.relation)
+    sides = [(relation.left, found.left), (relation.right, found.right)]
     if "undefined" in (found.left, found.right):
         undefined = [side for side, value in sides if value == "undefined"]
         text += f"Then{place} there is no real value for{page.phrase(undefined, '.')}"

@@ -389,3 +389,12 @@ def test_the_best_constant_in_a_claim_with_a_sum_is_a_formula(find):
     found = best(find, DESCENT + claim("sum(s[k], k, 0, t - 1)/t <= K/t + c*gamma", "t >= 1"), "K")
     assert formula(found["K"]["proved"]) == formula("r0/gamma")
     assert found["K"]["refuted"]
+
+
+def test_a_factorial_in_a_bound_is_no_obstacle_to_its_best_constant(find):
+    source = """
+    [recurrence]
+    initial = ["x[0] == 3"]
+    step = ["x[t+1] == x[t]/(t + 1)"]
+    """ + claim("x[t] <= K/factorial(t)")
+    assert best(find, source, "K")["K"]["proved"] == "3"

@@ -96,6 +96,8 @@ class Expander:
         if isinstance(value, sympy.log):
             return self._log(self.of(value.args[0]))
         base, exponent = value.as_base_exp()
+        if base == value:
+            raise Unsupported(f"{text(self.region.written(value))} has no expansion")
         if not exponent.has(TIME):
             return self._power(self.of(base), exponent)
         if not base.has(TIME) and not (slope := exponent.diff(TIME)).has(TIME):
