@@ -55,8 +55,9 @@ class Averages:
 
     quantity: Expr
     offers: tuple[Offer, ...]
-    contracts: bool
-    """Whether the potential decays too. A bound on it then comes first."""
+    secondary: bool
+    """Whether a bound on single terms comes first: the potential decays, or the quantity has a
+    step of its own."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ class Answer:
         own, averages = part.offers if part else (), self.averages
         if averages is None:
             return own
-        return (*own, *averages.offers) if averages.contracts else (*averages.offers, *own)
+        return (*own, *averages.offers) if averages.secondary else (*averages.offers, *own)
 
     @property
     def found(self) -> bool:

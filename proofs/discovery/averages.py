@@ -30,6 +30,7 @@ from proofs.formula.tree import (
 from proofs.prover import holds
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
+from proofs.study.steps import advanced
 
 MOST_WEIGHTINGS = 2
 HORIZONS = ("T", "K", "N", "n", "T_max")
@@ -134,7 +135,9 @@ class AverageSearch:
                 return
             name, kind = (f"tuned_{stem}", f"{kind}, with {under}") if under else (stem, kind)
             self.offers.append(offer.named(f"{name}_bound", kind, self._taken))
-            found = Averages(telescope.quantity, tuple(self.offers), telescope.contracts)
+            stepped = advanced(*self.conjecture.recurrence.step) & {*sequence_names(side)}
+            secondary = telescope.contracts or bool(stepped)
+            found = Averages(telescope.quantity, tuple(self.offers), secondary)
             self.bench.keep(averages=found)
             bounds = [offer.claim.statement[0].right]
 

@@ -68,7 +68,7 @@ def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
             rule = best.rule
             bench.keep(step=rule)
     # Where the potential only pays for the sum, a bound on it is an extra.
-    extra = bench.answer.averages and not bench.answer.averages.contracts
+    extra = bench.answer.averages and not bench.answer.averages.secondary
     with bench.task(share=0.25 if extra else 1):
         BoundSearch(bench, Claim("", (), step=rule)).search(sequence, bench.keep_bounds)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Any, cast
 
 from proofs.formula.text import text
 from proofs.formula.tree import (
@@ -37,9 +37,12 @@ from proofs.formula.tree import (
 def on_sides(node: Node, change: Callable[[Expr], Expr]) -> Node:
     """A formula changed, or a relation with both of its sides changed."""
     given: Expr | Rel = node
+    changed: Any
     if isinstance(given, Rel):
-        return cast("Node", Rel(given.op, change(given.left), change(given.right)))
-    return cast("Node", change(given))
+        changed = Rel(given.op, change(given.left), change(given.right))
+    else:
+        changed = change(given)
+    return cast("Node", changed)
 
 
 @dataclass(frozen=True)
