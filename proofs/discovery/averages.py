@@ -109,7 +109,8 @@ class AverageSearch:
         with self.bench.task(f"the bound for the best {step.name}", 0.7):
             rest = (r for r in claim.when if step.name not in symbols(r))
             pinned = replace(claim, when=(*rest, *signs, Rel("==", step, tuned.value)))
-            self._offer(telescope, pinned, horizon, [tuned.rate], f"the best {step.name}")
+            estimate = Hint((Rel("<=", tuned.bound, tuned.rate),))
+            self._offer(telescope, pinned, horizon, [tuned.rate], (step, estimate))
         with self.bench.task(f"that no other {step.name} is better", 0.8):
             least = replace(setting, statement=(optimality,), when=when, recurrence=Recurrence())
             if self.bench.certificate(least, rounds=2):
@@ -121,17 +122,19 @@ class AverageSearch:
         claim: Claim,
         count: Expr,
         bounds: Iterable[Expr],
-        under: str = "",
+        tuned: tuple[Sym, Hint] | None = None,
         *,
         least: bool = True,
     ) -> None:
         """The first bound that is proved of the mean, and then the same of the least term."""
+        under = f"the best {tuned[0].name}" if tuned else ""
+        invariants = (*telescope.invariants(), *(tuned[1:] if tuned else ()))
         mean = "the mean" if telescope.weight == ONE else "the weighted mean"
         sides = [("mean", mean, telescope.mean(count))]
         sides += [("least", "the least term", telescope.least(count))] * least
         for stem, kind, side in sides:
             claims = (replace(claim, statement=(Rel("<=", side, bound),)) for bound in bounds)
-            if not (offer := self._first_proved(claims, telescope.invariants())):
+            if not (offer := self._first_proved(claims, invariants)):
                 return
             name, kind = (f"tuned_{stem}", f"{kind}, with {under}") if under else (stem, kind)
             self.offers.append(offer.named(f"{name}_bound", kind, self._taken))
