@@ -37,7 +37,7 @@ from proofs.prover.induction.guesses.balances import Accounts
 from proofs.prover.induction.hypotheses import normal
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
-from proofs.study.running_sums import EMPTY, Lowered, Running, plus_offset
+from proofs.study.running_sums import EMPTY, Lowered, Running, plus_offset, summand
 from proofs.study.steps import later_terms, moving_terms
 
 EARLIER = BoundVariable("earlier")
@@ -105,10 +105,10 @@ def _late_starts(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
         if running.meaning.name != "sum" or running.ratio != ONE:
             continue
         later, begun = Term(running.name, 1), (Rel("<=", first, T),)
-        summand = ring.of(step.then - x)
-        for gain in _term_bounds(accounts, summand):
+        added = ring.of(step.then - x)
+        for gain in _term_bounds(accounts, added):
             # Beside other sums, one of free terms is meant to be compared with those.
-            if gain == ZERO or (len(lowered.sequences) > 1 and not ring.is_explicit(summand)):
+            if gain == ZERO or (len(lowered.sequences) > 1 and not ring.is_explicit(added)):
                 continue
             counted = (T + 1 - first) * gain
             totals = list(map(ring.quotient, ring.totals(ring.of(gain), first)))
@@ -140,6 +140,19 @@ def _damped_sums(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
                 yield from ([Hint((Rel("<=", ZERO, Term(x.name)),))] for x in (damped, plain))
                 relations = _either_way(Term(damped.name), Term(plain.name, offset))
                 yield [Hint((relation,), until) for relation in relations]
+
+
+def _means(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
+    """The mean of some terms lies between their minimum and their maximum."""
+    for extremum, total in permutations(lowered.sequences, 2):
+        own, other = extremum.meaning, total.meaning
+        if own.name in EMPTY or other.name != "sum" or own.low != other.low:
+            continue
+        offset, count = extremum.lag - total.lag, own.high - own.low + 1
+        if summand(own, EARLIER) == summand(other, EARLIER):
+            scaled = shift(count * Term(extremum.name), max(-offset, 0))
+            relations = _either_way(scaled, Term(total.name, max(offset, 0)))
+            yield [Hint((relation,)) for relation in relations]
 
 
 def _supersolutions(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
@@ -219,6 +232,7 @@ def _squares(lowered: Lowered, accounts: Accounts) -> Iterator[list[Hint]]:
 KINDS = (
     _late_starts,
     _damped_sums,
+    _means,
     _moving_averages,
     _growing_bounds,
     _squares,

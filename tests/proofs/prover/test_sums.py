@@ -169,3 +169,31 @@ def test_random_claims_are_proved_only_if_their_terms_add_up_to_it():
             terms = [SUMMANDS[body](Fraction(k), t) for k in range(LOWER[low](t), t + past + 1)]
             assert sign * (BOUNDS[bound](t) - TOTALS[name](terms)) >= 0, (statement, t)
     assert proved >= 5
+
+
+COUPLED = {
+    "start": 0,
+    "initial": ["F[0] == 1", "V[0] == 0"],
+    "step": ["F[t+1] <= F[t] - G[t] - M[t] + V[t]", "V[t+1] <= (1 - b)*V[t] + c*M[t] + b^2"],
+    "always": ["F[t] >= 0", "V[t] >= 0", "M[t] >= 0"],
+}
+SQUARED = {**DESCENT, "step": "f[t+1] <= f[t] - g[t]^2", "always": ["f[t] >= 0", "g[t] >= 0"]}
+ENDINGS = {
+    "a minimum whose square the step has": (
+        "min_over(g[k], k, 0, T - 1) <= sqrt(1/T)",
+        SQUARED,
+        HORIZON,
+    ),
+    "a maximum by a mean": (
+        "max_over(a[k], k, 1, t) >= 1",
+        {"start": 1},
+        [],
+        ["sum(a[k], k, 1, t) >= t"],
+    ),
+    "momentum": ("sum(G[k], k, 0, T - 1) <= 1 + b*T", COUPLED, ["0 < c <= b <= 1", *HORIZON]),
+}
+
+
+@pytest.mark.parametrize("name", ENDINGS)
+def test_best_iterates_and_coupled_steps_need_no_hint(name):
+    assert isinstance(attempt(*ENDINGS[name]), Certified)

@@ -6,16 +6,17 @@ weights, and what the weighted steps hold is the potential.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import islice, product
 
 from proofs.budget import OutOfWork
 from proofs.formula.constants import folded
 from proofs.formula.equations import solve
 from proofs.formula.ratio import Ratio, degree
-from proofs.formula.tree import Expr, Rel, T, Term, shift
+from proofs.formula.tree import Expr, Op, Rel, T, Term, depends_on_index, shift, symbols, walk
 from proofs.prover.induction.guesses.balances import Accounts, Balance
 from proofs.prover.induction.guesses.calculus import Calculus
 from proofs.prover.induction.guesses.sequences import standing_conditions
@@ -41,26 +42,48 @@ def _of_sums(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
     for x in accounts.sums:
         for lag in (0, 1, -1):
             with suppress(OutOfWork):
-                target = accounts.running(x, lag)
-                for combined in combinations(accounts, target):
+                found = combinations(accounts, accounts.running(x, lag))
+                for combined in sorted(found, key=partial(_misfit, accounts)):
                     paid = accounts.absorbed(combined, sparing=x)
                     yield from _added_up(accounts, paid)
                     yield from _within_the_claim(accounts, Term(x.name, 1 - lag), combined.after)
+
+
+def _misfit(accounts: Accounts, balance: Balance) -> tuple[bool, int]:
+    """Of coupled steps, first the combinations that are weighted by the claim's own parameters,
+    and of those the ones that leave the fewest sequences over."""
+    ring = accounts.ring
+    own = set(symbols(*accounts.conjecture.statement))
+    foreign = not own.issuperset(symbols(ring.quotient(balance.after)))
+    return foreign, len(ring.unknowns(balance.gain))
 
 
 def _of_extrema(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
     """A minimum is at most any weighted mean: times the total weight, it grows like the sum."""
     ring, nothing = accounts.ring, accounts.ring.of(0)
     for x, newest in accounts.extrema.items():
-        for lag in (1, 0) if x in accounts.claimed else ():
+        for power, lag in product(_powers(accounts, newest), (1, 0) * (x in accounts.claimed)):
             with suppress(OutOfWork):
-                member, extremum = ring.shifted(newest, -lag), ring.of(Term(x.name, 1 - lag))
+                member = ring.shifted(ring.of(power(ring.quotient(newest))), -lag)
+                extremum = ring.of(power(Term(x.name, 1 - lag)))
                 for weight in _weights(accounts, member):
                     target = Balance(nothing, nothing, weight * member)
                     for combined in combinations(accounts, target):
                         for total in accounts.summed(weight):
                             held = replace(combined, after=combined.after + total * extremum)
                             yield from _added_up(accounts, accounts.absorbed(held))
+
+
+def _powers(accounts: Accounts, member: Ratio) -> Iterator[Callable[[Expr], Expr]]:
+    """The first, and each to which a step raises the member, as in f[t+1] ≤ f[t] − g[t]²."""
+    yield lambda base: base
+    own, exponents = accounts.ring.quotient(member), []
+    for node in walk(*accounts.steps):
+        match node:
+            case Op("^", (Term(name), Expr() as exponent)) if not depends_on_index(exponent):
+                exponents += [exponent] if isinstance(own, Term) and own.name == name else []
+    for exponent in dict.fromkeys(exponents):
+        yield partial(pow, exp=exponent)
 
 
 def _of_expanding_steps(accounts: Accounts) -> Iterator[tuple[Rel, Rel]]:
@@ -136,8 +159,8 @@ def integrating_factors(accounts: Accounts, balance: Balance) -> Iterator[Ratio]
         if not a.is_zero and (rate := p / a).constant != 1:
             if ring.is_steady(rate):
                 yield ring.of(ring.quotient(a / p) ** -(T + 1 - accounts.start)) / p
-            elif ring.is_explicit(rate) and (product := _product(ring, rate)):
-                yield product / p
+            elif ring.is_explicit(rate) and (total := _product(ring, rate)):
+                yield total / p
             for y in map(Term, accounts.conjecture.recurrence.sequences):
                 if _growth(accounts, ring.of(y)) == a / p and not balance.before.mentions(
                     ring.variable(y)
@@ -150,11 +173,11 @@ def _product(ring: Calculus, rate: Ratio) -> Ratio | None:
     """A multiple of the product of rate(k) for k ≤ t, if its factors cancel along the way."""
     top, bottom = Ratio(rate.top, ring.one), Ratio(rate.bottom, ring.one)
     for larger, smaller, sign in ((top, bottom, 1), (bottom, top, -1)):
-        product = ring.of(1)
+        total = ring.of(1)
         for steps in range(1, HIGHEST_WEIGHT + 1):
-            product *= ring.shifted(smaller, steps)
+            total *= ring.shifted(smaller, steps)
             if ring.shifted(smaller, steps) == larger:
-                return product**sign
+                return total**sign
     return None
 
 
