@@ -22,7 +22,13 @@ from rateproof.api.check.function import check
 
 FOLDERS = (Path(rateproof.studies.__file__).parent, Path(__file__).parent / "cases")
 KINDS = ("proved", "refuted")
-TARGETS = {"lemmas": (26, 31), "sums": (18, 21), "outside": (20, 3), "reports": (4, 2)}
+TARGETS = {
+    "lemmas": (26, 31),
+    "sums": (18, 21),
+    "outside": (20, 3),
+    "reports": (4, 2),
+    "fresh": (14, 16),
+}
 """How many claims of each set are to be proved, and refuted, without hints."""
 
 

@@ -186,7 +186,7 @@ ENDINGS = {
     ),
     "a maximum by a mean": (
         "max_over(a[k], k, 1, t) >= 1",
-        {"start": 1},
+        SIGNED,
         [],
         ["sum(a[k], k, 1, t) >= t"],
     ),

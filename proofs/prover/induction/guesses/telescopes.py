@@ -43,8 +43,8 @@ def _of_sums(accounts: Accounts) -> Iterator[tuple[Expr, Expr]]:
         for lag in (0, 1, -1):
             with suppress(OutOfWork):
                 found = combinations(accounts, accounts.running(x, lag))
-                for combined in sorted(found, key=partial(_misfit, accounts)):
-                    paid = accounts.absorbed(combined, sparing=x)
+                pairs = [(each, accounts.absorbed(each, sparing=x)) for each in found]
+                for combined, paid in sorted(pairs, key=lambda pair: _misfit(accounts, pair[1])):
                     yield from _added_up(accounts, paid)
                     yield from _within_the_claim(accounts, Term(x.name, 1 - lag), combined.after)
 
@@ -83,7 +83,11 @@ def _powers(accounts: Accounts, member: Ratio) -> Iterator[Callable[[Expr], Expr
             case Op("^", (Term(name), Expr() as exponent)) if not depends_on_index(exponent):
                 exponents += [exponent] if isinstance(own, Term) and own.name == name else []
     for exponent in dict.fromkeys(exponents):
-        yield partial(pow, exp=exponent)
+        yield partial(_raised, exponent)
+
+
+def _raised(exponent: Expr, base: Expr) -> Expr:
+    return base**exponent
 
 
 def _of_expanding_steps(accounts: Accounts) -> Iterator[tuple[Rel, Rel]]:
