@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 
 from proofs.errors import InputError, argument
 from proofs.formula.equations import solve
-from proofs.formula.text import text
+from proofs.formula.text import text, with_range
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, Term, at, expand, rewrite, shift, terms, walk
 from proofs.study.conjecture import Recurrence
 from proofs.study.steps import explicit_steps
@@ -144,6 +144,12 @@ def _rules(
     rules: dict[str, Rule] = {}
     explicit, unused = explicit_steps(steps)
     for step, target, formula in ((x.relation, x.term, x.formula) for x in explicit):
+        if formula is None and (where := with_range(step, index)[1]):
+            raise InputError(
+                f"a step that holds only{where} leaves the other terms free, so it cannot be "
+                "iterated. State it for every index, or use `rateproof check`",
+                key="recurrence.step",
+            )
         if formula is None:
             raise InputError(
                 f"`{text(step, index)}` is implicit in {text(target, index)}, "

@@ -25,6 +25,7 @@ from proofs.latex.indexed import Indexed
 from proofs.latex.page import Chain, Page, chains, listed, paragraphs
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import everywhere
+from proofs.study.range_ends import split_ends
 
 
 def statement(page: Page, conjecture: Conjecture, derived: Sequence[Named] = ()) -> str:
@@ -123,14 +124,24 @@ def _sequences(page: Page, recurrence: Recurrence) -> tuple[str, str]:
     text = f"Let {listed(names)} {kind}" + (
         f" with{page.phrase(initial, '.')}" if initial else ". "
     )
-    ranges = chains(dict.fromkeys((*recurrence.always, *recurrence.known)))
-    steps = chains(recurrence.step)
-    if not steps and not ranges:
-        return text, ""
-    obeyed = f"Suppose that {for_all(page, recurrence.start, (), '')}we have"
-    if steps and ranges:
-        obeyed += f"{page.phrase(ranges, ',' * (len(ranges) > 1))}and"
-    return text, obeyed + (page.display(steps, ".") if steps else page.phrase(ranges, "."))
+    bounds = _by_end(dict.fromkeys((*recurrence.always, *recurrence.known)))
+    all_steps, obeyed = _by_end(recurrence.step), ""
+    for ends in bounds | all_steps:
+        ranges, steps = chains(bounds.get(ends, ())), chains(all_steps.get(ends, ()))
+        obeyed += f"Suppose that {for_all(page, recurrence.start, ends, '')}we have"
+        if steps and ranges:
+            obeyed += f"{page.phrase(ranges, ',' * (len(ranges) > 1))}and"
+        obeyed += page.display(steps, ".") if steps else page.phrase(ranges, ".")
+    return text, obeyed
+
+
+def _by_end(relations: Iterable[Rel]) -> dict[tuple[Rel, ...], list[Rel]]:
+    """The relations without the ends of their ranges, under those ends."""
+    groups: dict[tuple[Rel, ...], list[Rel]] = {}
+    for relation in relations:
+        ends, bare = split_ends(relation)
+        groups.setdefault(ends, []).append(bare)
+    return groups
 
 
 def telling(page: Page, relations: Iterable[Rel]) -> tuple[Rel, ...]:

@@ -52,10 +52,16 @@ def without_an_end(relation: Rel) -> tuple[Rel, Rel] | None:
     return end, Rel(relation.op, replace(left, then=rest.left), replace(right, then=rest.right))
 
 
+def split_ends(relation: Rel) -> tuple[tuple[Rel, ...], Rel]:
+    """All guards that end its range, and the relation without them."""
+    if not (found := without_an_end(relation)):
+        return (), relation
+    others, bare = split_ends(found[1])
+    return (found[0], *others), bare
+
+
 def _endless(relation: Rel) -> Rel:
-    while found := without_an_end(relation):
-        relation = found[1]
-    return relation
+    return split_ends(relation)[1]
 
 
 def _is_end(condition: Rel) -> bool:

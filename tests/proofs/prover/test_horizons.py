@@ -99,3 +99,10 @@ def test_only_a_proof_spares_the_search_with_a_step_that_goes_on(first, searches
 def test_a_count_of_the_steps_is_refuted_without_asking_whether_they_go_on():
     report = rateproof.check(study_of("T + 1 <= 1/q", GAINING), evidence=False)
     assert report["c"].verdict == "refuted"
+
+
+def test_an_export_states_the_range_in_words(tmp_path):
+    rateproof.export(study_of("r[T] <= q^T", SHRINKING), out=tmp_path)
+    theorem = (tmp_path / "claim-c.tex").read_text().split(r"\end{theorem}")[0]
+    assert r"for all $t \ge 0$ with $t \le T - 1$" in theorem
+    assert "cases" not in theorem
