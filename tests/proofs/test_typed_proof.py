@@ -41,6 +41,7 @@ def test_a_fact_is_linked_to_earlier_facts_in_its_scope(path):
 def test_each_documented_rule_is_a_class_whose_fields_are_its_keys():
     page = (TESTS.parent / "docs/certificates.md").read_text()
     table = page.split("| rule | other keys |")[1].split("\n\n")[0]
-    rows = re.findall(r"^\| `(\w+)` \|([^|]*)\|", table, re.MULTILINE)
-    documented = {rule: re.findall(r"\w+", keys) for rule, keys in rows}
-    assert {name: [key.name for key in fields(rule)] for name, rule in RULES.items()} == documented
+    rows = re.findall(r"^\|([^|]*)\|([^|]*)\|", table, re.MULTILINE)
+    quoted = re.compile(r"`(\w+)`").findall
+    documented = {rule: set(quoted(keys)) for rules, keys in rows for rule in quoted(rules)}
+    assert {name: {key.name for key in fields(rule)} for name, rule in RULES.items()} == documented

@@ -45,7 +45,7 @@ def saved(tmp_path, *claims, head=HALVING):
 def test_each_claim_of_a_bundled_lemma_gets_its_expected_verdict(path):
     study = load(path)
     for claim in [claim for claim in study.claims if claim.expect != "undecided"]:
-        outcome = decide(pose(study, claim), claim.invariants, refuter=refutation, seconds=240)
+        outcome = decide(pose(study, claim), claim.invariants, refuter=refutation, seconds=120)
         assert outcome.verdict == claim.expect, (claim.name, outcome.reason)
 
 

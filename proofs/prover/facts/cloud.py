@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
@@ -60,6 +62,13 @@ class Cloud:
     def share(self, relation: Rel) -> float:
         """The share of the points at which the relation holds."""
         return float(np.mean(satisfied(relation, self.point))) if len(self) else 1.0
+
+    def is_covered(self, cases: Iterable[Iterable[Rel]]) -> bool:
+        """Whether each point meets all the relations of some case."""
+        left = np.ones(len(self), dtype=bool)
+        for case in cases:
+            left &= ~reduce(np.logical_and, (satisfied(r, self.point) for r in case), left)
+        return not left.any()
 
     def failure(self, relation: Rel) -> dict[Expr, float] | None:
         """The least extreme point at which the relation clearly fails."""

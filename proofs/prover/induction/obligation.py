@@ -110,15 +110,13 @@ class Obligation:
         return lean if len(lean.cloud) and not lean.failure else None
 
     def _is_indispensable(self, hypothesis: Hypothesis) -> bool:
-        """Of the steps, those that give a term of the goals where every lemma has conditions."""
+        """Of the steps, those that give a term of the goals where no lemma's conditions hold."""
         if not hypothesis.is_step:
             return True
         for x in set(hypothesis.subjects).intersection(terms(*self.goals)):
             about = [h for h in self.hypotheses if isinstance(h.rule, ByRecall) and x in h.terms]
             spanning = [h for h in about if len({term.offset for term in h.terms}) > 1]
-            if spanning and all(
-                min(map(self.cloud.share, h.guards), default=1) < 1 for h in spanning
-            ):
+            if spanning and not self.cloud.is_covered(h.guards for h in spanning):
                 return True
         return False
 

@@ -67,7 +67,7 @@ class Calculus(Ring):
         return self.ratio(rewrite(expand(lift(value)), self._canonical))
 
     def _canonical(self, expr: Expr) -> Expr:
-        if not isinstance(expr, Op) or is_arithmetic(expr) or expr.name in ("min", "max"):
+        if not isinstance(expr, Op) or is_arithmetic(expr) or expr.name in ("min", "max", "pi"):
             return expr
         *bases, exponent = args = tuple(map(self._argument, expr.args))
         if expr.name in ("^", "exp") and not depends_on_index(*bases):
