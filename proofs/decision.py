@@ -107,6 +107,7 @@ def decide(
     proved: Sequence[Certificate] = (),
     discover: Callable[[float], Sequence[Certificate]] | None = None,
     seconds: float = 30,
+    first_turn_only: bool = False,
 ) -> Verdict:
     """Prover and refuter take turns, with ever more effort.
 
@@ -124,6 +125,8 @@ def decide(
     attempt = search.run(share(0.3), rounds=0)
     if isinstance(attempt, Open) and (found := refute(seconds=share(0.3), effort="quick")):
         return verdict_on(conjecture, counterexample=found)
+    if isinstance(attempt, Open) and first_turn_only:
+        return verdict_on(conjecture, attempt=attempt)
     witness = _witness(conjecture, refuter, budget)
     if isinstance(attempt, Open):
         attempt = search.run(share(0.8 if hints else 0.5), rounds=1)

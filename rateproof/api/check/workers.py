@@ -33,7 +33,7 @@ Key = tuple[Claim, Conjecture]
 MOST_WORKERS = 8
 # The search stops early by itself, which leaves time to say what is open and to look at a grid.
 SEARCH_SHARE = 0.85
-RELEVANCE_SHARE = 0.2
+GLANCE_SHARE = 0.2
 MOST_EVIDENCE_SECONDS, LEAST_DISCOVERY_SECONDS = 10, 2
 
 
@@ -83,8 +83,14 @@ def _discover(job: ClaimJob, seconds: float) -> list[Certificate]:
     return stepping_stones(job.study, job.claim, refutation, seconds)
 
 
-def _relevant(job: ClaimJob) -> list[str]:
-    return relevant(job.conjecture, job.antecedents, RELEVANCE_SHARE * job.seconds)
+def _glance(job: ClaimJob) -> Verdict | list[str]:
+    """The verdict on a plain claim, or else the earlier claims that seem to help."""
+    seconds = GLANCE_SHARE * job.seconds
+    if not job.hints:
+        verdict = decide(job.conjecture, refuter=refutation, seconds=seconds, first_turn_only=True)
+        if verdict.verdict != "undecided":
+            return verdict
+    return relevant(job.conjecture, job.antecedents, seconds)
 
 
 def _evidence(job: ClaimJob) -> str:
@@ -136,11 +142,14 @@ class _ClaimWorker:
             self._awake = True
             self._worker.result()
 
-    def relevant_claims(self, job: ClaimJob) -> tuple[list[str], float]:
-        """The earlier claims that seem to help, and the seconds that are left of the job's."""
+    def glance(self, job: ClaimJob) -> tuple[Verdict | list[str], float]:
+        """What a first look gives, and the seconds that are left of the job's."""
         self._get_ready()
         budget = Budget.of(job.seconds)
-        return self._within(job.seconds / 2, _relevant, job) or [], budget.seconds
+        found = self._within(job.seconds / 2, _glance, job)
+        if isinstance(found, Verdict):
+            return self._with_evidence(job, found, budget), budget.seconds
+        return found or [], budget.seconds
 
     def run(self, job: ClaimJob) -> Verdict:
         self._get_ready()
@@ -151,6 +160,9 @@ class _ClaimWorker:
                 f"The search ran out of time or memory; a larger {argument('timeout')} may help."
             )
             return verdict_on(job.conjecture, attempt=Open(reason))
+        return self._with_evidence(job, verdict, budget)
+
+    def _with_evidence(self, job: ClaimJob, verdict: Verdict, budget: Budget) -> Verdict:
         if verdict.verdict not in job.evidence_for:
             return verdict
         seen = self._within(min(budget.seconds, MOST_EVIDENCE_SECONDS), _evidence, job)
@@ -182,7 +194,9 @@ class ClaimWorkers:
         key, own = (job.claim, job.conjecture), Future[Verdict]()
         if (future := self._verdicts.setdefault(key, own)) is own:
             try:
-                own.set_result(self._decided(self._jobs.get(key, job)))
+                found = self._decided(self._jobs.get(key, job))
+                rule = claim_rule(job.study, job.claim)
+                own.set_result(replace(found, claim=job.claim, step=rule))
             except BaseException as error:
                 own.set_exception(error)
         return future.result()
@@ -196,12 +210,13 @@ class ClaimWorkers:
         needed, seconds = [name for name in job.claim.uses if name in job.antecedents], job.seconds
         if job.antecedents.keys() - needed:
             with self._worker() as worker:
-                helpful, seconds = worker.relevant_claims(job)
-            needed += helpful
+                found, seconds = worker.glance(job)
+            if isinstance(found, Verdict):
+                return found
+            needed += found
         proved = [self._certificate(job, name) for name in job.antecedents if name in needed]
         with self._worker() as worker:
-            verdict = worker.run(replace(job, proved=tuple(filter(None, proved)), seconds=seconds))
-        return replace(verdict, claim=job.claim, step=claim_rule(job.study, job.claim))
+            return worker.run(replace(job, proved=tuple(filter(None, proved)), seconds=seconds))
 
     def _certificate(self, job: ClaimJob, name: str) -> Certificate | None:
         # A fault in an earlier claim is reported when that claim is checked.
