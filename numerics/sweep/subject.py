@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from numerics.arithmetic.values import Assumptions
+from numerics.orbit.explicit_form import March, march_of
 from numerics.orbit.iteration import Iteration, iteration_of
-from numerics.orbit.marching import March, march_of
 from numerics.sweep.grid import Grid
 from numerics.sweep.job import MAX_STEPS, Job
 from proofs.errors import InputError

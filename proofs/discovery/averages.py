@@ -11,8 +11,8 @@ from proofs.discovery.answer import Averages, Offer, Tuning
 from proofs.discovery.asymptotics.motion import about_sequences
 from proofs.discovery.asymptotics.region import has_sums
 from proofs.discovery.asymptotics.tightness import OBSTACLES
+from proofs.discovery.horizon_step import TunedStep, tuned_step
 from proofs.discovery.telescope import Telescope, telescopes_of
-from proofs.discovery.tuning import TunedStep, tuned_step
 from proofs.discovery.workbench import Workbench
 from proofs.formula.constants import neat, times
 from proofs.formula.text import text

@@ -13,7 +13,7 @@ from flint import arb
 
 from numerics.arithmetic.digits import confirmed, printable
 from numerics.arithmetic.values import number_text, read_values
-from numerics.orbit.marching import lags_in, march_of
+from numerics.orbit.explicit_form import lags_in, march_of
 from numerics.traces.points import Point, along_the_grid, base_point
 from numerics.traces.trace import NothingToDraw, Trace, trace
 from proofs.claims.conjectures import assumptions_of, pose, recurrence_of

@@ -11,9 +11,9 @@ from numerics.arithmetic.values import Assumptions, read_values, values_text
 from numerics.executors import Progress
 from numerics.orbit.breaches import WATCHED_STEPS, broken_start, first_breach
 from numerics.orbit.evaluation import Value, evaluate_sequence
+from numerics.orbit.explicit_form import March, march_of
 from numerics.orbit.horizon import TooFar
 from numerics.orbit.iteration import Iteration, iteration_of
-from numerics.orbit.marching import March, march_of
 from proofs.claims.conjectures import assumptions_of, recurrence_of, resolve
 from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError, argument
