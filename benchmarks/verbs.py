@@ -80,14 +80,14 @@ def certificate(count: int) -> Case:
     statement = [bound(number) for number in range(count)]
     study = saved(f'{LEMMA}[[claim]]\nname = "c"\nstatement = {statement}\n')
     run(ROOT, "-m", "rateproof", "check", study, "--certificates", ".")
-    return Case(f"{count} bounds", "c.json")
+    return Case(f"{count} bound" + "s" * (count > 1), "c.json")
 
 
 def forced(count: int) -> Case:
     forcing = " + ".join(f"1/(t + {4 + n})^2" for n in range(count))
     step = f"r[t+1] <= (1 - 3/(t + 4))*r[t] + {forcing}"
     study = f'[recurrence]\ninitial = "r[0] <= 1"\nstep = "{step}"\nalways = "r[t] >= 0"\n'
-    return Case(f"{count} forcing terms", saved(study))
+    return Case(f"{count} forcing term" + "s" * (count > 1), saved(study))
 
 
 def poster(size: str, **options: object) -> Case:
