@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 
 from proofs.budget import Budget
 from proofs.certificate.counterexample import Counterexample
-from proofs.certificate.encoding import Certificate
+from proofs.certificate.encoding import Certificate, encode_theorem
 from proofs.certificate.verdict import Verdict
 from proofs.certificate.witness import NoWitness, Witness
 from proofs.errors import InputError
@@ -81,6 +81,10 @@ def verdict_on(
         return Verdict(claim.name, "refuted", *subject, counterexample=counterexample)
     if not isinstance(attempt, Certified):
         return Verdict(claim.name, "undecided", *subject, reason=attempt.reason if attempt else "")
+    # The searches reword a conjecture on their way, and the checker knows only what it is given.
+    if attempt.certificate["theorem"] != encode_theorem(conjecture):
+        reason = "The search proved a theorem, but not this claim."
+        return Verdict(claim.name, "undecided", *subject, reason=reason)
     if isinstance(witness, Witness):
         return Verdict(
             claim.name,

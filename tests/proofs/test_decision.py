@@ -20,7 +20,9 @@ from proofs.decision import decide, verdict_on
 from proofs.discovery.inquiry import Inquiry
 from proofs.discovery.search import search
 from proofs.errors import InputError
-from proofs.prover import Open, prove
+from proofs.formula.tree import ZERO, Rel, Sym
+from proofs.prover import Open, certify, prove
+from proofs.study.conjecture import Conjecture
 from proofs.study.model import Doubt
 
 ROOT = Path(__file__).parents[2]
@@ -138,3 +140,12 @@ def test_a_budget_limits_time_and_work_apart(monkeypatch):
     assert (whole.seconds, quarter.seconds) == (5, 0)
     with pytest.raises(OutOfTime):
         quarter.check_time()
+
+
+def test_a_proof_of_another_theorem_proves_nothing():
+    a = Sym("a")
+    square, plain = (Conjecture("c", (Rel(">=", side, ZERO),)) for side in (a**2, a))
+    attempt = prove(square, seconds=60)
+    witness = refutation.find_witness(square, certify=certify, seconds=60)
+    assert verdict_on(square, attempt=attempt, witness=witness).verdict == "proved"
+    assert verdict_on(plain, attempt=attempt, witness=witness).verdict == "undecided"
