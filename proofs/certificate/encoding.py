@@ -30,6 +30,7 @@ from proofs.formula.tree import (
     Expr,
     If,
     Index,
+    MapName,
     Named,
     Num,
     Op,
@@ -39,11 +40,13 @@ from proofs.formula.tree import (
     T,
     Term,
     TermAt,
+    VectorName,
     expand,
     parameter,
     term_at,
 )
 from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.setting import Declaration, Line, Setting
 
 Certificate = dict[str, Any]
 
@@ -113,6 +116,10 @@ def encode(node: Expr | Rel) -> Any:
             return str(value)
         case Sym(name):
             return name
+        case VectorName(name):
+            return ["vector", name]
+        case MapName(name):
+            return ["map", name]
         case Index():
             return ["t"]
         case Term(name, offset, fixed):
@@ -152,7 +159,37 @@ def encode_theorem(conjecture: Conjecture) -> dict[str, Any]:
         "known": encode_relations(recurrence.known),
         "when": encode_relations(conjecture.when),
         "statement": encode_relations(conjecture.statement),
+        **(_encode_setting(conjecture.setting) if conjecture.setting else {}),
     }
+
+
+def _encode_setting(setting: Setting) -> dict[str, Any]:
+    declarations = [
+        {
+            "name": declaration.name,
+            "kind": declaration.kind,
+            "of": list(declaration.of),
+            "properties": [encode(expand(listed)) for listed in declaration.properties],
+        }
+        for declaration in setting.declarations
+    ]
+    lines = [
+        {"term": encode(line.term), "value": encode(expand(line.value)), "first": line.first}
+        for line in setting.lines
+    ]
+    return {"let": declarations, "lines": lines}
+
+
+def _decode_setting(theorem: dict[str, Any]) -> Setting:
+    def declaration(item: dict[str, Any]) -> Declaration:
+        properties = (Op(name, tuple(map(decode, args))) for name, *args in item["properties"])
+        return Declaration(item["name"], item["kind"], tuple(item["of"]), tuple(properties))
+
+    def line(item: dict[str, Any]) -> Line:
+        kind, name, offset = item["term"]
+        return Line(Term(name, offset, kind == "fixed"), decode(item["value"]), item["first"])
+
+    return Setting(tuple(map(declaration, theorem["let"])), tuple(map(line, theorem["lines"])))
 
 
 def decode(data: Any) -> Expr:
@@ -162,6 +199,10 @@ def decode(data: Any) -> Expr:
             return Num(Fraction(data)) if data[0] in "-0123456789" else parameter(data)
         case ["t"]:
             return T
+        case ["vector", name]:
+            return VectorName(name)
+        case ["map", name]:
+            return MapName(name)
         case ["shift" | "fixed" as kind, name, offset]:
             return Term(name, offset, kind == "fixed")
         case ["at", name, index]:
@@ -192,6 +233,7 @@ def decode_theorem(theorem: dict[str, Any]) -> Conjecture:
         frozenset(theorem["integers"]),
         Recurrence(theorem["start"], *hypotheses),
         theorem["index"],
+        _decode_setting(theorem) if "let" in theorem else None,
     )
 
 

@@ -69,6 +69,7 @@ def pose(study: Study, claim: Claim, *, concrete: bool = False) -> Conjecture:
         study.integers | claim.integers,
         replace(recurrence, always=(*recurrence.always, *claim.always)),
         study.index,
+        study.setting,
     )
 
 

@@ -12,6 +12,7 @@ from proofs.formula.tree import (
     Expr,
     If,
     Index,
+    MapName,
     Named,
     Num,
     Op,
@@ -20,6 +21,7 @@ from proofs.formula.tree import (
     Sym,
     Term,
     TermAt,
+    VectorName,
     depends_on_index,
     rewrite,
     unshadowed,
@@ -75,8 +77,12 @@ def _print(expr: Expr, index: str) -> tuple[str, int]:
     match expr:
         case Num(value):
             return str(value), SUM if value < 0 else ATOM if value.denominator == 1 else PRODUCT
-        case Sym(name) | Named(name, _) | BoundVariable(name):
+        case Sym(name) | Named(name, _) | BoundVariable(name) | VectorName(name) | MapName(name):
             return name, ATOM
+        case Op("origin"):
+            return "0", ATOM
+        case Op("apply", (function, point)):
+            return _call(text(function, index), (point,), index), ATOM
         case Index():
             return index, ATOM
         case Term(name, offset, fixed):

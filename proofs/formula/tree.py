@@ -101,6 +101,13 @@ class VectorName(Expr):
     name: str
 
 
+@dataclass(frozen=True)
+class MapName(Expr):
+    """A function, operator or set that `[let]` declares."""
+
+    name: str
+
+
 @dataclass(frozen=True, eq=False)
 class Gram(Sym):
     """⟨left, right⟩, or the norm where the two are one vector. Build it with `gram`.

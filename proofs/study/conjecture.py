@@ -1,13 +1,15 @@
 """A claim together with all of its hypotheses: what the prover and the numerics work on.
 
-Every formula here is scalar. The parameters are the `Sym`s; `Named` nodes may still occur.
+Without a `Setting`, every formula here is scalar. The parameters are the `Sym`s; `Named` nodes
+may still occur.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from proofs.formula.tree import Rel, sequence_names, symbols
+from proofs.study.setting import Setting
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,10 @@ class Conjecture:
     integers: frozenset[str] = frozenset()
     recurrence: Recurrence = Recurrence()
     index: str = "t"
+    setting: Setting | None = field(default=None, repr=False)
+    """With one, the relations may speak of its vectors, and hold almost surely."""
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        return symbols(*self.assume, *self.recurrence.relations, *self.when, *self.statement)
+        hypotheses = (*self.assume, *(self.setting.formulas if self.setting else ()))
+        return symbols(*hypotheses, *self.recurrence.relations, *self.when, *self.statement)

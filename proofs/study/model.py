@@ -13,6 +13,7 @@ from typing import Any, Literal, TypeVar
 
 from proofs.formula.tree import Expr, Rel
 from proofs.study.conjecture import Recurrence
+from proofs.study.setting import Setting
 
 Holder = TypeVar("Holder")
 StepRule = Expr | Literal["optimal", "any"]
@@ -111,6 +112,8 @@ class Study:
     """Parameters that `real(x)` introduces, with no condition on them."""
     doubts: tuple[Doubt, ...] = ()
     warnings: tuple[str, ...] = ()
+    setting: Setting | None = field(default=None, repr=False)
+    """`[let]` and the assignments of `[recurrence]`, which then keeps only its other relations."""
 
 
 def everywhere(holder: Holder, change: Callable[[Any], Any]) -> Holder:
