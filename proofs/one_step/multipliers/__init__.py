@@ -1,0 +1,1 @@
+"""Exact multipliers and squares for linear forms with parameters. Nothing here is trusted."""
