@@ -8,6 +8,7 @@ from proofs.errors import InputError
 from proofs.formula.tree import Node, Rel, Term
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, StepRule, Study
+from proofs.study.step_rules import inputs_of
 
 
 def find_claim(study: Study, name: str) -> Claim:
@@ -85,6 +86,15 @@ def _with_step(study: Study, recurrence: Recurrence, step: StepRule | None) -> R
     """In a `[recurrence]`, a step rule fixes the one sequence that is left free."""
     if step is None or step == "any":
         return recurrence
+    if study.setting:
+        if isinstance(step, str) or len(inputs := inputs_of(study)) != 1:
+            raise InputError(
+                "in a study with [let], a claim's `step` is a formula for the one free sequence, "
+                "such as `eta[t]`; state any other rule under the claim's `always`",
+                study.origin,
+                "claim.step",
+            )
+        return replace(recurrence, step=(*recurrence.step, Rel("==", Term(inputs[0]), step)))
     from proofs.derivation.optimal import free_sequence, stated_optimum
 
     name = free_sequence(recurrence)

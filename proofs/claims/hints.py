@@ -26,7 +26,7 @@ def earlier_claims(study: Study, claim: Claim, conjecture: Conjecture) -> tuple[
     for earlier in study.claims[: study.claims.index(claim)]:
         # A fault in an earlier claim is reported when that claim is checked.
         with suppress(InputError):
-            candidates += [_as_hint(study, earlier)] if sequence_names(*earlier.statement) else []
+            candidates += [_as_hint(study, earlier)] if _is_about_a_run(study, earlier) else []
     return tuple(hint for hint in candidates if _speaks_of(conjecture, hint))
 
 
@@ -34,7 +34,7 @@ def antecedents(study: Study, claim: Claim, conjecture: Conjecture) -> dict[str,
     """The claims before it that are about its own sequences, under no other step or `always`."""
     found, own = {}, conjecture.recurrence
     for earlier in takewhile(lambda other: other.name != claim.name, study.claims):
-        if earlier.name in claim.uses or sequence_names(*earlier.statement):
+        if earlier.name in claim.uses or _is_about_a_run(study, earlier):
             with suppress(InputError):
                 posed = pose(study, earlier)
                 hint, shared = Hint(posed.statement, posed.when), set(own.relations)
@@ -42,6 +42,11 @@ def antecedents(study: Study, claim: Claim, conjecture: Conjecture) -> dict[str,
                 if is_related and set(posed.recurrence.relations) <= shared:
                     found[earlier.name] = hint
     return found
+
+
+def _is_about_a_run(study: Study, claim: Claim) -> bool:
+    of_vectors = study.setting is not None and not study.setting.is_plain(*claim.statement)
+    return of_vectors or bool(sequence_names(*claim.statement))
 
 
 def _as_hint(study: Study, claim: Claim) -> Hint:
@@ -59,4 +64,7 @@ def _speaks_of(conjecture: Conjecture, hint: Hint) -> bool:
     relations = (*hint.statement, *hint.when)
     sequences = set(sequence_names(*relations))
     same_names = set(symbols(*relations)) <= set(conjecture.parameters)
+    if setting := conjecture.setting:
+        own = (*conjecture.recurrence.sequences, *sequence_names(*setting.formulas))
+        return same_names and sequences <= {*own, *setting.declared}
     return same_names and bool(sequences) and sequences <= set(conjecture.recurrence.sequences)

@@ -11,6 +11,7 @@ from proofs.claims.conjectures import find_claim
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import (
+    Op,
     Over,
     TermAt,
     depends_on_index,
@@ -24,14 +25,16 @@ from proofs.study.model import (
     Doubt,
     Study,
     claim_key,
+    with_lines,
 )
-from proofs.study.step_rules import free_sequences, rule_of
+from proofs.study.setting import CHOICES, DRAWS
+from proofs.study.step_rules import inputs_of, rule_of
 from proofs.study.steps import advanced
 
 MOST_DOUBTS = 4
 """For one claim. Each doubles the number of readings to decide."""
 
-_MODEL = ("assume", "integers", "problem", "algorithm", "recurrence", "always")
+_MODEL = ("assume", "integers", "problem", "algorithm", "recurrence", "always", "setting")
 
 
 @dataclass(frozen=True)
@@ -163,10 +166,13 @@ def _far_sequences(claim: Claim) -> set[str]:
 
 def steps_bounded(study: Study, claim: Claim) -> Doubt | None:
     """`when` speaks of one index. On a free step size or summand, it may be meant for them all."""
-    recurrence, rule = study.recurrence or Recurrence(), rule_of(study, claim)
+    recurrence, rule = with_lines(study) or Recurrence(), rule_of(study, claim)
     if claim.pointwise or rule not in (None, "any"):
         return None
-    free = {"eta"} if study.problem else set(free_sequences(recurrence))
+    free = {"eta"} if study.problem else set(inputs_of(study))
+    for line in study.setting.lines if study.setting else ():
+        is_open = isinstance(line.value, Op) and line.value.name in (*DRAWS, *CHOICES)
+        free |= {line.term.name} if is_open else set()
     if not depends_on_index(*claim.statement):
         free |= _far_sequences(claim)
     elif not study.problem:

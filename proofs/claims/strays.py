@@ -34,8 +34,9 @@ from proofs.study.model import (
     claim_places,
     model_places,
     nodes_of,
+    with_lines,
 )
-from proofs.study.step_rules import free_sequences
+from proofs.study.step_rules import inputs_of
 from proofs.study.survey import first_values
 from proofs.study.unassumed import introduced_by_problem
 
@@ -133,7 +134,7 @@ def _misspelt_vectors(study: Study) -> set[str]:
 def _stray_sequences(
     study: Study, claim: Claim, conjecture: Conjecture
 ) -> Iterator[tuple[str, str, str]]:
-    recurrence = study.recurrence
+    recurrence = with_lines(study)
     if recurrence is None or not sequence_names(*conjecture.statement, *conjecture.when):
         return
     own = [*model_places(study), *(place for c in study.claims for place in claim_places(c))]
@@ -144,8 +145,9 @@ def _stray_sequences(
     for name in recurrence.sequences:
         uses = [(key, [t for t in found if t.name == name]) for key, found in formulas]
         uses = [(key, found) for key, found in uses if found]
-        ruled = claim.step is not None and name in free_sequences(recurrence)
-        if len(uses) != 1 or ruled:
+        ruled = claim.step is not None and name in inputs_of(study)
+        declared = study.setting and name in (*study.setting.declared, *study.setting.assigned)
+        if len(uses) != 1 or ruled or declared:
             continue
         key, found = uses[0]
         hint = suggestion(name, [*recurrence.sequences, *study.defines])

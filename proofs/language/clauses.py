@@ -18,7 +18,7 @@ _RELATING = ("COMPARE", "_IN")
 _LONGEST_RANGE = 200
 _OPERAND_STARTS = (
     *("NUMBER", "NAME", "SEQUENCE", "FUNCTION", "RAISED", "OPERATOR", "FRACTION", "ROOT"),
-    *("OPEN", "_CASES", "RANGE"),
+    *("OPEN", "_CASES", "RANGE", "SCRIPTED"),
 )
 
 
@@ -245,6 +245,8 @@ def _is_gap(run: list[_Unit], place: int) -> bool:
     if lexeme.space == Gap.NONE or before.lexemes[-1].kind not in (*OPERAND_ENDS, "SET"):
         return False
     if before.kind == "OPEN" and place > 1 and run[place - 2].kind in ("FRACTION", "ROOT"):
+        return False
+    if place > 1 and run[place - 2].kind == "SCRIPTED":
         return False
     if lexeme.kind == "SIGN":
         touches = place + 1 < len(run) and _space(run[place + 1]) == Gap.NONE

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from proofs.formula.text import text as show
-from proofs.formula.tree import ZERO, Expr, Op, Rel, Sym, T
+from proofs.formula.tree import ZERO, Expr, Op, Rel, Sym, T, symbols
 from proofs.language.formulas import Branch, FormulaBuilder, branches, lexemes
 from proofs.language.tokens import INFINITY, ambiguous
 
@@ -48,6 +48,9 @@ def build_conditions(builder: FormulaBuilder, tree: Branch, *, binding: bool) ->
         mark = lexemes(first)[0].value if first.data == "call" else ""
         if mark in ("integer", "real") and not listed:
             subjects = builder.parts(branches(first)[0])
+            for name in filter(builder.vocabulary.is_declared, symbols(*subjects)):
+                message = f"[let] declares {name}, so it is no parameter; rename one of the two"
+                raise builder.error(message, item)
             return sum((_marked(builder, mark, one, item) for one in subjects), Conditions())
         if not binding or first.data != "name":
             raise builder.error(_NO_COMPARISON, item)
@@ -86,6 +89,8 @@ def _membership(builder: FormulaBuilder, item: Branch, subject: Expr) -> Conditi
     name = show(subject, builder.index)
     if subject == T and letter + restriction in ("ℕ", "ℤ+"):
         return Conditions(natural=True, whole_index=True)
+    if name in builder.vocabulary.vectors and letter == "ℝ" and restriction.isalpha():
+        return Conditions(reals=frozenset({name}))
     if letter + restriction in ("ℕ", "ℝ+", "ℤ+"):
         raise builder.error(ambiguous(f"{name} >= 0", f"{name} > 0") + _also(letter, name), item)
     if letter == "ℝ" and subject != T and not isinstance(subject, Sym):

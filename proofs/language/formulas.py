@@ -33,6 +33,7 @@ from proofs.formula.tree import (
     whole_number,
 )
 from proofs.language.limits import check_size
+from proofs.language.maps import USAGES, call_of, scripted_call
 from proofs.language.tokens import (
     CLOSING,
     EULER,
@@ -167,6 +168,8 @@ class FormulaBuilder:
             raise self.ambiguity(base**exponent, call("factorial", base ** exponent.args[0]), tree)
         if left.data == "name" and base == EULER:
             return call("exp", exponent)
+        if left.data == "name" and (term := self.indexed(base, exponent)):
+            return term
         if left.data == "name" and (symbol := self.superscripted(base, exponent, tree)):
             return symbol
         if self.latex and left.data == "call":
@@ -176,6 +179,23 @@ class FormulaBuilder:
                 inside = self.function(name, [argument**exponent], tree)
                 raise self.ambiguity(base**exponent, inside, tree)
         return base**exponent
+
+    def indexed(self, base: Expr, exponent: Expr) -> Expr | None:
+        """`x^{k+1}`, where x is a sequence of a method and so cannot stand alone."""
+        known, place = self.vocabulary, _place(exponent)
+        if not isinstance(base, Sym):
+            return None
+        name, is_numbered = known.sequence(base.name), place is not None and not place[0]
+        if place and is_numbered and base.name not in known.introduced:
+            vector = known.symbol(f"{name}_{place[1]}")
+            is_first = vector.name in known.first_values and not known.first_terms
+            if vector.name in known.vectors and (is_first or name not in known.indexed):
+                return None if known.is_declared(base.name) else vector
+        if name not in known.indexed or (
+            place and is_numbered and place[1] > 1 > known.indexed[name]
+        ):
+            return None
+        return self.term_of(name, exponent)
 
     def superscripted(self, base: Expr, exponent: Expr, tree: Branch) -> Expr | None:
         """The term or parameter, if the superscript is taken for an index and not for a power."""
@@ -223,7 +243,9 @@ class FormulaBuilder:
 
     def term(self, tree: Branch) -> Expr:
         self.match_brackets(tree)
-        name, (place,) = lexemes(tree)[0].value, self.parts(tree)
+        return self.term_of(lexemes(tree)[0].value, self.parts(tree)[0])
+
+    def term_of(self, name: str, place: Expr) -> Expr:
         if (found := _place(place)) is None:
             return term_at(name, place)
         moving, offset = found
@@ -232,6 +254,14 @@ class FormulaBuilder:
     def call(self, tree: Branch) -> Expr:
         self.match_brackets(tree)
         return self.function(lexemes(tree)[0].value, self.parts(branches(tree)[-1]), tree)
+
+    def scripted_call(self, tree: Branch) -> Expr:
+        self.match_brackets(tree)
+        script, arguments = self.build(branches(tree)[0]), self.parts(branches(tree)[1])
+        try:
+            return scripted_call(lexemes(tree)[0].value, script, arguments, self.vocabulary)
+        except InputError as error:
+            raise self.error(error.message, tree) from None
 
     def raised_call(self, tree: Branch) -> Expr:
         return self.call(tree) ** self.function_power(branches(tree)[0])
@@ -251,6 +281,11 @@ class FormulaBuilder:
         return exponent
 
     def function(self, name: str, arguments: Sequence[Expr], tree: Branch) -> Expr:
+        if self.vocabulary.has_let and name in USAGES:
+            try:
+                return call_of(name, arguments, self.vocabulary)
+            except InputError as error:
+                raise self.error(error.message, tree) from None
         if name in AGGREGATES:
             if len(arguments) != 4 or not isinstance(arguments[1], Sym | Index):
                 raise self.error(range_usage(name), tree)

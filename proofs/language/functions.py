@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from proofs.formula.tree import Index, Sym, Term, TermAt
+from proofs.language.maps import is_map
 from proofs.language.tokens import Lexeme, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary
 
@@ -42,6 +43,8 @@ def refuse_functions(source: str, lexemes: list[Lexeme], index: str, known: Voca
     for place, lexeme in enumerate(lexemes):
         if lexeme.kind != "NAME" or isinstance(lexeme.meaning, Index):
             continue
+        if is_map(lexeme.meaning, known):
+            continue
         if message := _lost_prefix(lexemes, place, known):
             raise error_at(source, message, lexeme.position)
         opening = bracket_after(lexemes, place)
@@ -61,6 +64,8 @@ def is_raised_t(lexemes: Sequence[Lexeme], place: int) -> bool:
 
 def refuse_transposes(source: str, lexemes: list[Lexeme], known: Vocabulary) -> None:
     """With a horizon T, `q^T r_0` is a power. Without one, or between two terms, it may not be."""
+    if known.has_let:
+        return  # There, the sort of the base decides.
     for place in (place for place in range(len(lexemes)) if is_raised_t(lexemes, place)):
         braced = lexemes[place - 1].kind == "OPEN"
         base, after = lexemes[place - 2 - braced], lexemes[place + 1 + braced : place + 2 + braced]
@@ -110,6 +115,8 @@ def _objection(
         f"{name}(...) is a function that the study cannot declare; name its value instead, as "
         f"a parameter or a sequence such as r[{index}]"
     )
+    if known.has_let:
+        as_function = f"{name}(...) is no function that [let] declares; declare it there"
     if "_COMMA" in outermost:
         return as_function
     if name in known.functions:

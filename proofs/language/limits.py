@@ -13,11 +13,11 @@ from proofs.errors import InputError
 from proofs.formula.operators import OPERATORS
 from proofs.formula.rationals import FRACTIONS
 from proofs.formula.tree import (
-    PI,
     BoundVariable,
     Expr,
     If,
     Index,
+    MapName,
     Named,
     Num,
     Op,
@@ -26,6 +26,7 @@ from proofs.formula.tree import (
     Sym,
     Term,
     TermAt,
+    VectorName,
     children,
 )
 
@@ -121,9 +122,9 @@ def _refuse_growth(degree: float | Fraction, digits: float | Fraction) -> None:
 def _size(node: Expr | Rel, parts: Sequence[Size]) -> Size:
     if isinstance(node, Num):
         return Size(digits=_digits(node.value), value=node.value)
-    if node == PI:
+    if isinstance(node, Op) and not node.args:
         return Size(digits=1, value=Fraction(22, 7))
-    if isinstance(node, Sym | Term | Index | BoundVariable):
+    if isinstance(node, Sym | Term | Index | BoundVariable | VectorName | MapName):
         return Size(degree=1, value=1 + Fraction(1 + zlib.crc32(repr(node).encode()) % 32, 127))
     name = node.name if isinstance(node, Op) else ""
     combine: Callable[[list[float]], float] = sum if name in ("*", "/") else max

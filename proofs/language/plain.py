@@ -9,6 +9,7 @@ from proofs.errors import InputError
 from proofs.formula.tree import AGGREGATES, Expr, Num, Sym, T, Term, TermAt
 from proofs.language.functions import NO_ORDERS, is_order
 from proofs.language.limits import MAX_DEPTH, NUMBER, TOO_DEEP, read_number
+from proofs.language.maps import NO_CONDITIONAL_MEAN, USAGES, is_map, map_start
 from proofs.language.names import COMBINING, LETTERS, suggestion
 from proofs.language.scopes import ScopedScanner
 from proofs.language.tokens import (
@@ -205,7 +206,7 @@ class PlainScanner(ScopedScanner):
         elif token == "ℯ":
             self.emit("NAME", "e", position, EULER)
         else:
-            if token == "(":
+            if token == "(" and map_start(self.lexemes, self.vocabulary) is None:
                 self.require_operator(token, position)
             elif token in "*∗":
                 self.refuse_star(token, position)
@@ -230,6 +231,7 @@ class PlainScanner(ScopedScanner):
             return
         last = self.lexemes[-1]
         touching = self.text[position - 1].isalpha() and token[0].isalpha()
+        touching = touching and not self.vocabulary.is_declared(self.vocabulary.spell(token))
         if touching and self.after_letter != (token[0] in LETTERS):
             # A PDF drops subscripts to the line, so ηt may well have been η_t.
             left, right = self.vocabulary.spell(last.value), self.vocabulary.spell(token)
@@ -262,6 +264,8 @@ class PlainScanner(ScopedScanner):
         rest = self.text[found.end() : stop]
         following = rest.lstrip()[:1]
         aside = re.match(r"\s+\((?![^()]*\belse\b)[^()]*[<>=≤≥∈∀]", rest)
+        if self.vocabulary.has_let and self.let_word(found, name, rest):
+            return found.end()
         if found["subscript"] is not None:
             subscript = self.vocabulary.spell("".join(found["subscript"].split()))
             if meaning := self.subscripted(name, subscript, position):
@@ -289,6 +293,40 @@ class PlainScanner(ScopedScanner):
         else:
             self.emit("NAME", word, position, self.meaning(word, name, position))
         return found.end()
+
+    def let_word(self, found: re.Match[str], name: str, rest: str) -> bool:
+        """Read a name that only `[let]` gives a meaning, if this is one."""
+        position, following, script = found.start(), rest.lstrip()[:1], found["subscript"]
+        base, _, label = name.partition("_") if script is None else (name, "", script)
+        label = self.vocabulary.spell("".join(label.split()))
+        is_term = re.match(rf"\[\s*({self.index})?[-+\d\s]*\]", rest)
+        is_mean = found[0].startswith("𝔼") or self.is_expectation(base)
+        if is_mean and "_" in found[0] and following in ("[", "(", "‖"):
+            raise self.error(NO_CONDITIONAL_MEAN, position)
+        if label and following == "(" and (function := self.takes_map(base, label)):
+            self.emit("SCRIPTED", function, position)
+            if script is None:
+                self.scan(position + found[0].index("_") + 1, found.end())
+            else:
+                self.scan(found.start("subscript") - 1, found.end())
+        elif script is not None:
+            return False
+        elif following in ("[", "(") and self.is_expectation(name) and not is_term:
+            self.emit("FUNCTION", "mean", position)
+        elif following not in ("[", "(") and (found["word"] == "𝔼" or self.is_mean(name, rest)):
+            self.emit("OPERATOR", "mean", position)
+        elif following == "(" and (function := self.let_function(name)):
+            self.emit("FUNCTION", function, position)
+        elif following == "(" and is_map(
+            meaning := self.meaning("", name, position), self.vocabulary
+        ):
+            self.emit("NAME", found["word"], position, meaning)
+        else:
+            return False
+        return True
+
+    def is_mean(self, name: str, rest: str) -> bool:
+        return self.is_expectation(name) and rest.lstrip().startswith(("‖", "||", "⟨"))
 
     def starred(self, name: str, star: str, position: int) -> str:
         raised = self.vocabulary.raised_star(name)
@@ -320,6 +358,12 @@ class PlainScanner(ScopedScanner):
     def unknown_function(self, name: str, position: int) -> InputError:
         if is_order(name):
             return self.error(NO_ORDERS, position)
+        if self.vocabulary.has_let:
+            hint = suggestion(name, [*self.vocabulary.maps, *FUNCTIONS, *USAGES])
+            fix = f"declare it under [let]. A product is {name}*(...), and a term is {name}[...]"
+            return self.error(f"unknown function {name}{hint}; {fix}", position)
+        if name in USAGES:
+            return self.error(f"unknown function {name}; it needs a [let] table", position)
         return self.error(
             f"unknown function {name}{suggestion(name, FUNCTIONS)}. A product is {name}*(...) "
             f"and a term of a sequence is {name}[...]",

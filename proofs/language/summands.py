@@ -15,7 +15,10 @@ from proofs.language.limits import MAX_DEPTH, TOO_DEEP
 from proofs.language.tokens import Lexeme, error_at
 from proofs.language.vocabulary import Readings
 
-_ARGUMENTS = {"FUNCTION": 1, "SEQUENCE": 1, "FRACTION": 2, "ROOT": 2, "RAISED": 2, "RANGE": 2}
+_ARGUMENTS = {
+    **dict.fromkeys(("FUNCTION", "SEQUENCE"), 1),
+    **dict.fromkeys(("FRACTION", "ROOT", "RAISED", "RANGE", "SCRIPTED"), 2),
+}
 _ENDS = ("COMPARE", "_IN", "_COMMA", "_IF", "_ELSE", "AND", "_COLUMN", "_ROW", "DOTS")
 _BEFORE_OPERAND = ("SIGN", "TIMES", "OVER", "OPERATOR")
 

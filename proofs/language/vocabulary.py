@@ -78,6 +78,15 @@ class Vocabulary:
     """The first index, if the study states it."""
     transposes: bool = False
     """Whether T is never more than a superscript, and so no horizon."""
+    has_let: bool = False
+    maps: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The functions, operators and sets of `[let]` and their named sums, each with its summands."""
+    vectors: Set[str] = frozenset()
+    """The vectors that `[let]` declares."""
+    introduced: Set[str] = frozenset()
+    """In a study with `[let]`, the names that `assume` or `[define]` has."""
+    indexed: Mapping[str, bool] = field(default_factory=dict)
+    """Sequences whose superscript is an index, and whether even a 2 is, as with `x^{k+1} = …`."""
     readings: Readings = field(default_factory=Readings, compare=False)
 
     @classmethod
@@ -101,6 +110,9 @@ class Vocabulary:
             if f"script {name}" in self.readings.second:
                 shapes[glyph] = name.replace("_cal", "_scr")
         return shapes
+
+    def is_declared(self, name: str) -> bool:
+        return name in self.maps or name in self.vectors
 
     def spell(self, word: str) -> str:
         return spell(word, self.shapes)

@@ -32,9 +32,10 @@ from proofs.study.model import (
     model_places,
     nodes_of,
     places,
+    with_lines,
 )
 from proofs.study.schema import is_setting
-from proofs.study.step_rules import free_sequences
+from proofs.study.step_rules import inputs_of
 
 LAWS = {
     "uniform": "a, b",
@@ -217,8 +218,8 @@ def _check_settings(study: Study, algorithm: Algorithm) -> None:
 
 def _check_recurrence_steps(study: Study) -> None:
     """A name that was meant for a sequence, and leaves it free."""
-    recurrence, index = study.recurrence or Recurrence(), study.index
-    free, in_model = free_sequences(recurrence), scalar_names(recurrence.relations)
+    recurrence, index = with_lines(study) or Recurrence(), study.index
+    free, in_model = inputs_of(study), scalar_names(recurrence.relations)
     claimed = scalar_names(nodes_of(p for p in places(study) if p[0].startswith("claim")))
     for name, key in _declared(study).items():
         if name in in_model or name in study.reals:

@@ -20,6 +20,7 @@ from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import listing_laws
 from proofs.study.hypotheses import Hypotheses, from_start, implied_start
 from proofs.study.indices import floors_of, with_whole_indices
+from proofs.study.lines import Schedule, parted, start_of_method
 from proofs.study.model import (
     DERIVED_NAMES,
     DERIVED_SEQUENCES,
@@ -31,6 +32,7 @@ from proofs.study.model import (
     places,
 )
 from proofs.study.omissions import with_omissions
+from proofs.study.properties import declarations_of
 from proofs.study.reader import Reader, Value, by_name, names_in, reader_for, reading
 from proofs.study.schema import (
     AlgorithmTable,
@@ -41,6 +43,8 @@ from proofs.study.schema import (
     StudyTable,
     validate,
 )
+from proofs.study.setting import Line, Setting
+from proofs.study.theorem import with_sorts
 from proofs.study.unassumed import unassumed_warnings
 from proofs.study.validity import require_valid
 
@@ -105,6 +109,7 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
         table = table.model_copy(update={"recurrence": stated})
     taken = names_in(*(node for _, nodes in places(study) for node in nodes), *study.always)
     taken |= {*study.integers, *study.reals, *table.values, *table.grid}
+    taken |= {*reader.vocabulary.maps, *reader.vocabulary.vectors}
     taken |= {*DERIVED_NAMES, *DERIVED_SEQUENCES} if table.problem else set()
     counts = bool(table.problem or table.recurrence) or "index" in table.model_fields_set
     claims = [
@@ -116,6 +121,8 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
         claims=tuple(claim for claim, _ in claims),
         reals=study.reals.union(*(reals for _, reals in claims)),
     )
+    if study.setting:
+        study = with_sorts(study, study.setting)
     floors = floors_of(study.assume, start)
     study = everywhere(study, partial(with_whole_indices, integers=study.integers, floors=floors))
     require_valid(study)
@@ -135,6 +142,7 @@ def _model(table: StudyTable, origin: str, reader: Reader) -> tuple[Study, bool]
     """The study without its claims, and whether the ranges of its steps gave the start."""
     beside, index = Hypotheses(reader), reader.index
     beside.assume(table.assume)
+    setting = Setting(declarations_of(reader.let, reader)) if reader.let else None
     algorithm, given = table.algorithm or AlgorithmTable(), table.recurrence or RecurrenceTable()
     problem = _problem(table.problem, reader) if table.problem else None
     method = _algorithm(algorithm, reader) if table.problem else None
@@ -149,8 +157,16 @@ def _model(table: StudyTable, origin: str, reader: Reader) -> tuple[Study, bool]
     ]
     initial += beside.initial
     implied = None if "start" in given.model_fields_set else implied_start(steps, initial)
-    start = given.start if implied is None else implied
     assumed = beside.parameters.relations
+    lines: list[Line] = []
+    if setting:
+        if "start" not in given.model_fields_set:
+            implied = start_of_method(implied, steps, initial)
+        lines, initial, steps = parted(initial, steps, setting, index)
+    start = given.start if implied is None else implied
+    if setting:
+        schedule = Schedule(lines, setting, start, floors_of(assumed), index)
+        setting = replace(setting, lines=schedule.checked())
     recurrence = Recurrence(
         start,
         tuple(initial),
@@ -170,6 +186,7 @@ def _model(table: StudyTable, origin: str, reader: Reader) -> tuple[Study, bool]
         algorithm=method,
         recurrence=recurrence if table.recurrence else None,
         always=() if table.recurrence else recurrence.always,
+        setting=setting,
     )
     return study, implied is not None
 
@@ -179,6 +196,9 @@ def _check_outline(table: StudyTable) -> None:
         raise InputError(
             "a [problem] derives its own recurrence; keep one of the two", key="recurrence"
         )
+    if table.problem and table.let is not None:
+        message = "a [problem] has its own function and vectors; keep either it or [let]"
+        raise InputError(message, key="let")
     if table.algorithm and not table.problem:
         raise InputError("an [algorithm] needs a [problem] to run on; add one", key="algorithm")
     if not (table.problem or table.recurrence or table.claim):

@@ -149,8 +149,23 @@ def places(study: Study) -> Iterator[Place]:
         yield from claim_places(claim)
 
 
+def with_lines(study: Study) -> Recurrence | None:
+    """The recurrence with each line as an equation, for what asks only where names occur."""
+    recurrence = study.recurrence
+    if recurrence is None or study.setting is None:
+        return recurrence
+    lines = [(own.term.fixed, Rel("==", own.term, own.value)) for own in study.setting.lines]
+    return replace(
+        recurrence,
+        initial=(*(line for fixed, line in lines if fixed), *recurrence.initial),
+        step=(*(line for fixed, line in lines if not fixed), *recurrence.step),
+    )
+
+
 def model_places(study: Study) -> Iterator[Place]:
-    if recurrence := study.recurrence:
+    for declaration in study.setting.declarations if study.setting else ():
+        yield f"let.{declaration.name}", tuple(a for p in declaration.properties for a in p.args)
+    if recurrence := with_lines(study):
         yield "recurrence.initial", recurrence.initial
         yield "recurrence.step", recurrence.step
         yield "recurrence.always", recurrence.always

@@ -51,7 +51,8 @@ def with_omissions(study: Study, table: StudyTable) -> Study:
     """The study with a doubt for each key or link that was left out, and may have been meant."""
     plain, found = replace(study, doubts=()), list[Doubt]()
     if recurrence := study.recurrence:
-        if table.recurrence and "start" not in table.recurrence.model_fields_set:
+        is_stated = not table.recurrence or "start" in table.recurrence.model_fields_set
+        if not (is_stated or (study.setting and study.setting.lines)):
             found += _later_start(plain, recurrence)
         found += (*_first_terms(plain, recurrence), *_constants_like_terms(plain))
     if study.algorithm and not (table.algorithm and "step" in table.algorithm.model_fields_set):
@@ -63,10 +64,14 @@ def _numbered(study: Study, recurrence: Recurrence) -> dict[str, Term]:
     """The parameters such as `r0`, each with the term that it is named after."""
     found = {}
     for name in symbols(*nodes_of(places(study))):
-        for sequence in recurrence.sequences:
+        for sequence in (own for own in recurrence.sequences if not _is_assigned(own, study)):
             if match := re.fullmatch(rf"{re.escape(sequence)}_?(\d{{1,4}})", name):
                 found[name] = Term(sequence, int(match[1]), fixed=True)
     return found
+
+
+def _is_assigned(sequence: str, study: Study) -> bool:
+    return study.setting is not None and sequence in study.setting.assigned
 
 
 def _later_start(study: Study, recurrence: Recurrence) -> Iterator[Doubt]:
@@ -130,7 +135,10 @@ def _vanishes_at_0(formula: Expr) -> bool:
 def _like_first_values(study: Study, recurrence: Recurrence) -> dict[str, Term]:
     """`R0`, `r_init` or `D_0`, where nothing says how the sequence `r` begins."""
     begun = {term.name for term in terms(*recurrence.initial)}
-    loose, found = sorted(advanced(*recurrence.step) - begun), {}
+    loose = sorted(
+        own for own in advanced(*recurrence.step) - begun if not _is_assigned(own, study)
+    )
+    found = {}
     for name in symbols(*nodes_of(places(study))):
         first = re.fullmatch(rf"(\D+?)_?(?:0|{recurrence.start}|init|initial|start|zero)", name)
         if first is None or name in symbols(*recurrence.relations):

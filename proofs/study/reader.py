@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from proofs.errors import InputError
 from proofs.formula.tree import (
     Expr,
+    MapName,
     Named,
     Node,
     Over,
@@ -17,6 +18,7 @@ from proofs.formula.tree import (
     Sym,
     Term,
     TermAt,
+    VectorName,
     at,
     depends_on_index,
     expand,
@@ -32,6 +34,9 @@ from proofs.language.limits import check_size
 from proofs.language.sentences import Qualifier, Sentence, parse_qualified_formula, parse_sentence
 from proofs.language.tokens import FUNCTIONS, KEYWORDS
 from proofs.language.vocabulary import Readings
+from proofs.study.components import outside_means
+from proofs.study.let_names import LetNames, let_names
+from proofs.study.let_survey import optimal_values
 from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, StepRule
 from proofs.study.schema import Source, StudyTable
 from proofs.study.survey import first_values, numbered_names, second_forms, survey
@@ -69,6 +74,7 @@ class Reader:
     defines: Mapping[str, Expr] = field(default_factory=dict)
     asides: list[tuple[str, tuple[Qualifier, ...]]] | None = None
     """Collects the conditions beside formulas, by key. Without it, they are refused."""
+    let: LetNames | None = None
 
     def knowing(self, **changes: Any) -> Reader:
         return replace(self, vocabulary=replace(self.vocabulary, **changes))
@@ -86,6 +92,8 @@ class Reader:
         if not depends_on_index(body):
             return reader
         base = name.removesuffix(f"_{self.index}")
+        if self.let and sequence_names(body):
+            reader = reader.knowing(indexed={**self.vocabulary.indexed, base: False})
         return reader.knowing(
             sequences={*self.vocabulary.sequences, base},
             aliases={**self.vocabulary.aliases, **numbered_names(base, walk(body))},
@@ -189,7 +197,29 @@ class Reader:
         # Sizes are checked on shared bodies first, since moving a body in t copies it.
         check_size(rewrite(node, lambda leaf: self.abbreviation(leaf) or leaf))
         self._refuse_bare_abbreviations(node)
-        return rewrite(node, self.moved_abbreviation)
+        node = rewrite(node, self.moved_abbreviation)
+        return rewrite(node, self.declared) if self.let else node
+
+    def declared(self, leaf: Expr) -> Expr:
+        """The vector or the map that a name stands for, if `[let]` declares it."""
+        known = self.vocabulary
+        if not (isinstance(leaf, Sym) and known.is_declared(leaf.name)):
+            return leaf
+        if self.let and leaf.name in self.let.sums:
+            raise InputError(
+                f"{leaf.name} is a sum of declared maps; apply it, as in {leaf.name}(x)"
+            )
+        return VectorName(leaf.name) if leaf.name in known.vectors else MapName(leaf.name)
+
+    def _refuse_moved_draw(self, named: Named, leaf: Expr) -> None:
+        entries = self.let.entries if self.let else {}
+        stem = named.name.removesuffix(f"_{self.index}")
+        for part in outside_means(named) if entries and leaf != Term(stem) else ():
+            if isinstance(part, MapName) and entries[part.name].kind == "component":
+                raise InputError(
+                    f"{named.name} holds a draw of {part.name}, so it has no other index; move it "
+                    f'from [define] to recurrence.step, as "{named.name}[{self.index}] = ..."'
+                )
 
     def _refuse_bare_abbreviations(self, node: Expr | Rel) -> None:
         for over in (part for part in walk(node) if isinstance(part, Over)):
@@ -214,9 +244,11 @@ class Reader:
         return next((Named(n, self.defines[n]) for n in names if n in self.defines), None)
 
     def moved_abbreviation(self, leaf: Expr) -> Expr:
-        named: Expr | None = self.abbreviation(leaf)
-        if named is None or not isinstance(leaf, Term | TermAt):
-            return named or leaf
+        found = self.abbreviation(leaf)
+        if found is None or not isinstance(leaf, Term | TermAt):
+            return found or leaf
+        self._refuse_moved_draw(found, leaf)
+        named: Expr = found
         if leaf != Term(leaf.name) and not depends_on_index(named):
             if isinstance(leaf, TermAt):
                 return named  # A schedule may well be constant: eta[k] with eta = 1/sqrt(T).
@@ -242,15 +274,24 @@ def reader_for(table: StudyTable, readings: Readings) -> Reader:
             message = f"{name} already has a meaning in this study; choose another name"
             raise InputError(message, key=f"{key}.{name}")
     derived = DERIVED_SEQUENCES if table.problem else frozenset()
-    reader = Reader(index, survey(table, index, [*defines, *random], readings), derived, asides=[])
+    let = None if table.let is None else let_names(by_name(table.let, "let"), defines, index)
+    if let:
+        defines = {name: body for name, body in defines.items() if name not in let.sums}
+    known = survey(table, index, [*defines, *random], readings, let)
+    reader = Reader(index, known, derived, asides=[], let=let)
+    if let:
+        defines = {**optimal_values(let, table, index, known, defines), **defines}
     if table.recurrence:
         initial = reader.knowing(first_terms=True).sentences(
             table.recurrence.initial, "recurrence.initial"
         )
         stated = [relation for sentence in initial for relation in sentence.conjunction.relations]
-        reader = reader.knowing(first_values=first_values(stated))
+        same = [r.left for r in stated if r.left == r.right and isinstance(r.left, Term)]
+        declared = {known.symbol(f"{term.name}_{term.offset}").name for term in same}
+        reader = reader.knowing(first_values=first_values(stated) | (declared & known.vectors))
     hypotheses = [(k, source) for k, source in table.keyed_formulas() if not k.startswith("claim")]
     taken = {*reserved, *derived, *defines, *random, *table.values, *table.grid}
+    taken |= {*known.maps, *known.vectors}
     return _defining(reader, defines, reader.definitions(hypotheses, taken))
 
 

@@ -25,6 +25,7 @@ from proofs.errors import InputError
 from proofs.formula.tree import Expr, Num, Rel
 from proofs.language.escapes import refuse_swallowed_commands
 from proofs.language.names import suggestion
+from proofs.study.let_entries import entry_of
 from proofs.study.methods import METHODS
 from proofs.study.model import Status, claim_key
 
@@ -153,6 +154,7 @@ class StudyTable(Table):
     source: Prose = ""
     index: str = "t"
     assume: Formulas = []
+    let: dict[str, Prose] | None = None
     define: dict[str, Formula] = {}
     problem: ProblemTable | None = None
     algorithm: AlgorithmTable | None = None
@@ -165,6 +167,9 @@ class StudyTable(Table):
     def keyed_formulas(self) -> Iterator[tuple[str, Source]]:
         """Each formula under its key, with those of the claims last."""
         yield from (("assume", source) for source in self.assume)
+        for name, written in (self.let or {}).items():
+            for _, arguments in entry_of(written, f"let.{name}").properties:
+                yield from ((f"let.{name}", argument) for argument in arguments)
         yield from ((f"define.{name}", source) for name, source in self.define.items())
         if problem := self.problem:
             given = {"component": problem.component, "start": problem.start, "Y0": problem.Y0}
@@ -265,7 +270,8 @@ def move_to(key: str, home: str) -> str:
 
 def check_headers(data: Mapping[str, object]) -> None:
     """The tables whose keys are the user's own names would take a stray key without a murmur."""
-    for path in ("define", "problem.random", "values", "grid", "latex.symbols", "latex.macros"):
+    paths = ("let", "define", "problem.random", "values", "grid", "latex.symbols", "latex.macros")
+    for path in paths:
         for key in _table(data, path):
             derived = key in ("Y0", "initial", "always") and path.startswith("latex")
             if (home := home_of(key, data)) and not derived and not _is_a_name(key, data):

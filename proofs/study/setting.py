@@ -82,6 +82,10 @@ class Setting:
             found |= {line.term.name} if _is_vector(line.value, self.declared, found) else set()
         return frozenset(found)
 
+    @cached_property
+    def assigned(self) -> frozenset[str]:
+        return frozenset(line.term.name for line in self.lines)
+
     @property
     def formulas(self) -> Iterator[Expr]:
         for declaration in self.declarations:

@@ -41,6 +41,18 @@ def in_words(written: str) -> str:
     return _GLOSSES.get(written, written)
 
 
+def inputs_of(study: Study) -> tuple[str, ...]:
+    """`free_sequences`, with the numbers that the lines of a method read and nothing fixes."""
+    recurrence, setting = study.recurrence or Recurrence(), study.setting
+    if setting is None:
+        return free_sequences(recurrence)
+    equations = [r.left for r in (*recurrence.step, *recurrence.always) if r.op == "=="]
+    fixed = {*setting.assigned, *setting.declared, *advanced(*recurrence.step)}
+    fixed |= {left.name for left in equations if isinstance(left, Term)}
+    read = (*free_sequences(recurrence), *sequence_names(*setting.formulas))
+    return tuple(name for name in dict.fromkeys(read) if name not in fixed)
+
+
 def free_sequences(recurrence: Recurrence) -> tuple[str, ...]:
     """The inputs, such as step sizes: they drive another sequence, and nothing fixes them."""
     equations = [r for r in (*recurrence.step, *recurrence.always) if r.op == "=="]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Rel, Sym, Term, TermAt, walk
+from proofs.formula.tree import Expr, Rel, Sym, Term, TermAt, VectorName, walk
 from proofs.language import Vocabulary, canonical_name
 from proofs.language.limits import MAX_CHARACTERS
 from proofs.language.names import LETTERS, SHAPES, STYLES, normalize, spell
@@ -17,6 +17,8 @@ from proofs.language.sentences import cut, is_latex
 from proofs.language.tokens import Lexeme
 from proofs.language.vocabulary import Readings
 from proofs.study.constants import with_constants
+from proofs.study.let_names import LetNames
+from proofs.study.let_survey import with_let
 from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES
 from proofs.study.schema import Source, StudyTable
 from proofs.study.usage import with_usage
@@ -27,7 +29,11 @@ _STARRED = re.compile(
 
 
 def survey(
-    table: StudyTable, index: str, declared: Iterable[str], readings: Readings
+    table: StudyTable,
+    index: str,
+    declared: Iterable[str],
+    readings: Readings,
+    let: LetNames | None = None,
 ) -> Vocabulary:
     """Plain text spells names out, so it is read first; LaTeX is then read in its light."""
     sources = list(table.formulas())
@@ -36,6 +42,10 @@ def survey(
     own = {*declared, *(DERIVED_NAMES if table.problem else ())}
     names = own | _constants_like_terms(table.assume, index) | second_forms(table)
     empty = Vocabulary(frozenset(names), laws=True, readings=Readings(readings.second))
+    if let:
+        empty = with_let(empty, table, index, let)
+        own |= {*let.entries, *let.sums}
+        names = {*empty.names}
     empty = replace(empty, plain_fonts=_plain_fonts(table, index, empty, own))
     names |= {leaf.name for leaf in _leaves(plain, index, empty) if isinstance(leaf, Sym)}
     names |= _kept_apart(_leaves(filter(_is_latex, sources), index, empty), names)
@@ -46,11 +56,12 @@ def survey(
         sequences=frozenset(plain_sequences),
         aliases=_printed_symbols(table, names | plain_sequences | {index}),
     )
-    sequences = _sequences(sources, index, spelled) - set(declared)
+    sequences = {*_sequences(sources, index, spelled), *empty.indexed} - set(declared)
     words = {leaf.name for leaf in _leaves(sources, index, spelled) if isinstance(leaf, Sym)}
     names |= {word for word in words if "_" not in word}
     aliases = dict(spelled.aliases)
     spelled_terms = _spelled_terms(table, index, sequences)
+    spelled_terms = {n: term for n, term in spelled_terms.items() if n not in empty.vectors}
     names -= spelled_terms.keys()
     if table.problem:
         sequences |= DERIVED_SEQUENCES
@@ -85,7 +96,7 @@ def first_values(initial: Iterable[Rel]) -> set[str]:
         other.name
         for rel in initial
         for term, other in ((rel.left, rel.right), (rel.right, rel.left))
-        if rel.op == "==" and isinstance(term, Term) and isinstance(other, Sym)
+        if rel.op == "==" and isinstance(term, Term) and isinstance(other, Sym | VectorName)
         if other.name in (f"{term.name}{term.offset}", f"{term.name}_{term.offset}")
     }
 

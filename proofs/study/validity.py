@@ -20,6 +20,7 @@ from proofs.formula.tree import (
 )
 from proofs.language.limits import MAX_INDEX
 from proofs.language.names import suggestion
+from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import check_declarations
 from proofs.study.indices import existence, floors_of, require_integers
 from proofs.study.model import (
@@ -31,6 +32,7 @@ from proofs.study.model import (
     model_places,
     nodes_of,
     places,
+    with_lines,
 )
 from proofs.study.reader import reading
 
@@ -52,9 +54,10 @@ def require_valid(study: Study) -> None:
     check_declarations(study)
     _check_stray_terms(study)
     start = study.recurrence.start if study.recurrence else 0
+    given = [line.term for line in study.setting.lines] if study.setting else []
     for key, nodes in places(study):
         for term in terms(*nodes):
-            if term.fixed and term.offset < start:
+            if term.fixed and term.offset < start and term not in given:
                 fix = "shift the indices" if study.problem else f"set start = {term.offset}"
                 message = f"{text(term)} comes before the first index, {start}; {fix}"
                 raise InputError(f"{message}, or begin with {term.name}[{start}]", key=key)
@@ -156,7 +159,7 @@ def _check_recurrence(study: Study) -> None:
 
 def _check_stray_terms(study: Study) -> None:
     """Read as a free parameter, the `x_1` of `x_t <= x_1/t` would refute a true claim."""
-    sequences = study.recurrence.sequences if study.recurrence else ()
+    sequences = (with_lines(study) or Recurrence()).sequences
     model = [node for _, nodes in model_places(study) for node in nodes]
     for claim in study.claims:
         others = (p for p in claim_places(claim) if not p[0].endswith((".statement", ".invariant")))
@@ -174,20 +177,26 @@ def _check_stray_terms(study: Study) -> None:
 
 
 def _check_without_problem(study: Study, key: str, nodes: tuple[Expr | Rel, ...]) -> None:
-    laws = study.recurrence.step + study.recurrence.always if study.recurrence else ()
-    sequences = sequence_names(*laws)
+    recurrence, declared = (
+        with_lines(study) or Recurrence(),
+        study.setting and study.setting.declared,
+    )
+    sequences = sequence_names(*recurrence.step, *recurrence.always)
     for node in walk(*nodes):
         if isinstance(node, Op) and node.name in _PROBLEM_FUNCTIONS:
-            message = f"{node.name}(...) needs a [problem]; here, give the quantity a name"
+            if study.setting and node.name not in ("sup", "inf"):
+                continue
+            table = "a [problem]" if node.name in ("sup", "inf") else "a [problem] or [let]"
+            message = f"{node.name}(...) needs {table}; here, give the quantity a name"
             raise InputError(f"{message}, such as r[{study.index}] or D", key=key)
     for name in sequence_names(*nodes):
-        if name not in sequences:
+        if name not in (*sequences, *(declared or ())):
             raise InputError(
                 f"unknown sequence {name}{suggestion(name, sequences)}; a sequence "
                 "must occur in recurrence.step or recurrence.always",
                 key=key,
             )
-    first_values = symbols(*study.assume, *(study.recurrence.initial if study.recurrence else ()))
+    first_values = symbols(*study.assume, *recurrence.initial)
     for name in symbols(*nodes):
         if name in sequences and name not in first_values:
             raise InputError(f"{name} is a sequence; write {name}[{study.index}]", key=key)
