@@ -1,0 +1,150 @@
+"""Candidates for a pin: one more linear equation in the free quantities.
+
+In a tight lemma the right multiplier is typically a double root of a minor, so factoring finds it.
+In a slack lemma the pins walk to a simple point of the feasible set.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, product
+from typing import Any
+
+from flint import fmpq_mpoly_ctx
+
+from proofs.budget import Budget, OutOfWork
+from proofs.formula.ratio import Poly, Ratio
+from proofs.one_step.multipliers.family import AffineFamily, combined, is_fixed
+from proofs.one_step.multipliers.identity import UNIT, Combination
+from proofs.one_step.multipliers.parameters import size
+from proofs.one_step.multipliers.squares import Sparse, complement, sparse
+
+MOST_COMPLEMENTS, MOST_TERMS, MOST_CURVES, MOST_PINS = 24, 500, 12, 48
+
+
+class Pins:
+    def __init__(self, family: AffineFamily, budget: Budget) -> None:
+        self.family, self.budget = family, budget
+        self.parameters = family.identities.parameters
+        names = (*(f"z{q}" for q in family.free), *self.parameters.names)
+        self.context: Any = fmpq_mpoly_ctx.get(names, "lex")
+        self._seen: set[frozenset[tuple[int, object]]] = set()
+        self._factored: set[str] = set()
+        self._curves: list[Poly] = []
+
+    def zeros(self) -> list[Combination]:
+        """A weight is zero, the costliest first; an unknown is; an entry of a matrix is."""
+        family, costs = self.family, self.family.identities.costs
+        inside = set(family.cone.signs)
+        weights = sorted(costs, key=lambda q: (q not in inside, -costs[q], -q))
+        diagonal = [row[a] for block in family.cone.blocks for a, row in enumerate(block)]
+        order = [*weights, *family.identities.unknowns.values(), *diagonal, *family.cone.entries]
+        return self._fresh(family.values[q] for q in order)
+
+    def from_minors(self) -> Iterator[list[Combination]]:
+        """Linear factors of minors, and of their derivatives: the vertex of a parabola."""
+        for minors in self._minors():
+            known = len(self._curves)
+            yield self._simplest(self._linear_factors(minors, self._curves))
+            slopes = [s for curve in self._curves[known:] for s in self._slopes(curve)]
+            yield self._simplest(self._linear_factors(slopes, []))
+
+    def from_resultants(self) -> list[Combination]:
+        """Where two derivatives of a minor both vanish."""
+        found = []
+        for curve in sorted(self._curves, key=len)[:MOST_CURVES]:
+            slopes = self._slopes(curve)
+            if len(slopes) <= 3 and len(curve) <= MOST_TERMS // 8 and self._degree(curve) <= 4:
+                for (a, b), z in product(combinations(slopes, 2), range(len(self.family.free))):
+                    self.budget.check_time()
+                    if a.degrees()[z] > 0 and b.degrees()[z] > 0:
+                        found.append(a.resultant(b, z))
+        return self._simplest(self._linear_factors(found, []))
+
+    def equal_weights(self) -> list[Combination]:
+        values, minus = self.family.values, -self.parameters.one
+        pairs = combinations(self.family.cone.signs, 2)
+        return self._simplest(combined([(minus, values[a])], values[b]) for a, b in pairs)
+
+    def _simplest(self, pins: Iterable[Combination]) -> list[Combination]:
+        return sorted(self._fresh(pins), key=lambda pin: sum(map(size, pin.values())))[:MOST_PINS]
+
+    def _fresh(self, pins: Iterable[Combination]) -> list[Combination]:
+        found = []
+        for pin in pins:
+            if not is_fixed(pin):
+                values = {q: self.parameters.generic(c) for q, c in pin.items()}
+                key = frozenset((q, value / values[max(values)]) for q, value in values.items())
+                if key not in self._seen:
+                    self._seen.add(key)
+                    found.append(pin)
+        return found
+
+    def _minors(self) -> Iterator[list[Poly]]:
+        """Numerators in Schur complements, by the number of pivots. Fixed rows go at no charge."""
+        level: dict[tuple[int, frozenset[int]], Sparse] = {}
+        for place, block in enumerate(self.family.cone.blocks):
+            matrix = sparse([[self._lifted(self.family.values[q]) for q in row] for row in block])
+            while fixed := [a for a, row in matrix.items() if a in row and not self._moves(row)]:
+                matrix = complement(matrix, fixed[0])
+            level[place, frozenset()] = matrix
+        while level:
+            yield [e.top for m in level.values() for a in m for b, e in m[a].items() if a <= b]
+            steps = [
+                (sum(len(e.top) for e in m[a].values()) + len(m[a][a].top), a, place, used, m)
+                for (place, used), m in level.items()
+                for a in m
+                if a in m[a] and len(m[a]) > 1
+            ]
+            level = {}
+            for terms, a, place, used, matrix in sorted(steps, key=lambda step: step[0]):
+                self.budget.check_time()
+                key = (place, used | {a})
+                if key not in level and len(level) < MOST_COMPLEMENTS and terms <= MOST_TERMS:
+                    with suppress(OutOfWork):
+                        level[key] = complement(matrix, a)
+
+    def _moves(self, row: Any) -> bool:
+        return any(self._degree(entry.top) for entry in row.values())
+
+    def _lifted(self, value: Combination) -> Ratio:
+        one = self.context.constant(1)
+        variables = {UNIT: one} | dict(zip(self.family.free, self.context.gens(), strict=False))
+        total = Ratio(0 * one, one)
+        for q, c in value.items():
+            top, bottom = (p.project_to_context(self.context) for p in (c.top, c.bottom))
+            total += Ratio(top * variables[q], bottom)
+        return total
+
+    def _degree(self, poly: Poly) -> int:
+        free = len(self.family.free)
+        return max((int(sum(powers[:free])) for powers in poly.monoms()), default=0)
+
+    def _slopes(self, poly: Poly) -> list[Poly]:
+        return [poly.derivative(z) for z in range(len(self.family.free)) if poly.degrees()[z] > 0]
+
+    def _linear_factors(self, polys: Sequence[Poly], curves: list[Poly]) -> Iterator[Combination]:
+        """The factors of a higher degree are added to `curves`."""
+        for poly in polys:
+            self.budget.check_time()
+            if len(poly) > MOST_TERMS or not self._is_new(poly) or not self._degree(poly):
+                continue
+            for factor, _ in poly.factor()[1]:
+                if (degree := self._degree(factor)) == 1:
+                    yield self._lowered(factor)
+                elif degree and factor not in curves:
+                    curves.append(factor)
+
+    def _is_new(self, poly: Poly) -> bool:
+        known = len(self._factored)
+        self._factored.add(str(poly))
+        return len(self._factored) > known
+
+    def _lowered(self, linear: Poly) -> Combination:
+        # Projecting sets the variables that the smaller context lacks to zero.
+        parts = {UNIT: linear} | {q: linear.derivative(z) for z, q in enumerate(self.family.free)}
+        tops = {q: part.project_to_context(self.parameters.context) for q, part in parts.items()}
+        return {
+            q: Ratio(top, self.parameters.one.top) for q, top in tops.items() if not top.is_zero()
+        }
