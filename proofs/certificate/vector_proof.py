@@ -79,6 +79,8 @@ class BySplit:
 
     on: Rel
     cases: tuple[Link, Link]
+    premises: tuple[Citation, ...] = ()
+    """They show that `on` is defined."""
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,10 @@ class Link:
     @property
     def supports(self) -> tuple[Link, ...]:
         """The links on which this rests directly."""
+        cited: list[Citation | ListedFact]
         match self.rule:
-            case BySplit(_, cases):
-                return cases
+            case BySplit(_, cases, premises):
+                cited = [*premises, *map(Citation, cases)]
             case ByFirstIndices(firsts, rest):
                 return (*firsts, rest)
             case ByCombination(parts, premises):
@@ -174,8 +177,9 @@ def _encode_link(link: Link, numbers: Mapping[Link, int]) -> dict[str, Any]:
             named = {name: encode(expand(formula)) for name, formula in quantities.items()}
             rule = {"rule": "scalars", "quantities": named, "premises": list(map(fact, premises))}
             rule["certificate"] = certificate
-        case BySplit(on, cases):
+        case BySplit(on, cases, premises):
             rule = {"rule": "split", "on": encode(expand(on)), "cases": [numbers[c] for c in cases]}
+            rule["premises"] = list(map(fact, premises))
         case ByFirstIndices(firsts, rest):
             rule = {"rule": "firsts", "firsts": [numbers[f] for f in firsts], "rest": numbers[rest]}
     said = {"when": encode_relations(link.when), "statement": encode_relations(link.statement)}
@@ -203,5 +207,5 @@ def _decode_rule(data: dict[str, Any], links: Sequence[Link]) -> LinkRule:
             return ByScalars(quantities, premises, data["certificate"])
         case "split":
             first, second = data["cases"]
-            return BySplit(decode_relation(data["on"]), (links[first], links[second]))
+            return BySplit(decode_relation(data["on"]), (links[first], links[second]), premises)
     return ByFirstIndices(tuple(links[number] for number in data["firsts"]), links[data["rest"]])

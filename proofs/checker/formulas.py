@@ -22,6 +22,13 @@ class Parameter:
 
 
 @dataclass(frozen=True, slots=True)
+class Declared:
+    """A vector, function, operator or set that the theorem declares."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class IndexVariable:
     """The index t."""
 
@@ -104,6 +111,7 @@ class Relation:
 Formula: TypeAlias = (
     Rational
     | Parameter
+    | Declared
     | IndexVariable
     | FreeVariable
     | BinderDepth
@@ -212,19 +220,33 @@ def move(relation: Relation, values: Substitution) -> Relation:
     return Relation(relation.op, left, right)
 
 
-def _put(formula: Formula, new: Callable[[Formula, int], Formula], depth: int = 0) -> Formula:
+def put_names(formula: Formula, new: Callable[[Parameter | SequenceTerm], Formula]) -> Formula:
+    """Replace each parameter and each term, all at once."""
+
+    def leaf(old: Formula, _: int) -> Formula:
+        return new(old) if isinstance(old, Parameter) else old
+
+    return _put(formula, leaf, term=lambda name, index: new(term_at(name, index)))
+
+
+def _put(
+    formula: Formula,
+    new: Callable[[Formula, int], Formula],
+    depth: int = 0,
+    term: Callable[[str, Formula], Formula] = term_at,
+) -> Formula:
     """Replace each leaf. `new` is also told in how many bodies the leaf lies."""
     match formula:
         case Application(op, args):
-            return Application(op, tuple([_put(argument, new, depth) for argument in args]))
+            return Application(op, tuple([_put(argument, new, depth, term) for argument in args]))
         case SequenceTerm(name, index):
-            return term_at(name, _put(index, new, depth))
+            return term(name, _put(index, new, depth, term))
         case Conditional(Relation(op, left, right), then, otherwise):
-            a, b, x, y = (_put(part, new, depth) for part in (left, right, then, otherwise))
+            a, b, x, y = (_put(part, new, depth, term) for part in (left, right, then, otherwise))
             return Conditional(Relation(op, a, b), x, y)
         case Aggregation(_, body, low, high):
-            low, high = _put(low, new, depth), _put(high, new, depth)
-            return replace(formula, body=_put(body, new, depth + 1), low=low, high=high)
+            low, high = _put(low, new, depth, term), _put(high, new, depth, term)
+            return replace(formula, body=_put(body, new, depth + 1, term), low=low, high=high)
     return new(formula, depth)
 
 
@@ -233,7 +255,7 @@ def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
     match node:
         case Rational(value):
             text, level = str(value), 1 if value < 0 else 4 if value.denominator == 1 else 2
-        case Parameter(name) | FreeVariable(name):
+        case Parameter(name) | FreeVariable(name) | Declared(name):
             text, level = show_name(name), 4
         case IndexVariable():
             text, level = index, 4
@@ -252,6 +274,10 @@ def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
             text, level = f"{show(left, index, 1)} {op} {show(right, index, 1)}", 0
         case Application("pi"):
             text, level = "π", 4
+        case Application("origin"):
+            text, level = "0", 4
+        case Application("apply", (function, point)):
+            text, level = f"{show(function, index, 4)}({show(point, index)})", 4
         case Application("+", args):
             text, level = " + ".join(show(a, index, 1) for a in args).replace(" + -", " - "), 1
         case Application("neg", (operand,)):
@@ -260,14 +286,14 @@ def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
             text, level = op.join([show(first, index, 2), *(show(a, index, 3) for a in rest)]), 2
         case Application("^", (base, exponent)):
             text, level = f"{show(base, index, 4)}^{show(exponent, index, 4)}", 3
-        case Application(function, args):
-            text, level = f"{function}({', '.join(show(a, index) for a in args)})", 4
+        case Application(name, args):
+            text, level = f"{name}({', '.join(show(a, index) for a in args)})", 4
     return text if level >= binding else f"({text})"
 
 
 def _unmistakable(node: Aggregation, index: str) -> FreeVariable:
     """Its variable, with primes if the body uses that name for something else as well."""
-    named = Parameter | FreeVariable | SequenceTerm
+    named = Parameter | Declared | FreeVariable | SequenceTerm
     names = {part.name for part in parts(node.body) if isinstance(part, named)}
     taken = {show_name(word) for name in names for word in (name, *vectors_in(name))}
     taken |= {index} if INDEX in parts(node.body) else set()

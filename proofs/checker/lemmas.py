@@ -212,7 +212,7 @@ def _match(
     return list(uses)
 
 
-def _formula(node: ast.expr) -> Formula:
+def parsed_formula(node: ast.expr) -> Formula:
     match node:
         case ast.Constant(int(value)):
             return integer(value)
@@ -221,24 +221,30 @@ def _formula(node: ast.expr) -> Formula:
         case ast.Name(letter):
             return Parameter(letter)
         case ast.UnaryOp(ast.USub(), operand):
-            return apply("neg", _formula(operand))
+            return apply("neg", parsed_formula(operand))
         case ast.BinOp(left, ast.Sub(), right):
-            return minus(_formula(left), _formula(right))
+            return minus(parsed_formula(left), parsed_formula(right))
         case ast.BinOp(left, op, right):
-            return apply(OPERATORS[type(op)], _formula(left), _formula(right))
+            return apply(OPERATORS[type(op)], parsed_formula(left), parsed_formula(right))
         case ast.IfExp(condition, then, otherwise):
-            return Conditional(_relation(condition), _formula(then), _formula(otherwise))
+            return Conditional(
+                parsed_relation(condition), parsed_formula(then), parsed_formula(otherwise)
+            )
         case ast.Call(ast.Name(op), [body, _, low, high]) if op in AGGREGATES:
-            return Aggregation(op, _formula(body), _formula(low), _formula(high), "k")
+            return Aggregation(
+                op, parsed_formula(body), parsed_formula(low), parsed_formula(high), "k"
+            )
         case ast.Call(ast.Name(function), args):
-            return apply(function, *map(_formula, args))
+            return apply(function, *map(parsed_formula, args))
     raise SyntaxError(ast.unparse(node))
 
 
-def _relation(node: ast.expr) -> Relation:
+def parsed_relation(node: ast.expr) -> Relation:
     match node:
         case ast.Compare(left, [comparison], [right]):
-            return Relation(COMPARISONS[type(comparison)], _formula(left), _formula(right))
+            return Relation(
+                COMPARISONS[type(comparison)], parsed_formula(left), parsed_formula(right)
+            )
     raise SyntaxError(ast.unparse(node))
 
 
@@ -251,7 +257,7 @@ def _lemma(statement: str) -> ListedLemma:
             case ast.Call(ast.Name(kind), [ast.Name(letter)]):
                 letters[kind].append(letter)
             case ast.expr():
-                relations.append(_relation(node))
+                relations.append(parsed_relation(node))
     *premises, conclusion = relations
     aggregates = [part for part in parts(conclusion) if isinstance(part, Aggregation)]
     limits = [limit for part in aggregates for limit in (part.low, part.high)]

@@ -9,7 +9,9 @@ INDEX_NAME = re.compile(r"[A-Za-z]+")
 _WORD = re.compile(
     "if|else|and|or|not|in|is|with|integer|real|pi|inf|infinity|oo|nan|true|false"
     "|min|max|neg|sqrt|log|ln|log2|log10|exp|abs|floor|ceil|norm|dot|mean|sup"
-    "|sum|prod|min_over|max_over|factorial|binomial",
+    "|sum|prod|min_over|max_over|factorial|binomial"
+    "|grad|slope|share|outside|prox|project|resolvent|subgradient|linear_minimizer"
+    "|unbiased|near|bernoulli",
     re.IGNORECASE,
 )
 

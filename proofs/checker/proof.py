@@ -1,33 +1,20 @@
-"""A whole certificate: its theorem, and the induction that proves each of its lemmas."""
+"""A certificate about scalars: its theorem, and the induction that proves each of its lemmas."""
 
 from .formulas import INDEX, ONE, Formula, apply, integer, sequences_in, show
 from .ledger import FactLedger
 from .rules import Situation, check_block
 from .syntax import Rejected, read_formula, read_integer, read_list, read_name, read_record, require
 from .theorem import Statement, Theorem, read_statement, read_theorem
-from .versions import FORMAT, VERSION, version_needed
+from .versions import SCALAR_VERSION, version_needed
 
 
-def check(certificate: object) -> Theorem:
-    """The theorem that the certificate establishes. Raises `Rejected` if it does not."""
-    try:
-        theorem = _check(certificate)
-        str(theorem)  # A theorem too deep to print would tell its reader nothing.
-    except RecursionError:
-        raise Rejected("the certificate is nested too deeply") from None
-    return theorem
-
-
-def _check(certificate: object) -> Theorem:
-    if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
-        raise Rejected("this is not a rateproof certificate")
-    version = read_integer(certificate.get("version"))
-    known = 1 <= version <= VERSION
-    require(known, f"format version {version} is unknown; this checker reads up to {VERSION}")
+def check_scalar(certificate: object) -> Theorem:
     record = read_record(certificate, {"format", "version", "theorem", "lemmas"}, "definitions")
-    fits = version == VERSION or version_needed(certificate) <= version
+    version = read_integer(record["version"])
+    fits = version == SCALAR_VERSION or version_needed(certificate) <= version
     require(fits, f"the certificate uses what version {version} does not have")
     theorem = read_theorem(record["theorem"])
+    require(theorem.declared is None, "a theorem about vectors needs version 3")
     definitions = _read_definitions(record["definitions"], theorem)
     start = theorem.start if version >= 2 else None
     statements: list[Statement] = []

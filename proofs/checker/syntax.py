@@ -13,6 +13,7 @@ from .formulas import (
     Application,
     BinderDepth,
     Conditional,
+    Declared,
     Formula,
     FreeVariable,
     Parameter,
@@ -30,6 +31,10 @@ Item = TypeVar("Item")
 
 ARITY = {"/": 2, "^": 2, "min": 2, "max": 2, "binomial": 2, "pi": 0}
 ARITY |= dict.fromkeys(["neg", "sqrt", "log", "exp", "abs", "floor", "ceil", "factorial"], 1)
+VECTOR_ARITY = {"origin": 0, "norm": 1, "mean": 1, "bernoulli": 1, "prox": 3, "resolvent": 3}
+VECTOR_ARITY |= dict.fromkeys(["dot", "apply", "grad", "slope", "share", "outside", "project"], 2)
+VECTOR_ARITY |= dict.fromkeys(["subgradient", "linear_minimizer", "unbiased", "near"], 2)
+ARITY |= VECTOR_ARITY
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
 
 
@@ -82,6 +87,8 @@ def read_formula(data: object, free: Sequence[str] = (), bound: tuple[str, ...] 
             return Application(op, tuple([read_formula(part, free, bound) for part in args]))
         case ["t"]:
             return INDEX
+        case ["vector" | "map", name]:
+            return Declared(read_name(name))
         case ["shift" | "fixed" as kind, name, offset]:
             return _read_term(kind, read_name(name), read_integer(offset))
         case ["at", name, index]:

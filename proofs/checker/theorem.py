@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from .declarations import DRAWS, Declarations, read_declarations, shown_line
 from .formulas import (
     INDEX,
     PI,
+    Application,
+    Declared,
     Formula,
     Parameter,
     Relation,
@@ -16,8 +19,17 @@ from .formulas import (
     show,
 )
 from .names import INDEX_NAME, show_name, vectors_in
-from .syntax import Record, read_integer, read_list, read_name, read_record, read_relations, require
-from .versions import version_needed
+from .syntax import (
+    VECTOR_ARITY,
+    Record,
+    read_integer,
+    read_list,
+    read_name,
+    read_record,
+    read_relations,
+    require,
+)
+from .versions import VERSION, version_needed
 
 ONCE, AT_EVERY_INDEX = ("assume", "initial"), ("step", "always", "known")
 SOURCES = (*ONCE, *AT_EVERY_INDEX)
@@ -52,11 +64,16 @@ class Theorem:
     statement: Statement
     version: int
     """The first version of the format that can state it."""
+    declared: Declarations | None = None
+
+    @property
+    def relations(self) -> list[Relation]:
+        groups = [*self.hypotheses.values(), self.statement.when, self.statement.conclusions]
+        return [relation for group in groups for relation in group]
 
     @property
     def parts(self) -> list[Formula | Relation]:
-        groups = [*self.hypotheses.values(), self.statement.when, self.statement.conclusions]
-        return [part for group in groups for part in parts(*group)]
+        return list(parts(*self.relations, *(self.declared.formulas if self.declared else ())))
 
     @property
     def parameters(self) -> set[str]:
@@ -64,7 +81,22 @@ class Theorem:
 
     @property
     def sequences(self) -> set[str]:
-        return sequences_in(*self.parts)
+        """The scalar sequences that no line assigns."""
+        given = {*self.declared.entities, *self.declared.sequences} if self.declared else set()
+        return sequences_in(*self.parts) - given
+
+    @property
+    def _conventions(self) -> list[str]:
+        ops = {part.op for part in self.parts if isinstance(part, Application)}
+        kinds = {entity.kind for entity in self.declared.entities.values()} if self.declared else ()
+        is_random = "component" in kinds or bool(ops & {*DRAWS})
+        said = {
+            "relations on random terms hold almost surely": is_random,
+            "the means that the proof takes are finite, as with finitely many outcomes": is_random,
+            "a component with no index is one more independent draw": "component" in kinds,
+            "the resolvents exist": "resolvent" in ops,
+        }
+        return [words for words, applies in said.items() if applies]
 
     def __str__(self) -> str:
         index = show_name(self.index)
@@ -79,18 +111,21 @@ class Theorem:
         once = [show(r, index) for key in ONCE for r in self.hypotheses[key]]
         once += [f"{show_name(name)} is an integer" for name in sorted(self.integers)]
         each = [show(r, index) for key in AT_EVERY_INDEX for r in self.hypotheses[key]]
+        declared += self.declared.described(index) if self.declared else []
+        lines = [shown_line(line, index) for line in self.declared.lines] if self.declared else []
         blocks = {
-            "Let": declared + ["π be the constant 3.14159..."] * (PI in self.parts),
+            "In any dimension, let" if self.declared else "Let": declared
+            + ["π be the constant 3.14159..."] * (PI in self.parts),
+            "Assign, in this order,": lines,
             "Suppose that": once,
             f"Suppose that, for every integer {every},": each,
             f"Take any integer {every}" + (" with" if self.statement.when else "."): [
                 show(r, index) for r in self.statement.when
             ],
             "Then": [show(r, index) for r in self.statement.conclusions],
+            "It is understood that": self._conventions,
         }
-        shown = [
-            [head, *lines] for head, lines in blocks.items() if lines or head.startswith("Take")
-        ]
+        shown = [[head, *rest] for head, rest in blocks.items() if rest or head.startswith("Take")]
         return "\n".join("\n    ".join(block) for block in shown)
 
 
@@ -104,9 +139,9 @@ def read_statement(record: Record) -> Statement:
 
 
 def read_theorem(data: object) -> Theorem:
-    record = read_record(
-        data, {"name", "index", "start", "integers", "when", "statement", *SOURCES}
-    )
+    keys = {"name", "index", "start", "integers", "when", "statement", *SOURCES}
+    has_vectors = isinstance(data, dict) and "let" in data
+    record = read_record(data, keys | {"let", "lines"} if has_vectors else keys)
     name = record["name"]
     require(isinstance(name, str) and name.isprintable(), "the theorem's name is not plain text")
     theorem = Theorem(
@@ -116,8 +151,15 @@ def read_theorem(data: object) -> Theorem:
         frozenset(map(read_name, read_list(record["integers"]))),
         {source: read_relations(record[source]) for source in SOURCES},
         read_statement(record),
-        version_needed(record),
+        VERSION if has_vectors else version_needed(record),
+        read_declarations(record["let"], record["lines"]) if has_vectors else None,
     )
+    if theorem.declared:
+        for relation in theorem.relations:
+            theorem.declared.sort(relation)
+        require(theorem.index not in theorem.declared.entities, "the index is declared")
+    else:
+        require(not any(map(_is_about_vectors, theorem.parts)), "a vector is not declared")
     for source in ONCE:
         moving = INDEX in parts(*theorem.hypotheses[source])
         require(not moving, f"`{source}` may not depend on the index")
@@ -125,3 +167,7 @@ def read_theorem(data: object) -> Theorem:
     clash = any(theorem.index in (name, *vectors_in(name)) for name in theorem.parameters)
     require(not clash, "a parameter has the name of the index")
     return theorem
+
+
+def _is_about_vectors(node: Formula | Relation) -> bool:
+    return isinstance(node, Declared) or (isinstance(node, Application) and node.op in VECTOR_ARITY)

@@ -3,14 +3,16 @@
 from .formulas import AGGREGATES
 from .lemmas import LATER_LEMMAS
 
-FORMAT, VERSION = "rateproof-certificate", 2
+FORMAT, VERSION = "rateproof-certificate", 3
+SCALAR_VERSION = 2
+"""Version 3 is for theorems about vectors, and holds scalar certificates inside it."""
 LATER_HEADS = {"at", "var", "factorial", "binomial", *AGGREGATES}
 LATER_KEYS = {"definitions", "variables", "values"}
 LATER_RULES = {"unfold", "congruence", "termwise", "attained", "defined", "exp"}
 
 
 def version_needed(data: object) -> int:
-    """The first version in which a certificate, or a part of one, can be written."""
+    """The first version in which a scalar certificate, or a part of one, can be written."""
     pending = [data]
     for item in pending:
         if isinstance(item, list):
