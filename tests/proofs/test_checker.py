@@ -201,8 +201,8 @@ def test_a_malformed_certificate_is_refused_without_a_crash(real):
 
 
 def test_another_format_version_is_named(real):
-    with pytest.raises(checker.Rejected, match="format version 3"):
-        checker.check({**real, "version": 3})
+    with pytest.raises(checker.Rejected, match="format version 4"):
+        checker.check({**real, "version": 4})
 
 
 OPERATIONS = {
