@@ -30,6 +30,7 @@ from proofs.formula.tree import (
     split_offset,
     symbols,
     term_at,
+    walk,
     whole_number,
 )
 from proofs.language.limits import check_size
@@ -134,8 +135,15 @@ class FormulaBuilder:
         last = branches(before)[-1] if before.data == "run" else before
         if last.data == "applied":
             head, argument = branches(last)
+            is_mean = self.vocabulary.has_let and lexemes(head)[0].value == "mean"
+            if is_mean and not any(self.may_be_random(part) for part in walk(self.build(bottom))):
+                return
             inside = self.apply(head, self.build(argument) / self.build(bottom))
             raise self.ambiguity(self.build(last) / self.build(bottom), inside, last)
+
+    def may_be_random(self, part: Expr | Rel) -> bool:
+        name, known = getattr(part, "name", ""), self.vocabulary
+        return isinstance(part, Term | TermAt) or name in known.maps or name in known.indexed
 
     def factors(self, tree: Branch) -> list[Expr]:
         """The factors that stand side by side here."""

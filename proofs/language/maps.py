@@ -50,6 +50,10 @@ NO_MEMBERSHIP = (
     'a point of a set C is declared under [let], as in x0 = "point(C)"; to state it of another '
     "vector, write project(C, x) == x"
 )
+NO_PROBABILITY = (
+    'a random choice needs a coin: "b[t] ~ bernoulli(p)" in a line of its own, and then '
+    '"w[t+1] = x[t] if b[t] == 1 else w[t]"'
+)
 NO_DRAW = "a draw must follow ~: unbiased(v, variance), near(v, error) or bernoulli(p)"
 
 

@@ -119,7 +119,7 @@ def canonical_name(text: str, shapes: Mapping[str, str] | None = None) -> str:
     name = re.sub(rf"\\(?:{'|'.join(FONTS)})\b", "", name)
     for marks in (STYLES, ACCENTS):
         for command, mark in marks.items():
-            name = re.sub(rf"\\{command}\b[\s{{]*(\\[A-Za-z]+|\w+)", rf"\1_{mark}", name)
+            name = re.sub(rf"\\{command}\b[\s{{]*(\\[A-Za-z]+|[^\W_]+)", rf"\1_{mark}", name)
     name = re.sub(r"[\^_]\{?(\*|\\star|\\ast)|[\^_]?\{?∗", "_star", name).replace("'", "_prime")
     name = spell(re.sub(r"[\\{}]", "", name), shapes)
     if not IDENTIFIER.fullmatch(name):

@@ -19,6 +19,7 @@ from proofs.language.tokens import (
     FUNCTIONS,
     INFINITY,
     KEYWORDS,
+    ONLY_EUCLIDEAN,
     RANGE_SIGNS,
     Gap,
     Lexeme,
@@ -30,7 +31,7 @@ from proofs.language.vocabulary import Vocabulary
 from proofs.language.words import NO_OR, phrase_at
 
 _LETTER = f"[{''.join(LETTERS)}]"
-_NO_FACTOR = r"\s*(?:[-+*/^<>=≤≥,;)\]}|‖∈]|_\{|\.?$)"
+_NO_FACTOR = r"\s*(?:[-+*/^<>=≤≥,;)\]}|‖⟩∈]|_\{|\.?$)"
 _ALONE = r"(?![\w.(]|\s*[*/^])"
 _LOST_POWER = re.compile(rf"(?<![\w.^/])10-(\d+){_ALONE}")
 _LOST_SHIFT = re.compile(r"[+-][1-9](?![\w.])")
@@ -52,6 +53,7 @@ _RANGES = tuple(
         r"(?P<sign>[∑∏])",
     )
 )
+_EUCLIDEAN = re.compile(r"2(?![\w.])|\{2\}")
 _COUNTERS = ("k", "n", "t")
 TOKEN = re.compile(
     r"(?P<dots>\.\.\.|\. \. \.|\* ?\* ?\*)"
@@ -68,6 +70,10 @@ TOKEN = re.compile(
 
 class PlainScanner(ScopedScanner):
     def __init__(self, text: str, index: str, vocabulary: Vocabulary) -> None:
+        for name in (*vocabulary.maps, *vocabulary.indexed):
+            if name in vocabulary.maps or f"{name}_star" in vocabulary.vectors:
+                # Such a name is no factor, so its star is no product.
+                text = re.sub(rf"(?<![A-Za-z0-9_]){name}\*(?={_NO_FACTOR})", f"{name}∗", text)
         # In σ²∗ the star belongs to the letter.
         super().__init__(
             re.sub(rf"([_^]\{{[^{{}}]*\}})∗(?={_NO_FACTOR})", r"∗\1", text), index, vocabulary
@@ -88,6 +94,10 @@ class PlainScanner(ScopedScanner):
             if limits := self.range_at(position, stop):
                 self.range(limits)
                 end, token = limits.end(), " "
+            elif token == "_" and self.is_after_norm():
+                if not (script := _EUCLIDEAN.match(self.text, end, stop)):
+                    raise self.error(ONLY_EUCLIDEAN, position)
+                end = script.end()
             elif token in KEYWORDS or token == "If":
                 self.emit(KEYWORDS[token.lower()], token.lower(), position)
             elif found["word"] and (phrase := self.phrase_at(position)):

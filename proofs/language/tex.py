@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 
 from proofs.errors import InputError
-from proofs.formula.tree import Expr, Num, T
+from proofs.formula.tree import ZERO, Expr, Num, Sym, T
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP, read_number
+from proofs.language.maps import NO_CONDITIONAL_MEAN, NO_PROBABILITY
 from proofs.language.names import GREEK, IDENTIFIER, suggestion
 from proofs.language.scopes import ScopedScanner
 from proofs.language.tex_stream import COMMANDS, Atom, Stream
@@ -27,6 +28,7 @@ from proofs.language.tokens import (
     EULER,
     FUNCTIONS,
     KEYWORDS,
+    ONLY_EUCLIDEAN,
     RANGE_SIGNS,
     Gap,
     Lexeme,
@@ -48,8 +50,19 @@ _STRUCTURE = (r"\frac", r"\sqrt", r"\binom")
 _ADVICE = {
     r"\substack": "a range has one variable and two limits",
     **dict.fromkeys((r"\lesssim", r"\approx", r"\sim"), "state the constant, with \\le or ="),
-    r"\nabla": "give the gradient's norm a name, such as g_t",
+    r"\nabla": "declare the function under [let], or give the gradient's norm a name such as g_t",
 }
+_SIGNS_OF_LET = {
+    r"\nabla": "∇",
+    r"\partial": "∂",
+    r"\sim": "∼",
+    **dict.fromkeys((r"\top", r"\intercal"), "⊤"),
+    **dict.fromkeys((r"\leftarrow", r"\gets"), "←"),
+}
+_NO_ARG_MIN = (
+    "an arg min is read only as \\arg\\min_{s \\in C} \\langle v, s \\rangle; write "
+    "prox(h, eta, v) or project(C, v) in a line, or minimizer(f) under [let]"
+)
 _LONGER_LIMIT = re.compile(r"\d[^\W_]|\w[-+]")
 
 
@@ -100,6 +113,8 @@ class TexScanner(ScopedScanner):
         """Read a word such as `and` or `for all` if one starts here, and say where it ends."""
         word = re.compile("[A-Za-z]*").match(self.text, start, end)
         assert word
+        if self.vocabulary.has_let and re.match(r"with\s+prob|w\.\s*p\.", self.text[start:end]):
+            raise self.error(NO_PROBABILITY, start)
         phrase = phrase_at(self.text, start, end)
         if self.cases and word[0].lower() in ("otherwise", "else"):
             self.emit("_OTHERWISE", word[0], start)
@@ -209,8 +224,14 @@ class TexScanner(ScopedScanner):
         if re.fullmatch(r"\(?\\(?:text\w*|mathrm|rm)\{?[A-Za-z]{2,}\}?\)?", script.written):
             label = ambiguous("a power", "a label, which goes in the subscript")
             raise self.error(f"{label}; for a power, use \\mathit", script.position)
+        if self.is_after_norm() and rest.accept("_"):
+            self.norm_subscript(rest, script.position)
         self.emit("_POWER", "^", script.position)
         self.bracketed(script)
+
+    def norm_subscript(self, stream: Stream, position: int) -> None:
+        if self.flatten(stream.argument()) != "2":
+            raise self.error(ONLY_EUCLIDEAN, position)
 
     def braces(self, stream: Stream) -> None:
         """Bare braces do not show on the page, so they do not group."""
@@ -258,7 +279,17 @@ class TexScanner(ScopedScanner):
 
     def command(self, atom: Atom, stream: Stream) -> None:
         text, position = atom.text, atom.position
-        if text == r"\frac":
+        if self.vocabulary.has_let and text == r"\mid":
+            raise self.error(NO_CONDITIONAL_MEAN, position)
+        if self.vocabulary.has_let and text in (r"\arg", r"\argmin"):
+            if text == r"\arg" and not stream.accept(r"\min"):
+                raise self.error(_NO_ARG_MIN, position)
+            self.linear_minimizer(stream, position)
+        elif self.vocabulary.has_let and text in _SIGNS_OF_LET:
+            if stream.peek() in ("_", "^") and text in (r"\nabla", r"\partial"):
+                raise stream.error(f"{text} takes no script; write {text} f(x)")
+            self.symbol(_SIGNS_OF_LET[text], position)
+        elif text == r"\frac":
             self.fraction(stream.argument(), stream.argument(), position)
         elif text == r"\binom":
             self.binomial(stream.argument(), stream.argument(), position)
@@ -286,9 +317,8 @@ class TexScanner(ScopedScanner):
             self.symbol(text[1], position)
         elif text in ("|", "‖") and atom.opens:
             self.fence(text, position)
-        elif text == "_" and self.after_operand and self.lexemes[-1].value == "‖":
-            if self.flatten(stream.argument()) != "2":
-                raise self.error("only the Euclidean norm is supported", position)
+        elif text == "_" and self.is_after_norm():
+            self.norm_subscript(stream, position)
         elif text.lstrip("\\") in FUNCTIONS:
             self.function(text.lstrip("\\"), stream, position)
         elif text.startswith("\\"):
@@ -360,6 +390,8 @@ class TexScanner(ScopedScanner):
         self.emit("SET", letter + (self.flatten(stream.argument()) if restricted else ""), position)
 
     def function(self, name: str, stream: Stream, position: int) -> None:
+        if name == "mean" and self.vocabulary.has_let and stream.peek() in ("_", "^"):
+            raise self.error(NO_CONDITIONAL_MEAN, position)
         if stream.accept("_"):
             base = self.flatten(stream.argument())
             if name != "log" or base not in ("2", "10", "e"):
@@ -417,8 +449,10 @@ class TexScanner(ScopedScanner):
         if name is None:
             name = read_base(stream, self.vocabulary)
         spelled_out = len(name) > 1 and (first in WORD_COMMANDS or first.isalpha())
-        if first == "𝔼":
+        if first == "𝔼" or self.starts_expectation(name, stream):
             self.function("mean", stream, position)
+        elif self.vocabulary.has_let and self.let_word(name, stream, position):
+            return
         elif spelled_out and name in FUNCTIONS and (name not in ALSO_NAMES or stream.peek() == "("):
             self.function(name, stream, position)
         elif first == r"\operatorname" or (spelled_out and first in WORD_COMMANDS):
@@ -431,6 +465,53 @@ class TexScanner(ScopedScanner):
             self.named(f"{name}_rm", position, stream)
         else:
             self.named(name, position, stream)
+
+    def starts_expectation(self, name: str, stream: Stream) -> bool:
+        """Whether this is the E of `E[...]`, or of `E_t[...]`."""
+        if not self.is_expectation(name):
+            return False
+        cursor = stream.cursor
+        if stream.accept("_"):
+            stream.argument(DECORATIONS)
+        following, stream.cursor = stream.peek(), cursor
+        return following == "[" or (following in ("‖", "⟨") and stream.peek() != "_")
+
+    def let_word(self, name: str, stream: Stream, position: int) -> bool:
+        """Read a function that only `[let]` brings, if this is one."""
+        cursor = stream.cursor
+        if name.lower() == "argmin":
+            self.linear_minimizer(stream, position)
+            return True
+        if name in ("0", "0_bf"):
+            self.emit("NUMBER", "0", position, ZERO)
+            return True
+        if stream.peek() == "(" and (function := self.let_function(name)):
+            self.emit("FUNCTION", function, position)
+            return True
+        if stream.accept("_"):
+            script = stream.argument(DECORATIONS)
+            function, script.cursor = self.takes_map(name, self.flatten(script)), 0
+            if function and stream.peek(stream.peek() == "{") in ("(", "[", r"\{"):
+                self.emit("SCRIPTED", function, position)
+                self.bracketed(script)
+                return True
+        stream.cursor = cursor
+        return False
+
+    def linear_minimizer(self, stream: Stream, position: int) -> None:
+        """What follows the words of `\\arg\\min_{s \\in C} \\langle v, s \\rangle`."""
+        below = stream.argument().split("∈") if stream.accept("_") else None
+        sides = stream.until("⟨", "⟩").split(",") if below and stream.peek() == "⟨" else None
+        letter = below[0].written if below else ""
+        others = [side for side in sides or () if side.written != letter]
+        if not below or len(others) != 1 or not is_letter(letter):
+            raise self.error(_NO_ARG_MIN, position)
+        self.emit("SCRIPTED", "linear_minimizer", position)
+        self.bracketed(below[1])
+        first = len(self.lexemes)
+        self.bracketed(others[0])
+        if any(lexeme.meaning == Sym(letter) for lexeme in self.lexemes[first:]):
+            raise self.error(_NO_ARG_MIN, position)
 
     def is_upright(self, letter: str) -> bool:
         """Whether an upright letter is taken to differ from the same letter in italics."""
@@ -457,7 +538,7 @@ class TexScanner(ScopedScanner):
             return None
         if word in known and all(c in known or c == self.index for c in word):
             raise stream.error(ambiguous(" ".join(word), f"\\mathit{{{word}}}"))
-        if word in known or word in FUNCTIONS or word in GREEK.values():
+        if word in known or word in FUNCTIONS or word in GREEK.values() or self.let_function(word):
             stream.cursor += len(word)
             return word
         if word[1].isdigit() and not self.text.startswith("^", position + len(word)):

@@ -91,6 +91,7 @@ class Stream:
                 atom = "\\\\" if found["atom"].startswith("\\\\") else found["atom"]
                 side = found["side"] or ""
                 opens = side == "left" or side.endswith("l") or atom in (r"\lvert", r"\lVert")
+                atom = {"<": "⟨", ">": "⟩"}.get(atom, atom) if side else atom
                 space = width(source[last:start], latex=True)
                 atoms.append(Atom(_STANDARD.get(atom, atom), found.start("atom"), opens, space))
                 last = start = found.end()

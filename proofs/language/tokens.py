@@ -63,6 +63,7 @@ SYMBOLS = {
 }
 FENCES = {"|": "abs", "‖": "norm", "⌈": "ceil", "⌊": "floor", "⟨": "dot"}
 CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⌈": "⌉", "⌊": "⌋", "⟨": "⟩"}
+ONLY_EUCLIDEAN = "only the Euclidean norm is supported"
 OPERAND_ENDS = ("NUMBER", "NAME", "CLOSE", "_END_CASES", "BANG")
 
 
@@ -114,6 +115,11 @@ class Scanner:
     @property
     def after_operand(self) -> bool:
         return bool(self.lexemes) and self.lexemes[-1].kind in OPERAND_ENDS
+
+    def is_after_norm(self) -> bool:
+        """Whether `‖` or `||` has just closed."""
+        ends = [(lexeme.kind, lexeme.value) for lexeme in self.lexemes[-2:]]
+        return ends[-1:] == [("CLOSE", "‖")] or ends == 2 * [("CLOSE", "|")]
 
     def emit(self, kind: str, value: str, position: int, meaning: Expr | None = None) -> None:
         lexeme = Lexeme(kind, value, position, meaning, self.space, self.loose, self.wordlike)

@@ -44,6 +44,7 @@ from proofs.study.hypotheses import (
 from proofs.study.model import Claim, Hint, StepRule, claim_key, everywhere
 from proofs.study.reader import Reader
 from proofs.study.schema import ClaimTable, Source
+from proofs.study.setting import Setting
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class ClaimReader:
     counts: bool
     """Whether the index surely counts steps: the study has a sequence, or names its index."""
     assume: tuple[Rel, ...]
+    setting: Setting | None = None
 
     def claim(self, table: ClaimTable) -> tuple[Claim, frozenset[str]]:
         """The claim, and the parameters that it introduces as real."""
@@ -89,6 +91,7 @@ class ClaimReader:
             own.hint(hint.statement, hint.when, f"{key}.invariant") for hint in table.invariant
         ]
         when += beside.parameters + Conditions(tuple(beside.initial))
+        always += beside.always
         claim = Claim(
             name=table.name,
             statement=inlined(statement),
@@ -99,7 +102,7 @@ class ClaimReader:
             invariants=tuple(Hint(inlined(hint.statement), inlined(hint.when)) for hint in hints),
             note=table.note,
             expect=table.expect,
-            always=inlined(from_start((*always, *beside.always), self.start, index, self.assume)),
+            always=inlined(from_start(always, self.start, index, self.assume, self.setting)),
             pointwise="always" in table.model_fields_set,
             constants=own.constants(sentences, when),
         )

@@ -35,6 +35,7 @@ from proofs.language.sentences import Qualifier, Sentence
 from proofs.study.indices import existence, first_met, floors_of, is_never_met
 from proofs.study.reader import Reader, reading
 from proofs.study.schema import Source
+from proofs.study.setting import Setting
 
 
 class Ranged(NamedTuple):
@@ -251,7 +252,11 @@ MARKS_BELONG = "integer(...), like real(...), belongs in `assume`, or in a claim
 
 
 def from_start(
-    found: Iterable[Ranged], start: int, index: str, assume: Iterable[Rel] = ()
+    found: Iterable[Ranged],
+    start: int,
+    index: str,
+    assume: Iterable[Rel] = (),
+    setting: Setting | None = None,
 ) -> tuple[Rel, ...]:
     """The same relations for every t ≥ start: one that begins later is moved back.
 
@@ -259,8 +264,9 @@ def from_start(
     """
     relations: list[Rel] = []
     floors = floors_of(assume)
+    earlier = {name: n for name, n in setting.begins.items() if n < start} if setting else None
     for own, stated, key in found:
-        needs = existence(own, start, floors)
+        needs = existence(own, start, floors, earlier)
         if any(map(is_never_met, needs)):
             raise InputError(
                 f"a range here is empty, or has a term before the first index, {start}; make its "
@@ -289,7 +295,7 @@ def from_start(
                 key=key,
             )
         moved = [shift(relation, max(lag, 0)) for relation in own]
-        guards = existence(moved, start, floors)
+        guards = existence(moved, start, floors, earlier)
         relations += (guarded(relation, guards) for relation in moved)
     return tuple(relations)
 

@@ -22,6 +22,7 @@ from proofs.formula.tree import (
     Rel,
     Sym,
     T,
+    Term,
     TermAt,
     call,
     children,
@@ -32,6 +33,7 @@ from proofs.formula.tree import (
     rewrite,
     substitute,
     symbols,
+    term_at,
     walk,
     whole_number,
 )
@@ -158,8 +160,24 @@ def linear_form(expr: Expr) -> dict[Expr | None, int]:
     return {part: weight for part, weight in form.items() if weight}
 
 
-def existence(relations: Iterable[Node], start: int, floors: Floors) -> list[Rel]:
-    """The conditions under which each term exists and no minimum or maximum is empty."""
+def existence(
+    relations: Iterable[Node], start: int, floors: Floors, begins: Mapping[str, int] | None = None
+) -> list[Rel]:
+    """The conditions under which each term exists and no minimum or maximum is empty.
+
+    `begins` has the first index of each sequence that does not begin at `start`.
+    """
+
+    def from_start(part: Expr) -> Expr:
+        if not (begins and isinstance(part, Term | TermAt) and part.name in begins):
+            return part
+        if isinstance(part, Term) and part.fixed:
+            return part
+        place = part.index if isinstance(part, TermAt) else T + part.offset
+        return term_at(part.name, place + (start - begins[part.name]))
+
+    if begins:
+        relations = [rewrite(relation, from_start) for relation in relations]
     known = {**floors, T: start}
     looking = (r for r in relations if any(isinstance(p, TermAt | Over) for p in walk(r)))
     found = (need for relation in looking for need in _needs(expand(relation), start, known))

@@ -39,14 +39,14 @@ USAGES = {
 _CALL = re.compile(r"\s*([A-Za-z_]\w*)\s*(?:\((.*)\))?\s*", re.DOTALL)
 
 
-class Entry(NamedTuple):
+class LetEntry(NamedTuple):
     kind: str
     of: tuple[str, ...]
     """The arguments that name other declarations, as they were written."""
     properties: tuple[tuple[str, tuple[str, ...]], ...]
 
 
-def entry_of(written: str, key: str) -> Entry:
+def entry_of(written: str, key: str) -> LetEntry:
     if len(written) > MAX_CHARACTERS:
         raise InputError(f"this is past the limit of {MAX_CHARACTERS:,} characters", key=key)
     kind, arguments = _call(written, key)
@@ -60,7 +60,7 @@ def entry_of(written: str, key: str) -> Entry:
         )
     named = int(kind == "component") if kind in PROPERTIES else len(arguments)
     properties = tuple(_property(argument, kind, key) for argument in arguments[named:])
-    return Entry(kind, arguments[:named], properties)
+    return LetEntry(kind, arguments[:named], properties)
 
 
 def _property(written: str, kind: str, key: str) -> tuple[str, tuple[str, ...]]:

@@ -13,7 +13,7 @@ from proofs.language import Vocabulary, canonical_name
 from proofs.language.maps import USAGES as FUNCTIONS_OF_LET
 from proofs.language.names import suggestion
 from proofs.language.tokens import FUNCTIONS, KEYWORDS
-from proofs.study.let_entries import PROPERTIES, USAGES, Entry, entry_of
+from proofs.study.let_entries import PROPERTIES, USAGES, LetEntry, entry_of
 from proofs.study.schema import Source
 from proofs.study.setting import Declaration
 
@@ -36,7 +36,7 @@ _REFERS_TO = {
 
 @dataclass(frozen=True)
 class LetNames:
-    entries: Mapping[str, Entry]
+    entries: Mapping[str, LetEntry]
     sums: Mapping[str, tuple[str, ...]]
     """The abbreviations like `F = "f + h"`, with their summands."""
 

@@ -20,12 +20,14 @@ def with_let(known: Vocabulary, table: StudyTable, index: str, let: LetNames) ->
     declared = {*let.entries, *let.sums}
     # x^* and x_* are one point, unless the study declares a second.
     starred = {name.removesuffix("_star") + "_ast" for name in declared if name.endswith("_star")}
+    vectors = frozenset(let.entries.keys() - let.maps.keys())
     known = replace(
         known,
         names=frozenset((known.names - starred) | declared),
         has_let=True,
         maps=let.maps,
-        vectors=frozenset(let.entries.keys() - let.maps.keys()),
+        vectors=vectors,
+        first_values=vectors,  # Until `initial` is read, which says whether x_0 is also x[0].
     )
     listed = [source for key, source in table.keyed_formulas() if key.startswith("let.")]
     introduced = _names([*table.assume, *listed], index, known)

@@ -24,10 +24,8 @@ from proofs.formula.tree import (
     depends_on_index,
     expand,
     free_variables,
-    rewrite,
     sequence_names,
     substitute,
-    term_at,
     terms,
     walk,
 )
@@ -163,7 +161,7 @@ def _line(relation: Rel, assigned: set[str], sorts: Sorts, *, fixed: bool) -> Li
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Timetable:
     """Lines as they were written. The `first` of each is still the one that its text states."""
 
     lines: Sequence[Line]
@@ -192,8 +190,8 @@ class Schedule:
             self._check_step_order()
             self._check_points()
             firsts = self._firsts()
-        for name, line in self.steps.items():
-            self._check_seam(line, firsts[name])
+        for line in self.steps.values():
+            self._check_seam(line, firsts)
         return tuple(
             line if line.term.fixed else replace(line, first=firsts[line.term.name])
             for line in self.lines
@@ -270,10 +268,7 @@ class Schedule:
         }
         # Each round settles one more line, unless a sequence waits for itself.
         for _ in range(len(firsts) + 1):
-            begins = {
-                name: min(self.given[name], default=firsts[name] + line.term.offset)
-                for name, line in self.steps.items()
-            }
+            begins = self._begins(firsts)
             needed = {name: self._first(line, begins) for name, line in self.steps.items()}
             late = [name for name in firsts if needed[name] > firsts[name]]
             if not late:
@@ -283,19 +278,16 @@ class Schedule:
         line = max(waiting, key=lambda own: (own.term.name in late, own.term.offset))
         raise self._unassigned(line.term.name, self.start + line.term.offset - 1)
 
+    def _begins(self, firsts: dict[str, int]) -> dict[str, int]:
+        return {
+            name: min(self.given[name], default=firsts[name] + line.term.offset)
+            for name, line in self.steps.items()
+        }
+
     def _first(self, line: Line, begins: dict[str, int]) -> int:
         """The first t at which all terms of the line's value exist."""
-
-        def from_start(part: Expr) -> Expr:
-            if not isinstance(part, Term | TermAt) or part.name not in begins:
-                return part
-            place = part.index if isinstance(part, TermAt) else T + part.offset
-            if isinstance(part, Term) and part.fixed:
-                return part
-            return term_at(part.name, place + (self.start - begins[part.name]))
-
         found = [self.start]
-        for need in existence([rewrite(line.value, from_start)], self.start, self.floors):
+        for need in existence([line.value], self.start, self.floors, begins):
             while isinstance(need.left, If):
                 need = replace(need, left=need.left.then)
             if (first := first_met(need)) is None or first > self.start + MAX_OFFSET:
@@ -306,8 +298,8 @@ class Schedule:
             found.append(first)
         return max(found)
 
-    def _check_seam(self, line: Line, first: int) -> None:
-        name, stated = line.term.name, line.first
+    def _check_seam(self, line: Line, firsts: dict[str, int]) -> None:
+        name, stated, first = line.term.name, line.first, firsts[line.term.name]
         given, beginning = self.given[name], first + line.term.offset
         if twice := [place for place in given if place >= beginning]:
             later = max(twice) + 1 - line.term.offset
@@ -318,7 +310,9 @@ class Schedule:
             )
         for place in range(min(given, default=beginning), beginning):
             if place not in given:
-                raise self._unassigned(name, place, line)
+                begins, read = self._begins(firsts), terms(at(line.value, place - line.term.offset))
+                missing = [own for own in read if own.offset < begins.get(own.name, self.start)]
+                raise self._unassigned(name, place, missing)
         if stated is not None and stated != first:
             raise InputError(
                 f"the line of {name} is stated from {self.index} = {stated}, but its terms exist "
@@ -326,17 +320,11 @@ class Schedule:
                 key=STEP,
             )
 
-    def _unassigned(self, name: str, place: int, line: Line | None = None) -> InputError:
+    def _unassigned(self, name: str, place: int, missing: Sequence[Term] = ()) -> InputError:
         named = [n for n in (f"{name}{place}", f"{name}_{place}") if n in self.setting.declared]
         fix = f'add "{name}[{place}] = {named[0] if named else "..."}" to `initial`'
-        if line:
-            there = terms(at(line.value, place - line.term.offset))
-            missing = [text(term) for term in there if self._is_before(term)]
-            fix += f", or assign {missing[0]}, which its step needs" if missing else ""
+        fix += f", or assign {text(missing[0])}, which its step needs" if missing else ""
         return InputError(f"{name}[{place}] is never assigned; {fix}", key=INITIAL)
-
-    def _is_before(self, term: Term) -> bool:
-        return term.offset < min(self.given.get(term.name) or [self.start])
 
 
 def _latest_uses(node: Expr | Rel) -> Iterator[tuple[Term | TermAt, Expr | None]]:

@@ -20,7 +20,7 @@ from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import listing_laws
 from proofs.study.hypotheses import Hypotheses, from_start, implied_start
 from proofs.study.indices import floors_of, with_whole_indices
-from proofs.study.lines import Schedule, parted, start_of_method
+from proofs.study.lines import Timetable, parted, start_of_method
 from proofs.study.model import (
     DERIVED_NAMES,
     DERIVED_SEQUENCES,
@@ -113,7 +113,7 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
     taken |= {*DERIVED_NAMES, *DERIVED_SEQUENCES} if table.problem else set()
     counts = bool(table.problem or table.recurrence) or "index" in table.model_fields_set
     claims = [
-        ClaimReader(reader, start, taken, counts, study.assume).claim(claim)
+        ClaimReader(reader, start, taken, counts, study.assume, study.setting).claim(claim)
         for claim in table.claim
     ]
     study = replace(
@@ -165,13 +165,13 @@ def _model(table: StudyTable, origin: str, reader: Reader) -> tuple[Study, bool]
         lines, initial, steps = parted(initial, steps, setting, index)
     start = given.start if implied is None else implied
     if setting:
-        schedule = Schedule(lines, setting, start, floors_of(assumed), index)
-        setting = replace(setting, lines=schedule.checked())
+        timetable = Timetable(lines, setting, start, floors_of(assumed), index)
+        setting = replace(setting, lines=timetable.checked())
     recurrence = Recurrence(
         start,
         tuple(initial),
-        from_start(steps, start, index, assumed),
-        from_start(always, start, index, assumed),
+        from_start(steps, start, index, assumed, setting),
+        from_start(always, start, index, assumed, setting),
     )
     study = Study(
         origin=origin,

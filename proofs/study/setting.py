@@ -86,6 +86,12 @@ class Setting:
     def assigned(self) -> frozenset[str]:
         return frozenset(line.term.name for line in self.lines)
 
+    @cached_property
+    def begins(self) -> dict[str, int]:
+        """The first index of each assigned sequence. It may lie before or after `start`."""
+        places = [(line.term.name, line.term.offset + (line.first or 0)) for line in self.lines]
+        return dict(sorted(places, reverse=True))
+
     @property
     def formulas(self) -> Iterator[Expr]:
         for declaration in self.declarations:

@@ -173,6 +173,12 @@ def _plain_fonts(table: StudyTable, index: str, known: Vocabulary, own: Set[str]
     sources = [s for s in table.formulas() if not table.problem or _is_latex(s)]
     leaves = _leaves(sources, index, known)
     names = {leaf.name for leaf in leaves if isinstance(leaf, Sym | Term | TermAt)} | {index}
+    if known.has_let:  # Likewise for the declared vectors, and for terms in plain text.
+        latex = _leaves(filter(_is_latex, sources), index, known)
+        plain = {*known.vectors, *_sequences(sources, index, known)}
+        names -= plain - {leaf.name for leaf in latex if isinstance(leaf, Sym | Term | TermAt)}
+        kept = (name for name in own if name not in known.vectors or "_bf" in name)
+        own = {"_".join(name.split("_")[:2]) for name in kept}
     fonts = defaultdict(set)
     for name in names if table.problem else names | own:
         letter, font, *_ = (*name.split("_"), "")

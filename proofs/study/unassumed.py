@@ -45,6 +45,8 @@ def _unmentioned(study: Study) -> Iterator[str]:
                     first_use.setdefault(name, key)
     for name, key in first_use.items():
         hint = _NOT_CONSTANTS.get(name) or suggestion(name, [*assumed, *study.defines])
+        if key.startswith("let."):
+            hint += f'; add a condition such as "{name} > 0" to `assume`, or else real({name})'
         yield f"{key}: no assumption mentions {name}, so it may be any real number{hint}"
 
 

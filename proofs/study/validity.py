@@ -54,10 +54,14 @@ def require_valid(study: Study) -> None:
     check_declarations(study)
     _check_stray_terms(study)
     start = study.recurrence.start if study.recurrence else 0
-    given = [line.term for line in study.setting.lines] if study.setting else []
+    begins = study.setting.begins if study.setting else {}
     for key, nodes in places(study):
         for term in terms(*nodes):
-            if term.fixed and term.offset < start and term not in given:
+            if term.fixed and term.offset < begins.get(term.name, term.offset):
+                first = f"{term.name}[{begins[term.name]}]"
+                message = f"{text(term)} is never assigned; assign it in `initial`, or use {first}"
+                raise InputError(message, key=key)
+            if term.fixed and term.offset < start and term.name not in begins:
                 fix = "shift the indices" if study.problem else f"set start = {term.offset}"
                 message = f"{text(term)} comes before the first index, {start}; {fix}"
                 raise InputError(f"{message}, or begin with {term.name}[{start}]", key=key)

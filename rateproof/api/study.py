@@ -66,6 +66,7 @@ class StudyKeys(TypedDict, total=False):
     source: str
     index: str
     assume: Formulas
+    let: Mapping[str, str]
     define: ByName
     problem: ProblemKeys
     algorithm: Mapping[str, Formulas]

@@ -33,6 +33,19 @@ def bundled_text(name: str) -> str:
     return files[name].read_text(encoding="utf-8")
 
 
+def load_without_let(study: StudyLike, verb: str) -> Study:
+    """For a verb that needs numbers, or one particular problem."""
+    loaded = load(study)
+    if loaded.setting is not None:
+        raise InputError(
+            f"`{verb}` needs a [problem] or a [recurrence] of numbers, and this study is about "
+            "every choice of what [let] declares; `rateproof check` decides its claims",
+            loaded.origin,
+            "let",
+        )
+    return loaded
+
+
 def load(study: StudyLike) -> Study:
     """The study at a path, or the bundled study of that name. A file of that name comes first."""
     if isinstance(study, Study):

@@ -13,7 +13,7 @@ from rateproof.arguments.parameters import NumberLike, read_integer
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, require_timeout
 from rateproof.poster.survey import Survey, survey
 from rateproof.report import folder
-from rateproof.studies import StudyLike, load
+from rateproof.studies import StudyLike, load_without_let
 
 FIGURES = ("classes.png", "classes.pdf")
 CERTIFICATE = ".classes.json"
@@ -37,7 +37,7 @@ def classes(
         raise InputError(f"the limit is {LARGEST_DIMENSION:.0e}", key=argument("dim"))
     if out is not None:
         folder.refuse_conflicts(Path(out), FIGURES)
-    study = load(study)
+    study = load_without_let(study, "classes")
     require_one_reading(study)
     result = survey(study, timeout, dimension)
     return result if out is None else replace(result, files=_write(result, Path(out)))

@@ -26,7 +26,7 @@ from rateproof.arguments.arrays import Arrays
 from rateproof.arguments.parameters import NumberLike, Settings, read_integer
 from rateproof.conventions import DEFAULT_STUDY
 from rateproof.report import folder
-from rateproof.studies import StudyLike, load
+from rateproof.studies import StudyLike, load_without_let
 
 TUNING_RUNS = 128
 MOST_TRIALS = 5000
@@ -63,7 +63,7 @@ def compare(
         read_integer(seed, argument("seed")),
     )
     times = tuple(sorted({round(last ** (k / TIMES_SHOWN)) for k in range(TIMES_SHOWN + 1)}))
-    study = load(study)
+    study = load_without_let(study, "compare")
     require_one_reading(study)
     bench = bench_of(study, Choices(values, dim, covariance, vectors))
     if out is not None:

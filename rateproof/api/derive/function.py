@@ -14,12 +14,12 @@ from proofs.study.model import Study
 from rateproof.api.derive.result import Derived, DerivedFormula
 from rateproof.conventions import DEFAULT_STUDY
 from rateproof.report.plain_sympy import plain_formula, plain_relation
-from rateproof.studies import StudyLike, load
+from rateproof.studies import StudyLike, load_without_let
 
 
 def derive(study: StudyLike = DEFAULT_STUDY) -> Derived:
     """F, w*, Y0, N, W, the exact recurrence and the optimal step, from a study's definitions."""
-    loaded = load(study)
+    loaded = load_without_let(study, "derive")
     compared = comparisons(loaded)
     require_one_reading(loaded, *(find_claim(loaded, found.claim) for found in compared))
     found = derivation.derive(loaded)

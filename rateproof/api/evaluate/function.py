@@ -34,7 +34,7 @@ from rateproof.arguments.parameters import (
     read_settings,
 )
 from rateproof.conventions import DEFAULT_STUDY
-from rateproof.studies import StudyLike, load
+from rateproof.studies import StudyLike, load_without_let
 
 DEFAULT_DIGITS = 20
 DEFAULT_STEPS = (0, 1, 10, 100, 1000)
@@ -58,7 +58,7 @@ def evaluate(
     given, digits = read_settings(values), read_integer(digits, argument("digits"), minimum=1)
     if digits > MAX_DIGITS:
         raise InputError(f"the limit is {MAX_DIGITS:,} digits", key=argument("digits"))
-    study = load(study)
+    study = load_without_let(study, "eval")
     require_one_reading(study)
     try:
         recurrence = recurrence_of(study, concrete=True)

@@ -49,9 +49,9 @@ def find(
         worker.send(_wake)
         from proofs.discovery.inquiry import Inquiry
         from rateproof.api.find.result import FindResult
-        from rateproof.studies import load
+        from rateproof.studies import load_without_let
 
-        inquiry = Inquiry.read(load(study), claim, written, step, sequence)
+        inquiry = Inquiry.read(load_without_let(study, "find"), claim, written, step, sequence)
         worker.result()
         margin = min(MARGIN_SHARE * timeout, MOST_MARGIN_SECONDS)
         worker.send_reporting(_search, inquiry, timeout - margin)

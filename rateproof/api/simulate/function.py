@@ -19,7 +19,7 @@ from rateproof.api.simulate.result import Simulation, described
 from rateproof.arguments.arrays import Arrays
 from rateproof.arguments.parameters import NumberLike, Settings, read_integer
 from rateproof.conventions import DEFAULT_STUDY
-from rateproof.studies import StudyLike, load
+from rateproof.studies import StudyLike, load_without_let
 
 DEFAULT_TIMES = (10, 100, 1000)
 
@@ -52,7 +52,7 @@ def simulate(
         read_integer(runs, argument("runs")),
         read_integer(seed, argument("seed")),
     )
-    study = load(study)
+    study = load_without_let(study, "simulate")
     require_one_reading(study if step is None else without_step_doubts(study))
     loaded = with_algorithm(study, method, step, settings)
     algorithm = loaded.algorithm or Algorithm()

@@ -16,7 +16,7 @@ from rateproof.api.sweep.totals import report
 from rateproof.arguments.axes import AxisLike, GridLike
 from rateproof.arguments.parameters import NumberLike, Settings, read_integer
 from rateproof.conventions import DEFAULT_STUDY
-from rateproof.studies import StudyLike, load
+from rateproof.studies import StudyLike, load_without_let
 
 
 def sweep(
@@ -43,7 +43,7 @@ def sweep(
     same sweep, only the rest is run. Large jobs use all local cores, unless there is an
     `executor` or the address of a Dask `scheduler`.
     """
-    loaded = load(study)
+    loaded = load_without_let(study, "sweep")
     cluster = executor is not None or scheduler is not None
     try:
         chosen = choose_claim(loaded, claim)
