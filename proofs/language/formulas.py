@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import TypeAlias, cast
 
 from lark import Token, Tree
@@ -13,6 +13,7 @@ from proofs.formula.text import text as show
 from proofs.formula.tree import (
     AGGREGATES,
     ONE,
+    ZERO,
     Comparison,
     Expr,
     If,
@@ -27,6 +28,7 @@ from proofs.formula.tree import (
     bind,
     call,
     depends_on_index,
+    sequence_names,
     split_offset,
     symbols,
     term_at,
@@ -111,6 +113,8 @@ class FormulaBuilder:
     def product(self, tree: Branch) -> Expr:
         operands = branches(tree)
         factors = self.factors(operands[0])
+        for before, operand in combinations(operands, 2) if self.vocabulary.has_let else ():
+            self.refuse_open_mean(before, operand)
         for operator, (before, operand) in zip(lexemes(tree), pairwise(operands), strict=True):
             following = self.factors(operand)
             if operator.kind == "TIMES":
@@ -135,23 +139,43 @@ class FormulaBuilder:
         last = branches(before)[-1] if before.data == "run" else before
         if last.data == "applied":
             head, argument = branches(last)
-            is_mean = self.vocabulary.has_let and lexemes(head)[0].value == "mean"
-            if is_mean and not any(self.may_be_random(part) for part in walk(self.build(bottom))):
+            if self.is_open_mean(last) and not self.may_be_random(self.build(bottom)):
                 return
             inside = self.apply(head, self.build(argument) / self.build(bottom))
             raise self.ambiguity(self.build(last) / self.build(bottom), inside, last)
 
-    def may_be_random(self, part: Expr | Rel) -> bool:
-        name, known = getattr(part, "name", ""), self.vocabulary
-        return isinstance(part, Term | TermAt) or name in known.maps or name in known.indexed
+    def is_open_mean(self, tree: Branch) -> bool:
+        """Whether this is `𝔼 a`, with no bracket. What is not random may be in it or after it."""
+        is_applied = self.vocabulary.has_let and tree.data == "applied"
+        return is_applied and lexemes(branches(tree)[0])[0].value == "mean"
+
+    def may_be_random(self, *factors: Expr) -> bool:
+        names = {part.name for part in walk(*factors) if isinstance(part, Sym)}
+        known = self.vocabulary
+        return bool(sequence_names(*factors) or names & {*known.indexed, *known.random})
+
+    def refuse_open_mean(self, before: Branch, after: Branch) -> None:
+        earlier = branches(before) if before.data == "run" else [before]
+        for mean in filter(self.is_open_mean, earlier):
+            if not self.is_open_mean(after) and self.may_be_random(other := self.build(after)):
+                head, argument = branches(mean)
+                inside = self.apply(head, self.build(argument) * other)
+                raise self.ambiguity(self.build(mean) * other, inside, mean)
 
     def factors(self, tree: Branch) -> list[Expr]:
         """The factors that stand side by side here."""
         if tree.data != "run":
             return [self.build(tree)]
         trees, factors = branches(tree), self.parts(tree)
+        for place, left in enumerate(trees):
+            for later in trees[place + 1 :] if self.is_open_mean(left) else ():
+                self.refuse_open_mean(left, later)
         for (left, a), (right, b) in pairwise(zip(trees, factors, strict=True)):
-            if left.data == "applied" and not _starts_with_function(right):
+            if (
+                left.data == "applied"
+                and not self.is_open_mean(left)
+                and not _starts_with_function(right)
+            ):
                 head, argument = branches(left)
                 raise self.ambiguity(a * b, self.apply(head, self.build(argument) * b), left)
             if left.data == "number" and _is_proper_fraction(b):
@@ -254,6 +278,8 @@ class FormulaBuilder:
         return self.term_of(lexemes(tree)[0].value, self.parts(tree)[0])
 
     def term_of(self, name: str, place: Expr) -> Expr:
+        if name in self.vocabulary.indexed and (whole := _before_half(place)) is not None:
+            name, place = f"{name}_half", whole
         if (found := _place(place)) is None:
             return term_at(name, place)
         moving, offset = found
@@ -380,6 +406,14 @@ def _is_proper_fraction(expr: Expr) -> bool:
         case Op("/", (Num(top), Num(bottom))):
             return top < bottom
     return False
+
+
+def _before_half(place: Expr) -> Expr | None:
+    """The t of `t + 1/2`, and the t - 1 of `t - 1/2`."""
+    *rest, last = place.args if isinstance(place, Op) and place.name == "+" else (place,)
+    if last not in (ONE / 2, -(ONE / 2)):
+        return None
+    return Op("+", (*rest, ZERO if last == ONE / 2 else -ONE))
 
 
 def _place(expr: Expr) -> tuple[bool, int] | None:

@@ -352,6 +352,8 @@ class PlainScanner(ScopedScanner):
             return T
         if name in self.vocabulary.spelled_terms:
             return self.vocabulary.spelled_terms[name]
+        if vector := self.vocabulary.first_vector(name):
+            return Sym(vector)
         if name in _INFINITIES and not self.vocabulary.laws:
             return INFINITY
         if base and subscript in (self.index, *self.bound):

@@ -83,6 +83,8 @@ class Vocabulary:
     """The functions, operators and sets of `[let]` and their named sums, each with its summands."""
     vectors: Set[str] = frozenset()
     """The vectors that `[let]` declares."""
+    random: Set[str] = frozenset()
+    """The components of `[let]`, and the abbreviations that hold one or a term."""
     introduced: Set[str] = frozenset()
     """In a study with `[let]`, the names that `assume` or `[define]` has."""
     indexed: Mapping[str, bool] = field(default_factory=dict)
@@ -113,6 +115,10 @@ class Vocabulary:
 
     def is_declared(self, name: str) -> bool:
         return name in self.maps or name in self.vectors
+
+    def first_vector(self, name: str) -> str | None:
+        """The declared `x0` that `x_0` is, where it equals the term too."""
+        return None if self.is_declared(name) else _match(name, self.vectors & self.first_values)
 
     def spell(self, word: str) -> str:
         return spell(word, self.shapes)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
+from typing import Any, cast
 
 from proofs.errors import InputError
 from proofs.formula.text import text
@@ -63,7 +64,20 @@ def in_line(node: Node, setting: Setting, *, fixed: bool) -> Node:
     return _drawn(node, setting)
 
 
-def at_a_step(relation: Rel, setting: Setting, index: str) -> Rel:
+def tied_to_the_run(hypotheses: Iterable[Rel], setting: Setting) -> set[str]:
+    """The sequences without a line that a hypothesis may make random, at an unknown moment."""
+    groups = [
+        {part.name for part in outside_means(h) if isinstance(part, Term | TermAt | MapName)}
+        for h in hypotheses
+    ]
+    own = setting.assigned | {name for name in setting.declared if _is_component(name, setting)}
+    tied = set(own)
+    while joined := [group for group in groups if group & tied and group - tied]:
+        tied.update(*joined)
+    return tied - own - setting.declared.keys()
+
+
+def at_a_step(relation: Rel, setting: Setting, tied: Set[str], index: str) -> Rel:
     """A claim or an `always`. Outside `mean`, a component can be the step's draw or any other:
     the two agree on what is known before that draw."""
     parts = list(outside_means(relation))
@@ -73,14 +87,14 @@ def at_a_step(relation: Rel, setting: Setting, index: str) -> Rel:
     for name in {
         p.name for p in parts if isinstance(p, MapName) and _is_component(p.name, setting)
     }:
-        _require_earlier(name, parts, setting, index)
+        _require_earlier(name, parts, setting, tied, index)
     in_steps = {part for line in setting.lines for part in _abbreviations(line.value)}
     for mean in (part for part in walk(relation) if isinstance(part, Op) and part.name == "mean"):
         # Who abbreviates a step's gradient takes it for the same one in a claim.
         inside = list(outside_means(mean.args[0]))
         for named in (p for p in inside if isinstance(p, Named) and p.name in in_steps):
             for found in components_in(setting, named):
-                _require_earlier(found.name, inside, setting, index)
+                _require_earlier(found.name, inside, setting, tied, index)
     return _drawn(relation, setting)
 
 
@@ -88,15 +102,19 @@ def _abbreviations(value: Expr) -> Iterator[str]:
     return (part.name for part in walk(value) if isinstance(part, Named))
 
 
-def _require_earlier(name: str, parts: list[Expr | Rel], setting: Setting, index: str) -> None:
+def _require_earlier(
+    name: str, parts: list[Expr | Rel], setting: Setting, tied: Set[str], index: str
+) -> None:
     steps = [line for line in setting.lines if not line.term.fixed]
     drawn = next((n for n, line in enumerate(steps) if Term(name) in walk(line.value)), None)
     if drawn is None:
         return
     newest = {line.term.name: line.term.offset - (n >= drawn) for n, line in enumerate(steps)}
     given = {line.term for line in setting.lines if line.term.fixed}
-    for term in (p for p in parts if isinstance(p, Term | TermAt) and p.name in newest):
-        if isinstance(term, TermAt):
+    for term in (p for p in parts if isinstance(p, Term | TermAt)):
+        if term.name not in newest:
+            is_known = term.name not in tied
+        elif isinstance(term, TermAt):
             base, offset = split_offset(term.index)
             is_known = base == INDEX and offset <= newest[term.name]
         else:
@@ -129,11 +147,13 @@ def _drawn(node: Node, setting: Setting) -> Node:
             case Op(name, args) if name != "mean":
                 return Op(name, tuple(map(formula, args)))
             case If(condition, then, otherwise):
-                return If(_drawn(condition, setting), formula(then), formula(otherwise))
+                return If(relation(condition), formula(then), formula(otherwise))
             case Named(_, body) | Over(_, body):
                 return replace(part, body=formula(body))
         return part
 
-    if isinstance(node, Rel):
-        return Rel(node.op, formula(node.left), formula(node.right))
-    return formula(node)
+    def relation(rel: Rel) -> Rel:
+        return Rel(rel.op, formula(rel.left), formula(rel.right))
+
+    drawn: Any = relation(node) if isinstance(node, Rel) else formula(node)
+    return cast("Node", drawn)

@@ -26,6 +26,7 @@ def with_let(known: Vocabulary, table: StudyTable, index: str, let: LetNames) ->
         names=frozenset((known.names - starred) | declared),
         has_let=True,
         maps=let.maps,
+        random={name for name, entry in let.entries.items() if entry.kind == "component"},
         vectors=vectors,
         first_values=vectors,  # Until `initial` is read, which says whether x_0 is also x[0].
     )

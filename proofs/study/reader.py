@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -89,6 +90,9 @@ class Reader:
         if early := sorted(used & later):
             raise InputError(f"{early[0]} is defined further down; move it above {name}", key=key)
         reader = replace(self, defines={**self.defines, name: body})
+        maps = {part.name for part in walk(body) if isinstance(part, MapName)}
+        if self.let and (sequence_names(body) or maps & {*self.vocabulary.random}):
+            reader = reader.knowing(random={*self.vocabulary.random, name})
         if not depends_on_index(body):
             return reader
         base = name.removesuffix(f"_{self.index}")
@@ -265,6 +269,9 @@ def reader_for(table: StudyTable, readings: Readings) -> Reader:
         index = canonical_name(table.index)
         if not index.isalpha() or index in (*FUNCTIONS, *KEYWORDS):
             raise InputError('the index is a letter, as in index = "k"')
+    if table.let is not None:
+        lowered = {"let": _lowered(table.let, r"\d+"), "define": _lowered(table.define, index)}
+        table = table.model_copy(update=lowered)
     defines = by_name(table.define, "define", second_forms(table))
     random = by_name(table.problem.random, "problem.random") if table.problem else {}
     reserved = {index, *KEYWORDS, *(DERIVED_NAMES - {"F", "w_star"} if table.problem else ())}
@@ -293,6 +300,12 @@ def reader_for(table: StudyTable, readings: Readings) -> Reader:
     taken = {*reserved, *derived, *defines, *random, *table.values, *table.grid}
     taken |= {*known.maps, *known.vectors}
     return _defining(reader, defines, reader.definitions(hypotheses, taken))
+
+
+def _lowered(entries: Mapping[str, Value], script: str) -> dict[str, Value]:
+    """A paper with iterates x^k calls its start `x^0`, and its potential `\\Psi^k`."""
+    keys = {key: re.sub(rf"\^[{{(]*({script})[)}}]*(?=\$?$)", r"_\1", key) for key in entries}
+    return {key if keys[key] in entries else keys[key]: value for key, value in entries.items()}
 
 
 def _defining(reader: Reader, defines: Mapping[str, Source], beside: dict[str, Expr]) -> Reader:

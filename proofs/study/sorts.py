@@ -87,7 +87,7 @@ class Sorts:
         if not (self.is_vector(left) or self.is_vector(right)):
             return Rel(relation.op, self.number(left), self.number(right))
         if relation.op != "==":
-            vector = self._shown(left if self.is_vector(left) else right)
+            vector = self._shown(self.vector(left if self.is_vector(left) else right))
             raise InputError(
                 f"{vector} is a vector, and only numbers compare with {relation.op}; write "
                 f"norm({vector}) or an inner product, or give the number a name of its own"
@@ -180,10 +180,21 @@ class Sorts:
                 return exponent in _TRANSPOSES and self.is_vector(base)
         return False
 
+    def _applied(self, factors: tuple[Expr, ...]) -> list[Expr]:
+        """An operator needs no bracket before a vector, as in `T x`."""
+        found: list[Expr] = []
+        for factor in reversed(factors):
+            declared = self.setting.declared[factor.name] if isinstance(factor, MapName) else None
+            if declared and declared.kind == "operator" and found and self.is_vector(found[0]):
+                found[0] = call("apply", factor, found[0])
+            else:
+                found.insert(0, factor)
+        return found
+
     def _product(self, factors: tuple[Expr, ...]) -> Expr:
         found: list[Expr] = []
         row = None
-        for factor in factors:
+        for factor in self._applied(factors):
             if row is None and isinstance(factor, Op) and self._is_row(factor):
                 row = self.vector(factor.args[0])
             elif row is not None and self.is_vector(factor):
@@ -230,7 +241,10 @@ class Sorts:
         if declared[name].kind not in kinds:
             raise InputError(f"{wanted or 'a function is needed here'}, and {name} is none")
         if not isinstance(argument, MapName) and declared[name].kind != "component":
-            raise InputError(f"{name} is the same at every step; write it without an index")
+            raise InputError(
+                f"{name} is the same at every step, so write it without an index; an average of "
+                f'functions is mean({name}_i(x)), with {name}_i = "component({name}, ...)"'
+            )
         if use in _NEEDS and not has_one_of(self.setting, name, _NEEDS[use][0]):
             _, lack, fix = _NEEDS[use]
             raise InputError(f"{use}: {name} need not {lack}; declare it with {fix}")
@@ -240,6 +254,8 @@ class Sorts:
         shown, declared = self._shown(self.number(formula)), self.setting.declared
         factors = formula.args if isinstance(formula, Op) and formula.name == "*" else (formula,)
         match factors[-1]:
+            case Sym(name) if name in self.sequences:
+                fix = f"{name} is a sequence, so write {name}[{self.index}]"
             case Sym(name):
                 fix = (
                     f'if {name} is one{suggestion(name, declared)}, put {name} = "vector" in [let]'

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from proofs.formula.tree import Expr, MapName, Rel
-from proofs.study.components import at_a_step, in_line, outside_means
+from proofs.study.components import at_a_step, in_line, outside_means, tied_to_the_run
+from proofs.study.conjecture import Recurrence
 from proofs.study.model import Claim, Hint, Study, claim_key
 from proofs.study.reader import reading
 from proofs.study.setting import Setting
@@ -15,13 +17,17 @@ from proofs.study.sorts import Sorts
 
 def with_sorts(study: Study, setting: Setting) -> Study:
     sorts = Sorts(setting, setting.vector_sequences, study.index)
+    hypotheses = [*(study.recurrence or Recurrence()).relations]
+    hypotheses += (relation for own in study.claims for relation in own.always)
+    placed = partial(
+        at_a_step, setting=setting, tied=tied_to_the_run(hypotheses, setting), index=study.index
+    )
 
     def each(
-        relations: Iterable[Rel], key: str, drawn: Callable[[Rel], Rel] | None = None
+        relations: Iterable[Rel], key: str, drawn: Callable[[Rel], Rel] = placed
     ) -> tuple[Rel, ...]:
         with reading(key):
-            found = map(sorts.relation, relations)
-            return tuple(drawn(r) if drawn else at_a_step(r, setting, study.index) for r in found)
+            return tuple(drawn(sorts.relation(relation)) for relation in relations)
 
     def first(relation: Rel) -> Rel:
         for part in (p for p in outside_means(relation) if isinstance(p, MapName)):

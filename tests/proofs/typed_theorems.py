@@ -374,6 +374,40 @@ CASES = {
         {"initial": ["x[0] = x0", r"$m_0 = \mathbf{0}$"]},
         {"initial": ["x[0] = x0", "m[0] == 0"]},
     ),
+    "operator without brackets": case(
+        {"let": MONOTONE},
+        {"step": r"$x_{t+1} = x_t - \eta A x_t$", "claim": r"$x_t^\top A x_t \ge 0$"},
+        {"step": "x[t+1] = x[t] - eta*A(x[t])", "claim": "dot(x[t], A(x[t])) >= 0"},
+    ),
+    "half indices": case(
+        {"let": MONOTONE},
+        {
+            "initial": ["x[0] = x0", "$x_{-1/2} = x_0$"],
+            "step": [
+                r"$x_{t+1/2} = x_t - \eta A(x_{t-1/2})$",
+                r"$x_{t+1} = x_t - \eta A(x_{t+\frac12})$",
+            ],
+        },
+        {
+            "initial": ["x[0] = x0", "x_half[-1] = x[0]"],
+            "step": ["x_half[t] = x[t] - eta*A(x_half[t-1])", "x[t+1] = x[t] - eta*A(x_half[t])"],
+        },
+    ),
+    "superscripts in keys": case(
+        {"let": {"f": SMOOTH["f"], "x^0": "vector"}},
+        {
+            "define": {r"\Psi^t": r"$\|x^t\|^2$"},
+            "initial": "$x^0 = x^0$",
+            "step": r"$x^{t+1} = x^t - \eta\nabla f(x^t)$",
+            "claim": r"$\Psi^{t+1} \le \Psi^0 + f(x^0)$",
+        },
+        {"initial": "x[0] = x_0", "claim": "norm(x[t+1])^2 <= norm(x[0])^2 + f(x_0)"},
+    ),
+    "a constant after a mean": case(
+        {"step": NOISY},
+        {"claim": "𝔼‖x_t − x*‖² ≤ E||x_0 - x^*||^2 * beta^t"},
+        {"claim": "mean(norm(x[t] - x_star)^2) <= mean(norm(x0 - x_star)^2)*beta^t"},
+    ),
     "frank-wolfe": case(
         {"let": ON_A_SET},
         {
