@@ -20,10 +20,13 @@ from proofs.prover.induction.stand_ins import begun_later, with_formulas
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
 from proofs.study.range_ends import endless
+from proofs.study.setting import Setting
 
 FIRST_LOOK_SECONDS = 1.0
 NO_WITNESS = {
     "parameters": "no parameters were found that satisfy `assume`",
+    "members": "no parameters, functions, operators and sets were found that are as [let] declares "
+    "and satisfy `assume`",
     "sequence": "no infinite sequence was found that satisfies the recurrence",
     "when": "no case was found in which `when` holds",
 }
@@ -154,6 +157,10 @@ def _witness(conjecture: Conjecture, refuter: Refuter, budget: Budget) -> Witnes
         return certify(goal, min(budget.seconds / 10, FIRST_LOOK_SECONDS))
 
     find = partial(refuter.find_witness, certify=certify)
+    if conjecture.setting:
+        if not (witness := find(conjecture, seconds=0.3 * budget.seconds)):
+            refuse_contradiction(_scalar_part(conjecture, conjecture.setting), 0.2 * budget.seconds)
+        return witness
     later = begun_later(conjecture, holds)
     # Whatever obeys a step for ever obeys it up to the end of its range.
     for easier in dict.fromkeys([endless(later), later]):
@@ -164,6 +171,18 @@ def _witness(conjecture: Conjecture, refuter: Refuter, budget: Budget) -> Witnes
     if solved is not conjecture and (witness := find(solved, seconds=0.1 * budget.seconds)):
         return witness
     return find(later, seconds=0.4 * budget.seconds)
+
+
+def _scalar_part(conjecture: Conjecture, setting: Setting) -> Conjecture:
+    """The hypotheses that mention nothing of `[let]`, with a claim that is to be replaced."""
+
+    def plain(relations: tuple[Rel, ...]) -> tuple[Rel, ...]:
+        return tuple(filter(setting.is_plain, relations))
+
+    own = conjecture.recurrence
+    recurrence = Recurrence(own.start, plain(own.initial), plain(own.step), plain(own.always))
+    hypotheses = plain(conjecture.when), plain(conjecture.assume), conjecture.integers, recurrence
+    return Conjecture(conjecture.name, (), *hypotheses, conjecture.index)
 
 
 def refuse_contradiction(conjecture: Conjecture, seconds: float) -> None:

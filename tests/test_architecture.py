@@ -33,6 +33,7 @@ OPEN_TO_NUMERICS = (
     "proofs.study.indices",
     "proofs.study.model",
     "proofs.study.running_sums",
+    "proofs.study.setting",
     "proofs.study.steps",
 )
 

@@ -19,13 +19,15 @@ from proofs.certificate.encoding import (
     encode_relations,
     encode_theorem,
 )
+from proofs.certificate.exhibits import Exhibit
+from proofs.certificate.instance import VectorInstance
 from proofs.checker import Rejected, read_theorem
 from proofs.checker.syntax import read_formula, read_integer, read_list, read_relations, require
 from proofs.checker.versions import version_needed
 from proofs.formula.tree import Expr, Num, Rel, depends_on_index, expand
 from proofs.study.conjecture import Conjecture
 
-FORMAT, VERSION = "rateproof-counterexample", 2
+FORMAT, VERSION = "rateproof-counterexample", 3
 
 Reach = Literal["terms", "horizon", "box"]
 """How the terms at the failing index are known: from the stretches, by a leap, or by bounds."""
@@ -86,6 +88,10 @@ class Account:
     checked: str
     choices: Mapping[str, str]
     continuation: str
+    exhibits: tuple[Exhibit, ...] = ()
+    """Of an instance: its members, points, laws and rules. `choices` has them as text."""
+    iterates: tuple[Exhibit, ...] = ()
+    """Of an instance: its first terms."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,17 @@ class Counterexample:
     bits: int = field(repr=False)
     """A precision at which Arb settles everything."""
     account: Account | None = field(default=None, compare=False)
+    instance: VectorInstance | None = field(default=None, repr=False)
+    """For a theorem about vectors, this takes the place of the head, the stretches and the tail."""
+
+    @staticmethod
+    def of_instance(
+        conjecture: Conjecture, instance: VectorInstance, index: int, failing: int
+    ) -> Counterexample:
+        start, tail = conjecture.recurrence.start, Tail((), {})
+        return Counterexample(
+            conjecture, (), start, (), tail, index, failing, "terms", 0, instance=instance
+        )
 
     @property
     def t(self) -> int | None:
@@ -147,6 +164,15 @@ class Counterexample:
         return self._told.continuation
 
     @property
+    def exhibits(self) -> tuple[Exhibit, ...]:
+        """For a theorem about vectors, the `choices` as formulas."""
+        return self._told.exhibits
+
+    @property
+    def iterates(self) -> tuple[Exhibit, ...]:
+        return self._told.iterates
+
+    @property
     def _told(self) -> Account:
         if self.account is None:
             raise AttributeError("only a counterexample that the search returned has an account")
@@ -154,9 +180,17 @@ class Counterexample:
 
     def to_json(self) -> dict[str, Any]:
         """The file that `verify` replays, in the first version that can hold it."""
+        if self.instance:
+            return {
+                "format": FORMAT,
+                "version": VERSION,
+                "refutes": encode_theorem(self.conjecture),
+                "instance": self.instance.to_json(),
+                "failure": {"index": str(self.index), "relation": self.failing},
+            }
         data: dict[str, Any] = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": 2,
             "refutes": encode_theorem(self.conjecture),
             "head": _encode_choices(self.head),
             "first": self.first,
@@ -184,11 +218,14 @@ class Counterexample:
         version = read_integer(data.get("version"))
         known = 1 <= version <= VERSION
         require(known, f"format version {version} is unknown; this reads 1 to {VERSION}")
-        require(version_needed(dict(data)) <= version, "this needs format version 2")
+        if version == VERSION:
+            return _with_instance(data)
+        require(version_needed(dict(data)) <= version, "this needs a later format version")
         _, _, theorem, head, first, stretches, tail, failure, bits = _fields(
             data, "format version refutes head first stretches tail failure bits"
         )
         read_theorem(theorem)
+        require("let" not in theorem, "a theorem about vectors needs format version 3")
         index, failing, reach = _fields(failure, "index relation reach")
         require(reach in get_args(Reach), f"`reach` is one of {', '.join(get_args(Reach))}")
         require(_number(index).denominator == 1, "the index is not an integer")
@@ -203,6 +240,16 @@ class Counterexample:
             reach,
             read_integer(bits),
         )
+
+
+def _with_instance(data: Mapping[str, Any]) -> Counterexample:
+    _, _, theorem, instance, failure = _fields(data, "format version refutes instance failure")
+    read_theorem(theorem)
+    require("let" in theorem, "format version 3 is for theorems about vectors")
+    index, failing = _fields(failure, "index relation")
+    require(_number(index).denominator == 1, "the index is not an integer")
+    found = VectorInstance.from_json(instance), int(_number(index)), read_integer(failing)
+    return Counterexample.of_instance(decode_theorem(theorem), *found)
 
 
 def _encode_choices(choices: tuple[Choice, ...]) -> list[Any]:

@@ -10,6 +10,7 @@ from typing import NoReturn
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate, from_json
 from proofs.certificate.proof import Proof
+from proofs.certificate.vector_proof import VectorProof
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Status, StepRule
 
@@ -36,8 +37,10 @@ class Verdict:
     """The names of the earlier claims among the proof's lemmas, by their numbers there."""
 
     @cached_property
-    def proof(self) -> Proof | None:
+    def proof(self) -> Proof | VectorProof | None:
         """The certificate as a typed object."""
+        if self.certificate and self.conjecture.setting:
+            return VectorProof.from_json(self.certificate)
         return from_json(self.certificate) if self.certificate else None
 
     def __bool__(self) -> NoReturn:

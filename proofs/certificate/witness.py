@@ -22,8 +22,9 @@ class Witness:
 class NoWitness:
     """The first thing that was not found. It is false in a condition."""
 
-    missing: Literal["parameters", "sequence", "when"]
-    """Parameters that meet `assume`, infinite sequences for them, or a case where `when` holds."""
+    missing: Literal["parameters", "members", "sequence", "when"]
+    """Parameters that meet `assume`, members for `[let]`, infinite sequences for them, or a case
+    where `when` holds."""
 
     def __bool__(self) -> bool:
         return False

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 
 from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.proof import Proof
 from proofs.certificate.verdict import Verdict
 from proofs.formula.tree import Expr, Named, Num, Rel, Sym, T, Term, lift
 from proofs.latex.page import Chain, Page, listed, paragraphs
@@ -52,7 +53,7 @@ def _derived(verdict: Verdict) -> list[Named]:
 def _argument(page: Page, verdict: Verdict) -> str:
     conjecture = verdict.conjecture
     names = {*conjecture.parameters, conjecture.index}
-    if verdict.proof is not None:
+    if isinstance(verdict.proof, Proof):
         hints = [rel for hint in verdict.claim.invariants for rel in (*hint.statement, *hint.when)]
         return proof_text(page, conjecture, verdict.proof, hints)
     if verdict.counterexample is not None:

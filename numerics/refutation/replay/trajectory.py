@@ -65,6 +65,7 @@ class Replayed:
 
 def replay(conjecture: Conjecture, found: Counterexample) -> Replayed:
     """Raises `Rejected` unless this is shown to be a counterexample to the conjecture."""
+    require(conjecture.setting is None, "a theorem about vectors needs an instance")
     require(MIN_BITS <= found.bits <= MAX_BITS, f"the precision is {MIN_BITS} to {MAX_BITS} bits")
     point = Valuation(start=conjecture.recurrence.start)
     with precision(found.bits):

@@ -45,7 +45,7 @@ def check(
     paths = reserved_paths(certificates, chosen)
     jobs = [ClaimJob.of(study, c, timeout, ("undecided",) if evidence else ()) for c in chosen]
     bounds = [number for number, job in enumerate(jobs) if terms(*job.conjecture.statement)]
-    if evidence and study.grid and bounds:
+    if evidence and study.grid and bounds and not study.setting:
         jobs[bounds[0]] = replace(jobs[bounds[0]], evidence_for=("proved", "undecided"))
     readings = [other_readings(study, claim) for claim in chosen]
     with ClaimWorkers(len(jobs)) as workers:

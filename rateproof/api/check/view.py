@@ -11,9 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from proofs.certificate.verdict import Verdict
-from proofs.formula.text import chains
-from proofs.formula.tree import Rel
-from proofs.study.model import Status
+from proofs.formula.text import chains, text
+from proofs.formula.tree import Op, Rel
+from proofs.study.conjecture import Recurrence
+from proofs.study.model import Status, Study
+from proofs.study.setting import DRAWS, Declaration, Setting
 from proofs.study.step_rules import as_written, in_words
 from rateproof.api.check.result import Report
 from rateproof.api.derive.view import algorithm_lines, summary
@@ -31,7 +33,9 @@ def screen(report: Report) -> RenderableType:
     if assumed := _conditions(study.assume, study.integers, study.index):
         parts.append(Text(f"for {assumed}", style="dim"))
     parts += [Text(line, style="dim") for line in algorithm_lines(study)]
-    if study.problem or study.recurrence:
+    if study.setting:
+        parts.append(Padding(_setting(study, study.setting), (1, 0, 0, 2), expand=False))
+    elif study.problem or study.recurrence:
         parts.append(Padding(summary(study), (1, 0, 0, 2), expand=False))
     table = Table.grid(padding=(0, 2))
     table.add_column(overflow="fold")
@@ -45,6 +49,35 @@ def screen(report: Report) -> RenderableType:
     parts += [Text(f"{v.name}: {v.evidence}") for v in report if v.evidence]
     parts += [Text(f"warning: {warning}", style="yellow") for warning in study.warnings]
     return Group(*parts, Text(_tally(report), style="bold"))
+
+
+def _setting(study: Study, setting: Setting) -> RenderableType:
+    """The declarations and the method, as they were read."""
+    table, index = Table.grid(padding=(0, 1)), study.index
+    table.add_column(style="cyan", overflow="fold", max_width=24)
+    table.add_column()
+    table.add_column(overflow="fold")
+    for declaration in setting.declarations:
+        table.add_row(Text(declaration.name), "=", Text(_declared(setting, declaration, index)))
+    recurrence = study.recurrence or Recurrence()
+    for fixed, relations in ((True, recurrence.initial), (False, recurrence.step)):
+        for relation in relations:
+            left, right = (Text(text(side, index)) for side in (relation.left, relation.right))
+            table.add_row(left, relation.op, right)
+        for line in (line for line in setting.lines if line.term.fixed == fixed):
+            sign = "~" if isinstance(line.value, Op) and line.value.name in DRAWS else "="
+            table.add_row(Text(text(line.term, index)), sign, Text(text(line.value, index)))
+    for chain in chains(recurrence.always, index):
+        table.add_row("always", "", Text(chain))
+    return table
+
+
+def _declared(setting: Setting, declaration: Declaration, index: str) -> str:
+    sets = [name for name in declaration.of if setting.declared[name].kind == "convex_set"]
+    summed = " + ".join(name for name in declaration.of if name not in sets)
+    listed = [text(x, index).removesuffix("()") for x in declaration.properties]
+    arguments = ", ".join(filter(None, [summed, *sets, *listed]))
+    return "vector" if declaration.kind == "vector" else f"{declaration.kind}({arguments})"
 
 
 def _conditions(relations: Iterable[Rel], integers: Iterable[str], index: str) -> str:

@@ -57,11 +57,18 @@ class ClaimJob:
     ) -> ClaimJob:
         conjecture = pose(study, claim)
         hints, offered = hints_of(study, claim), earlier_claims(study, claim, conjecture)
+        if conjecture.setting:
+            # There is no grid to look at, and earlier claims are only offered.
+            return ClaimJob(study, claim, conjecture, hints, offered, seconds, (), {})
         earlier = antecedents(study, claim, conjecture)
         return ClaimJob(study, claim, conjecture, hints, offered, seconds, evidence_for, earlier)
 
 
 def _decide(job: ClaimJob) -> Verdict:
+    if job.conjecture.setting:
+        from rateproof.api.check.vectors import decide_theorem
+
+        return decide_theorem(job.conjecture, job.hints, job.offered, SEARCH_SHARE * job.seconds)
     # Where the user has shown the way, all the time goes into following it.
     has_steps = job.conjecture.recurrence.step and sequence_names(*job.conjecture.statement)
     return decide(

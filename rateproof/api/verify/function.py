@@ -63,7 +63,7 @@ def verify(
     try:
         if isinstance(data, dict) and data.get("format") == counterexample.FORMAT:
             found, theorem = Counterexample.from_json(data), checker.read_theorem(data["refutes"])
-            result = _refutation(found, theorem)
+            result = (_by_instance if found.instance else _refutation)(found, theorem)
         else:
             theorem = checker.check(data)
             result = Verification(True, str(theorem), kind="proof")
@@ -94,6 +94,26 @@ def _refutation(found: Counterexample, theorem: checker.Theorem) -> Verification
         "\nIt fails" + " at" * bool(values),
         *(f"    {text(leaf)} = {value}" for leaf, value in values.items()),
         f"where {text(found.relation, index)} has left side {left}, right side {right}.",
+    ]
+    return Verification(True, "\n".join(lines), kind="refutation")
+
+
+def _by_instance(found: Counterexample, theorem: checker.Theorem) -> Verification:
+    from numerics.instances.readout import account_of
+    from numerics.instances.replay import replay
+    from rateproof.report.counterexample import counterexample_lines
+
+    assert found.instance
+    conjecture, index = found.conjecture, found.conjecture.index
+    run = replay(conjecture, found.instance, found.index, found.failing)
+    told = replace(found, account=account_of(found, found.instance, run))
+    place, *details, _ = counterexample_lines(told, index, in_full=True)
+    lines = [
+        "This is a refutation. The following statement is false.",
+        f"\n{theorem}",
+        f"\nIt {place}",
+        *(f"  {line}" if line.startswith(" ") else line for line in details),
+        f"where {text(found.relation, index)} has left side {told.left}, right side {told.right}.",
     ]
     return Verification(True, "\n".join(lines), kind="refutation")
 
@@ -154,7 +174,10 @@ def _for_study(
 
 def _differences(theorem: checker.Theorem, conjecture: Conjecture) -> list[str]:
     wanted = checker.read_theorem(encode_theorem(conjecture))
+    own, given = (x.declared for x in (wanted, theorem))
     parts = {
+        "let": (own and own.entities) == (given and given.entities),
+        "assignments": (own and own.lines) == (given and given.lines),
         "statement": wanted.statement.conclusions == theorem.statement.conclusions,
         "when": wanted.statement.when == theorem.statement.when,
         "start": wanted.start == theorem.start,

@@ -1,0 +1,1 @@
+"""Instances of theorems about vectors: `search` proposes them, and `replay` accepts them."""

@@ -1,0 +1,283 @@
+"""An instance meets every hypothesis of a theorem for ever, and breaks its claim at an index."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from flint import fmpq
+
+from numerics.arithmetic.intervals import Interval
+from numerics.instances.replay.enclosure import ONE, ZERO, NoSuchValue, range_of
+from numerics.instances.replay.interpreter import Interpreter, Spot, Terms
+from numerics.instances.replay.members import require_declared, require_form
+from numerics.instances.replay.run import ExactRun, needed
+from numerics.instances.replay.tail import LaterSteps, interval_of
+from numerics.instances.replay.timetable import Timetable
+from numerics.refutation.replay.ranges import Unsure
+from numerics.refutation.replay.ties import tied
+from proofs.budget import Budget, OutOfWork
+from proofs.certificate.counterexample import Choice
+from proofs.certificate.encoding import encode_theorem
+from proofs.certificate.instance import VectorInstance
+from proofs.checker import Rejected, check, read_theorem
+from proofs.checker.syntax import require
+from proofs.formula.text import text
+from proofs.formula.tree import (
+    Expr,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    Term,
+    TermAt,
+    at,
+    depends_on_index,
+    sequence_names,
+    shift,
+    terms,
+    walk,
+)
+from proofs.study.conjecture import Conjecture, Recurrence
+from proofs.study.setting import Setting
+
+MAX_OPERATIONS, MAX_INDEX = 5_000_000, 10_000
+
+
+def replay(conjecture: Conjecture, instance: VectorInstance, index: int, failing: int) -> ExactRun:
+    """Raises `Rejected` unless this is shown to be a counterexample to the conjecture."""
+    with limited():
+        run = begun(conjecture, instance, Budget(work=MAX_OPERATIONS))
+        require_failure(conjecture, run, index, failing)
+        require_endless(conjecture, run, instance)
+    return run
+
+
+@contextmanager
+def limited() -> Iterator[None]:
+    try:
+        yield
+    except OutOfWork:
+        raise Rejected(f"the run takes more than {MAX_OPERATIONS:,} operations") from None
+
+
+def begun(conjecture: Conjecture, instance: VectorInstance, budget: Budget) -> ExactRun:
+    """The run, once the declarations and the hypotheses that hold only once are shown."""
+    timetable = Timetable(conjecture)
+    setting, recurrence = timetable.setting, conjecture.recurrence
+    require_form(setting, instance.cast.mapped(lambda x: fmpq(x.numerator, x.denominator)))
+    _require_scalars(conjecture, timetable, instance)
+    run = ExactRun(timetable, instance, budget)
+    run.choose_values()
+    for name in conjecture.integers & run.parameters.keys():
+        value = run.parameters[name]
+        require(isinstance(value, fmpq) and value.q == 1, f"{name} is not an integer")
+
+    def bounds(constant: Expr) -> Interval:
+        require(not depends_on_index(constant), f"{text(constant)} is not a constant")
+        with needed(text(constant)):
+            within = range_of(run.sure(constant, recurrence.start))
+        require(all(isinstance(end, fmpq) for end in within[:2]), f"{text(constant)} is too large")
+        return within
+
+    require_declared(setting, run.cast, formulas_of(conjecture), bounds)
+    for relation in (*conjecture.assume, *recurrence.initial):
+        _require_met(run, relation, recurrence.start)
+    return run
+
+
+def require_failure(conjecture: Conjecture, run: ExactRun, t: int, failing: int) -> None:
+    require(0 <= failing < len(conjecture.statement), "the statement has no such relation")
+    start = conjecture.recurrence.start
+    require(start <= t <= start + MAX_INDEX, f"the index is from {start} to {start + MAX_INDEX:,}")
+    relation = conjecture.statement[failing]
+    found = failures(conjecture, run, t, relation)
+    require(found, f"{text(relation)} is not shown to fail, with `when` true, at the index")
+
+
+def failures(conjecture: Conjecture, run: ExactRun, t: int, relation: Rel) -> list[Spot]:
+    """The outcomes on which `when` holds, and the relation is false or undefined."""
+
+    def read(outcome: Terms) -> list[tuple[Spot, bool, bool]]:
+        spots = (spot for _, spot in run.draws([*conjecture.when, relation], Spot(t, outcome)))
+        applying = [(s, all(_truth(run, x, s) is True for x in conjecture.when)) for s in spots]
+        return [
+            (s, applies, applies and _truth(run, relation, s) is False) for s, applies in applying
+        ]
+
+    cases = [case for _, found in run.everywhere(read) for case in found]
+    # A claim about a mean could be meant only where `when` is sure, so then it has to be.
+    averaged = any(isinstance(x, Op) and x.name == "mean" for x in walk(relation))
+    if averaged and not all(applies for _, applies, _ in cases):
+        return []
+    return [spot for spot, _, fails in cases if fails]
+
+
+def require_endless(conjecture: Conjecture, run: ExactRun, instance: VectorInstance) -> None:
+    """`instance` is the run's, but for where it settles, its box and its certificate."""
+    start, first = conjecture.recurrence.start, instance.settled
+    earliest = settling_step(run)
+    require(earliest <= first <= start + MAX_INDEX, f"the run cannot settle before t = {earliest}")
+    relations = open_hypotheses(conjecture, instance)
+    if instance.certificate is not None:
+        try:
+            proved = check(instance.certificate)
+        except Rejected as reason:
+            raise Rejected(f"the certificate of the scalars: {reason}") from None
+        wanted = read_theorem(encode_theorem(scalar_goal(conjecture, instance)))
+        require(proved == wanted, "the certificate of the scalars proves something else")
+    for t in range(start, first):
+        for relation in relations:
+            _require_met(run, relation, t)
+    box = {name: list(map(interval_of, sides)) for name, sides in instance.box.items()}
+    later = LaterSteps(run, first, box, conjecture.integers)
+    for name, sides in box.items():
+        size = run.cast.dimension if name in run.timetable.setting.vector_sequences else 1
+        fits = name in later.leads and len(sides) == size and not any(x.is_empty for x in sides)
+        require(fits, f"the box has no place for these sides of {name}")
+    for name, lead in later.leads.items():
+        # Reading a term makes every one before it.
+        if run.timetable.gives(name, first + lead) or name in run.rules:
+            with needed(f"{name}[{first + lead}]"):
+                run.all_of(name, first + lead)
+    for line in run.timetable.initial:
+        run.all_of(line.term.name, line.term.offset)
+    found = list(later.new_terms().items())
+    for relation in relations:
+        met = holds_later(later, relation)
+        require(met, f"the hypothesis {text(relation)} is not shown to hold at every t >= {first}")
+    for name, sides in (*found, *later.old_terms()):
+        inside = all(x.within(side) for x, side in zip(sides, box[name], strict=True))
+        require(inside, f"{name} is not shown to stay in the box from t = {first} on")
+
+
+def holds_later(later: LaterSteps, relation: Rel) -> bool:
+    return all(
+        later.everywhere(lambda x: _is_met(later, later.run, relation, Spot(later.first, x)))
+    )
+
+
+def settling_step(run: ExactRun) -> int:
+    """The first step that all later ones are like."""
+    timetable, steps = run.timetable, run.timetable.steps
+    changes = [timetable.start, *timetable.first.values()]
+    for name, laws in run.cast.noises.items():
+        ends = [noise.until for noise in laws if noise.until is not None]
+        changes += [end - steps[name].term.offset for end in ends if name in steps]
+    for leaf in run.instance.values:
+        if isinstance(leaf, Term) and leaf.name in run.rules:
+            changes.append(leaf.offset - run.rules[leaf.name][0] + 1)
+    return max(changes)
+
+
+def open_hypotheses(conjecture: Conjecture, instance: VectorInstance) -> list[Rel]:
+    """The hypotheses at every t that the certificate does not cover."""
+    recurrence, setting = conjecture.recurrence, conjecture.setting or Setting()
+    relations = (*recurrence.step, *recurrence.always, *recurrence.known)
+    return [r for r in relations if instance.certificate is None or not setting.is_plain(r)]
+
+
+def scalar_goal(conjecture: Conjecture, instance: VectorInstance) -> Conjecture:
+    """That the values and rules meet the hypotheses which speak of scalars alone."""
+    recurrence, setting = conjecture.recurrence, conjecture.setting or Setting()
+    start, leads = recurrence.start, {term.name: term.offset for term in instance.rules}
+    given = [Rel("==", leaf, x) for leaf, x in instance.values.items() if setting.is_plain(leaf, x)]
+    early = all(x.offset < start + leads.get(x.name, 0) for x in terms(*(r.left for r in given)))
+    require(early, "with a certificate, a rule has no exceptions")
+    rules = tuple(Rel("==", term, formula) for term, formula in instance.rules.items())
+    hypotheses = open_hypotheses(conjecture, replace(instance, certificate=None))
+    return Conjecture(
+        "scalars",
+        tuple(filter(setting.is_plain, hypotheses)),
+        assume=tuple(r for r in given if not terms(r)),
+        integers=conjecture.integers & {r.left.name for r in given if isinstance(r.left, Sym)},
+        recurrence=Recurrence(start, tuple(r for r in given if terms(r)), rules),
+    )
+
+
+def formulas_of(conjecture: Conjecture) -> list[Expr | Rel]:
+    claim = (*conjecture.when, *conjecture.statement)
+    lines = conjecture.setting.formulas if conjecture.setting else ()
+    return [*conjecture.assume, *conjecture.recurrence.relations, *claim, *lines]
+
+
+def _require_scalars(
+    conjecture: Conjecture, timetable: Timetable, instance: VectorInstance
+) -> None:
+    """The instance chooses what is left open, and nothing else, without a look at any draw."""
+    setting, ruled = timetable.setting, [term.name for term in instance.rules]
+    assigned = {line.term.name for line in setting.lines} | setting.declared.keys()
+    free = set(sequence_names(*formulas_of(conjecture))) - assigned
+    require(sorted(ruled) == sorted(free), "each scalar sequence without a line needs one rule")
+    for term, formula in instance.rules.items():
+        simple = setting.is_plain(formula) and isinstance(term, Term) and not term.fixed
+        simple &= not any(isinstance(x, Over | TermAt) for x in walk(formula))
+        require(simple and term.offset >= 0, f"the rule of {term.name} must be a plain recurrence")
+    given = {leaf.name for leaf in instance.values if isinstance(leaf, Sym)}
+    require(given >= set(conjecture.parameters), "a parameter has no value")
+    for leaf, formula in instance.values.items():
+        require(not depends_on_index(leaf, formula), f"{text(leaf)} must be a constant")
+        if isinstance(leaf, Term):
+            scalar = leaf.name not in setting.vector_sequences | setting.declared.keys()
+            is_open = scalar and not timetable.gives(leaf.name, leaf.offset)
+            require(is_open and leaf.offset >= timetable.start, f"{text(leaf)} is not free")
+    for term in instance.rules:
+        first = range(timetable.start, timetable.start + min(term.offset, MAX_INDEX))
+        chosen = all(Term(term.name, k, fixed=True) in instance.values for k in first)
+        require(chosen, f"a first term of {term.name} has no value")
+
+
+def _truth(reader: Interpreter, relation: Rel, spot: Spot) -> bool | None:
+    """Whether it is defined and true, or None if intervals cannot tell."""
+    try:
+        test = reader.truth(relation, spot)
+    except NoSuchValue:
+        return False
+    except Unsure:
+        return None
+    return True if test == ONE else False if test == ZERO else None
+
+
+def _require_met(run: ExactRun, relation: Rel, t: int) -> None:
+    found = run.everywhere(lambda outcome: _is_met(run, run, relation, Spot(t, outcome)))
+    place = f" at t = {t}" if depends_on_index(relation) else ""
+    met = all(holds for _, holds in found)
+    require(met, f"the hypothesis {text(relation)} is not shown to hold{place}")
+
+
+def _is_met(reader: Interpreter, run: ExactRun, relation: Rel, spot: Spot) -> bool:
+    """It is decided to be true, or it is defined and a choice makes its sides identical."""
+    try:
+        tests = [reader.truth(relation, there) for _, there in reader.draws([relation], spot)]
+    except (NoSuchValue, Unsure):
+        return False
+    if all(test == ONE for test in tests):
+        return True
+    if any(test == ZERO for test in tests):
+        return False
+    return any(tied(*pair) for pair in _ties(run, relation, spot.t, exactly=reader is run))
+
+
+def _ties(
+    run: ExactRun, relation: Rel, t: int, *, exactly: bool
+) -> Iterator[tuple[Rel, Sequence[Choice]]]:
+    """The relation at t, or at every t from there on, with equations that hold beside it."""
+    instance = run.instance
+    values = [Choice(leaf, formula) for leaf, formula in instance.values.items()]
+    rules = []
+    for term in terms(relation):
+        if term.name in run.rules and not term.fixed:
+            lead, formula = run.rules[term.name]
+            given = [
+                x.offset for x in instance.values if isinstance(x, Term) and x.name == term.name
+            ]
+            index = t + term.offset
+            overruled = index in given if exactly else index <= max(given, default=index - 1)
+            if index - lead >= run.timetable.start and not overruled and term.offset >= lead:
+                rules.append(Choice(term, shift(formula, term.offset - lead)))
+    rules.sort(key=lambda choice: choice.leaf.offset if isinstance(choice.leaf, Term) else 0)
+    yield relation, rules
+    yield relation, values
+    if exactly and depends_on_index(relation):
+        yield at(relation, t), values

@@ -1,0 +1,115 @@
+"""Families of instances, and the order in which they are searched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Literal, TypeAlias
+
+from numerics.instances.search.outline import TheoremOutline
+
+EffortName: TypeAlias = Literal["quick", "thorough"]
+
+
+@dataclass(frozen=True)
+class InstanceFamily:
+    """All that the candidates of one batch share."""
+
+    steps: int = 4
+    dimension: int = 1
+    pieces: int = 0
+    """Of a function, on each side of its centre. With none it is one quadratic."""
+    mirrored: bool = False
+    walled: bool = False
+    """Whether a function that may be infinite is so, outside a box."""
+    shifted: bool = False
+    """Whether the centre may be away from the origin."""
+    draws: int = 0
+    """How many draws may have two outcomes. The run ends at the next."""
+    noisy: tuple[int, int | None] = (0, None)
+    """The steps with noise, counted from the first. Components are random at all or at none."""
+    varied: bool = False
+    """Whether free scalars and biases have values of their own in the first steps."""
+    fading: bool = False
+    """Whether free scalars tend to their lower bound."""
+    horizons: int = 0
+    """Which values, from the least on, the parameters in indices have."""
+
+
+@dataclass(frozen=True)
+class SearchPlan:
+    family: InstanceFamily
+    candidates: int
+    rounds: int
+
+
+QUADRATIC = InstanceFamily()
+HUBER = InstanceFamily(pieces=2, mirrored=True)
+PLANE = InstanceFamily(dimension=2)
+NOISY = InstanceFamily(draws=4)
+WALLED = InstanceFamily(pieces=1, walled=True)
+
+
+def witness_families(outline: TheoremOutline) -> Iterator[InstanceFamily]:
+    bare = InstanceFamily(steps=1)
+    shapes = [bare, replace(bare, pieces=2, mirrored=True), replace(bare, steps=12)]
+    shapes += [replace(bare, draws=3, shifted=True), replace(bare, fading=True)]
+    shapes += [replace(bare, dimension=2, shifted=True), replace(bare, pieces=3, shifted=True)]
+    shapes += [replace(shape, horizons=n) for n in (1, 2, 3, 5, 8) for shape in shapes[:2]]
+    shapes += [replace(bare, steps=100), replace(bare, dimension=3, shifted=True, draws=3)]
+    return iter(dict.fromkeys(_relevant(shape, outline) for shape in shapes))
+
+
+def plans(outline: TheoremOutline, effort: EffortName) -> Iterator[SearchPlan]:
+    """Simple and short first, so that the example is small."""
+    first = [QUADRATIC, NOISY, HUBER, PLANE if outline.has_operators else WALLED]
+    if outline.indices:
+        first = [replace(family, horizons=n) for n in (1, 3) for family in first[:3]]
+    if effort == "quick":
+        for family in dict.fromkeys(_relevant(family, outline) for family in first):
+            yield SearchPlan(family, 128 if family.draws else 384, 3)
+        return
+    later = [
+        replace(QUADRATIC, steps=24),
+        replace(NOISY, steps=7, draws=7),
+        replace(HUBER, steps=16),
+        replace(HUBER, draws=5, steps=5),
+        replace(PLANE, steps=16),
+        InstanceFamily(pieces=2, varied=True, shifted=True),
+        replace(WALLED, steps=8),
+        replace(NOISY, varied=True, shifted=True, pieces=1),
+        replace(HUBER, steps=16, draws=4, noisy=(0, 1)),
+        replace(NOISY, steps=16, draws=6, noisy=(10, None)),
+        replace(PLANE, draws=4, pieces=1),
+        InstanceFamily(steps=8, pieces=4, varied=True),
+        replace(PLANE, pieces=2, walled=True),
+        replace(NOISY, steps=10, draws=10),
+        replace(QUADRATIC, steps=12, fading=True),
+        replace(HUBER, steps=64),
+        replace(QUADRATIC, steps=200),
+        replace(PLANE, dimension=3, pieces=1, shifted=True),
+    ]
+    turns = count()
+    for rounds, families in ((8, [*first, *later[:4]]), (24, [*first, *later])):
+        for family in dict.fromkeys(_relevant(family, outline) for family in families):
+            size = 32 if family.draws > 7 else 96 if family.draws > 4 else 384
+            horizons = (next(turns) % 3 + family.steps // 3) * bool(outline.indices)
+            brief = rounds * 16 // max(family.steps, 16)
+            yield SearchPlan(replace(family, horizons=horizons), size, max(brief, 3))
+
+
+def _relevant(family: InstanceFamily, outline: TheoremOutline) -> InstanceFamily:
+    """Without the features that the theorem has no use for."""
+    has_noise, free = outline.has_noise, outline.has_free_sequences
+    random = has_noise or outline.has_components or outline.has_coins
+    return replace(
+        family,
+        steps=family.steps if outline.moves else 0,
+        walled=family.walled and outline.may_be_infinite,
+        draws=family.draws * random,
+        noisy=family.noisy if has_noise and family.draws else (0, None),
+        varied=family.varied and (free or has_noise),
+        fading=family.fading and free,
+        horizons=family.horizons * bool(outline.indices),
+    )

@@ -1,0 +1,185 @@
+"""An instance as formulas, for the terminal and for LaTeX."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from proofs.certificate.instance import (
+    AffineMap,
+    Member,
+    Noise,
+    Piecewise,
+    RandomFunction,
+    Separable,
+    VectorInstance,
+)
+from proofs.formula.constants import joined, neat, times
+from proofs.formula.text import chains, text
+from proofs.formula.tree import (
+    ZERO,
+    Expr,
+    If,
+    MapName,
+    Num,
+    Op,
+    Rel,
+    Sym,
+    T,
+    VectorName,
+    call,
+    lift,
+)
+from proofs.study.setting import CHOICES, Line, Setting
+
+TUPLE = ""
+"""The name of the `Op` that lists the coordinates of a vector, so that it prints as (1, 0)."""
+
+
+@dataclass(frozen=True)
+class Alternative:
+    value: Expr
+    chance: Fraction | None = None
+    """None where nothing is random, or the probability is not a short rational."""
+    within: tuple[Rel, ...] = ()
+    """For a function, where it is finite. For a set, which of the points `value` it holds."""
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """`subject` equals its one alternative, or each of them with its chance."""
+
+    subject: Expr
+    alternatives: tuple[Alternative, ...]
+    span: tuple[Rel, ...] = ()
+    """The t for which this holds, if not all."""
+    remark: str = ""
+    """Words that take the place of the alternatives."""
+
+    def name(self, index: str) -> str:
+        span = f" for {' and '.join(chains(self.span, index))}" if self.span else ""
+        return text(self.subject, index) + span
+
+    def value(self, index: str) -> str:
+        return self.remark or "; ".join(self._worded(x, index) for x in self.alternatives)
+
+    def _worded(self, alternative: Alternative, index: str) -> str:
+        value, within = text(alternative.value, index), ", ".join(chains(alternative.within))
+        if isinstance(self.subject, MapName):
+            return f"{{{value} : {within}}}" if within else "the whole space"
+        value += f" on {within}, and infinite elsewhere" if within else ""
+        if alternative.chance is not None:
+            return f"{value} with probability {alternative.chance}"
+        return value
+
+
+def vector(coordinates: Sequence[Expr | Fraction]) -> Expr:
+    parts = tuple(map(lift, coordinates))
+    return Op(TUPLE, parts) if len(parts) > 1 else parts[0]
+
+
+def exhibits_of(setting: Setting, instance: VectorInstance, taken: set[str]) -> Iterator[Exhibit]:
+    """`taken` are the names of parameters, which the coordinates must not have."""
+    cast, unused = instance.cast, [x for x in "xuvwyzrspqabc" if x not in taken]
+    letters = unused[:1] if cast.dimension == 1 else [x for x in unused if x != "x"]
+    variables = [Sym(letter) for letter in letters[: cast.dimension]]
+    for name, declaration in setting.declared.items():
+        if name in cast.points:
+            yield Exhibit(VectorName(name), (Alternative(vector(cast.points[name])),))
+        else:
+            yield _member(MapName(name), declaration.kind, cast.members[name], variables)
+    for line in setting.lines:
+        if isinstance(line.value, Op) and line.value.name in ("unbiased", "near"):
+            yield from _laws(line, cast.noises[line.term.name])
+        elif isinstance(line.value, Op) and line.value.name in CHOICES:
+            pick = cast.picks[line.term.name]
+            words = {0: "the least", 1: "the greatest", Fraction(1, 2): "the middle one"}
+            which = words.get(pick, f"the one at {pick} of the way from the least to the greatest")
+            remark = f"{which}, where there are several"
+            yield Exhibit(
+                line.term, (), remark=remark + " (in each coordinate)" * (variables[1:] != [])
+            )
+
+
+def _member(name: MapName, kind: str, member: Member[Fraction], x: Sequence[Expr]) -> Exhibit:
+    subject = Op("apply", (name, vector(x)))
+    if isinstance(member, AffineMap):
+        rows = zip(member.matrix, member.offset, strict=True)
+        image = [_sum([*zip(row, x, strict=True), (b, lift(1))]) for row, b in rows]
+        return Exhibit(subject, (Alternative(vector(image)),))
+    if isinstance(member, RandomFunction):
+        outcomes = (_function(f, x, None if p == 1 else p) for p, f in member.outcomes)
+        return Exhibit(subject, tuple(outcomes))
+    if kind == "convex_set":
+        return Exhibit(name, (Alternative(vector(x), within=_function(member, x).within),))
+    if kind == "operator":
+        slopes = [_cases(curve, k, slope=True) for curve, k in zip(member.curves, x, strict=True)]
+        return Exhibit(subject, (Alternative(vector(slopes)),))
+    return Exhibit(subject, (_function(member, x),))
+
+
+def _function(
+    member: Separable[Fraction], x: Sequence[Expr], chance: Fraction | None = None
+) -> Alternative:
+    parts, within = [], []
+    for curve, k in zip(member.curves, x, strict=True):
+        parts.append(_cases(curve, k))
+        within += [] if curve.low is None else [Rel("<=", Num(curve.low), k)]
+        within += [] if curve.high is None else [Rel("<=", k, Num(curve.high))]
+    return Alternative(joined("+", [x for x in parts if x != ZERO]), chance, tuple(within))
+
+
+def _cases(curve: Piecewise[Fraction], x: Expr, *, slope: bool = False) -> Expr:
+    one = lift(1)
+    *earlier, formula = (
+        _sum([(a, x), (b, one)] if slope else [(a / 2, x**2), (b, x), (c, one)])
+        for a, b, c in curve.pieces
+    )
+    for piece, knot in zip(reversed(earlier), reversed(curve.knots), strict=True):
+        formula = If(Rel("<=", x, Num(knot)), piece, formula)
+    return formula
+
+
+def _sum(terms: Sequence[tuple[Fraction, Expr]]) -> Expr:
+    parts = [(k, neat(times(Num(abs(k)), x))) for k, x in terms if k]
+    return joined("+", [x if k > 0 else -x for k, x in parts])
+
+
+def _laws(line: Line, laws: Sequence[Noise[Fraction]]) -> Iterator[Exhibit]:
+    assert isinstance(line.value, Op)
+    (centre, variance), since = line.value.args, None
+    for noise in laws:
+        values = (
+            Alternative(_moved(centre, variance, c, signed=noise.signed), None if p == 1 else p)
+            for p, c in noise.outcomes
+        )
+        until = None if noise.until is None else noise.until - line.term.offset
+        if line.term.fixed:
+            if (since is None or since <= 0) and (until is None or until > 0):
+                yield Exhibit(line.term, tuple(values))
+        elif until is None or until > (line.first or 0):
+            yield Exhibit(line.term, tuple(values), _span(since, until, line.first or 0))
+        since = until
+
+
+def _span(since: int | None, until: int | None, first: int) -> tuple[Rel, ...]:
+    since = first if since is None else max(since, first)
+    if until is None:
+        return (Rel(">=", T, lift(since)),) if since > first else ()
+    if until == since + 1:
+        return (Rel("==", T, lift(since)),)
+    return Rel("<=", lift(since), T), Rel("<=", T, lift(until - 1))
+
+
+def _moved(centre: Expr, variance: Expr, c: Sequence[Fraction], *, signed: bool) -> Expr:
+    if not any(c):
+        return centre
+    is_square = isinstance(variance, Op) and variance.name == "^" and variance.args[1] == lift(2)
+    size = call("abs", variance.args[0]) if isinstance(variance, Op) and is_square else None
+    size = size or call("sqrt", variance)
+    size = size * call("sign", centre) if signed else size
+    if len(c) > 1:
+        return centre + size * vector(c)
+    step = size if abs(c[0]) == 1 else Num(abs(c[0])) * size
+    return centre + step if c[0] > 0 else centre - step
