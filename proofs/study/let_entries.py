@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proofs.errors import InputError
 from proofs.language.limits import MAX_CHARACTERS
-from proofs.language.names import suggestion
+from proofs.language.names import normalize, suggestion
 
 _OF_FUNCTIONS = {
     "convex": "",
@@ -49,7 +49,7 @@ class LetEntry(NamedTuple):
 def entry_of(written: str, key: str) -> LetEntry:
     if len(written) > MAX_CHARACTERS:
         raise InputError(f"this is past the limit of {MAX_CHARACTERS:,} characters", key=key)
-    kind, arguments = _call(written, key)
+    kind, arguments = _call(normalize(written).rstrip(" .,;"), key)
     kind = kind.replace("minimiser", "minimizer")
     if kind not in USAGES:
         raise InputError(

@@ -161,7 +161,7 @@ def _line(relation: Rel, assigned: set[str], sorts: Sorts, *, fixed: bool) -> Li
 
 
 @dataclass(frozen=True)
-class Timetable:
+class LineOrder:
     """Lines as they were written. The `first` of each is still the one that its text states."""
 
     lines: Sequence[Line]

@@ -20,7 +20,7 @@ from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import listing_laws
 from proofs.study.hypotheses import Hypotheses, from_start, implied_start
 from proofs.study.indices import floors_of, with_whole_indices
-from proofs.study.lines import Timetable, parted, start_of_method
+from proofs.study.lines import LineOrder, parted, start_of_method
 from proofs.study.model import (
     DERIVED_NAMES,
     DERIVED_SEQUENCES,
@@ -165,8 +165,8 @@ def _model(table: StudyTable, origin: str, reader: Reader) -> tuple[Study, bool]
         lines, initial, steps = parted(initial, steps, setting, index)
     start = given.start if implied is None else implied
     if setting:
-        timetable = Timetable(lines, setting, start, floors_of(assumed), index)
-        setting = replace(setting, lines=timetable.checked())
+        order = LineOrder(lines, setting, start, floors_of(assumed), index)
+        setting = replace(setting, lines=order.checked())
     recurrence = Recurrence(
         start,
         tuple(initial),

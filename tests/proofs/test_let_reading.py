@@ -244,6 +244,15 @@ def test_sums_of_maps_and_a_later_declaration():
     assert found.setting.lines[1].value == X - ETA * both
 
 
+def test_a_declaration_is_read_whatever_its_typography():
+    typed = {
+        "f": " Function( convex(), smooth(𝐿), )",
+        "x_star": "minimiser(f).",
+        "x0": "\uff56ector",
+    }
+    assert read(let=typed).setting == read().setting
+
+
 def test_an_introduced_f_star_stays_a_parameter():
     let = {**SMOOTH, "f": "function(smooth(L), bounded_below(f_star))"}
     assert statement(let=let, claim="$f(x_t) \\ge f^*$")[0].right == Sym("f_star")
