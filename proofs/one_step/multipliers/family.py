@@ -34,6 +34,11 @@ def is_fixed(combination: Combination) -> bool:
     return len(combination) == (UNIT in combination)
 
 
+def _substituted(combination: Combination, values: Mapping[int, Combination]) -> Combination:
+    moved = [(c, values[q]) for q, c in combination.items() if q not in values[q]]
+    return combined(moved, {q: c for q, c in combination.items() if q in values[q]})
+
+
 @dataclass(frozen=True)
 class AffineFamily:
     identities: Identities
@@ -69,9 +74,18 @@ class AffineFamily:
     def constant(self, quantity: int) -> Ratio:
         return self.values[quantity].get(UNIT, self.identities.parameters.zero)
 
+    def substituted(self, combination: Combination) -> Combination:
+        """In terms of the free quantities."""
+        return _substituted(combination, self.values)
+
+    def defined_at(self, points: Sequence[int]) -> list[int]:
+        """Elimination may have divided by what vanishes at a point on the boundary."""
+        bottoms = (c.bottom for value in self.values.values() for c in value.values())
+        return self.identities.parameters.where_none_vanishes(bottoms, points)
+
     def pencil(self, points: Sequence[int]) -> Pencil:
         table = self.identities.table(list(self.values.values()), points)
-        return Pencil.spanned(table[:, :, [UNIT, *self.free]].transpose(0, 2, 1), self.cone)
+        return Pencil.spanned(table[:, :, [UNIT, *self.free]].mT, self.cone)
 
     def pinned(self, equations: Sequence[Combination], budget: Budget) -> AffineFamily | None:
         """With these equations and those that the cone then forces. None if they contradict."""
@@ -87,8 +101,7 @@ class AffineFamily:
         rank = dict.fromkeys(whole.entries, 1) | dict.fromkeys(whole.signs, 2)
         for equation in equations:
             budget.check_time()
-            moved = [(c, values[q]) for q, c in equation.items() if q not in values[q]]
-            row = dict(combined(moved, {q: c for q, c in equation.items() if q in values[q]}))
+            row = dict(_substituted(equation, values))
             if is_fixed(row):
                 if row:
                     return None

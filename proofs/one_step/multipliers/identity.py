@@ -15,7 +15,7 @@ from itertools import count
 import numpy as np
 from flint import fmpq_mpoly_ctx
 
-from proofs.formula.ratio import Poly, Ratio
+from proofs.formula.ratio import Ratio
 from proofs.one_step.multipliers.interior_point import Floats
 from proofs.one_step.multipliers.parameters import Parameters
 from proofs.one_step.multipliers.problem import Form, Point, Requirement
@@ -24,6 +24,8 @@ Combination = Mapping[int, Ratio]
 """Quantity -> coefficient, with no zeros. As an equation, it says that the sum is zero."""
 Block = Sequence[Sequence[int]]
 """A symmetric matrix of quantities."""
+Pin = Sequence[Combination]
+"""Equations that are tried together."""
 UNIT = 0
 """The quantity that is always 1."""
 
@@ -59,6 +61,7 @@ class Identities:
         self.equations: list[Combination] = []
         self._signs: list[int] = []
         self._converted: dict[tuple[int, int], Ratio] = {}
+        self._given: list[Ratio] = []  # Kept alive, so that no id is used twice.
         for requirement in requirements:
             self._add(requirement)
         self.count = next(self._numbers)
@@ -94,6 +97,7 @@ class Identities:
     def _convert(self, coefficient: Ratio, times: int) -> Ratio:
         key = (id(coefficient), times)
         if key not in self._converted:
+            self._given.append(coefficient)
             compact = self.parameters.compact(coefficient)
             self._converted[key] = (
                 compact if times == 1 else Ratio(times * compact.top, compact.bottom)
@@ -111,22 +115,15 @@ class Identities:
         return table.transpose(2, 0, 1)
 
     @cached_property
-    def poles(self) -> dict[str, Poly]:
+    def poles(self) -> set[str]:
         """The factors of the denominators in the problem as given."""
-        return self.parameters.distinct_factors(c.bottom for c in self._converted.values())
-
-    @cached_property
-    def atoms(self) -> dict[str, Poly]:
-        """The factors of the coefficients in the problem as given."""
-        tops = self.parameters.distinct_factors(c.top for c in self._converted.values())
-        return self.poles | tops
+        bottoms = (c.bottom for c in self._converted.values())
+        return {str(f) for bottom in bottoms for f in self.parameters.factors(bottom)}
 
     def defined_at(self, points: Sequence[int]) -> list[int]:
         """Those of the points at which the problem has no pole."""
-        for pole in self.poles.values():
-            values = self.parameters.values(Ratio(pole, self.parameters.one.top), points)
-            points = [point for point, value in zip(points, values, strict=True) if value]
-        return list(points)
+        bottoms = (c.bottom for c in self._converted.values())
+        return self.parameters.where_none_vanishes(bottoms, points)
 
 
 def _forms(requirements: Sequence[Requirement]) -> Iterator[Form]:

@@ -2,13 +2,17 @@
 
 Each problem is: minimise ε + cost·z, subject to signs(z) + ε >= 0 and matrix(z) + εI ⪰ 0. Any z is
 feasible with a large ε, so there is no first phase. Steps are Mehrotra's, in Nesterov-Todd scaling.
-The data are rescaled in place at each step, so that both iterates are one diagonal matrix: this
-keeps its accuracy on tight lemmas, whose feasible set has no interior.
+The data are rescaled at each step so that the slack and the dual are one diagonal matrix. This
+keeps the accuracy on tight lemmas, whose feasible set has no interior.
+
+`signs` is (problem, 1 + variable, row) and `matrices` is (problem, 1 + variable, row, column), with
+the constant term first.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,127 +23,146 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
-TOLERANCE = 2e-8
-"""The largest ε that counts as zero, for data of norm one."""
-LARGEST_TRACE = 1e5
-"""Keeps z from running off along a combination of premises that is identically zero."""
-MOST_STEPS, STEP_TO_BOUNDARY = 45, 0.97
-
-
-@dataclass(frozen=True)
-class Iterates:
-    z: Floats
-    is_feasible: Flags
+LARGEST_TRACE, BEYOND = 1e5, 1e5
+"""The bound keeps z from running off along a combination of premises that is identically zero.
+A no must hold for a bound that is `BEYOND` times as large."""
+MOST_STEPS, STEP_TO_BOUNDARY, LEAST_GAP = 45, 0.97, 1e-13
 
 
 def all_in_runs(flags: Flags, length: int) -> Flags:
     return np.asarray(flags.reshape(-1, length).all(1))
 
 
-def minimise_violation(
-    signs: Floats,
-    matrices: Floats,
-    budget: Budget,
-    *,
-    group: int = 1,
-    cost: Floats | None = None,
-    gap: float | None = None,
-) -> Iterates:
-    """`signs` is (problem, 1 + unknown, row), `matrices` (problem, 1 + unknown, row, column).
+def may_hold(signs: Floats, matrices: Floats, tolerance: float, run: int, budget: Budget) -> Flags:
+    """For each run of problems, whether ε may be below the tolerance in all of them.
 
-    The constant term is first. With no `gap` to reach, a problem stops once its answer is known,
-    and each run of `group` problems stops at its first no. Only the dual bound says no.
+    Only the dual bound says no: on a tight lemma the primal ε falls slowly.
     """
-    count, size, order = len(signs), signs.shape[1], matrices.shape[-1]
-    eye, diagonal, square = np.eye(order), np.arange(order), order * order
-    lowest = np.minimum(np.linalg.eigvalsh(matrices[:, 0])[:, 0], signs[:, 0].min(1, initial=1))
-    if size == 1:
-        return Iterates(np.zeros((count, 0)), lowest > -TOLERANCE)
+    if signs.shape[1] == 1:
+        return all_in_runs(_lowest(signs, matrices) > -tolerance, run)
+    verdicts = np.ones(len(signs) // run, dtype=bool)
+    for path in _CentralPath(signs, matrices, None).followed(budget):
+        verdicts[path.active[path.least_violation() > tolerance / 2] // run] = False
+        path.stop((path.y[:, 0] < tolerance) | ~verdicts[path.active // run])
+    return verdicts
 
-    # From here on the first variable is ε. Two more rows bound the trace, and ε from below.
-    room = -(signs.sum(2) + np.trace(matrices, axis1=2, axis2=3)) / LARGEST_TRACE
-    room[:, 0] += 1
-    floor = np.zeros((count, size))
-    floor[:, 0] = cost is None
-    rows = np.concatenate([signs, floor[..., None], room[..., None]], axis=2)
-    y, objective = np.zeros((count, size)), np.zeros((count, size))
-    y[:, 0], objective[:, 0] = 1 - np.minimum(lowest, 0), 1
-    if cost is not None:
-        objective[:, 1:] = cost
-    slack = rows[:, 0] + y[:, :1]
-    rows[:, 0] = 1
-    degree = order + rows.shape[2]
-    spectrum, basis = np.linalg.eigh(matrices[:, 0] + y[:, 0, None, None] * eye)
-    # The dual starts at the inverse of the slack, on the central path.
-    start = np.sqrt(1 / degree)
-    turn = basis * np.sqrt(start / spectrum)[:, None]
-    blocks = matrices.copy()
-    blocks[:, 0] = eye
-    rows *= (start / slack)[:, None]
-    point = np.full((count, degree), start)
 
-    found, verdicts = np.zeros((count, size)), np.ones(count, dtype=bool)
-    active, unit = np.arange(count), np.eye(size)
-    for step in range(MOST_STEPS + 1):
-        budget.check_time()
-        blocks = turn.transpose(0, 2, 1)[:, None] @ blocks @ turn[:, None]
-        flat = blocks.reshape(len(active), size, square)
-        on_diagonal = np.concatenate([flat[:, :, :: order + 1], rows], axis=2)
-        apart = (point * point).sum(1)
-        residual = np.abs(objective - (on_diagonal @ point[..., None])[..., 0]).max(1)
-        doubt = apart + residual * (100 + 10 * np.abs(y).sum(1))
-        done = (apart < 1e-13) | (step == MOST_STEPS)
-        if gap is None:
-            verdicts[active[y[:, 0] - np.where(done, apart, doubt) > TOLERANCE / 2]] = False
-            done |= (y[:, 0] < TOLERANCE) | ~all_in_runs(verdicts, group)[active // group]
-        else:
-            done |= (apart < gap) & ((doubt < 10 * gap) | (apart < gap / 100))
+def minimiser(
+    signs: Floats, matrices: Floats, cost: Floats | None, gap: float, budget: Budget
+) -> Floats:
+    """z, near the middle of the optimal face. With a cost, ε is kept from going below zero."""
+    found = np.zeros(signs.shape[:2])
+    if signs.shape[1] > 1:
+        for path in _CentralPath(signs, matrices, cost).followed(budget):
+            found[path.active] = path.y
+            path.stop((path.gap < gap) & ((path.doubt < 10 * gap) | (path.gap < gap / 100)))
+    return found[:, 1:]
+
+
+def _lowest(signs: Floats, matrices: Floats) -> Floats:
+    eigenvalues = np.linalg.eigvalsh(matrices[:, 0])
+    return np.asarray(np.minimum(eigenvalues[:, 0], signs[:, 0].min(1, initial=1)))
+
+
+class _CentralPath:
+    """The variables y are ε, then z. `point` is the diagonal of the matrix, then the rows."""
+
+    def __init__(self, signs: Floats, matrices: Floats, cost: Floats | None) -> None:
+        count, size, self.order = *signs.shape[:2], matrices.shape[-1]
+        self.active, self.eye = np.arange(count), np.eye(self.order)
+        self.y, self.objective = np.zeros((count, size)), np.zeros((count, size))
+        self.y[:, 0], self.objective[:, 0] = 1 - np.minimum(_lowest(signs, matrices), 0), 1
+        if cost is not None:
+            self.objective[:, 1:] = cost
+        # Two more rows bound ε from below, and the trace from above.
+        floor = np.zeros((count, size))
+        room = -(signs.sum(2) + np.trace(matrices, axis1=2, axis2=3)) / LARGEST_TRACE
+        floor[:, 0], room[:, 0] = cost is None, room[:, 0] + 1
+        self.rows = np.concatenate([signs, floor[..., None], room[..., None]], axis=2)
+        self.blocks = matrices.copy()
+        slack = self.rows[:, 0] + self.y[:, :1]
+        spectrum, basis = np.linalg.eigh(matrices[:, 0] + self.y[:, 0, None, None] * self.eye)
+        self.rows[:, 0], self.blocks[:, 0] = 1, self.eye
+        # The dual starts as a multiple of the inverse of the slack, which is on the path.
+        self.degree = self.order + self.rows.shape[2]
+        start = self.degree**-0.5
+        point = np.full((count, self.degree), start)
+        self._rescale(basis * np.sqrt(start / spectrum)[:, None], start / slack, point)
+
+    def followed(self, budget: Budget) -> Iterator[_CentralPath]:
+        """Itself after each step, until all problems are stopped or rounding ends the progress."""
+        for _ in range(MOST_STEPS):
+            budget.check_time()
+            yield self
+            self.stop(self.gap < LEAST_GAP)
+            if not len(self.active) or not self._tries_step():
+                return
+
+    def least_violation(self) -> Floats:
+        """The dual's lower bound on ε, when there is no cost."""
+        price_of_room = self.rows[:, 0, -1] * self.point[:, -1]
+        doubt = np.where(self.gap < LEAST_GAP, self.gap, self.doubt)
+        return np.asarray(self.y[:, 0] - doubt - BEYOND * price_of_room)
+
+    def stop(self, done: Flags) -> None:
         if done.any():
-            found[active[done]] = y[done]
-            if done.all():
-                break
-            active, y, objective, point, apart, blocks, flat, rows, on_diagonal = (
-                array[~done]
-                for array in (active, y, objective, point, apart, blocks, flat, rows, on_diagonal)
-            )
+            for name in ("active", "y", "objective", "point", "gap", "doubt", "blocks", "rows"):
+                setattr(self, name, getattr(self, name)[~done])
 
-        normal = flat @ flat.transpose(0, 2, 1) + rows @ rows.transpose(0, 2, 1)
-        lengths = np.diagonal(normal, axis1=1, axis2=2)
-        normal += unit * (1e-15 * lengths + (lengths == 0))[:, None]
-        roots, linear = np.sqrt(point[:, :order]), point[:, order:]
-        outer = roots[:, :, None] * roots[:, None]
-        here = point[:, :order, None] * eye
+    def _rescale(self, turn: Floats, stretch: Floats, point: Floats) -> None:
+        self.blocks = turn.mT[:, None] @ self.blocks @ turn[:, None]
+        self.rows, self.point = self.rows * stretch[:, None], point
+        diagonals = np.concatenate([self.blocks.diagonal(0, 2, 3), self.rows], axis=2)
+        residual = np.abs(self.objective - (diagonals @ point[..., None])[..., 0]).max(1)
+        self.gap = (point * point).sum(1)
+        self.doubt = self.gap + residual * (100 + 10 * np.abs(self.y).sum(1))
+
+    def _tries_step(self) -> bool:
+        with (
+            suppress(np.linalg.LinAlgError, FloatingPointError),
+            np.errstate(over="raise", divide="raise", invalid="raise"),
+        ):
+            self._step()
+            return True
+        return False
+
+    def _step(self) -> None:
+        order, rows, (count, size) = self.order, self.rows, self.y.shape
+        flat = self.blocks.reshape(count, size, -1)
+        normal = flat @ flat.mT + rows @ rows.mT
+        lengths = normal.diagonal(0, 1, 2)
+        normal += np.eye(size) * (5e-15 * lengths + (lengths == 0))[:, None]
+        spectrum, linear = self.point[:, :order, None], self.point[:, order:]
+        roots, here = np.sqrt(spectrum), spectrum * self.eye
+        outer = roots * roots.mT
+
+        def change(pull: Floats | float) -> tuple[Floats, Floats, Floats]:
+            move = np.asarray(np.linalg.solve(normal, pull - self.objective[..., None]).mT)
+            return move[:, 0], (move @ flat).reshape(here.shape), (move @ rows)[:, 0]
 
         # The predictor. The changes of the slack and of the dual add up to minus the point.
-        move = np.linalg.solve(normal, -objective[..., None]).transpose(0, 2, 1)
-        block, row = (move @ flat).reshape(-1, order, order), (move @ rows)[:, 0]
+        _, block, row = change(0)
         rates = np.concatenate([np.linalg.eigvalsh(block / outer), row / linear], axis=1)
         reach = 1 / np.maximum(np.maximum(-rates.min(1), 1 + rates.max(1)), 1)
-        target = (np.maximum((1 - reach) ** 2, 1e-4) * apart / degree)[:, None]
+        target = (np.maximum((1 - reach) ** 2, 1e-4) * self.gap / self.degree)[:, None]
 
-        # The corrector.
+        # The corrector. The changes add up to the aim minus the point.
         product = block @ (here + block)
-        aim = (product + product.transpose(0, 2, 1)) / (
-            point[:, :order, None] + point[:, None, :order]
-        )
-        aim[:, diagonal, diagonal] += target / point[:, :order]
+        aim = (product + product.mT + 2 * target[..., None] * self.eye) / (spectrum + spectrum.mT)
         row_aim = (target + row * (linear + row)) / linear
-        pull = flat @ aim.reshape(-1, square, 1) + rows @ row_aim[..., None]
-        move = np.linalg.solve(normal, pull - objective[..., None]).transpose(0, 2, 1)
-        block, row = (move @ flat).reshape(-1, order, order), (move @ rows)[:, 0]
-        values, vectors = np.linalg.eigh(np.stack([block, aim - here - block]) / outer)
-        rates = np.concatenate([values, np.stack([row, row_aim - linear - row]) / linear], axis=2)
+        move, block, row = change(flat @ aim.reshape(count, -1, 1) + rows @ row_aim[..., None])
+        values, vectors = np.linalg.eigh(np.array([block, aim - here - block]) / outer)
+        rates = np.concatenate([values, np.array([row, row_aim - linear - row]) / linear], axis=2)
         length = 1 / np.maximum(-rates.min(2, keepdims=True) / STEP_TO_BOUNDARY, 1)
-        y = y + length[0] * move[:, 0]
+        self.y = self.y + length[0] * move
 
         # The scaling in which the new slack and the new dual are equal and diagonal.
         growth = np.sqrt(1 + length * rates)
-        primal, dual = roots[:, :, None] * vectors * growth[:, :, None, :order]
-        cross = dual.transpose(0, 2, 1) @ primal
-        squared, basis = np.linalg.eigh(cross.transpose(0, 2, 1) @ cross)
+        slack, dual = roots * vectors * growth[:, :, None, :order]
+        cross = dual.mT @ slack
+        squared, basis = np.linalg.eigh(cross.mT @ cross)
         middle = np.sqrt(np.maximum(squared, 1e-16 * squared[:, -1:]))
-        inverse = vectors[0] / (roots[:, :, None] * growth[0, :, None, :order])
-        turn = inverse @ basis * np.sqrt(middle)[:, None]
-        rows = rows * (growth[1, :, order:] / growth[0, :, order:])[:, None]
-        point = np.concatenate([middle, linear * growth[0, :, order:] * growth[1, :, order:]], 1)
-    return Iterates(found[:, 1:], verdicts)
+        turn = vectors[0] / (roots * growth[0, :, None, :order]) @ basis * np.sqrt(middle)[:, None]
+        of_slack, of_dual = growth[:, :, order:]
+        point = np.concatenate([middle, linear * of_slack * of_dual], axis=1)
+        self._rescale(turn, of_dual / of_slack, point)

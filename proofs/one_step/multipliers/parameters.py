@@ -28,7 +28,7 @@ class Parameters:
         self._compact: dict[str, Poly] = {}
         self._arguments: dict[int, list[Any]] = {}
         self._values: dict[str, dict[int, float]] = {}
-        self._factors: dict[str, list[tuple[Poly, int]]] = {}
+        self._factors: dict[str, list[Poly]] = {}
 
     def compact(self, ratio: Ratio) -> Ratio:
         return Ratio(self._compacted(ratio.top), self._compacted(ratio.bottom))
@@ -80,16 +80,19 @@ class Parameters:
         """The exact value at a point where no polynomial vanishes by accident."""
         return ratio.top(*self._generic_point) / ratio.bottom(*self._generic_point)
 
-    def factors(self, poly: Poly) -> list[tuple[Poly, int]]:
+    def factors(self, poly: Poly) -> list[Poly]:
         if poly.is_constant():
             return []
         key = str(poly)
         if key not in self._factors:
-            self._factors[key] = poly.factor()[1]
+            self._factors[key] = [factor for factor, _ in poly.factor()[1]]
         return self._factors[key]
 
-    def distinct_factors(self, polys: Iterable[Poly]) -> dict[str, Poly]:
-        return {str(factor): factor for poly in polys for factor, _ in self.factors(poly)}
+    def where_none_vanishes(self, polys: Iterable[Poly], points: Sequence[int]) -> list[int]:
+        for poly in {str(p): p for p in polys if not p.is_constant()}.values():
+            values = self._poly_values(poly, points)
+            points = [point for point, value in zip(points, values, strict=True) if value]
+        return list(points)
 
     def mildest_first(self) -> list[int]:
         """The points, ordered by how far their values are from 1."""

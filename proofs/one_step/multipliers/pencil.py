@@ -17,10 +17,13 @@ from proofs.one_step.multipliers.interior_point import (
     Flags,
     Floats,
     all_in_runs,
-    minimise_violation,
+    may_hold,
+    minimiser,
 )
 
 NEGLIGIBLE, INCONSISTENT = 1e-11, 1e-8
+STRICT, LENIENT = 2e-8, 1e-6
+"""Violations that count as zero. At an extreme point, rounding can exceed the strict one."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Pencil:
         solved, is_consistent = _kernel(bound - scaled[:, :, free] @ absorbed)
         span = np.zeros((count, solved.shape[1], width))
         span[:, :, [UNIT, *inside]] = solved
-        span[:, :, free] = -solved @ absorbed.transpose(0, 2, 1)
+        span[:, :, free] = -solved @ absorbed.mT
         return Pencil(cone, span, scales / scales[:, :1], is_consistent)._normalised()
 
     @staticmethod
@@ -69,8 +72,8 @@ class Pencil:
         if span.shape[1] > 1:
             left, values, _ = np.linalg.svd(span[:, 1:, inside], full_matrices=False)
             stretch = (values > 1e-14) / np.maximum(values, 1e-14)
-            span[:, 1:] = stretch[..., None] * left.transpose(0, 2, 1) @ span[:, 1:]
-            overlap = span[:, :1, inside] @ span[:, 1:, inside].transpose(0, 2, 1)
+            span[:, 1:] = stretch[..., None] * left.mT @ span[:, 1:]
+            overlap = span[:, :1, inside] @ span[:, 1:, inside].mT
             span[:, :1] -= overlap @ span[:, 1:]
         return Pencil(cone, span, scales, np.ones(len(span), dtype=bool))._normalised()
 
@@ -91,7 +94,7 @@ class Pencil:
         rows = equations * self.scales[:, None]
         rows /= np.maximum(np.abs(rows).max(3, keepdims=True), 1e-300)
         choices, count, size = len(equations), *self.span.shape[:2]
-        on_span = rows @ self.span.transpose(0, 2, 1)
+        on_span = rows @ self.span.mT
         solved, is_consistent = _kernel(on_span.reshape(choices * count, -1, size))
         span = solved.reshape(choices, count, -1, size) @ self.span
         return Pencil(
@@ -108,20 +111,19 @@ class Pencil:
             equations[place, 0, range(len(quantities)), list(quantities)] = 1
         return self.restricted(equations)
 
-    def passes(self, budget: Budget, group: int | None = None) -> Flags:
-        """For each run of `group` points, whether the pencil meets the cone at all of them."""
-        group = group or len(self.span)
-        passing = all_in_runs(self.is_consistent, group)
+    def passes(self, budget: Budget, run: int | None = None, tolerance: float = STRICT) -> Flags:
+        """For each run of points, whether the pencil meets the cone at all of them."""
+        run = run or len(self.span)
+        passing = all_in_runs(self.is_consistent, run)
         if passing.any():
-            signs, matrices = self._inequalities(self.span[np.repeat(passing, group)])
-            found = minimise_violation(signs, matrices, budget, group=group)
-            passing[passing] = all_in_runs(found.is_feasible, group)
+            signs, matrices = self._inequalities(self.span[np.repeat(passing, run)])
+            passing[passing] = may_hold(signs, matrices, tolerance, run, budget)
         return passing
 
     def solution(self, budget: Budget, gap: float, cost: Floats | None = None) -> Floats:
         """Scaled quantities, as (point, quantity), that minimise the violation plus the cost."""
         slopes = None if cost is None else (self.span[:, 1:] @ cost[..., None])[..., 0]
-        z = minimise_violation(*self._inequalities(self.span), budget, cost=slopes, gap=gap).z
+        z = minimiser(*self._inequalities(self.span), slopes, gap, budget)
         found: Floats = self.span[:, 0] + (z[:, None] @ self.span[:, 1:])[:, 0]
         return found
 
@@ -173,7 +175,7 @@ def _balanced(table: Floats, cone: Cone) -> tuple[Floats, Floats]:
     counts = np.maximum(present.sum(2, keepdims=True), 1)
     shared = present @ incidence
     normal = (incidence.T * present.sum(1)[:, None]) @ incidence
-    normal += 1e-7 * np.eye(incidence.shape[1]) - shared.transpose(0, 2, 1) @ (shared / counts)
+    normal += 1e-7 * np.eye(incidence.shape[1]) - shared.mT @ (shared / counts)
     excess = (logs - present * logs.sum(2, keepdims=True) / counts).sum(1) @ incidence
     scales = np.exp(-np.linalg.solve(normal, excess[..., None])[..., 0] @ incidence.T)
     scaled = table * scales[:, None]

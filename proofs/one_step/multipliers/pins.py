@@ -16,11 +16,11 @@ from flint import fmpq_mpoly_ctx
 from proofs.budget import Budget, OutOfWork
 from proofs.formula.ratio import Poly, Ratio
 from proofs.one_step.multipliers.family import AffineFamily, combined, is_fixed
-from proofs.one_step.multipliers.identity import UNIT, Combination
+from proofs.one_step.multipliers.identity import UNIT, Combination, Pin
 from proofs.one_step.multipliers.parameters import size
 from proofs.one_step.multipliers.squares import Sparse, complement, sparse
 
-MOST_COMPLEMENTS, MOST_TERMS, MOST_CURVES, MOST_PINS = 24, 500, 12, 48
+MOST_COMPLEMENTS, MOST_TERMS, MOST_CURVES, MOST_ENDS, MOST_PINS = 24, 500, 12, 6, 48
 
 
 class Pins:
@@ -29,20 +29,25 @@ class Pins:
         self.parameters = family.identities.parameters
         names = (*(f"z{q}" for q in family.free), *self.parameters.names)
         self.context: Any = fmpq_mpoly_ctx.get(names, "lex")
-        self._seen: set[frozenset[tuple[int, object]]] = set()
+        self._seen: set[frozenset[object]] = set()
         self._factored: set[str] = set()
         self._curves: list[Poly] = []
+        self._ends: dict[int, list[Ratio]] = {z: [self.parameters.zero] for z in family.free}
 
-    def zeros(self) -> list[Combination]:
-        """A weight is zero, the costliest first; an unknown is; an entry of a matrix is."""
-        family, costs = self.family, self.family.identities.costs
-        inside = set(family.cone.signs)
-        weights = sorted(costs, key=lambda q: (q not in inside, -costs[q], -q))
+    def zero_weights(self) -> list[Pin]:
+        """A premise is not used: inequalities before equations, and the costliest first."""
+        costs, signs = self.family.identities.costs, set(self.family.cone.signs)
+        weights = sorted(costs, key=lambda q: (-costs[q], q not in signs, -q))
+        return self.fresh([self.family.values[q]] for q in weights)
+
+    def zeros(self) -> list[Pin]:
+        """A weight is zero, or an unknown, or an entry of a matrix."""
+        family = self.family
         diagonal = [row[a] for block in family.cone.blocks for a, row in enumerate(block)]
-        order = [*weights, *family.identities.unknowns.values(), *diagonal, *family.cone.entries]
-        return self._fresh(family.values[q] for q in order)
+        others = [*family.identities.unknowns.values(), *diagonal, *family.cone.entries]
+        return self.zero_weights() + self.fresh([family.values[q]] for q in others)
 
-    def from_minors(self) -> Iterator[list[Combination]]:
+    def from_minors(self) -> Iterator[list[Pin]]:
         """Linear factors of minors, and of their derivatives: the vertex of a parabola."""
         for minors in self._minors():
             known = len(self._curves)
@@ -50,7 +55,7 @@ class Pins:
             slopes = [s for curve in self._curves[known:] for s in self._slopes(curve)]
             yield self._simplest(self._linear_factors(slopes, []))
 
-    def from_resultants(self) -> list[Combination]:
+    def from_resultants(self) -> list[Pin]:
         """Where two derivatives of a minor both vanish."""
         found = []
         for curve in sorted(self._curves, key=len)[:MOST_CURVES]:
@@ -62,24 +67,46 @@ class Pins:
                         found.append(a.resultant(b, z))
         return self._simplest(self._linear_factors(found, []))
 
-    def equal_weights(self) -> list[Combination]:
+    def equal_weights(self) -> list[Pin]:
         values, minus = self.family.values, -self.parameters.one
         pairs = combinations(self.family.cone.signs, 2)
         return self._simplest(combined([(minus, values[a])], values[b]) for a, b in pairs)
 
-    def _simplest(self, pins: Iterable[Combination]) -> list[Combination]:
-        return sorted(self._fresh(pins), key=lambda pin: sum(map(size, pin.values())))[:MOST_PINS]
+    def blends(self) -> list[Pin]:
+        """Where the nearest bound changes with the parameters: above, between or below two."""
+        family, one, found = self.family, self.parameters.one, []
+        for q in dict.fromkeys([*family.identities.unknowns.values(), *family.free]):
+            if len(moved := [z for z in family.values[q] if z != UNIT]) != 1:
+                continue
+            slope = family.values[q][moved[0]]
+            ends = sorted((family.constant(q) + slope * e for e in self._ends[moved[0]]), key=size)
+            for a, b in combinations([end for end in ends if not end.is_zero][:MOST_ENDS], 2):
+                if not (total := a + b).is_zero:
+                    blends = (total, total / (one + one), a * b / total)
+                    found += [{q: one, UNIT: -value} for value in blends]
+        return self._simplest(found)
 
-    def _fresh(self, pins: Iterable[Combination]) -> list[Combination]:
-        found = []
+    def fresh(self, pins: Iterable[Pin]) -> list[Pin]:
+        """Those that say something of the free quantities, and were not offered before."""
+        found: list[Pin] = []
         for pin in pins:
-            if not is_fixed(pin):
-                values = {q: self.parameters.generic(c) for q, c in pin.items()}
-                key = frozenset((q, value / values[max(values)]) for q, value in values.items())
+            equations = [e for e in map(self.family.substituted, pin) if e]
+            if equations and not any(map(is_fixed, equations)):
+                key = frozenset(map(self._direction, equations))
                 if key not in self._seen:
                     self._seen.add(key)
-                    found.append(pin)
+                    found.append(equations)
+                    if len(equations) == 1 and len(only := equations[0]) == 2 and UNIT in only:
+                        self._ends[max(only)].append(-only[UNIT] / only[max(only)])
         return found
+
+    def _direction(self, equation: Combination) -> object:
+        values = {q: self.parameters.generic(c) for q, c in equation.items()}
+        return frozenset((q, value / values[max(values)]) for q, value in values.items())
+
+    def _simplest(self, equations: Iterable[Combination]) -> list[Pin]:
+        pins = self.fresh([equation] for equation in equations)
+        return sorted(pins, key=lambda pin: sum(map(size, pin[0].values())))[:MOST_PINS]
 
     def _minors(self) -> Iterator[list[Poly]]:
         """Numerators in Schur complements, by the number of pivots. Fixed rows go at no charge."""

@@ -20,6 +20,7 @@ from proofs.one_step.multipliers.parameters import size
 
 Sparse = Mapping[int, Mapping[int, Ratio]]
 """A symmetric matrix with no zero entries and no zero rows."""
+RISKY = 4
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ def common_denominator(ratios: Sequence[Ratio]) -> Poly:
 def pole_risk(weight: Ratio, identities: Identities) -> int:
     """How likely it is that a denominator which the problem lacks vanishes in the domain."""
     new = [
-        f for f, _ in identities.parameters.factors(weight.bottom) if str(f) not in identities.poles
+        f for f in identities.parameters.factors(weight.bottom) if str(f) not in identities.poles
     ]
-    return sum(4 if min(f.coeffs()) < 0 else 2 if len(f) == 1 else 1 for f in new)
+    return sum(RISKY if min(f.coeffs()) < 0 else 2 if len(f) == 1 else 1 for f in new)
 
 
 def sums_of_squares(

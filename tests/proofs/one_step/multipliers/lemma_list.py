@@ -1,6 +1,7 @@
 """True lemmas: each function gives requirements and a domain. `wrong` strengthens one too far."""
 
 from tests.proofs.one_step.multipliers.lemma_forms import (
+    ONE,
     STAR,
     ZERO,
     L,
@@ -307,3 +308,142 @@ def four_steps():
 @lemma
 def seven_steps():
     return unrolled(7)
+
+
+@lemma
+def tight_gradient_norms():
+    facts = interpolation(STAR, (x, g, fx), (x - eta * g, h, fy))
+    goal = (1 - mu * eta) ** 2 * g**2 - h**2
+    return [requirement(goal, facts, [x, g, h])], steps(lambda L, mu: 2 / (L + mu))
+
+
+@lemma
+def tight_proximal_gradient():
+    after = x - eta * (g + s)
+    facts = interpolation((ZERO, d, ZERO), (x, g, fx), (after, h, fy))
+    facts += convex((ZERO, -d, ZERO), (x, u, hx), (after, s, hy))
+    goal = (1 - mu * eta) ** 2 * (fx + hx) - fy - hy
+    return [requirement(goal, facts, [x, g, h, d, s, u])], steps(lambda L, mu: 2 / (L + mu))
+
+
+@lemma
+def exact_line_search():
+    facts = interpolation(STAR, (x, g, fx), (y, h, fy))
+    goal = ((L - mu) / (L + mu)) ** 2 * fx - fy
+    return [requirement(goal, facts, [x, y, g, h], equations=[g @ h, h @ (y - x)])], SHORT
+
+
+@lemma
+def two_tight_steps():
+    after = x - eta * g
+    facts = interpolation(STAR, (x, g, fx), (after, h, fy), (after - eta * h, k, fz))
+    goal = (1 - mu * eta) ** 4 * fx - fz
+    return [requirement(goal, facts, [x, g, h, k])], steps(lambda L, mu: 2 / (L + mu))
+
+
+@lemma
+def two_steps_of_any_length():
+    after = x - eta * g
+    facts = cocoercive(STAR, (x, g, fx), (after, h, fy), (after - eta * h, k, fz))
+    return [requirement(L * x**2 / (8 * L * eta + 2) - fz, facts, [x, g, h, k])], SHORT
+
+
+@lemma
+def triple_momentum():
+    # q is the rate, and the potential is left to be found.
+    small = (1 - q) ** 2 * L
+    step, push, lead = (1 + q) / L, q**2 / (2 - q), q**2 / ((1 + q) * (2 - q))
+    here = x + lead * (x - y)
+    after = x + push * (x - y) - step * g
+    ahead = after + lead * (after - x)
+    facts = interpolation(STAR, (here, g, fx), (ahead, h, fy), mu=small)
+    states = {"x": (x, after), "y": (y, x), "g": (g, h)}
+    parts = {
+        a + b: (states[a][0] @ states[b][0], states[a][1] @ states[b][1])
+        for a in states
+        for b in states
+        if a <= b
+    } | {"f": (fx, fy)}
+    falls = {key: q**2 * now - later for key, (now, later) in parts.items()}
+    bounds = {key: now for key, (now, _) in parts.items()}
+    error = (after + q**2 / (1 - q**2) * (after - x)) ** 2
+    known = interpolation(STAR, (here, g, fx), mu=small)
+    return [
+        requirement(ZERO, facts, [x, y, g, h], unknowns=falls),
+        requirement(-error, known, [x, y, g], unknowns=bounds),
+    ], SHORT
+
+
+@lemma
+def unknown_momentum_potential():
+    after = x - eta * g + p * (x - y)
+    states = {"x": (x, after), "y": (y, x)}
+    parts = {
+        a + b: (states[a][0] @ states[b][0], states[a][1] @ states[b][1])
+        for a, b in ("xx", "xy", "yy")
+    } | {"f": (fz, fx)}
+    facts = textbook(STAR, (y, k, fz), (x, g, fx))
+    falls = {key: now - later for key, (now, later) in parts.items()}
+    bounds = {key: now for key, (now, _) in parts.items()}
+
+    def domain(share, positive):
+        large, momentum = positive(), share()
+        return {"L": large, "p": momentum, "eta": (1 - momentum) / large * share()}
+
+    return [
+        requirement(-fx, facts, [x, y, g, k], unknowns=falls),
+        requirement(ZERO, textbook(STAR, (y, k, fz)), [x, y, k], unknowns=bounds),
+    ], domain
+
+
+@lemma
+def unknown_optimistic_potential():
+    # y is the last iterate's operator value, and x + eta y the usual shifted iterate.
+    after = x - eta * (2 * g - k)
+    facts = monotone_lipschitz(STAR, (y, k), (x, g), (after, h))
+    states = {"x": (x, after), "d": (x - y, after - x), "g": (g, h), "k": (k, g)}
+    parts = {
+        a + b: (states[a][0] @ states[b][0], states[a][1] @ states[b][1])
+        for a in states
+        for b in states
+        if a <= b
+    }
+    falls = {key: now - later for key, (now, later) in parts.items()}
+    bounds = {key: now for key, (now, _) in parts.items()}
+    known = monotone_lipschitz(STAR, (y, k), (x, g))
+    return [
+        requirement(-((after - x) ** 2), facts, [x, y, g, h, k], unknowns=falls),
+        requirement(-(x**2), known, [x, y, g, k], unknowns=bounds),
+    ], steps(lambda L, mu: 1 / (3 * L))
+
+
+@lemma
+def unknown_variance_potential():
+    _, domain = loopless_svrg()
+    facts = textbook(STAR, (x, g, fx), (y, h, fy), mu=mu)
+    facts += textbook((ZERO, s, ZERO), (x, g + e, fx), (y, h + d, fy))
+    at_x, at_y = (g + e - s) ** 2, (h + d - s) ** 2
+    goal = (1 - mu * eta) * x**2 - (x - eta * (g + e - d)) ** 2
+    falls = {"w": p / 2 * at_y - p * at_x}
+    noise = [(a, b) for a in (e, d, s) for b in (x, y, g, h)]
+    return [
+        requirement(goal, facts, [x, y, g, h, e, d, s], orthogonal=noise, unknowns=falls)
+    ], domain
+
+
+@lemma
+def young():
+    goal = (1 + p) * x**2 + (1 + 1 / p) * y**2 - (x + y) ** 2
+    return [requirement(goal, [], [x, y])], SHORT
+
+
+@lemma
+def between_four_bounds():
+    # max(p, q) <= u <= p + q + min(L, 1/L), and no bound is the answer everywhere.
+    bounds = [(-p, ONE), (-q, ONE), (p + q + 1 / L, -ONE), (p + q + L, -ONE)]
+    return [requirement(a, [ONE], unknowns={"u": b}) for a, b in bounds], SHORT
+
+
+@lemma
+def above_two_bounds():
+    return [requirement(-a, [ONE], unknowns={"u": ONE}) for a in (lam, L)], SHORT

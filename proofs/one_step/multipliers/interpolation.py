@@ -1,0 +1,176 @@
+"""Pins read off the numerical solutions at many points, for when factoring finds none.
+
+The solver ends in the relative interior of the feasible set. What is the same for all solutions
+is a rational function of the parameters, if the lemma has a certificate at all: the null vectors of
+a tight lemma's matrix, and any multiplier that is determined. These are interpolated. A multiplier
+that has room is rounded to a simple monomial instead. A guess is tested like any other pin.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+from flint import fmpq
+
+from proofs.budget import Budget
+from proofs.formula.ratio import Poly, Ratio
+from proofs.one_step.multipliers.family import AffineFamily
+from proofs.one_step.multipliers.identity import UNIT, Block, Combination, Pin
+from proofs.one_step.multipliers.interior_point import Floats, Indices
+from proofs.one_step.multipliers.units import Units
+
+NOISE = 2e-4
+"""On a tight lemma the solver's error is about the square root of its gap, or worse."""
+SINGULAR, MOST_SHAPES, SPARE_POINTS = 1e-5, 150, 4
+
+
+class Samples:
+    def __init__(self, family: AffineFamily, points: Sequence[int], budget: Budget) -> None:
+        self.family, self.budget, self.units = family, budget, Units(family)
+        self.parameters, self.points = family.identities.parameters, family.defined_at(points)
+        pencil, one = family.pencil(self.points), self.parameters.one.top
+        self.scaled, self.scales = pencil.solution(budget, 1e-13), pencil.scales
+        variables = (Ratio(x, one) for x in self.parameters.context.gens())
+        self.coordinates = np.array([self.parameters.values(x, self.points) for x in variables]).T
+
+    def null_vectors(self) -> list[Pin]:
+        """For each null vector v that is recognised, the equations Sv = 0. First, all together."""
+        pins: list[Pin] = [
+            [{row[a]: c for a, c in vector.items()} for row in block]
+            for block in self.family.cone.blocks
+            for vector in self._kernel(block)
+        ]
+        return [[equation for pin in pins for equation in pin], *pins] if len(pins) > 1 else pins
+
+    def determined(self) -> list[Pin]:
+        every = np.arange(len(self.points))
+        fits = {
+            z: self._fitted(self.scaled[:, z], self.scales[:, z], self.units.of[z], every)
+            for z in self.family.free
+        }
+        return [self._equal(z, fit) for z, fit in fits.items() if fit is not None]
+
+    def rounded(self) -> Iterator[list[Pin]]:
+        """A free quantity is a simple multiple of a monomial. Each list has finer multiples."""
+        ratios = []
+        for z in self.family.free:
+            shapes = (s for s in self.units.shapes(self.units.of[z]) if len(s[0]) + len(s[1]) <= 4)
+            quotients = {tuple(a - b): (a, b) for t, u in islice(shapes, 6) for a in t for b in u}
+            for top, bottom in quotients.values():
+                over, under = self._powers([top, bottom]).T
+                usable = (over != 0) & (under != 0)
+                ratio = (self.scaled[:, z] * self.scales[:, z] * under)[usable] / over[usable]
+                if len(ratio) and (middle := float(np.median(ratio))):
+                    ratios.append((np.abs(ratio / middle - 1).mean(), z, middle, top, bottom))
+        ratios.sort(key=lambda ratio: round(ratio[0], 3))
+        for error in (0.4, 0.05, 0.003):
+            yield [
+                self._equal(
+                    z, self._ratio([top], [_simple(c, error * abs(c))], [bottom], [Fraction(1)])
+                )
+                for _, z, c, top, bottom in ratios[:12]
+            ]
+
+    def _equal(self, quantity: int, value: Ratio) -> Pin:
+        return [{quantity: self.parameters.one} | ({} if value.is_zero else {UNIT: -value})]
+
+    def _kernel(self, block: Block) -> Iterator[Combination]:
+        """Those vectors of the kernel's echelon basis whose entries can all be interpolated."""
+        values, vectors = np.linalg.eigh(self.scaled[:, np.array(block)])
+        nullities = (values < SINGULAR).sum(1)
+        nullity = int(np.bincount(nullities).argmax())
+        if not nullity:
+            return
+        at = np.flatnonzero(nullities == nullity)
+        kernel, pivots = vectors[at, :, :nullity], list[int]()
+        for column in range(nullity):
+            sizes = np.median(np.abs(kernel[:, :, column:]).max(2), axis=0)
+            pivots.append(pivot := int(np.argmax(sizes >= sizes.max() / 4)))
+            turn = np.linalg.svd(kernel[:, pivot, None, column:])[2]
+            kernel[:, :, column:] = kernel[:, :, column:] @ turn.mT
+        echelon = kernel @ np.linalg.pinv(kernel[:, pivots], 1e-6)
+        diagonal = [row[a] for a, row in enumerate(block)]
+        lengths, units = np.sqrt(self.scales[at][:, diagonal]), self.units.of
+        for column, pivot in enumerate(pivots):
+            vector = {pivot: self.parameters.one}
+            for a in sorted(set(range(len(block))) - set(pivots)):
+                unit = units[block[a][pivot]] - units[diagonal[a]]
+                entry = self._fitted(
+                    echelon[:, a, column], lengths[:, pivot] / lengths[:, a], unit, at
+                )
+                if entry is None:
+                    break
+                if not entry.is_zero:
+                    vector[a] = entry
+            else:
+                yield vector
+
+    def _fitted(self, scaled: Floats, scales: Floats, unit: Indices, at: Indices) -> Ratio | None:
+        """A rational function that is scaled · scales at most of these points, up to the noise."""
+        if np.quantile(np.abs(scaled), 0.8) < NOISE:
+            return self.parameters.zero
+        values, sizes = scaled * scales, np.maximum(np.abs(scaled), 0.1) * scales
+        for top, bottom in self.units.shapes(unit)[:MOST_SHAPES]:
+            self.budget.check_time()
+            if len(top) + len(bottom) > 2 and len(top) + len(bottom) + SPARE_POINTS > 0.8 * len(at):
+                break
+            over, under = self._powers(top)[at], self._powers(bottom)[at]
+            weights = np.maximum(sizes * np.abs(under).max(1), 1e-300)[:, None]
+            if (
+                relation := _relation(np.hstack([over, -values[:, None] * under]) / weights)
+            ) is None:
+                continue
+            above, below = relation[: len(top)], relation[len(top) :]
+            if any(below):
+                return self._ratio(top, above, bottom, below)
+        return None
+
+    def _powers(self, monomials: Sequence[Indices]) -> Floats:
+        return np.asarray(np.prod(self.coordinates[:, None] ** np.array(monomials), axis=2))
+
+    def _ratio(
+        self,
+        top: Sequence[Indices],
+        above: Sequence[Fraction],
+        bottom: Sequence[Indices],
+        below: Sequence[Fraction],
+    ) -> Ratio:
+        def poly(monomials: Sequence[Indices], coefficients: Sequence[Fraction]) -> Poly:
+            terms = zip(monomials, coefficients, strict=True)
+            return self.parameters.context.from_dict(
+                {tuple(m.tolist()): fmpq(c.numerator, c.denominator) for m, c in terms if c}
+            )
+
+        return Ratio.of(poly(top, above), poly(bottom, below))
+
+
+def _relation(rows: Floats) -> list[Fraction] | None:
+    """Small fractions that combine the columns to zero. The fifth of the rows that fit worst go."""
+    rows = rows / np.maximum(np.abs(rows).max(1, keepdims=True), 1)
+    kept, lengths = rows, np.maximum(np.linalg.norm(rows, axis=0), 1e-300)
+    for _ in range(2):
+        null = np.linalg.svd(kept / lengths, full_matrices=len(kept) < len(lengths))[2][-1]
+        misfit = np.abs(rows / lengths @ null)
+        kept = rows[misfit <= np.quantile(misfit, 0.8)]
+    if np.quantile(misfit, 0.8) > NOISE:
+        return None
+    lead = np.abs(null).argmax()
+    exact, errors = null / lengths * lengths[lead] / null[lead], lengths[lead] / lengths
+    for error in (3e-3, 1e-4, 3e-6):
+        fractions = [_simple(c, error * e) for c, e in zip(exact, errors, strict=True)]
+        tried = np.array(fractions, dtype=float)
+        misfit = np.abs(rows @ tried) / (np.abs(rows) @ np.abs(tried) + 1e-300)
+        if np.quantile(misfit, 0.8) < NOISE:
+            return fractions
+    return None
+
+
+def _simple(value: float, error: float) -> Fraction:
+    """A fraction with a small denominator within the error."""
+    exact, limit = Fraction(value), 1
+    while abs((near := exact.limit_denominator(limit)) - exact) > error:
+        limit *= 2
+    return near
