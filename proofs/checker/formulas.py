@@ -259,6 +259,8 @@ def show(node: Formula | Relation, index: str = "t", binding: int = 0) -> str:
             text, level = show_name(name), 4
         case IndexVariable():
             text, level = index, 4
+        case BinderDepth():  # Only in a message about a part of a summand.
+            text, level = "·", 4
         case SequenceTerm(name, place):
             base, offset = split_offset(place)
             inside = f"{index}{offset:+}" if base == INDEX and offset else show(place, index)

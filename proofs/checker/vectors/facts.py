@@ -24,7 +24,7 @@ from ..formulas import (
     substitute,
 )
 from ..lemmas import parsed_formula, parsed_relation
-from ..syntax import Rejected, require
+from ..syntax import Rejected
 from .averages import jensen, mean_over
 from .expansion import Expansion
 
@@ -127,7 +127,8 @@ def _apply_clause(here: Expansion, clause: ast.stmt, values: dict[Formula, Formu
         found = CLAUSES[call.op](here, *call.args)
     else:
         found = here.declared.has(call.args[0], call.op, *call.args[1:])
-    require(found, f"{show(call):.200} is not established")
+    if not found:
+        raise Rejected(f"{show(call):.200} is not established")
     if isinstance(clause, ast.Assign) and isinstance(found, tuple):
         letters = (node.id for node in ast.walk(clause.targets[0]) if isinstance(node, ast.Name))
         values.update(zip(map(Parameter, letters), found, strict=True))

@@ -21,7 +21,7 @@ from ..formulas import (
     substitute,
     term_at,
 )
-from ..syntax import require
+from ..syntax import Rejected, require
 from ..theorem import Theorem
 
 
@@ -74,8 +74,8 @@ class Timeline:
             self.declared.sort(node, is_line)
         for part in parts(*nodes):
             if isinstance(part, SequenceTerm | Aggregation):
-                places = children(part)[-2:]
-                require(not any(map(self.is_random, places)), f"{show(part)} has a random index")
+                if any(map(self.is_random, children(part)[-2:])):
+                    raise Rejected(f"{show(part):.200} has a random index")
             elif isinstance(part, Application) and part.op == "resolvent":
                 # The theorem takes the resolvents of an operator to exist only if it names one.
                 named = (p for p in self.theorem.parts if isinstance(p, Application))
