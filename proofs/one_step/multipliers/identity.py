@@ -15,7 +15,7 @@ from itertools import count
 import numpy as np
 from flint import fmpq_mpoly_ctx
 
-from proofs.formula.ratio import Ratio
+from proofs.formula.ratio import Poly, Ratio
 from proofs.one_step.multipliers.interior_point import Floats
 from proofs.one_step.multipliers.parameters import Parameters
 from proofs.one_step.multipliers.problem import Form, Point, Requirement
@@ -65,6 +65,7 @@ class Identities:
         for requirement in requirements:
             self._add(requirement)
         self.count = next(self._numbers)
+        self.multipliers = [*self.unknowns.values(), *self.costs]
         self.cone = Cone(self._signs, [block for blocks in self.blocks for block in blocks])
 
     def _add(self, requirement: Requirement) -> None:
@@ -115,15 +116,14 @@ class Identities:
         return table.transpose(2, 0, 1)
 
     @cached_property
-    def poles(self) -> set[str]:
-        """The factors of the denominators in the problem as given."""
-        bottoms = (c.bottom for c in self._converted.values())
-        return {str(f) for bottom in bottoms for f in self.parameters.factors(bottom)}
+    def denominators(self) -> list[Poly]:
+        return [c.bottom for c in self._converted.values()]
 
-    def defined_at(self, points: Sequence[int]) -> list[int]:
-        """Those of the points at which the problem has no pole."""
-        bottoms = (c.bottom for c in self._converted.values())
-        return self.parameters.where_none_vanishes(bottoms, points)
+    @cached_property
+    def points(self) -> list[int]:
+        """Those at which the problem has no pole, the mildest first."""
+        parameters = self.parameters
+        return parameters.where_none_vanishes(self.denominators, parameters.mildest_first())
 
 
 def _forms(requirements: Sequence[Requirement]) -> Iterator[Form]:

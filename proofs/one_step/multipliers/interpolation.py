@@ -30,7 +30,7 @@ SINGULAR, MOST_SHAPES, SPARE_POINTS = 1e-5, 150, 4
 class Samples:
     def __init__(self, family: AffineFamily, points: Sequence[int], budget: Budget) -> None:
         self.family, self.budget, self.units = family, budget, Units(family)
-        self.parameters, self.points = family.identities.parameters, family.defined_at(points)
+        self.parameters, self.points = family.identities.parameters, points
         pencil, one = family.pencil(self.points), self.parameters.one.top
         self.scaled, self.scales = pencil.solution(budget, 1e-13), pencil.scales
         variables = (Ratio(x, one) for x in self.parameters.context.gens())
@@ -170,7 +170,13 @@ def _relation(rows: Floats) -> list[Fraction] | None:
 
 def _simple(value: float, error: float) -> Fraction:
     """A fraction with a small denominator within the error."""
-    exact, limit = Fraction(value), 1
-    while abs((near := exact.limit_denominator(limit)) - exact) > error:
-        limit *= 2
-    return near
+    if abs(value - round(value)) <= error:
+        return Fraction(round(value))
+    # The convergents of the continued fraction.
+    top, bottom, last_top, last_bottom = 1, 0, 0, 1
+    rest, divisor = float(value).as_integer_ratio()
+    while divisor and (not bottom or abs(top / bottom - value) > error):
+        whole, rest, divisor = rest // divisor, divisor, rest % divisor
+        top, last_top = whole * top + last_top, top
+        bottom, last_bottom = whole * bottom + last_bottom, bottom
+    return Fraction(top, bottom)

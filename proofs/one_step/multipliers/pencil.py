@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from proofs.budget import Budget
-from proofs.one_step.multipliers.identity import UNIT, Cone
+from proofs.one_step.multipliers.identity import UNIT, Cone, Identities
 from proofs.one_step.multipliers.interior_point import (
     Flags,
     Floats,
@@ -40,8 +40,8 @@ class Pencil:
     is_consistent: Flags
 
     @staticmethod
-    def solving(equations: Floats, cone: Cone) -> Pencil:
-        """From equations as (point, equation, quantity)."""
+    def solving(identities: Identities, points: Sequence[int]) -> Pencil:
+        equations, cone = identities.table(identities.equations, points), identities.cone
         scales, scaled = _balanced(equations, cone)
         inside, (count, _, width) = cone.quantities, equations.shape
         free = sorted(set(range(UNIT + 1, width)) - set(inside))

@@ -47,9 +47,9 @@ class Pins:
         others = [*family.identities.unknowns.values(), *diagonal, *family.cone.entries]
         return self.zero_weights() + self.fresh([family.values[q]] for q in others)
 
-    def from_minors(self) -> Iterator[list[Pin]]:
+    def from_minors(self, most_terms: int) -> Iterator[list[Pin]]:
         """Linear factors of minors, and of their derivatives: the vertex of a parabola."""
-        for minors in self._minors():
+        for minors in self._minors(most_terms):
             known = len(self._curves)
             yield self._simplest(self._linear_factors(minors, self._curves))
             slopes = [s for curve in self._curves[known:] for s in self._slopes(curve)]
@@ -108,7 +108,7 @@ class Pins:
         pins = self.fresh([equation] for equation in equations)
         return sorted(pins, key=lambda pin: sum(map(size, pin[0].values())))[:MOST_PINS]
 
-    def _minors(self) -> Iterator[list[Poly]]:
+    def _minors(self, most_terms: int) -> Iterator[list[Poly]]:
         """Numerators in Schur complements, by the number of pivots. Fixed rows go at no charge."""
         level: dict[tuple[int, frozenset[int]], Sparse] = {}
         for place, block in enumerate(self.family.cone.blocks):
@@ -128,7 +128,7 @@ class Pins:
             for terms, a, place, used, matrix in sorted(steps, key=lambda step: step[0]):
                 self.budget.check_time()
                 key = (place, used | {a})
-                if key not in level and len(level) < MOST_COMPLEMENTS and terms <= MOST_TERMS:
+                if key not in level and len(level) < MOST_COMPLEMENTS and terms <= most_terms:
                     with suppress(OutOfWork):
                         level[key] = complement(matrix, a)
 

@@ -2,68 +2,32 @@
 
 Floating point answers only yes/no questions, at a few working points: does the family of solutions
 still meet the cone under this pin? The pin is then substituted exactly. When nothing is free, the
-signs are checked exactly at all points, and a point that fails joins the working ones.
+signs are checked exactly at all points. A point that fails joins the working ones, and the search
+backs up to the last pin that passes there.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import compress, islice
 
 import numpy as np
 
 from proofs.budget import Budget, OutOfWork
-from proofs.formula.ratio import Ratio
+from proofs.one_step.multipliers.answer import Candidate, WrongSigns, candidate
 from proofs.one_step.multipliers.family import AffineFamily
-from proofs.one_step.multipliers.identity import Block, Identities, Pin
-from proofs.one_step.multipliers.interior_point import Flags
+from proofs.one_step.multipliers.identity import Identities, Pin
 from proofs.one_step.multipliers.interpolation import Samples
 from proofs.one_step.multipliers.pencil import LENIENT, Pencil
 from proofs.one_step.multipliers.pins import Pins
-from proofs.one_step.multipliers.problem import Decomposition, Point, Requirement, Solution, Square
-from proofs.one_step.multipliers.squares import RISKY, Peeled, pole_risk, sparse, sums_of_squares
+from proofs.one_step.multipliers.poles import LIKELY, Poles
+from proofs.one_step.multipliers.problem import Point, Requirement, Solution
 from proofs.one_step.multipliers.support import unneeded_premises
 
-FIRST_POINTS, MOST_POINTS = 5, 16
-SOME_SAMPLES, MANY_SAMPLES, FEW_FREE = 14, 64, 3
-ATTEMPTS, DEAD_ENDS, BRANCHES, PINS_AT_ONCE, ORDERS, PATIENCE = 6, 6, 3, 8, 10, 4
-Ranked = tuple[int, Solution]
-"""A solution after the risk that it has a pole in the domain."""
-
-
-def is_feasible(
-    requirements: Sequence[Requirement], points: Sequence[Point], budget: Budget
-) -> bool:
-    """Whether multipliers seem to exist at each of the points, in floating point."""
-    identities = Identities(requirements, points)
-    defined = identities.defined_at(identities.parameters.mildest_first())
-    batches = (defined[start : start + 8] for start in range(0, len(defined), 8))
-    return all(_pencil(identities, batch).passes(budget, tolerance=LENIENT)[0] for batch in batches)
-
-
-def solve_at(
-    requirements: Sequence[Requirement],
-    point: Point,
-    budget: Budget,
-    minimise: Mapping[Hashable, float] | None = None,
-) -> Mapping[Hashable, float] | None:
-    """The unknowns at one point: least in the sum that `minimise` weighs, or else well inside."""
-    identities = Identities(requirements, [point])
-    if not identities.defined_at([0]):
-        return None
-    if not (pencil := _pencil(identities, [0])).passes(budget, tolerance=LENIENT)[0]:
-        return None
-    cost = np.zeros_like(pencil.scales)
-    for key, weight in (minimise or {}).items():
-        cost[0, identities.unknowns[key]] = weight
-    cost *= pencil.scales
-    slope = np.linalg.norm(pencil.span[0, 1:] @ cost[0])
-    is_flat = slope <= 1e-10 * np.linalg.norm(cost)
-    values = pencil.solution(budget, 1e-12, None if is_flat else 1e-5 * cost / slope)
-    return {
-        key: float(values[0, q] * pencil.scales[0, q]) for key, q in identities.unknowns.items()
-    }
+FIRST_POINTS, MOST_POINTS, AUDITED_POINTS, SOME_SAMPLES, MANY_SAMPLES = 5, 16, 40, 14, 64
+ATTEMPTS, DEAD_ENDS, BRANCHES, PATIENCE = 6, 6, 3, 4
+PINS_AT_ONCE, FEW_FREE, SHORT_MINOR, LONG_MINOR = 8, 3, 60, 250
 
 
 def solutions(
@@ -71,46 +35,43 @@ def solutions(
 ) -> Iterator[Solution]:
     """Exact identities whose weights are defined and have the right signs at all the points.
 
-    Points at which the requirements themselves have a pole are left out.
+    Points at which the requirements themselves have a pole are left out. Each pin costs one unit
+    of the budget's work.
     """
     return _PinSearch(Identities(requirements, points), budget).solutions()
 
 
-def _pencil(identities: Identities, points: Sequence[int]) -> Pencil:
-    return Pencil.solving(identities.table(identities.equations, points), identities.cone)
+def _spread(points: list[int], count: int) -> list[int]:
+    """Some from the milder two thirds, where floating point is most reliable."""
+    mild = points[: max(count, 2 * len(points) // 3)]
+    return mild[:: max(1, len(mild) // count)][:count]
 
 
 class _PinSearch:
     def __init__(self, identities: Identities, budget: Budget) -> None:
-        self.identities, self.parameters, self.budget = identities, identities.parameters, budget
-        self.points = identities.defined_at(self.parameters.mildest_first())
-        self.working = self._spread(FIRST_POINTS)
+        self.identities, self.budget, self.points = identities, budget, identities.points
+        self.poles = Poles(identities.parameters, identities.denominators, self.points)
+        self.working = _spread(self.points, FIRST_POINTS)
         self.tried = set(self.working)
         self.visited: set[tuple[object, ...]] = set()
+        self.waiting: list[Candidate] = []
         self.dead_ends = 0
 
     def solutions(self) -> Iterator[Solution]:
         """One that may have a pole on the boundary waits a little for one that has none."""
-        waiting: list[tuple[int, Solution]] = []
         patience = PATIENCE
         for found in self._ends():
-            patience -= bool(waiting)
+            patience -= bool(self.waiting)
             if found is not None:
-                waiting = sorted([*waiting, found], key=lambda ranked: ranked[0])
-            while waiting and (waiting[0][0] < RISKY or patience <= 0):
-                yield waiting.pop(0)[1]
-        yield from (solution for _, solution in waiting)
+                self.waiting = sorted([*self.waiting, found], key=lambda found: found.risk)
+            while self.waiting and (self.waiting[0].risk < LIKELY or patience <= 0):
+                yield self.waiting.pop(0).solution
+        yield from (found.solution for found in self.waiting)
 
-    def _spread(self, count: int) -> list[int]:
-        """Points from the milder two thirds, where floating point is most reliable."""
-        mild = self.points[: max(count, 2 * len(self.points) // 3)]
-        return mild[:: max(1, len(mild) // count)][:count]
-
-    def _ends(self) -> Iterator[Ranked | None]:
-        """A solution, or None, for each end of a path of pins."""
+    def _ends(self) -> Iterator[Candidate | None]:
+        """What is found at each end of a path of pins. Each attempt keeps other premises."""
         attempt = known = 0
         while self.working and attempt < ATTEMPTS:
-            self.budget.spend()
             if known < len(self.working):
                 if (whole := self._whole()) is None:
                     return
@@ -122,7 +83,7 @@ class _PinSearch:
 
     def _whole(self) -> Pencil | None:
         """The pencil of all premises, at those working points where rounding does not fail it."""
-        pencil = _pencil(self.identities, self.working)
+        pencil = Pencil.solving(self.identities, self.working)
         if pencil.passes(self.budget)[0]:
             return pencil
         if not pencil.passes(self.budget, tolerance=LENIENT)[0]:
@@ -131,37 +92,37 @@ class _PinSearch:
         self.working = list(compress(self.working, reliable))
         return pencil.at(np.flatnonzero(reliable).tolist()) if self.working else None
 
-    def _below(self, solved: Callable[[], AffineFamily | None]) -> Iterator[Ranked | None]:
+    def _below(self, solved: Callable[[], AffineFamily | None]) -> Iterator[Candidate | None]:
         self.budget.spend()
-        end = None
+        end, known = None, len(self.working)
         try:
-            if (family := solved()) is not None and family.key not in self.visited:
-                self.visited.add(family.key)
-                if not family.free:
-                    end = self._finished(family)
-                for pin in islice(self._passing(family), BRANCHES if family.free else 0):
-                    yield from self._below(partial(family.pinned, pin, self.budget))
-                    if self.dead_ends >= DEAD_ENDS:
-                        return
-                self.dead_ends += 1
+            if (family := solved()) is None or family.key in self.visited:
+                return
+            self.visited.add(family.key)
+            if not family.free:
+                end = candidate(family, self.poles, self.budget)
+            for pin in islice(self._passing(family), BRANCHES if family.free else 0):
+                yield from self._below(partial(family.pinned, pin, self.budget))
+                if self.dead_ends >= DEAD_ENDS:
+                    return
+        except WrongSigns as wrong:
+            self._learn(wrong.points)
         except OutOfWork:
             self.budget.spend(0)  # Unless the budget is spent, a function grew too large.
-            self.dead_ends += 1
+        self.dead_ends += known == len(self.working)
         yield end
 
     def _passing(self, family: AffineFamily) -> Iterator[Pin]:
         """The pins under which the family meets the cone at the working points, as these grow."""
         known = 0
         for tier in self._tiers(family):
-            while tier:
+            while tier or known < len(self.working):
                 if known < len(self.working):
-                    is_first, known = not known, len(self.working)
                     points = family.defined_at(self.working) or family.defined_at(self.points)[:1]
-                    if not points:
-                        return
                     pencil = family.pencil(points)
-                    if not is_first and not pencil.passes(self.budget)[0]:
+                    if known and not pencil.passes(self.budget)[0]:
                         return
+                    known = len(self.working)
                 if len(family.free) > 1 and len(tier) > PINS_AT_ONCE:
                     tier = self._possible(tier, pencil.at([-1]), points[-1:])
                 passing = self._possible(tier[:PINS_AT_ONCE], pencil, points)
@@ -180,74 +141,44 @@ class _PinSearch:
         return list(compress(pins, verdicts))
 
     def _tiers(self, family: AffineFamily) -> Iterator[list[Pin]]:
-        pins = Pins(family, self.budget)
-        if len(family.free) > FEW_FREE:  # Minors are then many, long, and seldom factor.
+        """Candidates, from those that an author would try to the last resorts."""
+        if not family.defined_at(self.working) and not family.defined_at(self.points):
+            return
+        pins, has_many_free = Pins(family, self.budget), len(family.free) > FEW_FREE
+        if has_many_free:  # Minors are then many, long, and seldom factor.
             yield pins.zero_weights()
-            samples = Samples(family, self._spread(SOME_SAMPLES), self.budget)
-            yield pins.fresh(samples.null_vectors())
+            yield self._audit(family)
+            yield pins.fresh((samples := self._samples(family, SOME_SAMPLES)).null_vectors())
             yield pins.zeros()
             yield pins.fresh(next(samples.rounded()))
         yield pins.zeros()
-        yield from pins.from_minors()
+        yield from pins.from_minors(SHORT_MINOR)
         yield pins.equal_weights()
+        if self.waiting:
+            return
+        if not has_many_free:
+            yield self._audit(family)
         yield pins.from_resultants()
-        yield pins.blends()
-        samples = Samples(family, self._spread(MANY_SAMPLES), self.budget)
-        yield pins.fresh(samples.null_vectors())
+        yield pins.fresh((samples := self._samples(family, MANY_SAMPLES)).null_vectors())
         yield pins.fresh(samples.determined())
         yield from map(pins.fresh, samples.rounded())
+        yield from pins.from_minors(LONG_MINOR)
+        yield pins.blends()
 
-    def _finished(self, family: AffineFamily) -> Ranked | None:
-        identities, restored = self.identities, self.parameters.restored
-        signs, free = set(identities.cone.signs), [*identities.unknowns.values(), *identities.costs]
-        if not all(self._holds(family.constant(q), q in signs) for q in free):
-            return None
-        decompositions, risks = [], [pole_risk(family.constant(q), identities) for q in free]
-        for weights, blocks in zip(identities.weights, identities.blocks, strict=True):
-            squares = []
-            for gram, block in enumerate(blocks):
-                if (found := self._squares(family, block)) is None:
-                    return None
-                for square in found:
-                    vector = (square.vector.get(a, self.parameters.zero) for a in range(len(block)))
-                    squares.append(Square(gram, restored(square.weight), [*map(restored, vector)]))
-                    risks.append(square.risk)
-            decompositions.append(
-                Decomposition([restored(family.constant(q)) for q in weights], squares)
-            )
-        unknowns = {key: restored(family.constant(q)) for key, q in identities.unknowns.items()}
-        return max(risks, default=0), Solution(unknowns, decompositions)
+    def _samples(self, family: AffineFamily, count: int) -> Samples:
+        return Samples(family, _spread(family.defined_at(self.points), count), self.budget)
 
-    def _squares(self, family: AffineFamily, block: Block) -> list[Peeled] | None:
-        matrix = sparse([[family.constant(q) for q in row] for row in block])
-        orders: list[list[Peeled]] = []
-        for order in islice(sums_of_squares(matrix, self.identities, self.budget), ORDERS):
-            weights = np.array([self.parameters.values(s.weight, self.points) for s in order])
-            if (weights < 0).any():
-                self._learn(np.fmin.reduce(weights) < 0)
-                return None
-            if not np.isnan(weights).any():
-                orders.append(order)
-                if not any(square.risk for square in order):
-                    break
-        return min(orders, key=_rank, default=None)
+    def _audit(self, family: AffineFamily) -> list[Pin]:
+        """Before costly work, look for a point that shows an earlier pin to be wrong."""
+        points = family.defined_at([p for p in self.points if p not in self.tried])
+        if points := points[:: -(-len(points) // AUDITED_POINTS) or 1]:
+            passing = family.pencil(points).passes(self.budget, run=1, tolerance=LENIENT)
+            self._learn(compress(points, ~passing))
+        return []
 
-    def _holds(self, weight: Ratio, is_signed: bool) -> bool:
-        if weight.is_zero:
-            return True
-        values = np.array(self.parameters.values(weight, self.points))
-        if is_signed and (values < 0).any():
-            self._learn(values < 0)
-            return False
-        return not np.isnan(values).any()
-
-    def _learn(self, fails: Flags) -> None:
+    def _learn(self, failing: Iterable[int]) -> None:
         """The mildest point that fails joins the working ones."""
-        new = [p for p, f in zip(self.points, fails, strict=True) if f and p not in self.tried]
-        if new and len(self.tried) < MOST_POINTS:
-            self.tried.add(new[0])
-            self.working.append(new[0])
-
-
-def _rank(order: Sequence[Peeled]) -> tuple[int, int]:
-    return sum(square.risk for square in order), sum(square.length for square in order)
+        new = next((point for point in failing if point not in self.tried), None)
+        if new is not None and len(self.tried) < MOST_POINTS:
+            self.tried.add(new)
+            self.working.append(new)

@@ -15,12 +15,11 @@ from flint import fmpq
 
 from proofs.budget import Budget
 from proofs.formula.ratio import Poly, Ratio
-from proofs.one_step.multipliers.identity import Identities
 from proofs.one_step.multipliers.parameters import size
+from proofs.one_step.multipliers.poles import Poles
 
 Sparse = Mapping[int, Mapping[int, Ratio]]
 """A symmetric matrix with no zero entries and no zero rows."""
-RISKY = 4
 
 
 @dataclass(frozen=True)
@@ -56,17 +55,7 @@ def common_denominator(ratios: Sequence[Ratio]) -> Poly:
     return reduce(lambda a, b: a * (b / a.gcd(b)), (ratio.bottom for ratio in ratios))
 
 
-def pole_risk(weight: Ratio, identities: Identities) -> int:
-    """How likely it is that a denominator which the problem lacks vanishes in the domain."""
-    new = [
-        f for f in identities.parameters.factors(weight.bottom) if str(f) not in identities.poles
-    ]
-    return sum(RISKY if min(f.coeffs()) < 0 else 2 if len(f) == 1 else 1 for f in new)
-
-
-def sums_of_squares(
-    matrix: Sparse, identities: Identities, budget: Budget
-) -> Iterator[list[Peeled]]:
+def sums_of_squares(matrix: Sparse, poles: Poles, budget: Budget) -> Iterator[list[Peeled]]:
     """The greedy order first, then one for each other first pivot, and so on.
 
     There are none if elimination meets a zero on the diagonal in a row that is not zero.
@@ -78,10 +67,10 @@ def sums_of_squares(
         return
 
     def orders(first: Peeled) -> Iterator[list[Peeled]]:
-        for rest in sums_of_squares(complement(matrix, first.pivot), identities, budget):
+        for rest in sums_of_squares(complement(matrix, first.pivot), poles, budget):
             yield [first, *rest]
 
-    squares = [_peeled(matrix, a, identities) for a in matrix]
+    squares = [_peeled(matrix, a, poles) for a in matrix]
     squares.sort(key=lambda square: (square.risk, square.length))
     # Parallel rows give the same square.
     vectors = [square.vector for square in squares]
@@ -96,8 +85,8 @@ def sums_of_squares(
             turns.append(turn)
 
 
-def _peeled(matrix: Sparse, pivot: int, identities: Identities) -> Peeled:
-    row, one = matrix[pivot], identities.parameters.one.top
+def _peeled(matrix: Sparse, pivot: int, poles: Poles) -> Peeled:
+    row, one = matrix[pivot], poles.parameters.one.top
     common = common_denominator(list(row.values()))
     tops = {a: row[a].top * (common / row[a].bottom) for a in sorted(row)}
     divisor = reduce(lambda a, b: a.gcd(b), tops.values())
@@ -107,4 +96,4 @@ def _peeled(matrix: Sparse, pivot: int, identities: Identities) -> Peeled:
     vector = {a: Ratio(top / divisor, one) for a, top in tops.items()}
     weight = row[pivot] / vector[pivot] ** 2
     length = size(weight) + sum(map(size, vector.values()))
-    return Peeled(pivot, weight, vector, pole_risk(weight, identities), length)
+    return Peeled(pivot, weight, vector, poles.risk(weight), length)

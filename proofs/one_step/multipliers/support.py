@@ -7,6 +7,7 @@ the points and renewed from the last solution, so that the points settle on the 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from random import Random
 
 import numpy as np
 
@@ -27,7 +28,8 @@ def unneeded_premises(
     price = np.zeros(pencil.span.shape[2])
     price[kept] = [30 ** (levels.index(costs[q]) / max(len(levels) - 1, 1)) for q in kept]
     # Unequal prices break the ties between premises that say the same.
-    price *= np.exp(np.random.default_rng(attempt).normal(0, 1.5 if attempt else 0.05, len(price)))
+    random = Random(attempt)
+    price[kept] *= [random.lognormvariate(0, 1.5 if attempt else 0.05) for _ in kept]
     cost, dropped = price.copy(), list[int]()
     for _ in range(ROUNDS):
         if len(kept) <= FEW:

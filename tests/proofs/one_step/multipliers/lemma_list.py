@@ -447,3 +447,20 @@ def between_four_bounds():
 @lemma
 def above_two_bounds():
     return [requirement(-a, [ONE], unknowns={"u": ONE}) for a in (lam, L)], SHORT
+
+
+@lemma
+def accelerated_proximal_sgd():
+    # Nine basis vectors and 96 premises. The step is eta <= 1/(2L).
+    between = (1 - 1 / lam) * x + z / lam
+    after = between - eta * (h + e + s)
+    facts = textbook((ZERO, d, ZERO), (x, g, fx), (between, h, fy), (after, k, fz))
+    facts += convex((ZERO, -d, ZERO), (x, u, hx), (after, s, hy))
+    facts += monotone_lipschitz((ZERO, d), (x, g), (between, h), (after, k))
+    before = (lam**2 - lam) * (fx + hx) + z**2 / (2 * eta) + eta * lam**2 * variance
+    goal = before - lam**2 * (fz + hy) - (z - lam * eta * (h + e + s)) ** 2 / (2 * eta)
+    noise = [(e, v) for v in (x, z, g, h, u, d)]
+    asked = requirement(
+        goal, [*facts, variance - e**2], [x, z, g, h, k, s, u, d, e], orthogonal=noise
+    )
+    return [asked], steps(lambda L, mu: 1 / (2 * L))

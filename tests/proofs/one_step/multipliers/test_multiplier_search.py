@@ -112,7 +112,7 @@ def test_points_on_the_boundary_are_kept_unless_the_problem_has_a_pole_there():
 
 @pytest.mark.parametrize("name", ["tight_gradient_descent", "exact_line_search", "page"])
 def test_interpolation_finds_what_factoring_would(name, monkeypatch):
-    monkeypatch.setattr(Pins, "from_minors", lambda pins: iter(()))
+    monkeypatch.setattr(Pins, "from_minors", lambda pins, most_terms: iter(()))
     requirements, domain = LEMMAS[name]()
     solved(requirements, sample(domain))
 

@@ -1,0 +1,75 @@
+"""A family with nothing free, checked exactly at all the points and written as a `Solution`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from proofs.budget import Budget
+from proofs.formula.ratio import Ratio
+from proofs.one_step.multipliers.family import AffineFamily
+from proofs.one_step.multipliers.identity import Block
+from proofs.one_step.multipliers.poles import CERTAIN, LIKELY, Poles
+from proofs.one_step.multipliers.problem import Decomposition, Solution, Square
+from proofs.one_step.multipliers.squares import Peeled, sparse, sums_of_squares
+
+MOST_ORDERS = 8
+
+
+@dataclass(frozen=True)
+class Candidate:
+    solution: Solution
+    risk: int
+    """Of a pole in the domain."""
+
+
+class WrongSigns(Exception):
+    """At these points a weight is negative. With none, the family fails for another reason."""
+
+    def __init__(self, points: Sequence[int] = ()) -> None:
+        self.points = points
+
+
+def candidate(family: AffineFamily, poles: Poles, budget: Budget) -> Candidate:
+    identities, parameters = family.identities, family.identities.parameters
+    _require_signs([family.constant(q) for q in identities.cone.signs], poles)
+    risk = max((poles.risk(family.constant(q)) for q in identities.multipliers), default=0)
+    decompositions = []
+    for weights, blocks in zip(identities.weights, identities.blocks, strict=True):
+        squares = []
+        for gram, block in enumerate(blocks):
+            for square in _squares(family, block, poles, budget):
+                vector = (square.vector.get(a, parameters.zero) for a in range(len(block)))
+                weight, *entries = map(parameters.restored, (square.weight, *vector))
+                squares.append(Square(gram, weight, entries))
+                risk = max(risk, square.risk)
+        restored = [parameters.restored(family.constant(q)) for q in weights]
+        decompositions.append(Decomposition(restored, squares))
+    if risk == CERTAIN:
+        raise WrongSigns
+    unknowns = {k: parameters.restored(family.constant(q)) for k, q in identities.unknowns.items()}
+    return Candidate(Solution(unknowns, decompositions), risk)
+
+
+def _squares(family: AffineFamily, block: Block, poles: Poles, budget: Budget) -> list[Peeled]:
+    matrix, orders = sparse([[family.constant(q) for q in row] for row in block]), []
+    for order in islice(sums_of_squares(matrix, poles, budget), MOST_ORDERS):
+        _require_signs([square.weight for square in order], poles)
+        orders.append(order)
+        if _rank(order)[0] < LIKELY:
+            break
+    if not orders:
+        raise WrongSigns
+    return min(orders, key=_rank)
+
+
+def _rank(order: Sequence[Peeled]) -> tuple[int, int]:
+    return max((s.risk for s in order), default=0), sum(s.length for s in order)
+
+
+def _require_signs(weights: Sequence[Ratio], poles: Poles) -> None:
+    for weight in weights:
+        values = poles.parameters.values(weight, poles.points)
+        if negative := [p for p, value in zip(poles.points, values, strict=True) if value < 0]:
+            raise WrongSigns(negative)
