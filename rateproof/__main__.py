@@ -11,6 +11,9 @@ if os.path.isdir(os.curdir) and not os.path.samefile(_ROOT, os.curdir):
         if entry and not (os.path.isdir(entry) and os.path.samefile(entry, os.curdir))
     ]
 
+# The searches' matrices are small, and on a busy machine threads make them ten times slower.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # The statuses are those of `rateproof.conventions.Exit`, which may be what cannot be imported.
 try:
     from rateproof.cli import main

@@ -14,7 +14,7 @@ from proofs.one_step.multipliers.poles import CERTAIN, LIKELY, Poles
 from proofs.one_step.multipliers.problem import Decomposition, Solution, Square
 from proofs.one_step.multipliers.squares import Peeled, sparse, sums_of_squares
 
-MOST_ORDERS = 8
+MOST_ORDERS, MOST_LENGTH = 8, 1000
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,16 @@ def candidate(family: AffineFamily, poles: Poles, budget: Budget) -> Candidate:
 def _squares(family: AffineFamily, block: Block, poles: Poles, budget: Budget) -> list[Peeled]:
     matrix, orders = sparse([[family.constant(q) for q in row] for row in block]), []
     for order in islice(sums_of_squares(matrix, poles, budget), MOST_ORDERS):
-        _require_signs([square.weight for square in order], poles)
+        if not orders:  # An indefinite matrix is so in every order.
+            _require_signs([square.weight for square in order], poles)
         orders.append(order)
-        if _rank(order)[0] < LIKELY:
+        if _rank(order)[0] < LIKELY or sum(_rank(tried)[1] for tried in orders) > MOST_LENGTH:
             break
     if not orders:
         raise WrongSigns
-    return min(orders, key=_rank)
+    best = min(orders, key=_rank)
+    _require_signs([square.weight for square in best], poles)
+    return best
 
 
 def _rank(order: Sequence[Peeled]) -> tuple[int, int]:
