@@ -12,11 +12,11 @@ from numerics.arithmetic.balls import precision
 from numerics.arithmetic.digits import confirmed
 from numerics.arithmetic.exact import fraction
 from numerics.arithmetic.intervals import finite
+from numerics.instances.replay.agenda import made_by
 from numerics.instances.replay.case import failures
 from numerics.instances.replay.enclosure import ZERO, NoSuchValue, Rigorous, range_of
 from numerics.instances.replay.interpreter import Spot, Value
 from numerics.instances.replay.run import ExactRun, TermIsRandom
-from numerics.instances.replay.timetable import made_by
 from numerics.refutation.replay.ranges import Unsure
 from proofs.budget import Budget
 from proofs.certificate.counterexample import Account, Counterexample
@@ -51,7 +51,7 @@ def account_of(found: Counterexample, instance: VectorInstance, run: ExactRun) -
 
 def _exhibits(conjecture: Conjecture, instance: VectorInstance, run: ExactRun) -> Iterator[Exhibit]:
     taken = {*conjecture.parameters, conjecture.index}
-    yield from exhibits_of(run.timetable.setting, instance, taken)
+    yield from exhibits_of(run.agenda.setting, instance, taken)
     recurrence = conjecture.recurrence
     stated = {r.left for r in (*recurrence.initial, *recurrence.step) if r.op == "=="}
     given = {leaf.name for leaf in instance.values if isinstance(leaf, Term)}
@@ -75,14 +75,14 @@ def _side(run: ExactRun, side: Expr, spot: Spot) -> Value | None:
 
 def _iterates(found: Counterexample, run: ExactRun) -> Iterator[Exhibit]:
     """The first terms of the sequences that a step advances, as far as the claim reads."""
-    timetable, relation = run.timetable, found.relation
+    agenda, relation = run.agenda, found.relation
     ahead = max((term.offset for term in terms(relation) if not term.fixed), default=0)
-    last = found.index + ahead if depends_on_index(relation) else timetable.start + MOST_ITERATES
-    last = min(last, timetable.start + MOST_ITERATES)
-    advanced = {name for name, line in timetable.steps.items() if line.term.offset > 0}
-    events = takewhile(lambda event: event[1] <= last, islice(timetable.events(), 200))
+    last = found.index + ahead if depends_on_index(relation) else agenda.start + MOST_ITERATES
+    last = min(last, agenda.start + MOST_ITERATES)
+    advanced = {name for name, line in agenda.steps.items() if line.term.offset > 0}
+    events = takewhile(lambda event: event[1] <= last, islice(agenda.events(), 200))
     made = [x for x in (made_by(*event) for event in events) if x[0] in advanced and x[1] <= last]
-    for name, index in sorted(made, key=lambda x: (list(timetable.steps).index(x[0]), x[1])):
+    for name, index in sorted(made, key=lambda x: (list(agenda.steps).index(x[0]), x[1])):
         law: dict[Expr, Rigorous] = {}
         for chance, value in run.all_of(name, index):
             shown = vector([_tree(x) for x in (value if isinstance(value, tuple) else (value,))])
@@ -132,7 +132,7 @@ def _digits(numbers: list[Rigorous | None]) -> int:
 
 
 def _continuation(conjecture: Conjecture, instance: VectorInstance, run: ExactRun) -> str:
-    if not run.timetable.steps and not instance.rules:
+    if not run.agenda.steps and not instance.rules:
         return ""
     index = conjecture.index
     stays = [

@@ -9,12 +9,12 @@ from dataclasses import replace
 from flint import fmpq
 
 from numerics.arithmetic.intervals import Interval
+from numerics.instances.replay.agenda import Agenda
 from numerics.instances.replay.enclosure import ONE, ZERO, NoSuchValue, range_of
 from numerics.instances.replay.interpreter import Interpreter, Spot, Terms
 from numerics.instances.replay.members import require_declared, require_form
 from numerics.instances.replay.run import ExactRun, needed
 from numerics.instances.replay.tail import LaterSteps, interval_of
-from numerics.instances.replay.timetable import Timetable
 from numerics.refutation.replay.ranges import Unsure
 from numerics.refutation.replay.ties import tied
 from proofs.budget import Budget, OutOfWork
@@ -64,11 +64,11 @@ def limited() -> Iterator[None]:
 
 def begun(conjecture: Conjecture, instance: VectorInstance, budget: Budget) -> ExactRun:
     """The run, once the declarations and the hypotheses that hold only once are shown."""
-    timetable = Timetable(conjecture)
-    setting, recurrence = timetable.setting, conjecture.recurrence
+    agenda = Agenda(conjecture, instance.rules)
+    setting, recurrence = agenda.setting, conjecture.recurrence
     require_form(setting, instance.cast.mapped(lambda x: fmpq(x.numerator, x.denominator)))
-    _require_scalars(conjecture, timetable, instance)
-    run = ExactRun(timetable, instance, budget)
+    _require_scalars(conjecture, agenda, instance)
+    run = ExactRun(agenda, instance, budget)
     run.choose_values()
     for name in conjecture.integers & run.parameters.keys():
         value = run.parameters[name]
@@ -108,7 +108,7 @@ def failures(conjecture: Conjecture, run: ExactRun, t: int, relation: Rel) -> li
 
     cases = [case for _, found in run.everywhere(read) for case in found]
     # A claim about a mean could be meant only where `when` is sure, so then it has to be.
-    averaged = any(isinstance(x, Op) and x.name == "mean" for x in walk(relation))
+    averaged = any(map(_is_mean, walk(relation)))
     if averaged and not all(applies for _, applies, _ in cases):
         return []
     return [spot for spot, _, fails in cases if fails]
@@ -133,15 +133,15 @@ def require_endless(conjecture: Conjecture, run: ExactRun, instance: VectorInsta
     box = {name: list(map(interval_of, sides)) for name, sides in instance.box.items()}
     later = LaterSteps(run, first, box, conjecture.integers)
     for name, sides in box.items():
-        size = run.cast.dimension if name in run.timetable.setting.vector_sequences else 1
+        size = run.cast.dimension if name in run.agenda.setting.vector_sequences else 1
         fits = name in later.leads and len(sides) == size and not any(x.is_empty for x in sides)
         require(fits, f"the box has no place for these sides of {name}")
     for name, lead in later.leads.items():
         # Reading a term makes every one before it.
-        if run.timetable.gives(name, first + lead) or name in run.rules:
+        if run.agenda.gives(name, first + lead) or name in run.rules:
             with needed(f"{name}[{first + lead}]"):
                 run.all_of(name, first + lead)
-    for line in run.timetable.initial:
+    for line in run.agenda.initial:
         run.all_of(line.term.name, line.term.offset)
     found = list(later.new_terms().items())
     for relation in relations:
@@ -160,8 +160,8 @@ def holds_later(later: LaterSteps, relation: Rel) -> bool:
 
 def settling_step(run: ExactRun) -> int:
     """The first step that all later ones are like."""
-    timetable, steps = run.timetable, run.timetable.steps
-    changes = [timetable.start, *timetable.first.values()]
+    agenda, steps = run.agenda, run.agenda.steps
+    changes = [agenda.start, *agenda.first.values()]
     for name, laws in run.cast.noises.items():
         ends = [noise.until for noise in laws if noise.until is not None]
         changes += [end - steps[name].term.offset for end in ends if name in steps]
@@ -185,7 +185,7 @@ def scalar_goal(conjecture: Conjecture, instance: VectorInstance) -> Conjecture:
     given = [Rel("==", leaf, x) for leaf, x in instance.values.items() if setting.is_plain(leaf, x)]
     early = all(x.offset < start + leads.get(x.name, 0) for x in terms(*(r.left for r in given)))
     require(early, "with a certificate, a rule has no exceptions")
-    rules = tuple(Rel("==", term, formula) for term, formula in instance.rules.items())
+    rules = tuple(filter(setting.is_plain, (Rel("==", *rule) for rule in instance.rules.items())))
     hypotheses = open_hypotheses(conjecture, replace(instance, certificate=None))
     return Conjecture(
         "scalars",
@@ -202,30 +202,41 @@ def formulas_of(conjecture: Conjecture) -> list[Expr | Rel]:
     return [*conjecture.assume, *conjecture.recurrence.relations, *claim, *lines]
 
 
-def _require_scalars(
-    conjecture: Conjecture, timetable: Timetable, instance: VectorInstance
-) -> None:
-    """The instance chooses what is left open, and nothing else, without a look at any draw."""
-    setting, ruled = timetable.setting, [term.name for term in instance.rules]
+def _require_scalars(conjecture: Conjecture, agenda: Agenda, instance: VectorInstance) -> None:
+    """The instance chooses what is left open, and nothing else."""
+    setting, ruled = agenda.setting, [term.name for term in instance.rules]
     assigned = {line.term.name for line in setting.lines} | setting.declared.keys()
     free = set(sequence_names(*formulas_of(conjecture))) - assigned
     require(sorted(ruled) == sorted(free), "each scalar sequence without a line needs one rule")
     for term, formula in instance.rules.items():
-        simple = setting.is_plain(formula) and isinstance(term, Term) and not term.fixed
-        simple &= not any(isinstance(x, Over | TermAt) for x in walk(formula))
-        require(simple and term.offset >= 0, f"the rule of {term.name} must be a plain recurrence")
+        simple = isinstance(term, Term) and not term.fixed and term.offset >= 0
+        simple &= not any(isinstance(x, Over | TermAt) or _is_mean(x) for x in walk(formula))
+        require(simple, f"the rule of {text(term)} must be a recurrence without sums or means")
+        read = {x for x in terms(formula) if x.name in agenda.steps or x.name in assigned}
+        related = (
+            {*terms(r)} for r in conjecture.recurrence.relations if not any(map(_is_mean, walk(r)))
+        )
+        # A sequence is random only if a hypothesis relates it to something random.
+        may_read = not read or any(read | {term} <= mentioned for mentioned in related)
+        require(
+            may_read, f"no hypothesis lets {text(term)} depend on the terms that its rule reads"
+        )
     given = {leaf.name for leaf in instance.values if isinstance(leaf, Sym)}
     require(given >= set(conjecture.parameters), "a parameter has no value")
     for leaf, formula in instance.values.items():
         require(not depends_on_index(leaf, formula), f"{text(leaf)} must be a constant")
         if isinstance(leaf, Term):
             scalar = leaf.name not in setting.vector_sequences | setting.declared.keys()
-            is_open = scalar and not timetable.gives(leaf.name, leaf.offset)
-            require(is_open and leaf.offset >= timetable.start, f"{text(leaf)} is not free")
+            is_open = scalar and not agenda.gives(leaf.name, leaf.offset)
+            require(is_open and leaf.offset >= agenda.start, f"{text(leaf)} is not free")
     for term in instance.rules:
-        first = range(timetable.start, timetable.start + min(term.offset, MAX_INDEX))
+        first = range(agenda.start, agenda.start + min(term.offset, MAX_INDEX))
         chosen = all(Term(term.name, k, fixed=True) in instance.values for k in first)
         require(chosen, f"a first term of {term.name} has no value")
+
+
+def _is_mean(node: Expr | Rel) -> bool:
+    return isinstance(node, Op) and node.name == "mean"
 
 
 def _truth(reader: Interpreter, relation: Rel, spot: Spot) -> bool | None:
@@ -265,16 +276,16 @@ def _ties(
     """The relation at t, or at every t from there on, with equations that hold beside it."""
     instance = run.instance
     values = [Choice(leaf, formula) for leaf, formula in instance.values.items()]
-    rules = []
+    rules, ruled = [], {term.name: (term.offset, x) for term, x in instance.rules.items()}
     for term in terms(relation):
-        if term.name in run.rules and not term.fixed:
-            lead, formula = run.rules[term.name]
+        if term.name in ruled and not term.fixed:
+            lead, formula = ruled[term.name]
             given = [
                 x.offset for x in instance.values if isinstance(x, Term) and x.name == term.name
             ]
             index = t + term.offset
             overruled = index in given if exactly else index <= max(given, default=index - 1)
-            if index - lead >= run.timetable.start and not overruled and term.offset >= lead:
+            if index - lead >= run.agenda.start and not overruled and term.offset >= lead:
                 rules.append(Choice(term, shift(formula, term.offset - lead)))
     rules.sort(key=lambda choice: choice.leaf.offset if isinstance(choice.leaf, Term) else 0)
     yield relation, rules

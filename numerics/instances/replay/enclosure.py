@@ -7,14 +7,24 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import reduce
 from typing import TypeAlias
 
 from flint import fmpq
 
-from numerics.arithmetic import intervals
 from numerics.arithmetic.exact import RATIONALS, NoValue, rational
-from numerics.arithmetic.intervals import INTERVALS, Interval, multiply, point, shortened
+from numerics.arithmetic.intervals import (
+    FALSE,
+    INTERVALS,
+    TRUE,
+    Interval,
+    add,
+    multiply,
+    point,
+    shortened,
+)
+from numerics.instances.replay.quotient import Univariate, X, constant
 from numerics.refutation.replay.ranges import Unsure
 from proofs.formula.operators import Arithmetic
 
@@ -26,37 +36,33 @@ class NoSuchValue(ArithmeticError):
     """A zero denominator, a root outside its domain, an infinite value, a term before the start."""
 
 
+@dataclass(eq=False, slots=True)
 class Enclosure:
-    """Some number in `range`.
+    """Some number in `range`, with what is known of how it depends on variables.
 
-    It is also base + Σ slope·variable, for some numbers in these intervals. Without that form,
-    x - x/2 would be wider than x, and no box would be mapped into itself.
+    Without that, x - x/2 would be wider than x, and no box would be mapped into itself.
     """
 
-    __slots__ = ("base", "range", "slopes")
-
-    def __init__(
-        self, within: Interval, base: Interval, slopes: Mapping[Enclosure, Interval]
-    ) -> None:
-        self.range, self.base, self.slopes = within, base, slopes
+    range: Interval
+    base: Interval
+    slopes: Mapping[Enclosure, Interval]
+    """It is base + Σ slope·variable, for some numbers in these intervals."""
+    exactly: Univariate | None = None
 
     def __add__(self, other: Rigorous | int) -> Rigorous:
         x, y = self, _enclosed(other)
         slopes = dict(x.slopes)
         for variable, slope in y.slopes.items():
-            slopes[variable] = intervals.add(slopes.get(variable, intervals.FALSE), slope)
-        within = intervals.add(x.range, y.range)
-        return (
-            _number(within, intervals.add(x.base, y.base), slopes) if slopes else anywhere(within)
-        )
+            slopes[variable] = add(slopes.get(variable, FALSE), slope)
+        exactly = x.exactly and (form := _form(other)) and x.exactly.plus(form)
+        return _number(add(x.range, y.range), add(x.base, y.base), slopes, exactly or None)
 
     def __mul__(self, other: Rigorous | int) -> Rigorous:
         y = _enclosed(other)
         x, factor = (self, y.range) if self.slopes else (y, self.range)
-        if not x.slopes:
-            return anywhere(multiply(x.range, factor))
         slopes = {variable: multiply(slope, factor) for variable, slope in x.slopes.items()}
-        return _number(multiply(x.range, factor), multiply(x.base, factor), slopes)
+        exactly = self.exactly and (form := _form(other)) and self.exactly.times(form)
+        return _number(multiply(x.range, factor), multiply(x.base, factor), slopes, exactly or None)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -70,10 +76,10 @@ class Enclosure:
         return -self + other
 
     def __truediv__(self, other: Rigorous | int) -> Rigorous:
-        return self * _divide(ONE, anywhere(range_of(other)))
+        return self * (ONE / other)
 
     def __rtruediv__(self, other: Rigorous | int) -> Rigorous:
-        return anywhere(intervals.reciprocal(self.range)) * other
+        return _power(self, -ONE) * other
 
 
 Rigorous: TypeAlias = fmpq | Enclosure
@@ -85,18 +91,13 @@ def range_of(x: Rigorous | int) -> Interval:
 
 def anywhere(within: Interval) -> Rigorous:
     """A number of which only the interval is known."""
-    if within.partial:
-        raise Unsure
-    if within.is_point:
-        return fmpq(within.low)
-    return Enclosure(within := shortened(within), within, {})
+    return _number(within, within, {}, None)
 
 
 def variable(within: Interval) -> Rigorous:
     """A number that is known to be the same wherever it is used."""
-    if within.is_point:
-        return fmpq(within.low)
-    return Enclosure(within, intervals.FALSE, {Enclosure(within, within, {}): intervals.TRUE})
+    name = Enclosure(within, within, {})
+    return _number(within, FALSE, {name: TRUE}, Univariate(name, X))
 
 
 def hull(values: Iterable[Rigorous]) -> Rigorous:
@@ -114,10 +115,27 @@ def _enclosed(x: Rigorous | int) -> Enclosure:
     return x if isinstance(x, Enclosure) else Enclosure(within := range_of(x), within, {})
 
 
-def _number(within: Interval, base: Interval, slopes: Mapping[Enclosure, Interval]) -> Rigorous:
-    parts = (multiply(slope, variable.range) for variable, slope in slopes.items())
-    within = within.meet(reduce(intervals.add, parts, base))
-    return fmpq(within.low) if within.is_point else Enclosure(shortened(within), base, slopes)
+def _form(x: Rigorous | int) -> Univariate | None:
+    return x.exactly if isinstance(x, Enclosure) else constant(fmpq(x))
+
+
+def _number(
+    within: Interval,
+    base: Interval,
+    slopes: Mapping[Enclosure, Interval],
+    exactly: Univariate | None,
+) -> Rigorous:
+    if within.partial:
+        raise Unsure
+    if slopes:
+        parts = (multiply(slope, variable.range) for variable, slope in slopes.items())
+        within = within.meet(reduce(add, parts, base))
+    if exactly and isinstance(exactly.variable, Enclosure):
+        within = within.meet(exactly.bounds(exactly.variable.range))
+    if within.is_point:
+        return fmpq(within.low)
+    within = shortened(within)
+    return Enclosure(within, base if slopes else within, slopes, exactly)
 
 
 def _divide(x: Rigorous, y: Rigorous) -> Rigorous:
@@ -140,6 +158,22 @@ def _lifted(name: str) -> Callable[..., Rigorous]:
     return apply
 
 
+_any_power, _any_absolute = _lifted("power"), _lifted("absolute")
+
+
+def _power(x: Rigorous, n: Rigorous) -> Rigorous:
+    value = _any_power(x, n)
+    is_whole = isinstance(n, fmpq) and n.q == 1
+    if is_whole and isinstance(x, Enclosure) and x.exactly and isinstance(value, Enclosure):
+        return _number(value.range, value.range, {}, x.exactly.power(int(range_of(n).low.p)))
+    return value
+
+
+def _absolute(x: Rigorous) -> Rigorous:
+    within = range_of(x)
+    return x if within.low >= ZERO else -x if within.high <= ZERO else _any_absolute(x)
+
+
 def _minimum(x: Rigorous, y: Rigorous) -> Rigorous:
     if isinstance(x, fmpq) and isinstance(y, fmpq):
         return min(x, y)
@@ -158,11 +192,11 @@ RIGOROUS = Arithmetic[Rigorous](
     negate=operator.neg,
     multiply=operator.mul,
     divide=_divide,
-    power=_lifted("power"),
+    power=_power,
     sqrt=_lifted("sqrt"),
     log=_lifted("log"),
     exp=_lifted("exp"),
-    absolute=_lifted("absolute"),
+    absolute=_absolute,
     minimum=_minimum,
     maximum=lambda x, y: -_minimum(-x, -y),
     floor=_lifted("floor"),

@@ -11,8 +11,8 @@ from itertools import product
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
+from numerics.instances.replay.agenda import Agenda, made_by
 from numerics.instances.replay.enclosure import NoSuchValue
-from numerics.instances.replay.timetable import Timetable, made_by
 from numerics.refutation.replay.ranges import Unsure
 from proofs.certificate.instance import AffineMap, Cast, Piecewise, RandomFunction, Separable
 from proofs.checker.syntax import require
@@ -53,14 +53,14 @@ class Spot(NamedTuple):
     terms: Terms = NOTHING
     """The random terms, on one outcome."""
     bound: Mapping[Any, Value] = NOTHING
-    """The bound variables, and the independent draw of each component."""
+    """Bound variables, independent draws of components, and what an `if` has narrowed."""
 
 
 class Interpreter(ABC):
     """It raises `NoSuchValue` where a formula is undefined, and `Unsure` where it cannot tell."""
 
-    def __init__(self, timetable: Timetable, arithmetic: Arithmetic[Any], cast: Cast[Any]) -> None:
-        self.timetable, self.arithmetic, self.cast = timetable, arithmetic, cast
+    def __init__(self, agenda: Agenda, arithmetic: Arithmetic[Any], cast: Cast[Any]) -> None:
+        self.agenda, self.arithmetic, self.cast = agenda, arithmetic, cast
         self.parameters: dict[str, Scalar] = {}
         self.known: dict[tuple[str, int], Value] = {}
         """The terms that need no outcome."""
@@ -76,7 +76,7 @@ class Interpreter(ABC):
     def integer(self, value: Scalar) -> int: ...
 
     @abstractmethod
-    def branch(self, condition: Scalar, then: Expr, otherwise: Expr, spot: Spot) -> Value: ...
+    def branch(self, node: If, spot: Spot) -> Value: ...
 
     @abstractmethod
     def provided(self, test: Scalar, value: Value, failure: type[Exception] = Unsure) -> Value:
@@ -129,8 +129,8 @@ class Interpreter(ABC):
                 return spot.bound[node]
             case TermAt(name, index):
                 return self.term(name, self.integer(self.value(index, spot)), spot)
-            case If(condition, then, otherwise):
-                return self.branch(self.truth(condition, spot), then, otherwise, spot)
+            case If():
+                return self.branch(node, spot)
             case Over():
                 return self._over(node, spot)
         raise Unsure
@@ -185,7 +185,7 @@ class Interpreter(ABC):
         if high < low:
             if over.name not in ("sum", "prod"):
                 raise NoSuchValue
-            if self.timetable.setting.is_vector(over):
+            if self.agenda.setting.is_vector(over):
                 return (self.zero,) * self.cast.dimension
             return self.zero if over.name == "sum" else self.one
         join = {"sum": a.add, "prod": a.multiply, "min_over": a.minimum, "max_over": a.maximum}
@@ -198,7 +198,9 @@ class Interpreter(ABC):
     def _operation(self, node: Op, spot: Spot) -> Value:
         a, name = self.arithmetic, node.name
         match (_opened(node.args[0]), node.args[1]) if name == "^" else None:
-            case Op("norm", (v,)), Num(power) if power % 2 == 0:
+            case Op("norm", (v,)), Num(power) if (
+                power % 2 == 0 and Op("norm", (v,)) not in spot.bound
+            ):
                 # An even power of a norm is rational, though the norm may not be.
                 square = self._square(self.value(v, spot))
                 return square if power == 2 else a.power(square, a.number(power / 2))
@@ -319,11 +321,11 @@ class Gradient(Separable[Any]):
     """A separable member that is declared as an operator."""
 
 
-def in_role(cast: Cast[Any], timetable: Timetable) -> Cast[Any]:
+def in_role(cast: Cast[Any], agenda: Agenda) -> Cast[Any]:
     """The cast as an `Interpreter` needs it."""
     members = dict(cast.members)
     for name, member in cast.members.items():
-        if isinstance(member, Separable) and timetable.setting.declared[name].kind == "operator":
+        if isinstance(member, Separable) and agenda.setting.declared[name].kind == "operator":
             members[name] = Gradient(member.curves)
     return Cast(cast.dimension, members, cast.points, cast.noises, cast.picks)
 

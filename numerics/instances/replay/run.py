@@ -8,11 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import TypeAlias, TypeVar
 
 from flint import fmpq
 
 from numerics.arithmetic.exact import rational
+from numerics.arithmetic.intervals import LINE, point
+from numerics.instances.replay.agenda import Agenda, made_by
 from numerics.instances.replay.enclosure import (
     ONE,
     RIGOROUS,
@@ -20,6 +23,7 @@ from numerics.instances.replay.enclosure import (
     Enclosure,
     NoSuchValue,
     Rigorous,
+    anywhere,
     brief,
     hull,
     range_of,
@@ -34,15 +38,14 @@ from numerics.instances.replay.interpreter import (
     in_role,
     weighted,
 )
-from numerics.instances.replay.timetable import Timetable, made_by
 from numerics.refutation.replay.ranges import Unsure
 from proofs.budget import Budget
 from proofs.certificate.instance import Separable, VectorInstance
 from proofs.checker import Rejected
 from proofs.checker.syntax import require
 from proofs.formula.text import text
-from proofs.formula.tree import BoundVariable, Expr
-from proofs.study.setting import Line
+from proofs.formula.tree import BoundVariable, Expr, If, MapName, Num, Op, Rel, free_variables
+from proofs.study.setting import ORIGIN, Line
 
 Outcomes: TypeAlias = list[tuple[Rigorous, Terms]]
 Result = TypeVar("Result")
@@ -63,7 +66,8 @@ class RigorousInterpreter(Interpreter):
 
     def value(self, node: Expr, spot: Spot) -> Value:
         self.budget.spend()
-        return super().value(node, spot)
+        is_narrowed = node in spot.bound and not isinstance(node, MapName)
+        return spot.bound[node] if is_narrowed else super().value(node, spot)
 
     def integer(self, value: Scalar) -> int:
         if not (isinstance(value, fmpq) and value.q == 1):
@@ -75,13 +79,42 @@ class RigorousInterpreter(Interpreter):
             raise failure if test == ZERO else Unsure
         return value
 
-    def branch(self, condition: Scalar, then: Expr, otherwise: Expr, spot: Spot) -> Value:
-        if not isinstance(condition, Enclosure):
-            return self.value(then if condition == ONE else otherwise, spot)
+    def branch(self, node: If, spot: Spot) -> Value:
+        if not isinstance(test := self.truth(node.condition, spot), Enclosure):
+            return self.value(node.then if test == ONE else node.otherwise, spot)
         try:
-            return spanning([self.value(then, spot), self.value(otherwise, spot)])
+            then, otherwise = self._cases(node.condition.ascending(), spot)
+            return spanning([self.value(node.then, then), self.value(node.otherwise, otherwise)])
         except NoSuchValue:
             raise Unsure from None
+
+    def _cases(self, condition: Rel, spot: Spot) -> tuple[Spot, Spot]:
+        """Where it holds and where it fails, so that `1/x if x > 0 else 0` is defined."""
+        node, other = condition.left, condition.right
+        if other == ORIGIN:
+            node, other = Op("norm", (node,)), Num(Fraction(0))
+        rising = isinstance(self.value(node, spot), fmpq)
+        node, other = (other, node) if rising else (node, other)
+        value, limit = self.value(node, spot), self.value(other, spot)
+        if free_variables(node) or not (isinstance(value, Enclosure) and isinstance(limit, fmpq)):
+            return spot, spot
+        is_strict = condition.op == "<"
+        if condition.op == "==":
+            sides = point(limit), LINE._replace(low=limit) if value.range.low >= limit else LINE
+        elif rising:
+            sides = (
+                LINE._replace(low=limit, low_open=is_strict),
+                LINE._replace(high=limit, high_open=not is_strict),
+            )
+        else:
+            sides = (
+                LINE._replace(high=limit, high_open=is_strict),
+                LINE._replace(low=limit, low_open=not is_strict),
+            )
+        if any(value.range.meet(side).is_empty for side in sides):
+            return spot, spot
+        then, otherwise = ({**spot.bound, node: anywhere(value.range.meet(x))} for x in sides)
+        return spot._replace(bound=then), spot._replace(bound=otherwise)
 
     def quadratic(self, piece: tuple[Scalar, Scalar, Scalar], x: Scalar) -> Scalar:
         a, b, c = piece
@@ -105,11 +138,15 @@ class RigorousInterpreter(Interpreter):
 
 
 class ExactRun(RigorousInterpreter):
-    def __init__(self, timetable: Timetable, instance: VectorInstance, budget: Budget) -> None:
-        super().__init__(timetable, RIGOROUS, in_role(instance.cast.mapped(rational), timetable))
+    def __init__(self, agenda: Agenda, instance: VectorInstance, budget: Budget) -> None:
+        super().__init__(agenda, RIGOROUS, in_role(instance.cast.mapped(rational), agenda))
         self.instance, self.budget = instance, budget
-        self.rules = {term.name: (term.offset, value) for term, value in instance.rules.items()}
-        self._coming = timetable.events()
+        self.rules = {
+            term.name: (term.offset, value)
+            for term, value in instance.rules.items()
+            if term.name not in agenda.steps
+        }
+        self._coming = agenda.events()
         self._events: list[tuple[Line, int]] = []
         self._made: dict[tuple[str, int], int] = {}
         self._before: list[Outcomes] = [[(ONE, {})]]
@@ -120,7 +157,7 @@ class ExactRun(RigorousInterpreter):
     def choose_values(self) -> None:
         for leaf, formula in self.instance.values.items():
             with needed(text(leaf)):
-                value = self.sure(formula, self.timetable.start)
+                value = self.sure(formula, self.agenda.start)
             require(isinstance(value, fmpq | Enclosure), f"{text(leaf)} must be a number")
             self.give(leaf, value)
 
@@ -167,13 +204,13 @@ class ExactRun(RigorousInterpreter):
             return spot.terms[key]
         if key not in self.known and name in self.rules:
             self._follow_rule(name, index)
-        while key not in self.known and key not in self._made and self.timetable.gives(*key):
+        while key not in self.known and key not in self._made and self.agenda.gives(*key):
             self._advance()
         if key in self.known:
             return self.known[key]
         if key in self._made:
             raise TermIsRandom(self._made[key])
-        raise NoSuchValue if index < self.timetable.start else Unsure
+        raise NoSuchValue if index < self.agenda.start else Unsure
 
     @contextmanager
     def _making(self, name: str | None) -> Iterator[None]:
@@ -186,7 +223,7 @@ class ExactRun(RigorousInterpreter):
 
     def _follow_rule(self, name: str, index: int) -> None:
         lead, formula = self.rules[name]
-        while (place := self._ruled.setdefault(name, self.timetable.start + lead)) <= index:
+        while (place := self._ruled.setdefault(name, self.agenda.start + lead)) <= index:
             if (name, place) not in self.known:
                 with self._making(name), needed(f"{name}[{place}]"):
                     self.known[name, place] = brief(self.sure(formula, place - lead))
@@ -208,12 +245,12 @@ class ExactRun(RigorousInterpreter):
             self.known[made] = first
         self._made[made] = len(self._events)
         self._events.append((line, t))
-        ends_step = line is next(reversed(self.timetable.steps.values()), None)
+        ends_step = line is next(reversed(self.agenda.steps.values()), None)
         self._before.append(self._merged(outcomes, t + 1) if ends_step else outcomes)
 
     def _merged(self, outcomes: Outcomes, t: int) -> Outcomes:
         """Intervals are compared by identity, so only what is certainly equal is merged."""
-        keys = [x for x in outcomes[0][1] if x not in self.known and self.timetable.keeps(*x, t)]
+        keys = [x for x in outcomes[0][1] if x not in self.known and self.agenda.keeps(*x, t)]
         chances: dict[tuple[Value, ...], Rigorous] = {}
         for chance, terms in outcomes:
             state = tuple(terms[key] for key in keys)

@@ -13,6 +13,7 @@ from flint import fmpq
 
 from numerics.arithmetic.exact import rational
 from numerics.arithmetic.intervals import INFINITY, Interval
+from numerics.instances.replay.agenda import offset_of
 from numerics.instances.replay.enclosure import (
     ONE,
     RIGOROUS,
@@ -30,7 +31,6 @@ from numerics.instances.replay.run import (
     needed,
     spanning,
 )
-from numerics.instances.replay.timetable import offset_of
 from numerics.refutation.replay.ranges import Unsure
 from proofs.certificate.instance import Side
 from proofs.checker.syntax import require
@@ -55,10 +55,10 @@ def sides_of(value: Value) -> list[Interval]:
 
 class LaterSteps(RigorousInterpreter):
     def __init__(self, run: ExactRun, first: int, box: Box, integers: frozenset[str]) -> None:
-        super().__init__(run.timetable, RIGOROUS, run.cast)
+        super().__init__(run.agenda, RIGOROUS, run.cast)
         self.run, self.first, self.box, self.integers = run, first, box, integers
         self.parameters, self.budget = run.parameters, run.budget
-        self.leads = {name: line.term.offset for name, line in run.timetable.steps.items()}
+        self.leads = {name: line.term.offset for name, line in run.agenda.steps.items()}
         self.leads |= {name: lead for name, (lead, _) in run.rules.items()}
         self.oldest: dict[str, int] = {}
         """For each sequence that was looked up in the box, the least index."""
@@ -136,7 +136,7 @@ class LaterSteps(RigorousInterpreter):
         return super().value(node, spot)
 
     def _advance(self) -> None:
-        for line in self.timetable.steps.values():
+        for line in self.agenda.steps.values():
             try:
                 self._outcomes = self.after(self._outcomes, line, self.first + self._steps)
             except TermIsRandom:
@@ -153,14 +153,14 @@ class LaterSteps(RigorousInterpreter):
             raise Unsure
         self.consulted.add(name)
         numbers = tuple(map(number, self.box[name]))
-        return numbers if name in self.timetable.setting.vector_sequences else numbers[0]
+        return numbers if name in self.agenda.setting.vector_sequences else numbers[0]
 
     def _exactly(self, name: str, index: int) -> Value:
         return spanning([value for _, value in self.run.all_of(name, index)])
 
     def _any_term(self, name: str, indices: Interval) -> Value:
         """Each term is one of those before the first step, or lies in the box."""
-        if name not in self.leads or indices.low < self.timetable.start:
+        if name not in self.leads or indices.low < self.agenda.start:
             raise Unsure
         earlier = range(int(indices.low.floor()), self.first + self.leads[name])
         return spanning([self._in_box(name, anywhere), *(self._exactly(name, k) for k in earlier)])

@@ -57,8 +57,8 @@ def excesses(
                 break
         else:
             # The lines of the last step must be defined too.
-            for name, line in outline.timetable.steps.items():
-                if t >= outline.timetable.first[name]:
+            for name, line in outline.agenda.steps.items():
+                if t >= outline.agenda.first[name]:
                     run.term(name, t + line.term.offset, Spot(t))
     values = np.where(run.valid, rows, -np.inf) if rows else np.full((1, table.size), -np.inf)
     strict = any(relation.op in ("<", ">") for relation in outline.conjecture.statement)

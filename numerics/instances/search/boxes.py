@@ -60,7 +60,7 @@ def _box(
     first, integers, box = instance.settled, conjecture.integers, {}
     for name, lead in LaterSteps(run, first, {}, integers).leads.items():
         if name not in run.cast.members:
-            exists = (name, first + lead - 1) in run.known or run.timetable.gives(
+            exists = (name, first + lead - 1) in run.known or run.agenda.gives(
                 name, first + lead - 1
             )
             with needed(name):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -18,9 +18,19 @@ from numerics.instances.replay.interpreter import Scalar, Spot
 from numerics.instances.replay.run import ExactRun, TermIsRandom
 from numerics.instances.search.family import InstanceFamily
 from numerics.instances.search.floats import ROUNDING, FloatRun
-from numerics.instances.search.knobs import LENGTH, SHARE, SIGNED, SIZE, KnobRange, Knobs, KnobTable
+from numerics.instances.search.knobs import (
+    HALF_FIRST,
+    LENGTH,
+    ONE_FIRST,
+    SHARE,
+    SIZE,
+    KnobRange,
+    Knobs,
+    KnobTable,
+)
 from numerics.instances.search.members import Casting, Rounding
 from numerics.instances.search.outline import Boundary, FreeNumber, TheoremOutline
+from numerics.instances.search.rules import rules_of
 from numerics.refutation.replay.ranges import Unsure
 from proofs.budget import Budget
 from proofs.certificate.instance import (
@@ -40,25 +50,21 @@ from proofs.formula.tree import (
     Num,
     Op,
     Sym,
-    T,
-    Term,
-    at,
     depends_on_index,
     expand,
     lift,
     substitute,
-    symbols,
 )
 
 FAR = Fraction(10**30)
 """Stands for no bound."""
-HALF_FIRST, POSITIVE_FIRST = SHARE.preferring(Fraction(1, 2)), SIGNED.preferring(1)
+NUDGE = Fraction(1, 1024)
 NO_VALUE = (NoSuchValue, Unsure, Rejected, TermIsRandom)
 
 
 def float_run(outline: TheoremOutline, family: InstanceFamily, table: KnobTable) -> FloatRun:
     """The runs of all candidates, with the hypotheses that hold once already tested."""
-    run = FloatRun(outline.timetable, _empty(family), table.size, family.draws)
+    run = FloatRun(rules_of(outline, family).agenda, _empty(family), table.size, family.draws)
     draft = InstanceDraft(outline, family, run, table, lambda x, _: x)
     for condition in draft.conditions:
         run.valid &= condition >= -ROUNDING
@@ -81,10 +87,11 @@ def exact_instance(
     def knob(name: str, scale: KnobRange) -> fmpq:
         return rational(knobs.get(name, scale.simple[0]))
 
-    run = ExactRun(outline.timetable, VectorInstance(_empty(family), {}, {}), Budget())
+    rules = rules_of(outline, family)
+    run = ExactRun(rules.agenda, VectorInstance(_empty(family), {}, {}), Budget())
     draft = InstanceDraft(outline, family, run, knob, rounded)
     numbers: dict[Expr, Expr] = {
-        Sym(name): Num(value) for name, value in draft.knobs_of_rules(fraction).items()
+        Sym(name): Num(fraction(knob(name, scale))) for name, scale in rules.knobs.items()
     }
 
     def simplest(formula: Expr, value: Scalar = None) -> Expr:
@@ -97,8 +104,8 @@ def exact_instance(
     members = {name: _tidied(member) for name, member in cast.members.items()}
     noises = {name: tuple(_tidied_laws(laws)) for name, laws in cast.noises.items()}
     values = {leaf: simplest(*pair) for leaf, pair in draft.values.items()}
-    rules = {Term(name, lead): simplest(formula) for name, (lead, formula) in run.rules.items()}
-    return VectorInstance(replace(cast, members=members, noises=noises), values, rules)
+    formulas = {term: simplest(formula) for term, formula in rules.formulas.items()}
+    return VectorInstance(replace(cast, members=members, noises=noises), values, formulas)
 
 
 def _empty(family: InstanceFamily) -> Cast[Any]:
@@ -120,7 +127,11 @@ class InstanceDraft:
         self.knob, self.rounded, self.spot = knob, rounded, Spot(outline.start)
         self.values: dict[Expr, tuple[Expr, Scalar]] = {}
         """Each with a formula, which is kept only where the value is irrational."""
-        self._rule_knobs: list[str] = []
+        rules = rules_of(outline, family)
+        run.parameters |= {name: knob(name, scale) for name, scale in rules.knobs.items()}
+        for term, formula in rules.formulas.items():
+            if term.name not in rules.agenda.steps:
+                run.rules[term.name] = term.offset, formula
         for name, whole in outline.index_values(family.horizons).items():
             self._give(Sym(name), lift(whole), run.arithmetic.number(Fraction(whole)))
         for unknown in outline.early:
@@ -134,15 +145,9 @@ class InstanceDraft:
         self.conditions = casting.conditions
         for unknown in outline.late:
             self._choose(unknown)
-        for sequence in outline.sequences:
-            term = sequence.leaf
-            assert isinstance(term, Term)
-            run.rules[term.name] = term.offset, self._rule(sequence, "")
-        for sequence in outline.sequences if family.varied else ():
-            self._vary(sequence)
-
-    def knobs_of_rules(self, change: Callable[[Any], Fraction]) -> dict[str, Fraction]:
-        return {name: change(self.run.parameters[name]) for name in self._rule_knobs}
+        for leaf, formula in rules.firsts.items():
+            if leaf not in self.values:
+                self._give(leaf, formula, run.value(formula, self.spot))
 
     def _give(self, leaf: Expr, formula: Expr, value: Scalar) -> None:
         self.values[leaf] = formula, value
@@ -174,7 +179,7 @@ class InstanceDraft:
         gap = self.knob(f"{key}.gap", LENGTH if strict else SIZE) if sides else zero
         value = low + gap
         if sides != {">="}:
-            free = self.knob(key, POSITIVE_FIRST) if not sides or None in sides else zero
+            free = self.knob(key, ONE_FIRST) if not sides or None in sides else zero
             value = a.choose(has_low, value, free)
         if sides - {">="}:
             share = self.knob(f"{key}.share", HALF_FIRST if strict - {">="} else SHARE)
@@ -193,45 +198,10 @@ class InstanceDraft:
         value = self.rounded(self._value(boundary.value, far), -side)
         if boundary.side:
             return value
-        beyond = boundary.value + (Op("abs", (boundary.value,)) + Fraction(1, 1024)) * Fraction(
-            side, 1024
-        )
-        excess = self._value(
-            substitute(difference(boundary.relation), {leaf: beyond}), self.run.zero
-        )
+        nudge = (Op("abs", (boundary.value,)) + NUDGE) * (NUDGE * side)
+        beyond = substitute(difference(boundary.relation), {leaf: boundary.value + nudge})
+        excess = self._value(beyond, self.run.zero)
         return a.choose(a.positive(self.rounded(excess, 1)), value, far)
-
-    def _rule(self, sequence: FreeNumber, suffix: str) -> Expr:
-        """A formula in which each knob is a parameter."""
-
-        def knob(scale: KnobRange) -> Expr:
-            name = f"{sequence.leaf.name}[]{suffix}"
-            self.run.parameters[name] = self.knob(name, scale)
-            self._rule_knobs.append(name)
-            fades = self.family.fading and not suffix
-            return Sym(name) / (T + (1 - self.outline.start)) if fades else Sym(name)
-
-        def bound(side: str, extreme: str) -> Expr | None:
-            values = [x.value for x in sequence.boundaries if x.side == side]
-            return reduce(lambda x, y: Op(extreme, (x, y)), values) if values else None
-
-        if (equal := bound("==", "max")) is not None:
-            return equal
-        low, high = bound(">=", "max"), bound("<=", "min")
-        strict = {x.side for x in sequence.boundaries if x.relation.op in ("<", ">")}
-        if high is None:
-            return knob(POSITIVE_FIRST) if low is None else low + knob(LENGTH if strict else SIZE)
-        if low is None:
-            return high - knob(LENGTH if strict else SIZE)
-        share = knob(HALF_FIRST if "<=" in strict else SHARE)
-        return (1 - share) * low + share * high
-
-    def _vary(self, sequence: FreeNumber) -> None:
-        for t in range(self.outline.start, self.outline.start + 2):
-            leaf, formula = at(sequence.leaf, t), at(self._rule(sequence, str(t)), t)
-            is_free = set(symbols(formula)) & set(self._rule_knobs)
-            if is_free and leaf not in self.values:
-                self._give(leaf, formula, self.run.value(formula, self.spot))
 
 
 def _tidied(member: Member[Fraction]) -> Member[Fraction]:

@@ -31,8 +31,10 @@ class InstanceFamily:
     """The steps with noise, counted from the first. Components are random at all or at none."""
     varied: bool = False
     """Whether free scalars and biases have values of their own in the first steps."""
-    fading: bool = False
-    """Whether free scalars tend to their lower bound."""
+    fading: int = 0
+    """Whether free scalars tend to their lower bound: like 1/t (1), or geometrically (2)."""
+    adaptive: bool = False
+    """Whether free scalars follow the bounds that the run itself sets them."""
     horizons: int = 0
     """Which values, from the least on, the parameters in indices have."""
 
@@ -54,7 +56,12 @@ WALLED = InstanceFamily(pieces=1, walled=True)
 def witness_families(outline: TheoremOutline) -> Iterator[InstanceFamily]:
     bare = InstanceFamily(steps=1)
     shapes = [bare, replace(bare, pieces=2, mirrored=True), replace(bare, steps=12)]
-    shapes += [replace(bare, draws=3, shifted=True), replace(bare, fading=True)]
+    shapes += [
+        replace(bare, draws=3, shifted=True),
+        replace(bare, fading=1),
+        replace(bare, fading=2),
+    ]
+    shapes += [replace(bare, adaptive=True), replace(bare, pieces=1)]
     shapes += [replace(bare, dimension=2, shifted=True), replace(bare, pieces=3, shifted=True)]
     shapes += [replace(shape, horizons=n) for n in (1, 2, 3, 5, 8) for shape in shapes[:2]]
     shapes += [replace(bare, steps=100), replace(bare, dimension=3, shifted=True, draws=3)]
@@ -85,7 +92,9 @@ def plans(outline: TheoremOutline, effort: EffortName) -> Iterator[SearchPlan]:
         InstanceFamily(steps=8, pieces=4, varied=True),
         replace(PLANE, pieces=2, walled=True),
         replace(NOISY, steps=10, draws=10),
-        replace(QUADRATIC, steps=12, fading=True),
+        replace(QUADRATIC, steps=12, fading=1),
+        replace(HUBER, adaptive=True),
+        replace(NOISY, adaptive=True),
         replace(HUBER, steps=64),
         replace(QUADRATIC, steps=200),
         replace(PLANE, dimension=3, pieces=1, shifted=True),
@@ -110,6 +119,7 @@ def _relevant(family: InstanceFamily, outline: TheoremOutline) -> InstanceFamily
         draws=family.draws * random,
         noisy=family.noisy if has_noise and family.draws else (0, None),
         varied=family.varied and (free or has_noise),
-        fading=family.fading and free,
+        fading=family.fading * free,
+        adaptive=family.adaptive and outline.may_adapt,
         horizons=family.horizons * bool(outline.indices),
     )

@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from numerics.instances.replay.agenda import Agenda, made_by
 from numerics.instances.replay.enclosure import NoSuchValue
 from numerics.instances.replay.interpreter import Interpreter, Scalar, Spot, Value, each
-from numerics.instances.replay.timetable import Timetable, made_by
 from numerics.instances.search.knobs import Array
 from numerics.refutation.replay.ranges import Unsure
 from proofs.certificate.instance import Cast, Piecewise, Separable
 from proofs.formula.floats import FLOATS
-from proofs.formula.tree import Expr, Named, Op, Rel, depends_on_index, free_variables
+from proofs.formula.tree import Expr, If, Named, Op, Rel, depends_on_index, free_variables
 
 ROUNDING, FLOOR = 1e-9, 1e-6
 """A relative gap that may be rounding alone, and the least size to which a gap is related."""
@@ -42,14 +42,14 @@ def _traits(node: Expr) -> tuple[bool, bool]:
 
 
 class FloatRun(Interpreter):
-    def __init__(self, timetable: Timetable, cast: Cast[Any], size: int, draws: int) -> None:
-        super().__init__(timetable, QUICK_FLOATS, cast)
+    def __init__(self, agenda: Agenda, cast: Cast[Any], size: int, draws: int) -> None:
+        super().__init__(agenda, QUICK_FLOATS, cast)
         self.rules: dict[str, tuple[int, Expr]] = {}
         self.valid: Array = np.ones(size, dtype=bool)
         """Where the hypotheses seem to hold so far."""
         self.complete: Array = np.ones(size, dtype=bool)
         """Where no outcome has been left out."""
-        self._draws, self._coming = draws, timetable.events()
+        self._draws, self._coming = draws, agenda.events()
         self._weights: list[Array] = []
         self._values: dict[Hashable, Value] = {}
         self._busy: set[object] = set()
@@ -62,7 +62,8 @@ class FloatRun(Interpreter):
     def provided(self, test: Scalar, value: Value, failure: type[Exception] = Unsure) -> Value:
         return np.where(test == 1, value, np.nan)
 
-    def branch(self, condition: Scalar, then: Expr, otherwise: Expr, spot: Spot) -> Value:
+    def branch(self, node: If, spot: Spot) -> Value:
+        condition, then, otherwise = self.truth(node.condition, spot), node.then, node.otherwise
         if np.ndim(condition) == 0 and condition in (0, 1):
             return self.value(then if condition else otherwise, spot)
         both = self.value(then, spot), self.value(otherwise, spot)
@@ -90,16 +91,16 @@ class FloatRun(Interpreter):
 
     def term(self, name: str, index: int, spot: Spot) -> Value:
         key, known = (name, index), self.known
-        if key not in known and name in self.rules and index >= self.timetable.start:
+        if key not in known and name in self.rules and index >= self.agenda.start:
             lead, formula = self.rules[name]
-            for place in range(self.timetable.start + lead, index + 1):
+            for place in range(self.agenda.start + lead, index + 1):
                 if (name, place) not in known:
                     self._enter((name, place))
                     known[name, place] = self.value(formula, Spot(place - lead))
-        while key not in known and self.timetable.gives(*key):
+        while key not in known and self.agenda.gives(*key):
             self._advance()
         if key not in known:
-            raise NoSuchValue if index < self.timetable.start else Unsure
+            raise NoSuchValue if index < self.agenda.start else Unsure
         return known[key]
 
     def excess(self, relation: Rel, spot: Spot) -> Array:

@@ -72,6 +72,8 @@ BALANCE = KnobRange.of(-1, 1, "0 1 -1 1/2 -1/2")
 LENGTH = KnobRange.of(1e-4, inf, "1 2 1/2 3 4 1/4 1/3 5 10 1/10")
 SIZE = KnobRange.of(0, inf, "0 1 2 1/2 3 4 1/4 5 10")
 SIGNED = KnobRange.of(-inf, inf, "0 1 -1 2 1/2 -2 -1/2 3 4 10")
+ZERO_FIRST, HALF_FIRST = SHARE.preferring(0), SHARE.preferring(Fraction(1, 2))
+ONE_FIRST = SIGNED.preferring(1)
 
 
 class Knobs(Protocol):

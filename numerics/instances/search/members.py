@@ -13,7 +13,18 @@ from typing import Any, TypeAlias
 
 from numerics.instances.replay.interpreter import Gradient, Interpreter, Scalar, Spot, dot
 from numerics.instances.search.family import InstanceFamily
-from numerics.instances.search.knobs import BALANCE, CHANCE, LENGTH, SHARE, SIGNED, SIZE, Knobs
+from numerics.instances.search.knobs import (
+    BALANCE,
+    CHANCE,
+    HALF_FIRST,
+    LENGTH,
+    ONE_FIRST,
+    SHARE,
+    SIGNED,
+    SIZE,
+    ZERO_FIRST,
+    Knobs,
+)
 from proofs.certificate.instance import (
     AffineMap,
     Member,
@@ -30,8 +41,6 @@ Rounding: TypeAlias = Callable[[Scalar, int], Scalar]
 """To a rational at or below (-1) or above (1) a number. Floats are left as they are."""
 UNIT_VECTORS = {1: "1", 2: "3/5 4/5", 3: "2/3 2/3 1/3"}
 HARDER_WHEN_LARGER = {"strongly_convex", "strongly_monotone", "cocoercive", "pl", "bounded_below"}
-ONE_FIRST, ZERO_FIRST = SIGNED.preferring(1), SHARE.preferring(0)
-MIDDLE_FIRST = SHARE.preferring(Fraction(1, 2))
 
 
 class Casting:
@@ -41,7 +50,7 @@ class Casting:
         self, reader: Interpreter, family: InstanceFamily, knob: Knobs, rounded: Rounding
     ) -> None:
         self.reader, self.family, self.knob, self.rounded = reader, family, knob, rounded
-        self.declarations = reader.timetable.setting.declarations
+        self.declarations = reader.agenda.setting.declarations
         self.conditions: list[Scalar] = []
         a, self.axes, self.zero = reader.arithmetic, range(family.dimension), reader.zero
         self.least, self.most = a.minimum, a.maximum
@@ -89,13 +98,13 @@ class Casting:
                 yield x.name, tuple(self.centre)
 
     def picks(self) -> Iterator[tuple[str, Scalar]]:
-        for line in self.reader.timetable.setting.lines:
+        for line in self.reader.agenda.setting.lines:
             if isinstance(line.value, Op) and line.value.name in CHOICES:
-                yield line.term.name, self.knob(f"{line.term.name}.pick", MIDDLE_FIRST)
+                yield line.term.name, self.knob(f"{line.term.name}.pick", HALF_FIRST)
 
     def noises(self) -> Iterator[tuple[str, tuple[Noise[Scalar], ...]]]:
         lines: dict[str, list[Line]] = {}
-        for line in self.reader.timetable.setting.lines:
+        for line in self.reader.agenda.setting.lines:
             if isinstance(line.value, Op) and line.value.name in ("unbiased", "near"):
                 lines.setdefault(line.term.name, []).append(line)
         for name, drawn in lines.items():
@@ -104,7 +113,7 @@ class Casting:
             yield name, tuple(self._laws(name, first, biased=biased))
 
     def _properties(self, declaration: Declaration) -> dict[str, Scalar]:
-        found, spot = dict[str, Scalar](), Spot(self.reader.timetable.start)
+        found, spot = dict[str, Scalar](), Spot(self.reader.agenda.start)
         for x in declaration.properties:
             side = 1 if x.name in HARDER_WHEN_LARGER else -1
             values = [self.rounded(self.reader.value(arg, spot), side) for arg in x.args]
@@ -210,7 +219,7 @@ class Casting:
     ) -> Scalar:
         low, high = self._bends(has)
         if (outer or inner) and is_lowest:
-            floor = has.get("pl", self.zero)
+            floor = has.get("pl", self.zero) if outer else self.zero
             low = floor if low is None else self.most(low, floor)
         if outer and "lipschitz" in has:
             high = self.zero
@@ -329,7 +338,7 @@ class Casting:
         else:
             width = self.knob(f"{key}.width", LENGTH.preferring(2))
         is_free = self.reader.arithmetic.zero(self.slopes[axis].get(name, self.zero))
-        low = self.centre[axis] - width * self.knob(f"{key}.below", MIDDLE_FIRST) * is_free
+        low = self.centre[axis] - width * self.knob(f"{key}.below", HALF_FIRST) * is_free
         return Piecewise(((self.zero,) * 3,), (), low, low + width)
 
     def _operator(self, name: str) -> Member[Scalar]:

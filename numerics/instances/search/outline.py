@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
 
 import numpy as np
 
+from numerics.instances.replay.agenda import Agenda
 from numerics.instances.replay.case import formulas_of
-from numerics.instances.replay.timetable import Timetable
 from proofs.formula.equations import difference, guess_solution, roots
 from proofs.formula.floats import FLOATS
+from proofs.formula.operators import OPERATORS
 from proofs.formula.program import Frame, Program
 from proofs.formula.tree import (
+    ONE,
     Expr,
+    Node,
     Num,
     Op,
     Over,
@@ -26,13 +29,14 @@ from proofs.formula.tree import (
     at,
     depends_on_index,
     leaves,
+    rewrite,
     sequence_names,
     symbols,
     terms,
     walk,
 )
 from proofs.study.conjecture import Conjecture
-from proofs.study.steps import bound_on, latest, leads_of, moving_terms
+from proofs.study.steps import latest, moving_terms
 
 HORIZONS = (1, 2, 3, 4, 5, 6, 8, 9, 12, 16, 25, 0)
 FURTHEST = 2000
@@ -58,8 +62,8 @@ class FreeNumber:
 
 class TheoremOutline:
     def __init__(self, conjecture: Conjecture) -> None:
-        self.conjecture, self.timetable = conjecture, Timetable(conjecture)
-        self.setting = setting = self.timetable.setting
+        self.conjecture, self.agenda = conjecture, Agenda(conjecture, {})
+        self.setting = setting = self.agenda.setting
         recurrence, formulas = conjecture.recurrence, formulas_of(conjecture)
         self.start, self.rules = recurrence.start, (*recurrence.step, *recurrence.always)
         parts = list(walk(*formulas))
@@ -76,19 +80,28 @@ class TheoremOutline:
 
         assigned = {line.term.name for line in setting.lines} | setting.declared.keys()
         free = [name for name in sequence_names(*formulas) if name not in assigned]
-        plain = [r for r in self.rules if setting.is_plain(r) and not _has_range(r)]
-        leads = leads_of(free, plain)
-        self.sequences = _sequences(leads, [latest(relation, leads) for relation in plain])
+        usable = [r for r in self.rules if not _has_range(r) and not _has_mean(r)]
+        leads = dict.fromkeys(free, 0)
+        for term in moving_terms(*usable):
+            leads |= {term.name: max(leads[term.name], term.offset)} if term.name in leads else {}
+        usable = [latest(r, leads) if setting.is_plain(r) else r for r in usable]
+        self.sequences = _sequences(leads, usable, self._is_in_time)
+        self.may_adapt = any(
+            x.side != "==" and not setting.is_plain(x.value)
+            for sequence in self.sequences
+            for x in sequence.boundaries
+        )
+        self.has_conditions = not setting.is_plain(*self.rules)
         self.has_free_sequences = any(
             all(x.side != "==" for x in sequence.boundaries) for sequence in self.sequences
         )
         firsts = [Term(x, self.start + k, fixed=True) for x in free for k in range(leads[x])]
         firsts += [
             Term(name, k, fixed=True)
-            for name, line in self.timetable.steps.items()
+            for name, line in self.agenda.steps.items()
             if name not in setting.vector_sequences | setting.declared.keys()
-            for k in range(self.start, self.timetable.first[name] + line.term.offset)
-            if not self.timetable.gives(name, k)
+            for k in range(self.start, self.agenda.first[name] + line.term.offset)
+            if not self.agenda.gives(name, k)
         ]
         once = [at(r, self.start) for r in (*conjecture.assume, *recurrence.initial)]
         once += [r for r in conjecture.when if not depends_on_index(r)]
@@ -106,6 +119,15 @@ class TheoremOutline:
         """What the properties of `[let]` mention. The others are chosen after the members."""
         others: list[Sym | Term] = [*(x for x in late if x not in early), *dict.fromkeys(firsts)]
         self.late = _ordered(others, [r for r in once if r not in among])
+
+    def _is_in_time(self, term: Term, bound: Expr) -> bool:
+        """Whether a step makes all that the bound reads before it needs the term."""
+        made = {x.term.name: x.term.offset - 1 for x in self.agenda.steps.values()}
+        for line in self.agenda.steps.values():
+            if term in terms(line.value):
+                break
+            made[line.term.name] += 1
+        return all(x.offset <= made.get(x.name, x.offset) for x in moving_terms(bound))
 
     @cached_property
     def first_index(self) -> int:
@@ -144,16 +166,26 @@ def _has_range(relation: Rel) -> bool:
     return any(isinstance(part, Over | TermAt) for part in walk(relation))
 
 
-def _probe(node: Expr | Rel, values: dict[Expr, float]) -> float:
-    """In floats, with 1 for whatever has no value."""
+def _has_mean(relation: Rel) -> bool:
+    return any(isinstance(part, Op) and part.name == "mean" for part in walk(relation))
+
+
+def _probe(node: Node, values: dict[Expr, float]) -> float:
+    """In floats, with 1 for whatever has no value, and for all that is made from vectors."""
+    node = rewrite(node, lambda x: ONE if isinstance(x, Op) and x.name not in OPERATORS else x)
     return float(Frame(Program(), FLOATS, lambda leaf: np.float64(values.get(leaf, 1)))(node))
 
 
 def _boundaries(leaf: Sym | Term, relation: Rel) -> Iterator[Boundary]:
     is_equation = relation.op == "=="
-    if (bound := bound_on(leaf, relation)) and leaf not in walk(bound[1]):  # type: ignore[arg-type]
-        yield Boundary(relation, bound[1], "==" if is_equation else bound[0])
-        return
+    ascending = relation.ascending()
+    for own, other, side in (
+        (ascending.left, ascending.right, "<="),
+        (ascending.right, ascending.left, ">="),
+    ):
+        if own == leaf and leaf not in walk(other):
+            yield Boundary(relation, other, "==" if is_equation else side)
+            return
     found = roots(difference(relation), leaf) or []
     if len(found) != 1 and (solution := guess_solution(relation, leaf)) is not None:
         found = [solution]
@@ -179,7 +211,9 @@ def _ordered(unknowns: Sequence[Sym | Term], relations: Sequence[Rel]) -> list[F
     return order
 
 
-def _sequences(leads: dict[str, int], relations: Collection[Rel]) -> list[FreeNumber]:
+def _sequences(
+    leads: dict[str, int], relations: Collection[Rel], is_in_time: Callable[[Term, Expr], bool]
+) -> list[FreeNumber]:
     """Each relation bounds one of the newest terms in it, from a side that is fixed at once."""
     found: dict[Term, list[Boundary]] = {Term(name, lead): [] for name, lead in leads.items()}
     for relation in sorted(relations, key=lambda r: r.op != "=="):
@@ -187,7 +221,7 @@ def _sequences(leads: dict[str, int], relations: Collection[Rel]) -> list[FreeNu
         free = [x for x in newest if all(b.side != "==" for b in found[x])]
         if free:
             term = min(free, key=lambda x: (-x.offset, x != relation.left, x != relation.right))
-            if options := list(_boundaries(term, relation)):
+            if options := [x for x in _boundaries(term, relation) if is_in_time(term, x.value)]:
                 found[term].append(_with_side(term, options))
     return [FreeNumber(term, tuple(boundaries)) for term, boundaries in found.items()]
 

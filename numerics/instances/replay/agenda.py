@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 
 from proofs.checker.syntax import require
@@ -11,10 +11,11 @@ from proofs.study.conjecture import Conjecture
 from proofs.study.setting import Line, Setting
 
 
-class Timetable:
-    """The lines of a theorem, and one more for the draw of each component."""
+class Agenda:
+    """The lines of a theorem, one for the draw of each component, and one for each of the `rules`
+    that reads the run. Such a rule is followed as soon as all that it reads is known."""
 
-    def __init__(self, conjecture: Conjecture) -> None:
+    def __init__(self, conjecture: Conjecture, rules: Mapping[Term, Expr]) -> None:
         self.setting = setting = conjecture.setting or Setting()
         self.start = conjecture.recurrence.start
         self.initial = [line for line in setting.lines if line.first is None]
@@ -29,6 +30,13 @@ class Timetable:
                 steps.insert(
                     place, Line(Term(name, max(read)), value, first + min(read) - max(read))
                 )
+        adaptive = {term.name for term, formula in rules.items() if not setting.is_plain(formula)}
+        for term, formula in rules.items():
+            if term.name in adaptive or adaptive & {name for name, _ in _reads(formula)}:
+                adaptive.add(term.name)
+                read = {*_reads(formula)}
+                before = (n for n, x in enumerate(steps) if (x.term.name, x.term.offset) in read)
+                steps.insert(max(before, default=-1) + 1, Line(term, formula, self.start))
         self.steps = {line.term.name: line for line in steps}
         require(len(self.steps) == len(steps), "a step assigns a sequence twice")
         self.first = {line.term.name: line.first or 0 for line in steps}
