@@ -22,7 +22,7 @@ from proofs.budget import Budget
 from proofs.certificate.counterexample import Account, Counterexample
 from proofs.certificate.exhibits import Alternative, Exhibit, exhibits_of, vector
 from proofs.certificate.instance import Side, VectorInstance
-from proofs.formula.tree import Expr, Named, Num, Op, Sym, Term, depends_on_index, terms
+from proofs.formula.tree import Expr, Num, Op, Rel, Sym, T, Term, depends_on_index, lift, terms
 from proofs.study.conjecture import Conjecture
 
 SHORT, VERY_SHORT = 10**48, 10**12
@@ -50,20 +50,27 @@ def account_of(found: Counterexample, instance: VectorInstance, run: ExactRun) -
 
 
 def _exhibits(conjecture: Conjecture, instance: VectorInstance, run: ExactRun) -> Iterator[Exhibit]:
+    def root(variance: Expr) -> Fraction | None:
+        if depends_on_index(variance) or terms(variance):
+            return None
+        size = run.arithmetic.sqrt(run.sure(variance, run.agenda.start))
+        return fraction(size) if isinstance(size, fmpq) else None
+
     taken = {*conjecture.parameters, conjecture.index}
-    yield from exhibits_of(run.agenda.setting, instance, taken)
+    yield from exhibits_of(run.agenda.setting, instance, taken, root)
     recurrence = conjecture.recurrence
     stated = {r.left for r in (*recurrence.initial, *recurrence.step) if r.op == "=="}
-    given = {leaf.name for leaf in instance.values if isinstance(leaf, Term)}
     for leaf, value in instance.values.items():
         if leaf not in stated and not (isinstance(leaf, Sym) and isinstance(value, Num)):
             yield Exhibit(leaf, (Alternative(value),))
     for term, formula in instance.rules.items():
         if term not in stated:
-            later = Named(f"any other {term.name}[{conjecture.index}]", term)
-            yield Exhibit(
-                later if term.name in given and not term.offset else term, (Alternative(formula),)
+            given = (
+                x.offset for x in instance.values if isinstance(x, Term) and x.name == term.name
             )
+            since = max(given, default=recurrence.start - 1) + 1 - term.offset
+            span = (Rel(">=", T, lift(since)),) if since > recurrence.start else ()
+            yield Exhibit(term, (Alternative(formula),), span)
 
 
 def _side(run: ExactRun, side: Expr, spot: Spot) -> Value | None:
@@ -134,15 +141,15 @@ def _digits(numbers: list[Rigorous | None]) -> int:
 def _continuation(conjecture: Conjecture, instance: VectorInstance, run: ExactRun) -> str:
     if not run.agenda.steps and not instance.rules:
         return ""
-    index = conjecture.index
+    tail = instance.tail
     stays = [
         f"{name} stays in {' × '.join(map(_interval, sides))}"
-        for name, sides in instance.box.items()
-        if any(side.low is not None or side.high is not None for side in sides)
+        for name, sides in tail.box.items()
+        if tail.period == 1 and any(side.low is not None or side.high is not None for side in sides)
     ]
     where = f"{', '.join(stays)}, and " if stays else ""
     steps = "every step is defined and meets the hypotheses"
-    return f"from {index} = {instance.settled} on, {where}{steps}"
+    return f"from {conjecture.index} = {tail.first} on, {where}{steps}"
 
 
 def _interval(side: Side) -> str:
@@ -150,5 +157,7 @@ def _interval(side: Side) -> str:
         is_open = value is None or (side.strict and value == 0)
         return infinity if value is None else str(value), is_open
 
+    if side.low == side.high is not None:
+        return f"{{{side.low}}}"
     (low, low_open), (high, high_open) = end(side.low, "-∞"), end(side.high, "∞")
     return f"{'(' if low_open else '['}{low}, {high}{')' if high_open else ']'}"

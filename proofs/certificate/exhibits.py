@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeAlias
 
 from proofs.certificate.instance import (
     AffineMap,
@@ -33,6 +34,8 @@ from proofs.formula.tree import (
 )
 from proofs.study.setting import CHOICES, Line, Setting
 
+Root: TypeAlias = Callable[[Expr], Fraction | None]
+"""The square root of a variance, if that is a rational constant."""
 TUPLE = ""
 """The name of the `Op` that lists the coordinates of a vector, so that it prints as (1, 0)."""
 
@@ -59,19 +62,26 @@ class Exhibit:
 
     def name(self, index: str) -> str:
         span = f" for {' and '.join(chains(self.span, index))}" if self.span else ""
-        return text(self.subject, index) + span
+        return text(self.subject, index).replace("((", "(").replace("))", ")") + span
 
     def value(self, index: str) -> str:
-        return self.remark or "; ".join(self._worded(x, index) for x in self.alternatives)
+        values = [self._worded(x, index) for x in self.alternatives]
+        chances = [x.chance for x in self.alternatives]
+        if len(values) < 2:
+            return self.remark or values[0]
+        if len(set(chances)) == 1:
+            return f"{' or '.join(values)}, with equal chance"
+        return ", or ".join(
+            f"{x} with probability {p}" for x, p in zip(values, chances, strict=True)
+        )
 
     def _worded(self, alternative: Alternative, index: str) -> str:
         value, within = text(alternative.value, index), ", ".join(chains(alternative.within))
         if isinstance(self.subject, MapName):
             return f"{{{value} : {within}}}" if within else "the whole space"
-        value += f" on {within}, and infinite elsewhere" if within else ""
-        if alternative.chance is not None:
-            return f"{value} with probability {alternative.chance}"
-        return value
+        if isinstance(alternative.value, If) and (within or alternative.chance):
+            value = f"({value})"
+        return value + (f" where {within}, and infinite elsewhere" if within else "")
 
 
 def vector(coordinates: Sequence[Expr | Fraction]) -> Expr:
@@ -79,7 +89,9 @@ def vector(coordinates: Sequence[Expr | Fraction]) -> Expr:
     return Op(TUPLE, parts) if len(parts) > 1 else parts[0]
 
 
-def exhibits_of(setting: Setting, instance: VectorInstance, taken: set[str]) -> Iterator[Exhibit]:
+def exhibits_of(
+    setting: Setting, instance: VectorInstance, taken: set[str], root: Root
+) -> Iterator[Exhibit]:
     """`taken` are the names of parameters, which the coordinates must not have."""
     cast, unused = instance.cast, [x for x in "xuvwyzrspqabc" if x not in taken]
     letters = unused[:1] if cast.dimension == 1 else [x for x in unused if x != "x"]
@@ -91,7 +103,7 @@ def exhibits_of(setting: Setting, instance: VectorInstance, taken: set[str]) -> 
             yield _member(MapName(name), declaration.kind, cast.members[name], variables)
     for line in setting.lines:
         if isinstance(line.value, Op) and line.value.name in ("unbiased", "near"):
-            yield from _laws(line, cast.noises[line.term.name])
+            yield from _laws(line, cast.noises[line.term.name], root)
         elif isinstance(line.value, Op) and line.value.name in CHOICES:
             pick = cast.picks[line.term.name]
             words = {0: "the least", 1: "the greatest", Fraction(1, 2): "the middle one"}
@@ -131,13 +143,18 @@ def _function(
 
 
 def _cases(curve: Piecewise[Fraction], x: Expr, *, slope: bool = False) -> Expr:
-    one = lift(1)
+    """An even function is written in |x|."""
+    pieces, knots, one, linear = curve.pieces, curve.knots, lift(1), x
+    mirrored = tuple((a, -b, c) for a, b, c in reversed(pieces)), tuple(-k for k in knots[::-1])
+    if knots and not slope and (pieces, knots) == mirrored:
+        knots = tuple(k for k in knots if k > 0)
+        pieces, linear = pieces[-len(knots) - 1 :], call("abs", x)
     *earlier, formula = (
-        _sum([(a, x), (b, one)] if slope else [(a / 2, x**2), (b, x), (c, one)])
-        for a, b, c in curve.pieces
+        _sum([(a, x), (b, one)] if slope else [(a / 2, x**2), (b, linear), (c, one)])
+        for a, b, c in pieces
     )
-    for piece, knot in zip(reversed(earlier), reversed(curve.knots), strict=True):
-        formula = If(Rel("<=", x, Num(knot)), piece, formula)
+    for piece, knot in zip(reversed(earlier), reversed(knots), strict=True):
+        formula = If(Rel("<=", linear, Num(knot)), piece, formula)
     return formula
 
 
@@ -146,12 +163,13 @@ def _sum(terms: Sequence[tuple[Fraction, Expr]]) -> Expr:
     return joined("+", [x if k > 0 else -x for k, x in parts])
 
 
-def _laws(line: Line, laws: Sequence[Noise[Fraction]]) -> Iterator[Exhibit]:
+def _laws(line: Line, laws: Sequence[Noise[Fraction]], root: Root) -> Iterator[Exhibit]:
     assert isinstance(line.value, Op)
     (centre, variance), since = line.value.args, None
+    size = call("sqrt", variance) if (number := root(variance)) is None else Num(number)
     for noise in laws:
         values = (
-            Alternative(_moved(centre, variance, c, signed=noise.signed), None if p == 1 else p)
+            Alternative(_moved(centre, size, c, signed=noise.signed), None if p == 1 else p)
             for p, c in noise.outcomes
         )
         until = None if noise.until is None else noise.until - line.term.offset
@@ -172,14 +190,11 @@ def _span(since: int | None, until: int | None, first: int) -> tuple[Rel, ...]:
     return Rel("<=", lift(since), T), Rel("<=", T, lift(until - 1))
 
 
-def _moved(centre: Expr, variance: Expr, c: Sequence[Fraction], *, signed: bool) -> Expr:
-    if not any(c):
+def _moved(centre: Expr, size: Expr, c: Sequence[Fraction], *, signed: bool) -> Expr:
+    if not any(c) or size == ZERO:
         return centre
-    is_square = isinstance(variance, Op) and variance.name == "^" and variance.args[1] == lift(2)
-    size = call("abs", variance.args[0]) if isinstance(variance, Op) and is_square else None
-    size = size or call("sqrt", variance)
-    size = size * call("sign", centre) if signed else size
-    if len(c) > 1:
-        return centre + size * vector(c)
-    step = size if abs(c[0]) == 1 else Num(abs(c[0])) * size
-    return centre + step if c[0] > 0 else centre - step
+    if isinstance(size, Num):
+        c, size = [size.value * x for x in c], lift(1)
+    step = vector(c) if c[1:] else Num(abs(c[0]))
+    factors = [x for x in (step, size, call("sign", centre) if signed else lift(1)) if x != lift(1)]
+    return centre + joined("*", factors) if c[1:] or c[0] > 0 else centre - joined("*", factors)

@@ -133,20 +133,30 @@ class Side:
 
 
 @dataclass(frozen=True)
+class Onwards:
+    """Why a run goes on for ever: from the step `first`, each `period` steps keep it in the box."""
+
+    first: int = 0
+    box: Mapping[str, tuple[Side, ...]] = field(default_factory=dict)
+    period: int = 1
+    split: bool = False
+    """Whether negative, zero and positive coordinates of the newest vectors are separate cases."""
+    certificate: Certificate | None = field(default=None, repr=False)
+    """A proof that the rules meet the hypotheses on scalars, where intervals do not show it."""
+
+
+@dataclass(frozen=True)
 class VectorInstance:
     cast: Cast[Fraction]
     values: Mapping[Expr, Expr]
     """The parameters and single terms of scalar sequences, each from those before it."""
     rules: Mapping[Term, Expr]
     """For each scalar sequence without a line, such as eta[t] or lam[t+1]: its other terms."""
-    settled: int = 0
-    """The step from which the rules and laws no longer change, and the terms stay in the box."""
-    box: Mapping[str, tuple[Side, ...]] = field(default_factory=dict)
-    certificate: Certificate | None = field(default=None, repr=False)
-    """A proof that the rules meet the hypotheses on scalars, where intervals do not show it."""
+    tail: Onwards = field(default_factory=Onwards)
 
     def to_json(self) -> dict[str, Any]:
         cast = self.cast.mapped(str)
+        box = {name: list(map(_encode_side, sides)) for name, sides in self.tail.box.items()}
         return {
             "dimension": cast.dimension,
             "members": {name: _encode_member(member) for name, member in cast.members.items()},
@@ -155,15 +165,13 @@ class VectorInstance:
             "picks": dict(cast.picks),
             "values": [[encode(leaf), encode(expand(x))] for leaf, x in self.values.items()],
             "rules": [[encode(term), encode(expand(x))] for term, x in self.rules.items()],
-            "settled": self.settled,
-            "box": {name: list(map(_encode_side, sides)) for name, sides in self.box.items()},
-            "certificate": self.certificate,
+            "tail": vars(self.tail) | {"box": box},
         }
 
     @staticmethod
     def from_json(data: object) -> VectorInstance:
         """Raises `Rejected` unless the data has the form of an instance."""
-        keys = "dimension members points noises picks values rules settled box certificate"
+        keys = "dimension members points noises picks values rules tail"
         record = read_record(data, set(keys.split()))
 
         def formulas(key: str) -> dict[Any, Expr]:
@@ -176,9 +184,6 @@ class VectorInstance:
             require(all(isinstance(x, Sym | Term) for x in found), f"`{key}` is for names or terms")
             return found
 
-        certificate = record["certificate"]
-        if not (certificate is None or isinstance(certificate, dict)):
-            raise Rejected("`certificate` is an object or null")
         cast = Cast(
             read_integer(record["dimension"]),
             _named(record["members"], _member),
@@ -186,11 +191,7 @@ class VectorInstance:
             _named(record["noises"], lambda laws: _items(laws, _noise)),
             _named(record["picks"], _number),
         )
-        box = _named(record["box"], lambda sides: _items(sides, _side))
-        settled = read_integer(record["settled"])
-        return VectorInstance(
-            cast, formulas("values"), formulas("rules"), settled, box, certificate
-        )
+        return VectorInstance(cast, formulas("values"), formulas("rules"), _tail(record["tail"]))
 
 
 def _encode_member(member: Member[str]) -> dict[str, Any]:
@@ -283,3 +284,12 @@ def _noise(data: object) -> Noise[Fraction]:
 def _side(data: object) -> Side:
     record = read_record(data, {"low", "high", "strict"})
     return Side(_end(record["low"]), _end(record["high"]), _flag(record["strict"]))
+
+
+def _tail(data: object) -> Onwards:
+    record = read_record(data, {"first", "box", "period", "split", "certificate"})
+    if not ((certificate := record["certificate"]) is None or isinstance(certificate, dict)):
+        raise Rejected("`certificate` is an object or null")
+    box = _named(record["box"], lambda sides: _items(sides, _side))
+    first, period = read_integer(record["first"]), read_integer(record["period"])
+    return Onwards(first, box, period, _flag(record["split"]), certificate)

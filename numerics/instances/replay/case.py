@@ -4,23 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from flint import fmpq
 
 from numerics.arithmetic.intervals import Interval
-from numerics.instances.replay.agenda import Agenda
+from numerics.instances.replay.agenda import Agenda, made_by
 from numerics.instances.replay.enclosure import ONE, ZERO, NoSuchValue, range_of
 from numerics.instances.replay.interpreter import Interpreter, Spot, Terms
 from numerics.instances.replay.members import require_declared, require_form
 from numerics.instances.replay.run import ExactRun, needed
-from numerics.instances.replay.tail import LaterSteps, interval_of
+from numerics.instances.replay.tail import LaterSteps, leads_in
 from numerics.refutation.replay.ranges import Unsure
 from numerics.refutation.replay.ties import tied
 from proofs.budget import Budget, OutOfWork
 from proofs.certificate.counterexample import Choice
 from proofs.certificate.encoding import encode_theorem
-from proofs.certificate.instance import VectorInstance
+from proofs.certificate.instance import Onwards, VectorInstance
 from proofs.checker import Rejected, check, read_theorem
 from proofs.checker.syntax import require
 from proofs.formula.text import text
@@ -50,7 +49,7 @@ def replay(conjecture: Conjecture, instance: VectorInstance, index: int, failing
     with limited():
         run = begun(conjecture, instance, Budget(work=MAX_OPERATIONS))
         require_failure(conjecture, run, index, failing)
-        require_endless(conjecture, run, instance)
+        require_endless(conjecture, run, instance.tail)
     return run
 
 
@@ -114,48 +113,62 @@ def failures(conjecture: Conjecture, run: ExactRun, t: int, relation: Rel) -> li
     return [spot for spot, _, fails in cases if fails]
 
 
-def require_endless(conjecture: Conjecture, run: ExactRun, instance: VectorInstance) -> None:
-    """`instance` is the run's, but for where it settles, its box and its certificate."""
-    start, first = conjecture.recurrence.start, instance.settled
-    earliest = settling_step(run)
-    require(earliest <= first <= start + MAX_INDEX, f"the run cannot settle before t = {earliest}")
-    relations = open_hypotheses(conjecture, instance)
-    if instance.certificate is not None:
+def require_endless(conjecture: Conjecture, run: ExactRun, tail: Onwards) -> None:
+    start, first, earliest = conjecture.recurrence.start, tail.first, settling_step(run)
+    require(earliest <= first <= start + MAX_INDEX, f"the tail cannot begin before t = {earliest}")
+    relations = open_hypotheses(conjecture, tail)
+    if tail.certificate is not None:
         try:
-            proved = check(instance.certificate)
+            proved = check(tail.certificate)
         except Rejected as reason:
             raise Rejected(f"the certificate of the scalars: {reason}") from None
-        wanted = read_theorem(encode_theorem(scalar_goal(conjecture, instance)))
+        wanted = read_theorem(encode_theorem(scalar_goal(conjecture, run.instance)))
         require(proved == wanted, "the certificate of the scalars proves something else")
+    # Reading a term makes every one before it.
+    made = [(name, first + lead) for name, lead in leads_in(run).items()]
+    for name, index in (*made, *(made_by(line, start) for line in run.agenda.initial)):
+        with needed(f"{name}[{index}]"):
+            run.all_of(name, index)
     for t in range(start, first):
         for relation in relations:
             _require_met(run, relation, t)
-    box = {name: list(map(interval_of, sides)) for name, sides in instance.box.items()}
-    later = LaterSteps(run, first, box, conjecture.integers)
-    for name, sides in box.items():
-        size = run.cast.dimension if name in run.agenda.setting.vector_sequences else 1
-        fits = name in later.leads and len(sides) == size and not any(x.is_empty for x in sides)
-        require(fits, f"the box has no place for these sides of {name}")
-    for name, lead in later.leads.items():
-        # Reading a term makes every one before it.
-        if run.agenda.gives(name, first + lead) or name in run.rules:
-            with needed(f"{name}[{first + lead}]"):
-                run.all_of(name, first + lead)
-    for line in run.agenda.initial:
-        run.all_of(line.term.name, line.term.offset)
-    found = list(later.new_terms().items())
+    later = LaterSteps(run, tail, conjecture.integers)
     for relation in relations:
         met = holds_later(later, relation)
         require(met, f"the hypothesis {text(relation)} is not shown to hold at every t >= {first}")
-    for name, sides in (*found, *later.old_terms()):
-        inside = all(x.within(side) for x, side in zip(sides, box[name], strict=True))
+    for name, sides in later.boxed_terms():
+        inside = all(x.within(side) for x, side in zip(sides, later.box[name], strict=True))
         require(inside, f"{name} is not shown to stay in the box from t = {first} on")
 
 
 def holds_later(later: LaterSteps, relation: Rel) -> bool:
-    return all(
-        later.everywhere(lambda x: _is_met(later, later.run, relation, Spot(later.first, x)))
-    )
+    """A relation between means also follows if it holds on each outcome."""
+
+    def holds(outcome: Terms) -> bool:
+        return all(_is_met(later, later.run, relation, Spot(t, outcome)) for t in later.steps)
+
+    if all(later.everywhere(holds)):
+        return True
+    later.pointwise = _is_linear_in_means(relation.left - relation.right, later.run)
+    met = later.pointwise and all(later.everywhere(holds))
+    later.pointwise = False
+    return met
+
+
+def _is_linear_in_means(node: Expr, run: ExactRun) -> bool:
+    """Whether it is a sum of means, with nothing random or averaged in their weights."""
+
+    def is_steady(part: Expr) -> bool:
+        return set(sequence_names(part)) <= run.rules.keys() and run.agenda.setting.is_plain(part)
+
+    match node:
+        case Op("mean", (body,)):
+            return not any(map(_is_mean, walk(body)))
+        case Op("+" | "neg", parts):
+            return all(_is_linear_in_means(part, run) for part in parts)
+        case Op("*" | "/" as op, parts) if len(rest := [x for x in parts if not is_steady(x)]) == 1:
+            return (op == "*" or rest[0] is parts[0]) and _is_linear_in_means(rest[0], run)
+    return is_steady(node)
 
 
 def settling_step(run: ExactRun) -> int:
@@ -171,11 +184,11 @@ def settling_step(run: ExactRun) -> int:
     return max(changes)
 
 
-def open_hypotheses(conjecture: Conjecture, instance: VectorInstance) -> list[Rel]:
+def open_hypotheses(conjecture: Conjecture, tail: Onwards) -> list[Rel]:
     """The hypotheses at every t that the certificate does not cover."""
     recurrence, setting = conjecture.recurrence, conjecture.setting or Setting()
     relations = (*recurrence.step, *recurrence.always, *recurrence.known)
-    return [r for r in relations if instance.certificate is None or not setting.is_plain(r)]
+    return [r for r in relations if tail.certificate is None or not setting.is_plain(r)]
 
 
 def scalar_goal(conjecture: Conjecture, instance: VectorInstance) -> Conjecture:
@@ -186,7 +199,7 @@ def scalar_goal(conjecture: Conjecture, instance: VectorInstance) -> Conjecture:
     early = all(x.offset < start + leads.get(x.name, 0) for x in terms(*(r.left for r in given)))
     require(early, "with a certificate, a rule has no exceptions")
     rules = tuple(filter(setting.is_plain, (Rel("==", *rule) for rule in instance.rules.items())))
-    hypotheses = open_hypotheses(conjecture, replace(instance, certificate=None))
+    hypotheses = open_hypotheses(conjecture, Onwards())
     return Conjecture(
         "scalars",
         tuple(filter(setting.is_plain, hypotheses)),

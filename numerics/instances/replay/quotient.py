@@ -43,7 +43,7 @@ class Univariate(NamedTuple):
         """Its values, as the variable runs through an interval with a finite end.
 
         With x = (a + b·u)/(1 + u), or a ± u, it is Σ pₖuᵏ / Σ qₖuᵏ for u > 0. If the qₖ have one
-        sign, that is an average of the pₖ/qₖ, and the first and the last are its values at the ends.
+        sign, that is an average of the pₖ/qₖ, and the outer two are its values at the ends.
         """
         a, b = (within.low, within.high) if finite(within.low) else (within.high, within.low)
         if not finite(a):

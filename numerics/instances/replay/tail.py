@@ -6,13 +6,14 @@ run goes on for ever, by induction. Terms are numbered as they are at the first 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
+from itertools import product
 from typing import TypeVar
 
 from flint import fmpq
 
 from numerics.arithmetic.exact import rational
-from numerics.arithmetic.intervals import INFINITY, Interval
+from numerics.arithmetic.intervals import INFINITY, LINE, Interval, point
 from numerics.instances.replay.agenda import offset_of
 from numerics.instances.replay.enclosure import (
     ONE,
@@ -24,6 +25,7 @@ from numerics.instances.replay.enclosure import (
 )
 from numerics.instances.replay.interpreter import Scalar, Spot, Terms, Value, each
 from numerics.instances.replay.run import (
+    MAX_OUTCOMES,
     ExactRun,
     Outcomes,
     RigorousInterpreter,
@@ -32,14 +34,14 @@ from numerics.instances.replay.run import (
     spanning,
 )
 from numerics.refutation.replay.ranges import Unsure
-from proofs.certificate.instance import Side
+from proofs.certificate.instance import Onwards, Side
 from proofs.checker.syntax import require
 from proofs.formula.integers import fractional_part
 from proofs.formula.tree import BoundVariable, Expr, Over, Term, TermAt
 
-Box = Mapping[str, Sequence[Interval]]
 Result = TypeVar("Result")
-MOST_AHEAD = 8
+MOST_STEPS = 4
+SIGNS = LINE._replace(high=ZERO), point(ZERO), LINE._replace(low=ZERO)
 
 
 def interval_of(side: Side) -> Interval:
@@ -53,44 +55,60 @@ def sides_of(value: Value) -> list[Interval]:
     return [range_of(x) for x in (value if isinstance(value, tuple) else (value,))]
 
 
+def leads_in(run: ExactRun) -> dict[str, int]:
+    """For each sequence X, the k for which step t makes X[t+k]."""
+    leads = {name: line.term.offset for name, line in run.agenda.steps.items()}
+    return leads | {name: lead for name, (lead, _) in run.rules.items()}
+
+
 class LaterSteps(RigorousInterpreter):
-    def __init__(self, run: ExactRun, first: int, box: Box, integers: frozenset[str]) -> None:
+    def __init__(self, run: ExactRun, tail: Onwards, integers: frozenset[str]) -> None:
         super().__init__(run.agenda, RIGOROUS, run.cast)
-        self.run, self.first, self.box, self.integers = run, first, box, integers
+        self.run, self.first, self.integers = run, tail.first, integers
         self.parameters, self.budget = run.parameters, run.budget
-        self.leads = {name: line.term.offset for name, line in run.agenda.steps.items()}
-        self.leads |= {name: lead for name, (lead, _) in run.rules.items()}
-        self.oldest: dict[str, int] = {}
-        """For each sequence that was looked up in the box, the least index."""
-        self._t = variable(Interval(fmpq(first), INFINITY, False, True))
-        self.consulted: set[str] = set()
+        self.steps = range(tail.first, tail.first + tail.period)
+        self.leads = leads_in(run)
+        self.box = {name: list(map(interval_of, sides)) for name, sides in tail.box.items()}
+        self.pointwise = False
+        """Whether `mean` leaves out all but the independent draws."""
+        self._t = variable(Interval(fmpq(tail.first), INFINITY, False, True))
+        self._oldest: dict[str, int] = {}
+        self._recalled: set[str] = set()
         self._outcomes: Outcomes = [(ONE, {})]
-        self._steps = 0
+        self._taken = 0
+        require(1 <= tail.period <= MOST_STEPS, f"the period is 1 to {MOST_STEPS}")
+        for name, sides in self.box.items():
+            is_vector = name in self.agenda.setting.vector_sequences
+            fits = name in self.leads.keys() - self.cast.members.keys()
+            fits &= len(sides) == (self.cast.dimension if is_vector else 1)
+            require(fits and not any(x.is_empty for x in sides), f"the box of {name} is not one")
+            if tail.split and is_vector:
+                self._split(name)
+        for t in self.steps:
+            self._advance()
+            for name in run.rules:
+                with needed(f"{name} at every later step"):
+                    self.term(name, t + self.leads[name], Spot(t))
 
-    def new_terms(self) -> dict[str, list[Interval]]:
-        """Where one step puts the terms of the sequences in the box."""
-        self._advance()
-        found: dict[str, list[Interval]] = {}
-        for name, lead in self.leads.items():
-            with needed(f"{name} at every later step"):
-                spots = (Spot(self.first, terms) for _, terms in self._outcomes)
-                values = [self.term(name, self.first + lead, spot) for spot in spots]
-                found |= {name: sides_of(spanning(values))} if name in self.box else {}
-        return found
-
-    def old_terms(self) -> Iterator[tuple[str, list[Interval]]]:
-        """The terms of the run itself for which the box has stood in."""
-        for name, oldest in self.oldest.items():
-            for index in range(oldest, self.first + self.leads[name]):
+    def boxed_terms(self) -> Iterator[tuple[str, list[Interval]]]:
+        """Once all is read: the terms that must lie in the box, for it to stand for them."""
+        for name in self.box:
+            new = self.first + self.leads[name]
+            oldest = self._oldest.get(name, new)
+            for index in range(oldest, new):
                 with needed(f"{name}[{index}]"):
                     yield name, sides_of(self._exactly(name, index))
+            needed_from = new if name in self._recalled else max(new, oldest + len(self.steps))
+            for index in range(needed_from, new + len(self.steps)):
+                for _, terms in self._outcomes:
+                    yield name, sides_of(self.term(name, index, Spot(self.first, terms)))
 
     def everywhere(self, read: Callable[[Terms], Result]) -> list[Result]:
         while True:
             try:
                 return [read(terms) for _, terms in self._outcomes]
             except TermIsRandom:
-                require(self._steps < MOST_AHEAD, "a hypothesis looks too far ahead")
+                require(self._taken < 2 * MOST_STEPS, "a hypothesis looks too far ahead")
                 self._advance()
 
     def index(self, spot: Spot) -> Scalar:
@@ -99,6 +117,8 @@ class LaterSteps(RigorousInterpreter):
     def mean(self, body: Expr, spot: Spot) -> Value:
         """It lies among the values that the formula may take."""
         bound = {x: value for x, value in spot.bound.items() if isinstance(x, BoundVariable)}
+        if self.pointwise:
+            return self.over_draws(body, spot._replace(bound=bound))
         spots = (Spot(spot.t, terms, bound) for _, terms in self._outcomes)
         return spanning([self.over_draws(body, there) for there in spots])
 
@@ -111,7 +131,7 @@ class LaterSteps(RigorousInterpreter):
         if key not in self.known:
             t = index - self.leads[name]
             if t < self.first:
-                self.oldest[name] = min(index, self.oldest.get(name, index))
+                self._oldest[name] = min(index, self._oldest.get(name, index))
                 self.known[key] = self._in_box(name, variable)
             elif name in self.run.rules:
                 self.known[key] = self.value(self.run.rules[name][1], Spot(t))
@@ -136,12 +156,20 @@ class LaterSteps(RigorousInterpreter):
         return super().value(node, spot)
 
     def _advance(self) -> None:
+        require(not self.pointwise, "a hypothesis is not shown to hold at every later step")
         for line in self.agenda.steps.values():
             try:
-                self._outcomes = self.after(self._outcomes, line, self.first + self._steps)
+                self._outcomes = self.after(self._outcomes, line, self.first + self._taken)
             except TermIsRandom:
                 require(False, "a term is used before it is assigned")
-        self._steps += 1
+        self._taken += 1
+
+    def _split(self, name: str) -> None:
+        index = self._oldest[name] = self.first + self.leads[name] - 1
+        parts = ([x for x in map(side.meet, SIGNS) if not x.is_empty] for side in self.box[name])
+        cells = [tuple(map(variable, cell)) for cell in product(*parts)]
+        require(len(cells) * len(self._outcomes) <= MAX_OUTCOMES, "the box has too many cases")
+        self._outcomes = [(p, {**x, (name, index): v}) for p, x in self._outcomes for v in cells]
 
     def _whole(self, index: Expr, spot: Spot) -> Scalar:
         if fractional_part(index, self.integers):
@@ -151,7 +179,6 @@ class LaterSteps(RigorousInterpreter):
     def _in_box(self, name: str, number: Callable[[Interval], Scalar]) -> Value:
         if name not in self.box:
             raise Unsure
-        self.consulted.add(name)
         numbers = tuple(map(number, self.box[name]))
         return numbers if name in self.agenda.setting.vector_sequences else numbers[0]
 
@@ -162,6 +189,7 @@ class LaterSteps(RigorousInterpreter):
         """Each term is one of those before the first step, or lies in the box."""
         if name not in self.leads or indices.low < self.agenda.start:
             raise Unsure
+        self._recalled.add(name)
         earlier = range(int(indices.low.floor()), self.first + self.leads[name])
         return spanning([self._in_box(name, anywhere), *(self._exactly(name, k) for k in earlier)])
 

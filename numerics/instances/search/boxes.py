@@ -19,70 +19,78 @@ from numerics.instances.replay.case import (
     settling_step,
 )
 from numerics.instances.replay.run import ExactRun, needed, spanning
-from numerics.instances.replay.tail import LaterSteps, sides_of
+from numerics.instances.replay.tail import LaterSteps, leads_in, sides_of
 from proofs.certificate.encoding import Certificate
-from proofs.certificate.instance import Separable, Side, VectorInstance
+from proofs.certificate.instance import Onwards, Separable, Side
 from proofs.checker import Rejected
 from proofs.study.conjecture import Conjecture
 
 Certify: TypeAlias = Callable[[Conjecture], Certificate | None]
 ROUNDS = 9
 SHORT_BITS = 40
+ATTEMPTS = (
+    (Onwards(), False),
+    (Onwards(first=1), False),
+    (Onwards(), True),
+    (Onwards(first=2), True),
+    (Onwards(first=1, split=True), False),
+    (Onwards(first=2, period=2), True),
+)
+"""How late the tail begins and how it is followed, and whether its box grows gently."""
 
 
-def made_endless(
-    conjecture: Conjecture, run: ExactRun, certify: Certify | None
-) -> VectorInstance | None:
-    """The run's instance with all that shows that it goes on for ever."""
-    for instance in _with_certificates(conjecture, run.instance, certify):
-        for delay, gently in ((0, False), (1, False), (0, True), (2, True)):
+def tail_of(conjecture: Conjecture, run: ExactRun, certify: Certify) -> Onwards | None:
+    """What shows that the run goes on for ever."""
+    first = settling_step(run)
+    for certificate in _certificates(conjecture, run, certify):
+        for tail, gently in ATTEMPTS:
             with suppress(Rejected):
-                settled = replace(instance, settled=settling_step(run) + delay)
-                boxed = replace(settled, box=_box(conjecture, run, settled, gently=gently))
+                begun = replace(tail, first=first + tail.first, certificate=certificate)
+                boxed = _with_box(conjecture, run, begun, gently=gently)
                 require_endless(conjecture, run, boxed)
                 return boxed
     return None
 
 
-def _with_certificates(
-    conjecture: Conjecture, instance: VectorInstance, certify: Certify | None
-) -> Iterator[VectorInstance]:
-    yield instance
+def _certificates(
+    conjecture: Conjecture, run: ExactRun, certify: Certify
+) -> Iterator[Certificate | None]:
+    yield None
     with suppress(Rejected):
-        goal = scalar_goal(conjecture, instance)
-        if certify and goal.statement and (certificate := certify(goal)):
-            yield replace(instance, certificate=certificate)
+        goal = scalar_goal(conjecture, run.instance)
+        if goal.statement and (certificate := certify(goal)):
+            yield certificate
 
 
-def _box(
-    conjecture: Conjecture, run: ExactRun, instance: VectorInstance, *, gently: bool
-) -> dict[str, tuple[Side, ...]]:
-    first, integers, box = instance.settled, conjecture.integers, {}
-    for name, lead in LaterSteps(run, first, {}, integers).leads.items():
+def _with_box(conjecture: Conjecture, run: ExactRun, tail: Onwards, *, gently: bool) -> Onwards:
+    box = {}
+    for name, lead in leads_in(run).items():
         if name not in run.cast.members:
-            exists = (name, first + lead - 1) in run.known or run.agenda.gives(
-                name, first + lead - 1
+            is_state = tail.first + lead > run.agenda.start and (
+                name in run.rules or run.agenda.gives(name, tail.first + lead - 1)
             )
             with needed(name):
-                found = run.all_of(name, first + lead - exists)
+                found = run.all_of(name, tail.first + lead - is_state)
                 box[name] = list(map(_short, sides_of(spanning([value for _, value in found]))))
     members = [x for x in run.cast.members.values() if isinstance(x, Separable)]
     ends = [x for member in members for c in member.curves for x in (c.low, c.high)]
     stops = sorted({fmpq(0), *(x for x in ends if x is not None)})
     for turn in range(ROUNDS):
-        later = LaterSteps(run, first, box, integers)
-        found_sides = list(later.new_terms().items())
-        holds = [holds_later(later, relation) for relation in open_hypotheses(conjecture, instance)]
-        wider = dict(box)
-        for name, sides in (*found_sides, *later.old_terms()):
-            if name in later.consulted:
-                pairs = zip(wider[name], sides, strict=True)
-                wider[name] = [_widened(*pair, stops, turn, gently=gently) for pair in pairs]
-        if wider == box:
-            return {name: tuple(map(_side, box[name])) for name in box if name in later.consulted}
-        if not all(holds):
+        boxed = replace(tail, box={name: tuple(map(_side, sides)) for name, sides in box.items()})
+        later = LaterSteps(run, replace(boxed, split=boxed.split and turn > 0), conjecture.integers)
+        if not all(holds_later(later, x) for x in open_hypotheses(conjecture, tail)):
             break
-        box = wider
+        wider: dict[str, list[Interval]] = {}
+        for name, sides in later.boxed_terms():
+            wider[name] = list(map(Interval.hull, wider.get(name, box[name]), sides))
+        if wider == box:
+            return boxed
+        box = {
+            name: [
+                _widened(*x, stops, turn, gently=gently) for x in zip(box[name], sides, strict=True)
+            ]
+            for name, sides in wider.items()
+        }
     raise Rejected("no box was found")
 
 

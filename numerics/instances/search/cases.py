@@ -118,11 +118,7 @@ def _plainest(
     table = KnobTable(random, WITNESS_CANDIDATES)
     found = excesses(outline, family, table, every_outcome=False)
     meets = _is_exceeded(found)
-    oddness = sum(
-        (table.rows[name] != scale.floats[0]) + 3 * ~np.isin(table.rows[name], scale.floats)
-        for name, scale in table.scales.items()
-    )
-    order = np.argsort(oddness + np.zeros(table.size), kind="stable")
+    order = np.argsort(table.oddness(), kind="stable")
     for column in order[meets[:, order].any(axis=0)][:WITNESS_TRIES]:
         knobs = {x: Fraction(row[column]).limit_denominator(1000) for x, row in table.rows.items()}
         yield knobs, found.first + int(np.argmax(meets[:, column]))

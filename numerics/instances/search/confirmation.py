@@ -14,7 +14,7 @@ from numerics.instances.replay import replay
 from numerics.instances.replay.case import begun, failures
 from numerics.instances.replay.run import ExactRun, TermIsRandom
 from numerics.instances.search.batch import Excesses, excesses
-from numerics.instances.search.boxes import Certify, made_endless
+from numerics.instances.search.boxes import Certify, tail_of
 from numerics.instances.search.draft import exact_instance
 from numerics.instances.search.family import InstanceFamily
 from numerics.instances.search.knobs import Array, KnobTable
@@ -29,6 +29,7 @@ from proofs.study.conjecture import Conjecture
 
 Fails = Callable[[Excesses], Array]
 SLACKS = (Fraction(1, 4), Fraction(1, 32), Fraction(1, 1000), Fraction(1, 10**7))
+PLAIN_CANDIDATES = 4096
 OPERATIONS = 600_000
 MOST_CERTIFICATES = 3
 
@@ -46,7 +47,13 @@ class InstanceConfirmer:
         self, family: InstanceFamily, table: KnobTable, column: int, t: int, fails: Fails
     ) -> tuple[dict[str, Fraction], int]:
         """Each knob in turn gets the simplest value at which the claim fails no later."""
-        knobs = {name: Fraction(float(row[column])) for name, row in table.rows.items()}
+        plain = KnobTable(table.random, PLAIN_CANDIDATES >> min(family.draws, 6), plain=True)
+        found = excesses(self.outline, family, plain, t)
+        if (failing := fails(found)).any():
+            lateness = np.where(failing.any(axis=0), failing.argmax(axis=0), np.inf)
+            table, column = plain, int(np.argmin(plain.oddness() + lateness))
+            t = found.first + int(lateness[column])
+        knobs = {x: table.scales[x].exactly(row[column]) for x, row in table.rows.items()}
         for _ in range(2):
             before = dict(knobs)
             for name, scale in table.scales.items():
@@ -90,7 +97,8 @@ class InstanceConfirmer:
             failing = next((n for n, x in relations if failures(conjecture, run, t, x)), None)
             if failing is None and instance is drafted:
                 return None
-            if failing is not None and (whole := made_endless(conjecture, run, self._certified)):
+            if failing is not None and (tail := tail_of(conjecture, run, self._certified)):
+                whole = replace(instance, tail=tail)
                 found = Counterexample.of_instance(conjecture, whole, t, failing)
                 accepted = replay(conjecture, whole, t, failing)
                 return replace(found, account=account_of(found, whole, accepted))

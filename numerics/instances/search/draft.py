@@ -23,6 +23,7 @@ from numerics.instances.search.knobs import (
     LENGTH,
     ONE_FIRST,
     SHARE,
+    SIGNED,
     SIZE,
     KnobRange,
     Knobs,
@@ -43,16 +44,19 @@ from proofs.certificate.instance import (
     VectorInstance,
 )
 from proofs.checker import Rejected
-from proofs.formula.constants import folded
+from proofs.formula.constants import neat
 from proofs.formula.equations import difference
+from proofs.formula.rationals import rational_value
 from proofs.formula.tree import (
     Expr,
+    If,
     Num,
     Op,
     Sym,
     depends_on_index,
     expand,
     lift,
+    rewrite,
     substitute,
 )
 
@@ -95,7 +99,7 @@ def exact_instance(
     }
 
     def simplest(formula: Expr, value: Scalar = None) -> Expr:
-        formula = folded(substitute(expand(formula), numbers))
+        formula = neat(rewrite(substitute(expand(formula), numbers), _branch_taken))
         if value is None and not depends_on_index(formula):
             value = run.sure(formula, outline.start)
         return Num(fraction(value)) if isinstance(value, fmpq) else formula
@@ -106,6 +110,14 @@ def exact_instance(
     values = {leaf: simplest(*pair) for leaf, pair in draft.values.items()}
     formulas = {term: simplest(formula) for term, formula in rules.formulas.items()}
     return VectorInstance(replace(cast, members=members, noises=noises), values, formulas)
+
+
+def _branch_taken(node: Expr) -> Expr:
+    """The formula for a root asks for the sign of a coefficient, which is often a number."""
+    if isinstance(node, If) and node.condition.op == ">=":
+        gap = rational_value(node.condition.left - node.condition.right)
+        return node if gap is None else node.then if gap >= 0 else node.otherwise
+    return node
 
 
 def _empty(family: InstanceFamily) -> Cast[Any]:
@@ -140,6 +152,7 @@ class InstanceDraft:
         cast: Any = run.cast
         cast.members.update(casting.members())
         cast.points.update(casting.points())
+        casting.test_optima()
         cast.picks.update(casting.picks())
         cast.noises.update(casting.noises())
         self.conditions = casting.conditions
@@ -176,10 +189,12 @@ class InstanceDraft:
         sides = {x.side for x in unknown.boundaries}
         strict = {x.side for x in unknown.boundaries if x.relation.op in ("<", ">")}
         has_low, has_high = a.positive(low + far), a.positive(far - high)
-        gap = self.knob(f"{key}.gap", LENGTH if strict else SIZE) if sides else zero
+        is_open = all(x.relation.op in ("<", ">") for x in unknown.boundaries)
+        gap = self.knob(f"{key}.gap", LENGTH if is_open else SIZE) if sides else zero
         value = low + gap
         if sides != {">="}:
-            free = self.knob(key, ONE_FIRST) if not sides or None in sides else zero
+            usual = SIGNED if leaf in self.outline.levels else ONE_FIRST
+            free = self.knob(key, usual) if not sides or None in sides else zero
             value = a.choose(has_low, value, free)
         if sides - {">="}:
             share = self.knob(f"{key}.share", HALF_FIRST if strict - {">="} else SHARE)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Literal, TypeAlias
 
 from numerics.instances.search.outline import TheoremOutline
@@ -51,61 +50,69 @@ HUBER = InstanceFamily(pieces=2, mirrored=True)
 PLANE = InstanceFamily(dimension=2)
 NOISY = InstanceFamily(draws=4)
 WALLED = InstanceFamily(pieces=1, walled=True)
+LONGER = (
+    replace(QUADRATIC, steps=16),
+    replace(NOISY, steps=7, draws=7),
+    replace(HUBER, steps=12),
+    replace(HUBER, draws=4),
+    replace(NOISY, noisy=(0, 1)),
+)
+RARER = (
+    replace(PLANE, pieces=1),
+    replace(PLANE, steps=24),
+    InstanceFamily(pieces=2, varied=True, shifted=True),
+    replace(QUADRATIC, steps=48),
+    replace(WALLED, steps=8),
+    replace(NOISY, varied=True, shifted=True, pieces=1),
+    replace(HUBER, adaptive=True),
+    replace(NOISY, adaptive=True),
+    replace(HUBER, steps=16, draws=4, noisy=(0, 1)),
+    replace(NOISY, steps=16, draws=6, noisy=(10, None)),
+    replace(PLANE, draws=4, pieces=1),
+    InstanceFamily(steps=8, pieces=4, varied=True),
+    replace(PLANE, pieces=2, walled=True),
+    replace(NOISY, steps=10, draws=10),
+    replace(QUADRATIC, steps=12, fading=1),
+    replace(QUADRATIC, steps=12, fading=2),
+    replace(HUBER, steps=64),
+    replace(QUADRATIC, steps=200),
+    replace(PLANE, dimension=3, pieces=1, shifted=True),
+)
 
 
 def witness_families(outline: TheoremOutline) -> Iterator[InstanceFamily]:
     bare = InstanceFamily(steps=1)
-    shapes = [bare, replace(bare, pieces=2, mirrored=True), replace(bare, steps=12)]
-    shapes += [
-        replace(bare, draws=3, shifted=True),
-        replace(bare, fading=1),
-        replace(bare, fading=2),
-    ]
-    shapes += [replace(bare, adaptive=True), replace(bare, pieces=1)]
+    fading = [replace(bare, fading=2, steps=20), replace(bare, fading=1, steps=20)]
+    shapes = [bare, replace(HUBER, steps=1), replace(bare, steps=12), replace(bare, pieces=1)]
+    shapes += [replace(bare, draws=3, shifted=True), *fading, replace(bare, adaptive=True)]
     shapes += [replace(bare, dimension=2, shifted=True), replace(bare, pieces=3, shifted=True)]
     shapes += [replace(shape, horizons=n) for n in (1, 2, 3, 5, 8) for shape in shapes[:2]]
     shapes += [replace(bare, steps=100), replace(bare, dimension=3, shifted=True, draws=3)]
+    shapes = fading * outline.has_summed_conditions + shapes
     return iter(dict.fromkeys(_relevant(shape, outline) for shape in shapes))
 
 
 def plans(outline: TheoremOutline, effort: EffortName) -> Iterator[SearchPlan]:
     """Simple and short first, so that the example is small."""
-    first = [QUADRATIC, NOISY, HUBER, PLANE if outline.has_operators else WALLED]
-    if outline.indices:
-        first = [replace(family, horizons=n) for n in (1, 3) for family in first[:3]]
-    if effort == "quick":
-        for family in dict.fromkeys(_relevant(family, outline) for family in first):
-            yield SearchPlan(family, 128 if family.draws else 384, 3)
-        return
-    later = [
-        replace(QUADRATIC, steps=24),
-        replace(NOISY, steps=7, draws=7),
-        replace(HUBER, steps=16),
-        replace(HUBER, draws=5, steps=5),
-        replace(PLANE, steps=16),
-        InstanceFamily(pieces=2, varied=True, shifted=True),
-        replace(WALLED, steps=8),
-        replace(NOISY, varied=True, shifted=True, pieces=1),
-        replace(HUBER, steps=16, draws=4, noisy=(0, 1)),
-        replace(NOISY, steps=16, draws=6, noisy=(10, None)),
-        replace(PLANE, draws=4, pieces=1),
-        InstanceFamily(steps=8, pieces=4, varied=True),
-        replace(PLANE, pieces=2, walled=True),
-        replace(NOISY, steps=10, draws=10),
-        replace(QUADRATIC, steps=12, fading=1),
-        replace(HUBER, adaptive=True),
-        replace(NOISY, adaptive=True),
-        replace(HUBER, steps=64),
-        replace(QUADRATIC, steps=200),
-        replace(PLANE, dimension=3, pieces=1, shifted=True),
-    ]
-    turns = count()
-    for rounds, families in ((8, [*first, *later[:4]]), (24, [*first, *later])):
-        for family in dict.fromkeys(_relevant(family, outline) for family in families):
-            size = 32 if family.draws > 7 else 96 if family.draws > 4 else 384
-            horizons = (next(turns) % 3 + family.steps // 3) * bool(outline.indices)
-            brief = rounds * 16 // max(family.steps, 16)
-            yield SearchPlan(replace(family, horizons=horizons), size, max(brief, 3))
+    first = [QUADRATIC, NOISY, HUBER, PLANE, WALLED]
+    passes = [(4, first), (4, LONGER)] if effort == "quick" else [(24, [*first, *LONGER, *RARER])]
+    tried: set[InstanceFamily] = set()
+    for rounds, families in passes:
+        for turn, wanted in enumerate(families):
+            horizons = turn % 3 + wanted.steps // 3
+            family = _relevant(replace(wanted, horizons=horizons), outline)
+            if family not in tried:
+                tried.add(family)
+                size = (
+                    32
+                    if family.draws > 7
+                    else 64
+                    if family.draws > 4
+                    else 192
+                    if family.draws
+                    else 384
+                )
+                yield SearchPlan(family, size, max(rounds * 16 // max(family.steps, 16), 3))
 
 
 def _relevant(family: InstanceFamily, outline: TheoremOutline) -> InstanceFamily:
@@ -114,7 +121,7 @@ def _relevant(family: InstanceFamily, outline: TheoremOutline) -> InstanceFamily
     random = has_noise or outline.has_components or outline.has_coins
     return replace(
         family,
-        steps=family.steps if outline.moves else 0,
+        steps=family.steps if outline.moves or outline.has_summed_conditions else 0,
         walled=family.walled and outline.may_be_infinite,
         draws=family.draws * random,
         noisy=family.noisy if has_noise and family.draws else (0, None),

@@ -58,6 +58,9 @@ class KnobRange:
     def clipped(self, values: Array) -> Array:
         return np.clip(values, max(self.low, -LARGEST), min(self.high, LARGEST))
 
+    def exactly(self, value: float) -> Fraction:
+        return next((x for x in self.simple if float(x) == value), Fraction(float(value)))
+
     def near(self, value: float) -> list[Fraction]:
         """Rationals to put in a value's place, the simplest first."""
         exactly = Fraction(value)
@@ -84,11 +87,16 @@ class KnobTable:
     """A column for each candidate. A knob that is new is drawn at random."""
 
     def __init__(
-        self, random: np.random.Generator, size: int, rows: Mapping[str, Array] | None = None
+        self,
+        random: np.random.Generator,
+        size: int,
+        rows: Mapping[str, Array] | None = None,
+        *,
+        plain: bool = False,
     ) -> None:
         self.random, self.size, self.rows = random, size, dict(rows or {})
         self.scales: dict[str, KnobRange] = {}
-        self._plainness = random.uniform(0.2, 1, size)
+        self._plainness = random.uniform(1 if plain else 0.2, 1, size)
 
     def __call__(self, name: str, scale: KnobRange) -> Array:
         self.scales[name] = scale
@@ -96,6 +104,14 @@ class KnobTable:
             self.rows[name] = scale.sample(self.random, self._plainness)
             self.rows[name][0] = scale.floats[0]
         return self.rows[name]
+
+    def oddness(self) -> Array:
+        """For each candidate, about how much a reader has to take in."""
+        total = np.zeros(self.size)
+        for name, scale in self.scales.items():
+            matches = self.rows[name] == scale.floats[:, None]
+            total += np.where(matches.any(axis=0), np.sqrt(matches.argmax(axis=0)), 6)
+        return total
 
     def bred(self, parents: Array, brood: int) -> KnobTable:
         """So many children of each of these columns, of which the first is a copy."""

@@ -1,6 +1,6 @@
 """Members of the declared classes, built from knobs in any arithmetic.
 
-All are built around one centre, where every declared minimiser, zero and fixed point lies.
+Those that a minimiser, zero or fixed point ties together are built around it, as their centre.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ from proofs.certificate.instance import (
     RandomFunction,
     Separable,
 )
-from proofs.formula.tree import Op
+from proofs.formula.tree import MapName, Op, VectorName, call
 from proofs.study.setting import CHOICES, Declaration, Line
 
 Properties: TypeAlias = Mapping[str, Scalar]
@@ -55,9 +55,20 @@ class Casting:
         a, self.axes, self.zero = reader.arithmetic, range(family.dimension), reader.zero
         self.least, self.most = a.minimum, a.maximum
         self.unit = [a.number(Fraction(x)) for x in UNIT_VECTORS[family.dimension].split()]
-        self.centre = [
-            knob(f"centre.{k}", SIGNED) if family.shifted else self.zero for k in self.axes
-        ]
+        groups = {x.name: {x.name, *x.of} for x in self.declarations}
+        for names in [set(x) for x in groups.values()]:
+            joined = set().union(*(groups[name] for name in names))
+            groups |= dict.fromkeys(joined, joined)
+        self.centres = {
+            name: [
+                knob(f"{min(group)}.{k}.centre", SIGNED) if family.shifted else self.zero
+                for k in self.axes
+            ]
+            for name, group in groups.items()
+        }
+        optima = [x for x in self.declarations if x.kind in ("minimizer", "zero", "fixed_point")]
+        self.optima = [x.of for x in optima]
+        self.repeated = [x for n, x in enumerate(optima) if x.of in self.optima[:n]]
         self.properties = {x.name: self._properties(x) for x in self.declarations}
         for x in self.declarations:
             if x.kind == "component":
@@ -75,27 +86,32 @@ class Casting:
 
     def points(self) -> Iterator[tuple[str, tuple[Scalar, ...]]]:
         """Once the reader has the members."""
-        for x in self.declarations:
-            if x.kind == "vector":
-                ranges = [ONE_FIRST, SIGNED, SIGNED]
-                offsets = (self.knob(f"{x.name}.{k}", ranges[k]) for k in self.axes)
-                yield x.name, tuple(m + d for m, d in zip(self.centre, offsets, strict=True))
-            elif x.kind == "point" and isinstance(
-                box := self.reader.cast.members[x.of[0]], Separable
-            ):
-                shares = (self.knob(f"{x.name}.{k}", SHARE) for k in self.axes)
-                yield (
-                    x.name,
-                    tuple(
-                        map(
-                            _between,
-                            *zip(*((c.low, c.high) for c in box.curves), strict=True),
-                            shares,
-                        )
-                    ),
-                )
-            elif x.kind in ("minimizer", "zero", "fixed_point"):
-                yield x.name, tuple(self.centre)
+        members = self.reader.cast.members
+        for x in (x for x in self.declarations if x.name not in members):
+            point = self.centres[x.name]
+            if x.kind == "vector" or x in self.repeated:
+                ranges = [ONE_FIRST if x.kind == "vector" else SIGNED, SIGNED, SIGNED]
+                point = [point[k] + self.knob(f"{x.name}.{k}", ranges[k]) for k in self.axes]
+            elif x.kind == "point" and isinstance(box := members[x.of[0]], Separable):
+                shares = [self.knob(f"{x.name}.{k}", SHARE) for k in self.axes]
+                point = [_between(c.low, c.high, shares[k]) for k, c in enumerate(box.curves)]
+            yield x.name, tuple(point)
+
+    def test_optima(self) -> None:
+        """A second minimiser or zero need not be the centre, but must be as good."""
+        setting = self.reader.agenda.setting
+        for x in self.repeated:
+            point = VectorName(x.name)
+            centre = VectorName(
+                next(y.name for y in self.declarations if (y.kind, y.of) == (x.kind, x.of))
+            )
+            for name in map(MapName, x.of):
+                if setting.declared[name.name].kind == "convex_set":
+                    gap = call("project", name, point) - point
+                else:
+                    gap = call("apply", name, point) - call("apply", name, centre)
+                    gap = gap + centre - point if x.kind == "fixed_point" else gap
+                self.conditions.append(-self.reader.value(call("norm", gap), Spot(0)))
 
     def picks(self) -> Iterator[tuple[str, Scalar]]:
         for line in self.reader.agenda.setting.lines:
@@ -130,8 +146,7 @@ class Casting:
         """The derivative of each function at the centre, and how hard each set is pushed there."""
         slopes: dict[str, Scalar] = {}
         sets = {x.name for x in self.declarations if x.kind == "convex_set"}
-        optima = [x.of for x in self.declarations if x.kind in ("minimizer", "zero", "fixed_point")]
-        for names in sorted(optima, key=len):
+        for names in sorted(self.optima, key=len):
             *others, last = sorted(names, key=lambda name: (name in sets, name not in slopes))
             limits = [
                 p["lipschitz"] for name in names if "lipschitz" in (p := self.properties[name])
@@ -185,7 +200,7 @@ class Casting:
             yield x, RandomFunction(tuple((p, _raised(each, level)) for p, each in law))
 
     def _curve(self, name: str, axis: int, has: Properties) -> Piecewise[Scalar]:
-        key, m = f"{name}.{axis}", self.centre[axis]
+        key, m = f"{name}.{axis}", self.centres[name][axis]
         steepest = has["lipschitz"] * self.unit[axis] if "lipschitz" in has else None
         slope = self.slopes[axis].get(name)
         is_lowest = slope is not None or bool(has.keys() & {"bounded_below", "pl"})
@@ -274,7 +289,7 @@ class Casting:
             return [(self.reader.one, mean)]
         p, has = self.knob(f"{name}.chance", CHANCE), self.properties[name]
         gaps = [
-            self._gap(f"{name}.{axis}", curve, self.centre[axis], p, has)
+            self._gap(f"{name}.{axis}", curve, self.centres[name][axis], p, has)
             for axis, curve in enumerate(mean)
         ]
         law = [
@@ -338,11 +353,11 @@ class Casting:
         else:
             width = self.knob(f"{key}.width", LENGTH.preferring(2))
         is_free = self.reader.arithmetic.zero(self.slopes[axis].get(name, self.zero))
-        low = self.centre[axis] - width * self.knob(f"{key}.below", HALF_FIRST) * is_free
+        low = self.centres[name][axis] - width * self.knob(f"{key}.below", HALF_FIRST) * is_free
         return Piecewise(((self.zero,) * 3,), (), low, low + width)
 
     def _operator(self, name: str) -> Member[Scalar]:
-        has, m, a = self.properties[name], self.centre, self.reader.arithmetic
+        has, m, a = self.properties[name], self.centres[name], self.reader.arithmetic
         limit, beta = has.get("lipschitz"), has.get("cocoercive")
         low = None if limit is None else -limit
         if has.keys() & {"monotone", "strongly_monotone", "cocoercive"}:

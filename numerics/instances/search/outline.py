@@ -11,6 +11,7 @@ import numpy as np
 
 from numerics.instances.replay.agenda import Agenda
 from numerics.instances.replay.case import formulas_of
+from proofs.formula.constants import neat
 from proofs.formula.equations import difference, guess_solution, roots
 from proofs.formula.floats import FLOATS
 from proofs.formula.operators import OPERATORS
@@ -91,7 +92,8 @@ class TheoremOutline:
             for sequence in self.sequences
             for x in sequence.boundaries
         )
-        self.has_conditions = not setting.is_plain(*self.rules)
+        self.has_summed_conditions = any(map(_has_range, self.rules))
+        self.levels = {x.args[0] for x in listed if x.name == "bounded_below"}
         self.has_free_sequences = any(
             all(x.side != "==" for x in sequence.boundaries) for sequence in self.sequences
         )
@@ -115,10 +117,26 @@ class TheoremOutline:
         late = [x for x in map(Sym, conjecture.parameters) if x.name not in self.indices]
         known = {*early, *map(Sym, self.indices)}
         among = [r for r in once if leaves(r) <= known and setting.is_plain(r)]
-        self.early = _ordered(early, among)
+        self.early = _ordered(early, among, self._needs)
         """What the properties of `[let]` mention. The others are chosen after the members."""
         others: list[Sym | Term] = [*(x for x in late if x not in early), *dict.fromkeys(firsts)]
-        self.late = _ordered(others, [r for r in once if r not in among])
+        self.late = _ordered(others, [r for r in once if r not in among], self._needs)
+
+    def _needs(self, relation: Rel) -> set[Expr]:
+        """What must be chosen before the run can make the terms that a relation reads."""
+        read = {
+            *terms(relation),
+            *(Term(x) for x in sequence_names(relation) if _has_range(relation)),
+        }
+        initial = {line.term for line in self.agenda.initial}
+        if all(x.name not in self.setting.assigned for x in read):
+            return set()
+        if read <= initial:
+            return leaves(*(line.value for line in self.agenda.initial))
+        rules = (*self.conjecture.recurrence.step, *filter(self.setting.is_plain, self.rules))
+        lines = [line.value for line in self.setting.lines]
+        firsts = (Term(name, self.start, fixed=True) for name in sequence_names(*lines))
+        return {*leaves(*lines, *rules), *firsts}
 
     def _is_in_time(self, term: Term, bound: Expr) -> bool:
         """Whether a step makes all that the bound reads before it needs the term."""
@@ -188,18 +206,24 @@ def _boundaries(leaf: Sym | Term, relation: Rel) -> Iterator[Boundary]:
             return
     found = roots(difference(relation), leaf) or []
     if len(found) != 1 and (solution := guess_solution(relation, leaf)) is not None:
-        found = [solution]
+        found = [neat(solution)]
     yield from (Boundary(relation, value, "==" if is_equation else None) for value in found)
 
 
-def _ordered(unknowns: Sequence[Sym | Term], relations: Sequence[Rel]) -> list[FreeNumber]:
+def _ordered(
+    unknowns: Sequence[Sym | Term], relations: Sequence[Rel], needs: Callable[[Rel], set[Expr]]
+) -> list[FreeNumber]:
     """From the last to the first: each time, the one for which its relations are easiest."""
     order: list[FreeNumber] = []
     left, pending = list(unknowns), list(relations)
     while left:
         options = []
         for place, leaf in enumerate(left):
-            own = [list(_boundaries(leaf, r)) for r in pending if leaf in leaves(r)]
+            own = [
+                [] if leaf in needs(r) else list(_boundaries(leaf, r))
+                for r in pending
+                if leaf in leaves(r) | needs(r)
+            ]
             found = tuple(boundary for boundaries in own for boundary in boundaries)
             sides = [boundary.side for boundary in found]
             ease = all(own), "==" in sides, None not in sides, "<=" in sides, place
@@ -207,7 +231,7 @@ def _ordered(unknowns: Sequence[Sym | Term], relations: Sequence[Rel]) -> list[F
         _, last = max(options, key=lambda option: option[0])
         order.insert(0, last)
         left.remove(last.leaf)
-        pending = [r for r in pending if last.leaf not in leaves(r)]
+        pending = [r for r in pending if last.leaf not in leaves(r) | needs(r)]
     return order
 
 
