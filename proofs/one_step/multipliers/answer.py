@@ -53,7 +53,8 @@ def candidate(family: AffineFamily, poles: Poles, budget: Budget) -> Candidate:
 
 
 def _squares(family: AffineFamily, block: Block, poles: Poles, budget: Budget) -> list[Peeled]:
-    matrix, orders = sparse([[family.constant(q) for q in row] for row in block]), []
+    matrix = sparse([[family.constant(q) for q in row] for row in block])
+    orders: list[list[Peeled]] = []
     for order in islice(sums_of_squares(matrix, poles, budget), MOST_ORDERS):
         if not orders:  # An indefinite matrix is so in every order.
             _require_signs([square.weight for square in order], poles)

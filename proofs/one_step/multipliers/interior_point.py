@@ -26,6 +26,8 @@ Indices = NDArray[np.intp]
 LARGEST_TRACE, BEYOND = 1e5, 1e5
 """The bound keeps z from running off along a combination of premises that is identically zero.
 A no must hold for a bound that is `BEYOND` times as large."""
+ROOM_PER_VIOLATION = 1e-4
+"""Too little to be worth buying. It lets the row of ε show how the bound has been rescaled."""
 MOST_STEPS, STEP_TO_BOUNDARY, LEAST_GAP = 45, 0.97, 1e-13
 
 
@@ -80,9 +82,10 @@ class _CentralPath:
         floor[:, 0], room[:, 0] = cost is None, room[:, 0] + 1
         self.rows = np.concatenate([signs, floor[..., None], room[..., None]], axis=2)
         self.blocks = matrices.copy()
-        slack = self.rows[:, 0] + self.y[:, :1]
+        of_violation = np.append(np.ones(self.rows.shape[2] - 1), ROOM_PER_VIOLATION)
+        slack = self.rows[:, 0] + self.y[:, :1] * of_violation
         spectrum, basis = np.linalg.eigh(matrices[:, 0] + self.y[:, 0, None, None] * self.eye)
-        self.rows[:, 0], self.blocks[:, 0] = 1, self.eye
+        self.rows[:, 0], self.blocks[:, 0] = of_violation, self.eye
         # The dual starts as a multiple of the inverse of the slack, which is on the path.
         self.degree = self.order + self.rows.shape[2]
         start = self.degree**-0.5
@@ -100,7 +103,7 @@ class _CentralPath:
 
     def least_violation(self) -> Floats:
         """The dual's lower bound on ε, when there is no cost."""
-        price_of_room = self.rows[:, 0, -1] * self.point[:, -1]
+        price_of_room = self.rows[:, 0, -1] / ROOM_PER_VIOLATION * self.point[:, -1]
         doubt = np.where(self.gap < LEAST_GAP, self.gap, self.doubt)
         return np.asarray(self.y[:, 0] - doubt - BEYOND * price_of_room)
 

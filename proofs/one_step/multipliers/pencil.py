@@ -80,7 +80,10 @@ class Pencil:
     def _normalised(self) -> Pencil:
         """With a constant term of length one, unless it is so short that rounding would show."""
         length = np.linalg.norm(self.span[:, 0, self.cone.quantities], axis=1, keepdims=True)
-        length = np.maximum(length, 1e-3)
+        return self.shrunk(np.where(length < NEGLIGIBLE, 1, np.maximum(length, 1e-3)))
+
+    def shrunk(self, length: Floats | float) -> Pencil:
+        """The same solutions, in a unit that is `length` times as long."""
         span, scales = self.span.copy(), self.scales * length
         span[:, 0] /= length
         span[:, 0, UNIT], scales[:, UNIT] = 1, 1

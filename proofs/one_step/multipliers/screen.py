@@ -8,6 +8,7 @@ import numpy as np
 
 from proofs.budget import Budget
 from proofs.one_step.multipliers.identity import Identities
+from proofs.one_step.multipliers.interior_point import LARGEST_TRACE, Floats
 from proofs.one_step.multipliers.pencil import LENIENT, Pencil
 from proofs.one_step.multipliers.problem import Point, Requirement
 
@@ -35,7 +36,10 @@ def solve_at(
     budget: Budget,
     minimise: Mapping[Hashable, float] | None = None,
 ) -> Mapping[Hashable, float] | None:
-    """The unknowns at one point: least in the sum that `minimise` weighs, or else well inside."""
+    """The unknowns at one point: least in the sum that `minimise` weighs, or else well inside.
+
+    Where the sum has no lower bound, the values are merely very large.
+    """
     identities = Identities(requirements, [point])
     if not identities.points:
         return None
@@ -45,10 +49,18 @@ def solve_at(
     cost = np.zeros_like(pencil.scales)
     for key, weight in (minimise or {}).items():
         cost[0, identities.unknowns[key]] = weight
-    cost *= pencil.scales
-    slope = np.linalg.norm(pencil.span[0, 1:] @ cost[0])
-    is_flat = slope <= 1e-10 * np.linalg.norm(cost)
-    values = pencil.scales * pencil.solution(
-        budget, 1e-12, None if is_flat else PRICE * cost / slope
-    )
-    return {key: float(values[0, q]) for key, q in identities.unknowns.items()}
+    values = _least(pencil, cost, budget)
+    if np.abs(values / pencil.scales[0]).max() > LARGEST_TRACE / 100:
+        # The solver's bound on the size may be what stopped it.
+        farther = _least(pencil.shrunk(1e4), cost, budget)
+        if cost[0] @ (values - farther) > 0.1 * np.abs(cost[0]) @ np.abs(values):
+            values = farther
+    return {key: float(values[q]) for key, q in identities.unknowns.items()}
+
+
+def _least(pencil: Pencil, cost: Floats, budget: Budget) -> Floats:
+    scaled = cost * pencil.scales
+    slope = np.linalg.norm(pencil.span[0, 1:] @ scaled[0])
+    is_flat = slope <= 1e-10 * np.linalg.norm(scaled)
+    found = pencil.solution(budget, 1e-12, None if is_flat else PRICE * scaled / slope)
+    return np.asarray(pencil.scales[0] * found[0])

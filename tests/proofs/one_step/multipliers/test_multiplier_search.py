@@ -182,3 +182,9 @@ def test_later_solutions_differ_and_the_order_repeats():
 def test_the_budget_is_obeyed(budget, error):
     with pytest.raises(error):
         next(solutions(LEMMAS["four_steps"]()[0], POINTS, budget))
+
+
+def test_solve_at_gives_a_feasible_large_value_where_there_is_no_largest():
+    asked = [requirement(-L * x**2, [], [x], unknowns={"c": x**2})]
+    assert solve_at(asked, point(L=7), Budget(), {"c": 1})["c"] == pytest.approx(7)
+    assert solve_at(asked, point(L=7), Budget(), {"c": -1})["c"] > 7000
