@@ -17,12 +17,16 @@ from rateproof.api.export.function import export
 from rateproof.studies import bundled_names
 
 
-def complaints(folder: Path, document: str = "report.tex") -> list[str]:
-    """The errors, overfull boxes and missing characters of one run of pdflatex."""
+def complaints(folder: Path, document: str = "report.tex", *, again: bool = True) -> list[str]:
+    """The errors, overfull boxes and missing characters of pdflatex, once references are set."""
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", document]
     done = subprocess.run(command, cwd=folder, capture_output=True, timeout=600, check=False)
     log = (folder / document).with_suffix(".log").read_text(encoding="latin-1")
-    found = re.findall(r"^(?:!|Overfull|Missing character).*", log, flags=re.MULTILINE)
+    if "Rerun to get cross-references right" in log and "undefined references" in log and again:
+        return complaints(folder, document, again=False)
+    found = re.findall(
+        r"^(?:!|Overfull|Missing character|LaTeX Warning: Reference).*", log, flags=re.MULTILINE
+    )
     return found or ["pdflatex failed"] * bool(done.returncode)
 
 

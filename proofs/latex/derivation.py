@@ -7,7 +7,16 @@ from proofs.derivation import Derivation
 from proofs.formula.tree import Expr, Named, Rel, Sym, Term, walk
 from proofs.latex.page import Chain, Page, chains, paragraphs
 from proofs.latex.prose import prose
-from proofs.latex.theorem import abbreviations, assumptions, definitions, rule_sentence, sequences
+from proofs.latex.theorem import (
+    abbreviations,
+    as_written,
+    assumptions,
+    definitions,
+    rule_sentence,
+    sequences,
+)
+from proofs.latex.vectors.statement import setting_in_words
+from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Problem, Study
 from proofs.study.step_rules import rule_of
 
@@ -37,6 +46,12 @@ def derivation_text(page: Page, study: Study, derivation: Derivation) -> str:
 
 def _setting(page: Page, study: Study) -> str:
     assumed = assumptions_of(study)
+    if study.setting:
+        recurrence = study.recurrence or Recurrence()
+        bare = Conjecture(
+            "", (), (), assumed, study.integers, recurrence, study.index, study.setting
+        )
+        return setting_in_words(page, as_written(page, bare))
     opening = assumptions(page, assumed, study.integers)
     if study.problem is not None:
         return opening + _problem(page, study.problem, assumed) + _steps(page, study)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from proofs.formula.constants import factors, negated, summands
 from proofs.formula.tree import ONE, Expr, If, Op
-from proofs.latex.printer import ATOM, PRODUCT, SLASH, SUM, Printer, function, is_tall, juxtaposed
+from proofs.latex.printer import ATOM, PRODUCT, SLASH, SUM, Printer, is_tall, juxtaposed
 from proofs.latex.width import width
 
 _NARROWEST = 8.0
@@ -41,9 +41,9 @@ def _operation(printer: Printer, expr: Op, room: float) -> list[str]:
             return _power(printer, base, printer.superscript(exponent), room)
         case "sqrt", (radicand,):
             return _power(printer, radicand, "^{1/2}", room)
-    head, opening, closing, _ = function(expr.name)
+    (head, opening, closing, _), args = printer.call(expr)
     room -= width(head) + 3
-    arguments = [lines(printer, argument, room) for argument in expr.args]
+    arguments = [lines(printer, argument, room) for argument in args]
     for argument in arguments[:-1]:
         argument[-1] += ","
     return _prefixed(head, _enclosed(filled(arguments, room), opening, closing))

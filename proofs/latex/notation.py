@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from proofs.errors import InputError
 from proofs.formula.tree import (
     PI,
     Expr,
+    MapName,
     Named,
     Over,
     Rel,
     Sym,
     Term,
     TermAt,
+    VectorName,
     depends_on_index,
     walk,
 )
 from proofs.language.names import suggestion
-from proofs.latex.names import GREEK, upright
+from proofs.latex.names import GREEK, typeset, upright
 from proofs.latex.printer import Printer
-from proofs.study.model import Study
+from proofs.study.model import Study, with_lines
 
+_CONSTANTS = (Sym, Named, VectorName, MapName)
 _SHORT = {"eps": "epsilon", "lam": "lambda"}
 GRADIENTS = {"grad_f": r"\nabla f", "grad_F": r"\nabla F"}
 # A symbol is LaTeX on purpose, but it has no business with files, definitions or the page.
@@ -36,7 +40,7 @@ _NOT_A_SYMBOL = re.compile(
 def printer_for(study: Study) -> Printer:
     """A printer under which the study's different names look different."""
     nodes = list(dict.fromkeys(walk(*_formulas(study))))
-    names = {node.name for node in nodes if isinstance(node, Sym | Named | Term | TermAt)}
+    names = {node.name for node in nodes if isinstance(node, (*_CONSTANTS, Term, TermAt))}
     chosen = {name: _checked(study, name, tex) for name, tex in study.symbols.items()}
     if study.problem is None:
         _refuse_unknown(study, {*names, study.index})
@@ -45,17 +49,26 @@ def printer_for(study: Study) -> Printer:
     usual = {
         short: f"\\{full}" for short, full in _SHORT.items() if short in names and full not in names
     }
-    printer = Printer(study.index, {**usual, **chosen})
+    declared = study.setting.declarations if study.setting else ()
+    starred = (name for name in names if declared and name.endswith("_star"))
+    usual |= {name: typeset(name.removesuffix("_star")) + r"^\star" for name in starred}
+    components = frozenset(d.name for d in declared if d.kind == "component")
+    printer = Printer(
+        study.index, {**usual, **chosen}, components=components, averages=bool(declared)
+    )
     symbols = {**printer.symbols, **_told_apart(study, printer, nodes)}
     summed = any(isinstance(node, Over | TermAt) for node in nodes)
-    named = (Named(name, body) for name, body in study.defines.items() if summed)
-    return Printer(study.index, symbols, varying=tuple(filter(depends_on_index, named)))
+    named = (Named(name, body) for name, body in study.defines.items() if summed or declared)
+    return replace(printer, symbols=symbols, varying=tuple(filter(depends_on_index, named)))
 
 
 def _formulas(study: Study) -> Iterator[Expr | Rel]:
     yield from study.assume
     yield from (Named(name, body) for name, body in study.defines.items())
     yield from study.recurrence.relations if study.recurrence else ()
+    if study.setting:
+        yield from study.setting.formulas
+        yield from (declaration.symbol for declaration in study.setting.declarations)
     yield from (study.problem.component, *study.problem.random.values()) if study.problem else ()
     for claim in study.claims:
         yield from (*claim.statement, *claim.when)
@@ -68,14 +81,14 @@ def _told_apart(study: Study, printer: Printer, nodes: list[Expr | Rel]) -> dict
     taken |= {
         printer(node): f"the sequence {node.name}" for node in nodes if isinstance(node, Term)
     }
-    names = {n.name: n for n in nodes if isinstance(n, Sym | Named) and n.name.isidentifier()}
+    names = {n.name: n for n in nodes if isinstance(n, _CONSTANTS) and n.name.isidentifier()}
     # A derivation may bring in the constant, as a moment of a law.
     if PI in nodes or (study.problem and "pi" in names and "pi" not in study.symbols):
         taken[printer(PI)] = "the constant π"
     renamed = {}
     for name in sorted(names, key=lambda name: (name not in study.symbols, name)):
         symbol = printer(names[name])
-        if symbol in taken and symbol != printer(first_terms.get(name, Sym("_"))):
+        if symbol in taken and symbol not in map(printer, first_terms.get(name, ())):
             if name in study.symbols:
                 message = f"{name} would look like {taken[symbol]}; choose another symbol"
                 raise InputError(message, study.origin, f"latex.symbols.{name}")
@@ -84,16 +97,16 @@ def _told_apart(study: Study, printer: Printer, nodes: list[Expr | Rel]) -> dict
     return renamed
 
 
-def _first_terms(study: Study) -> Mapping[str, Term]:
+def _first_terms(study: Study) -> Mapping[str, list[Term]]:
     """The names that are just another way to write a first term, as in a[0] == a0."""
-    if study.recurrence is None:
-        return {"Y0": Term("Y", 0, fixed=True)}
-    return {
-        name.name: term
-        for relation in study.recurrence.initial
-        for term, name in ((relation.left, relation.right), (relation.right, relation.left))
-        if relation.op == "==" and isinstance(term, Term) and isinstance(name, Sym | Named)
-    }
+    if (recurrence := with_lines(study)) is None:
+        return {"Y0": [Term("Y", 0, fixed=True)]}
+    found: dict[str, list[Term]] = {}
+    for relation in recurrence.initial:
+        for term, name in ((relation.left, relation.right), (relation.right, relation.left)):
+            if relation.op == "==" and isinstance(term, Term) and isinstance(name, _CONSTANTS):
+                found.setdefault(name.name, []).append(term)
+    return found
 
 
 def _checked(study: Study, name: str, written: str) -> str:

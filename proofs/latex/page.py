@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from proofs.formula.tree import Expr, Rel
 from proofs.latex.characters import escape
@@ -14,6 +14,7 @@ from proofs.latex.width import width
 
 ARTICLE_WIDTH = 345
 """The text width, in points, of LaTeX's `article` at 10 pt."""
+_NUMBER_WIDTH = 30
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def paragraphs(*texts: str) -> str:
 class Page:
     printer: Printer = field(default_factory=Printer)
     points: float = ARTICLE_WIDTH
+    label: str = ""
+    """If there is one, a display is numbered."""
 
     @property
     def room(self) -> float:
@@ -69,10 +72,21 @@ class Page:
         """A run-in heading."""
         return rf"\emph{{{markup}}}"
 
+    def labelled(self, label: str) -> Page:
+        """For one numbered display. The label ends in a colon and its number in the proof."""
+        return replace(self, points=self.points - _NUMBER_WIDTH, label=label)
+
+    def reference(self, label: str) -> str:
+        return rf"\eqref{{{label}}}"
+
     def equation(self, line: str) -> str:
+        if self.label:
+            return f"\n\\begin{{equation}}\\label{{{self.label}}}\n  {line}\n\\end{{equation}}\n"
         return f"\n\\[\n  {line}\n\\]\n"
 
     def environment(self, name: str, rows: str) -> str:
+        if self.label:
+            return self.equation(f"\\begin{{{name}ed}}\n  {rows}\n  \\end{{{name}ed}}")
         return f"\n\\begin{{{name}*}}\n  {rows}\n\\end{{{name}*}}\n"
 
     def line(self, item: Expr | Rel | Chain) -> str:
@@ -153,8 +167,12 @@ class MarkdownPage(Page):
     def heading(self, markup: str) -> str:
         return f"*{markup}*"
 
+    def reference(self, label: str) -> str:
+        return f"({label.rpartition(':')[2]})"
+
     def equation(self, line: str) -> str:
-        return f"\n$${line}$$\n"
+        tag = rf" \tag*{{{self.reference(self.label)}}}" if self.label else ""
+        return f"\n$${line}{tag}$$\n"
 
     def environment(self, name: str, rows: str) -> str:
         return self.equation(rf"\begin{{{name}ed}} {' '.join(rows.split())} \end{{{name}ed}}")

@@ -8,24 +8,32 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 
-from proofs.formula.constants import factors, negated, summands
+from proofs.certificate.exhibits import TUPLE
+from proofs.formula.constants import factors, folded, joined, negated, summands
 from proofs.formula.operators import OPERATORS, Binding, Latex
 from proofs.formula.tree import (
     BoundVariable,
     Expr,
     If,
     Index,
+    MapName,
     Named,
     Num,
     Op,
     Over,
     Rel,
     Sym,
+    T,
     Term,
     TermAt,
+    VectorName,
+    at,
     depends_on_index,
     free_variables,
+    lift,
+    offset_by,
     unshadowed,
+    walk,
 )
 from proofs.formula.tree import symbols as parameters
 from proofs.language import parse_formula
@@ -39,6 +47,7 @@ FUNCTIONS = {
     "mean": Latex(r"\mathbb{E}", "[", "]"),
     "sup": Latex(r"\sup"),
     "inf": Latex(r"\inf"),
+    TUPLE: Latex("", "(", ")", ATOM),
     "norm": Latex("", r"\lVert", r"\rVert", ATOM),
     "dot": Latex("", r"\langle", r"\rangle", ATOM),
 }
@@ -57,6 +66,12 @@ class Printer:
     """Write `a/b`, as in running text, in exponents and inside another fraction."""
     varying: tuple[Named, ...] = ()
     """The abbreviations in t that a study with sums may have at other indices."""
+    components: frozenset[str] = frozenset()
+    """The random functions, whose draw at step t is f_{i_t}."""
+    meanings: Mapping[str, Expr] = field(default_factory=dict)
+    """Parameters and sequences that print as the formulas for which they stand."""
+    averages: bool = False
+    """Write a sum over n as 1/n times the sum."""
 
     def __call__(self, node: Expr | Rel) -> str:
         if isinstance(node, Rel):
@@ -81,12 +96,16 @@ class Printer:
         match expr:
             case Num(value):
                 return self._number(value)
+            case Sym(name) | Term(name) | TermAt(name) if name in self.meanings:
+                return replace(self, meanings={}).print(meant(expr, self.meanings[name]))
             case Sym(name) | Named(name, _) if not name.isidentifier():
                 # Such a name is a formula itself: `mean(s^2)`, `norm(m)`, `Y[1]`.
                 return self.print(parse_formula(name, self.index))
             case Named(name, body) if depends_on_index(body):
                 return self._symbol(name, self.name(self.index))
-            case Sym(name) | Named(name, _) | BoundVariable(name):
+            case (
+                Sym(name) | Named(name, _) | BoundVariable(name) | VectorName(name) | MapName(name)
+            ):
                 return self._symbol(name)
             case Index():
                 return self._symbol(self.index)
@@ -112,10 +131,39 @@ class Printer:
                 return self._fraction(top, bottom)
             case Op("^", (base, exponent)):
                 return self.operand(base, ATOM) + self.superscript(exponent), POWER
-            case Op(name, args):
-                head, opening, closing, binding = function(name)
+            case Op("origin"):
+                return "0", ATOM
+            case Op("share", (function, _)):
+                return subscripted(self.operand(function, ATOM) + "'", r"\star"), POWER
+            case Op():
+                (head, opening, closing, binding), args = self.call(expr)
                 return head + bracketed(", ".join(map(self, args)), opening, closing), binding
         raise TypeError(f"not a formula: {expr!r}")
+
+    def call(self, expr: Op) -> tuple[Latex, tuple[Expr, ...]]:
+        """How it is written, and what stands in its brackets. A declared map goes before them."""
+        match expr.name, expr.args:
+            case "apply", (function, point):
+                head = self(function)
+            case "grad", (function, point):
+                head = rf"\nabla {self(function)}"
+            case "slope", (function, point):
+                head = self.operand(function, ATOM) + "'"
+            case "project", (region, point):
+                head = subscripted(r"\Pi", self(region))
+            case "prox" | "resolvent" as name, (function, size, point):
+                head = r"\operatorname{prox}" if name == "prox" else "J"
+                head = subscripted(head, self._scaled(size, function))
+            case name, args:
+                return FUNCTIONS.get(name, Latex(rf"\operatorname{{{name}}}")), args
+        is_tuple = isinstance(point, Op) and point.name == TUPLE
+        return Latex(head), point.args if isinstance(point, Op) and is_tuple else (point,)
+
+    def _scaled(self, size: Expr, function: Expr) -> str:
+        match size:
+            case Op("/", (top, bottom)):
+                return self.inline(folded(top * function) / bottom)
+        return self.inline(folded(size * function))
 
     def superscript(self, exponent: Expr) -> str:
         printed = self.inline(exponent)
@@ -130,6 +178,10 @@ class Printer:
         )
         if not subscript:
             return symbol, binding
+        if name in self.components and (
+            label := re.fullmatch(r"(.*)_(\w|\\[a-z]+|\{\\?\w+\})", symbol)
+        ):
+            return subscripted(label[1], subscripted(label[2].strip("{}"), subscript)), binding
         if binding == SUM:
             symbol, binding = bracketed(symbol), ATOM
         return subscripted(symbol, subscript), binding
@@ -182,6 +234,10 @@ class Printer:
     def _fraction(self, top: Expr, bottom: Expr) -> tuple[str, int]:
         if (positive := negated(top)) is not None:
             return "-" + self._fraction(positive, bottom)[0], SUM
+        *scale, last = factors(top)
+        is_average = self.averages and isinstance(last, Over) and last.name == "sum"
+        if is_average and not any(isinstance(part, Over) for part in walk(*scale, bottom)):
+            return self._product([joined("*", scale) / bottom, last])
         above, below = self.inline(top), self.inline(bottom)
         if self.slashes and not re.search(r"/|\\frac", above + below):
             return f"{self.operand(top, PRODUCT)}/{self.operand(bottom, POWER)}", SLASH
@@ -196,8 +252,13 @@ class Printer:
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
 
 
-def function(name: str) -> Latex:
-    return FUNCTIONS.get(name, Latex(rf"\operatorname{{{name}}}"))
+def meant(name: Sym | Term | TermAt, formula: Expr) -> Expr:
+    """The formula in t, at the index of the name that stands for it."""
+    if name == Term(name.name):
+        return formula
+    if isinstance(name, Term):
+        return folded(at(formula, lift(name.offset) if name.fixed else offset_by(T, name.offset)))
+    return folded(at(formula, name.index)) if isinstance(name, TermAt) else formula
 
 
 def juxtaposed(printed: Iterable[str]) -> str:

@@ -32,6 +32,11 @@ def prose(page: Page, text: str, names: Collection[str]) -> str:
     return " ".join(pieces)
 
 
+def decimal(digits: str) -> str:
+    """Digits as a program prints them, such as 1.5e-7."""
+    return re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", digits)
+
+
 def formula(page: Page, text: str, end: str = "") -> str:
     """The text as a phrase of mathematics, or nothing if it is not a formula."""
     index = page.printer.index

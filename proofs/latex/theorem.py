@@ -124,8 +124,8 @@ def _sequences(page: Page, recurrence: Recurrence) -> tuple[str, str]:
     text = f"Let {listed(names)} {kind}" + (
         f" with{page.phrase(initial, '.')}" if initial else ". "
     )
-    bounds = _by_end(dict.fromkeys((*recurrence.always, *recurrence.known)))
-    all_steps, obeyed = _by_end(recurrence.step), ""
+    bounds = by_end(dict.fromkeys((*recurrence.always, *recurrence.known)))
+    all_steps, obeyed = by_end(recurrence.step), ""
     for ends in bounds | all_steps:
         ranges, steps = chains(bounds.get(ends, ())), chains(all_steps.get(ends, ()))
         obeyed += f"Suppose that {for_all(page, recurrence.start, ends, '')}we have"
@@ -135,7 +135,7 @@ def _sequences(page: Page, recurrence: Recurrence) -> tuple[str, str]:
     return text, obeyed
 
 
-def _by_end(relations: Iterable[Rel]) -> dict[tuple[Rel, ...], list[Rel]]:
+def by_end(relations: Iterable[Rel]) -> dict[tuple[Rel, ...], list[Rel]]:
     """The relations without the ends of their ranges, under those ends."""
     groups: dict[tuple[Rel, ...], list[Rel]] = {}
     for relation in relations:

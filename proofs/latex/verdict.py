@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.proof import Proof
+from proofs.certificate.vector_proof import VectorProof
 from proofs.certificate.verdict import Verdict
 from proofs.formula.tree import Expr, Named, Num, Rel, Sym, T, Term, lift
 from proofs.latex.page import Chain, Page, listed, paragraphs
 from proofs.latex.proof import proof_text
-from proofs.latex.prose import formula, prose
+from proofs.latex.prose import decimal, formula, prose
 from proofs.latex.theorem import abbreviations, definitions, indexed_in, rule_sentence, statement
+from proofs.latex.vectors.checker_view import CheckerView
+from proofs.latex.vectors.instance import instance_text
+from proofs.latex.vectors.outline import vector_proof_text
+from proofs.latex.vectors.statement import vector_statement, with_averages
 from proofs.study.conjecture import Conjecture
 
 TITLES = {
@@ -27,6 +32,8 @@ _CHECKED = {"exact": "exact arithmetic", "arb": "ball arithmetic"}
 
 def claimed(page: Page, verdict: Verdict) -> str:
     conjecture, step = verdict.conjecture, verdict.step
+    if conjecture.setting:
+        return vector_statement(page, conjecture)
     text = statement(page, conjecture, _derived(verdict))
     if isinstance(step, Expr) and not conjecture.recurrence.sequences:
         # A step that sees the iterate leaves no recurrence in which the reader could find it.
@@ -36,7 +43,13 @@ def claimed(page: Page, verdict: Verdict) -> str:
     return paragraphs(rule_sentence(step) + text) if isinstance(step, str) else text
 
 
-def argument(page: Page, verdict: Verdict) -> str:
+def argument(
+    page: Page, verdict: Verdict, earlier: Mapping[str, Conjecture] = {}, label: str = ""
+) -> str:
+    """A proof about vectors may cite the `earlier` theorems, by the words under which they stand.
+    The labels of its displays begin with `label`."""
+    if isinstance(verdict.proof, VectorProof):
+        return vector_proof_text(page, verdict.conjecture, verdict.proof, earlier, label)
     values = [Chain.equal(named, named.body) for named in _derived(verdict)]
     lead = f"By the derivation,{page.phrase(values, '.')}" if values else ""
     return paragraphs(*(lead + _argument(page, verdict)).split("\n\n"))
@@ -47,7 +60,8 @@ def _derived(verdict: Verdict) -> list[Named]:
     conjecture, claim = verdict.conjecture, verdict.claim
     own = {named.name for named in abbreviations((*claim.statement, *claim.when))}
     found = abbreviations(conjecture.statement)
-    return [] if conjecture.recurrence.sequences else [n for n in found if n.name not in own]
+    has_sequences = conjecture.recurrence.sequences or conjecture.setting
+    return [] if has_sequences else [n for n in found if n.name not in own]
 
 
 def _argument(page: Page, verdict: Verdict) -> str:
@@ -66,15 +80,14 @@ def _argument(page: Page, verdict: Verdict) -> str:
 def _counterexample(
     page: Page, conjecture: Conjecture, found: Counterexample, names: Collection[str]
 ) -> str:
-    values = [Chain.equal(Sym(name), Num(value)) for name, value in found.parameters.items()]
-    choices = [_choice(page, what, value, names) for what, value in found.choices.items()]
-    text = f"Take{page.phrase(values, '.')}" if values else ""
-    if choices:
-        text += f"Choose {listed(choices)}. "
-    if any(step.op != "==" for step in conjecture.recurrence.step):
-        text += f"{'Otherwise let' if choices else 'Let'} each step hold with equality. "
+    text = (
+        instance_text(page, found) if found.instance else _choices(page, conjecture, found, names)
+    )
     place = "" if found.t is None else f", at {page.math(Chain.equal(T, lift(found.t)))},"
-    relation = indexed_in(page, conjecture).restored(found.relation)
+    named = with_averages(page, conjecture) if found.instance else conjecture
+    relation = indexed_in(page, conjecture).restored(named.statement[found.failing])
+    if found.instance and CheckerView(conjecture).is_random(relation):
+        place = f"{place or ','} with positive probability,"
     sides = [(relation.left, found.left), (relation.right, found.right)]
     if "undefined" in (found.left, found.right):
         undefined = [side for side, value in sides if value == "undefined"]
@@ -84,7 +97,22 @@ def _counterexample(
         text += f"Then{place}{page.display(shown, ',')}so the claim fails. " if shown else ""
     text += f"This was checked in {_CHECKED[found.checked]}. "
     onwards = found.continuation and f"The sequences go on for ever: {found.continuation}"
+    if found.instance:
+        onwards = "The hypotheses hold at every step" * bool(conjecture.recurrence.always)
     return paragraphs(text + _sentence(page, onwards, names))
+
+
+def _choices(
+    page: Page, conjecture: Conjecture, found: Counterexample, names: Collection[str]
+) -> str:
+    values = [Chain.equal(Sym(name), Num(value)) for name, value in found.parameters.items()]
+    choices = [_choice(page, what, value, names) for what, value in found.choices.items()]
+    text = f"Take{page.phrase(values, '.')}" if values else ""
+    if choices:
+        text += f"Choose {listed(choices)}. "
+    if any(step.op != "==" for step in conjecture.recurrence.step):
+        text += f"{'Otherwise let' if choices else 'Let'} each step hold with equality. "
+    return text
 
 
 def _value(page: Page, side: Expr, value: str) -> Chain:
@@ -92,7 +120,7 @@ def _value(page: Page, side: Expr, value: str) -> Chain:
     if fraction := re.fullmatch(r"(-?)(\d+)/(\d+)", value):
         return Chain.equal(side, rf"{fraction[1]}\frac{{{fraction[2]}}}{{{fraction[3]}}}")
     sign = "==" if re.fullmatch(r"-?\d+", value) else r"\approx"
-    return Chain(side, ((sign, re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", value)),))
+    return Chain(side, ((sign, decimal(value)),))
 
 
 def _choice(page: Page, what: str, value: str, names: Collection[str]) -> str:

@@ -20,7 +20,7 @@ _GLYPHS = _table(
         (0.28, r". [ ] | \lvert \rvert ' \right"),
         (0.39, r"( ) i l t \langle \rangle"),
         (0.45, r", b c \epsilon \ell \lceil \rceil \lfloor \rfloor"),
-        (0.50, r"0 1 2 3 4 5 6 7 8 9 / e j o p q r s \delta \theta \{ \} \lVert \rVert \| *"),
+        (0.50, r"0 1 2 3 4 5 6 7 8 9 / e j o p q r s \delta \theta \{ \} \lVert \rVert \| * \star"),
         (0.54, r"a d g v y z I \eta \rho \xi \zeta"),
         (0.61, r"f h k n u x \gamma \kappa \lambda \mu \nu \pi \sigma \tau \phi"),
         (0.70, r"J L S \alpha \beta \chi \psi \omega \mathbb"),
@@ -37,7 +37,7 @@ _GLYPHS = _table(
 _UNKNOWN = 0.85
 # The space round operators and relations, which TeX leaves out of subscripts.
 _SPACING = _table(
-    [(0.45, r"+ - \cdot \times"), (0.56, r"< = > \le \ge \ne \approx"), (0.2, r"\left")]
+    [(0.45, r"+ - \cdot \times"), (0.56, r"< = > \le \ge \ne \approx \in"), (0.2, r"\left")]
 )
 _SCRIPT_SCALE = 0.84
 

@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 from proofs.formula.tree import (
     Expr,
@@ -53,6 +53,11 @@ class Declaration:
     """The f of `component(f)`, the C of `point(C)`, the f, h and C of `minimizer(f + h, C)`."""
     properties: tuple[Op, ...] = ()
     """Such as `Op("smooth", (L,))` and `Op("convex", ())`."""
+
+    @property
+    def symbol(self) -> MapName | VectorName:
+        """How formulas name it."""
+        return MapName(self.name) if self.kind in get_args(MapKind) else VectorName(self.name)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ The claims are the prover's, which are written with `<`, `<=` or `==`.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from proofs.certificate.proof import (
     ABSURD,
@@ -27,12 +27,16 @@ from proofs.certificate.proof import (
 )
 from proofs.formula.tree import ZERO, Expr, Rel
 
+Titles = Mapping[tuple[str, int], str]
+"""Other words than the usual ones, for a hypothesis such as ("step", 1), for ("lemma", 2), or for a
+listed fact such as ("pow_sum", 0). No words: it goes without saying."""
+
 
 class Dependencies:
     """Among the facts of one base case or step of the lemma with the number `lemma`."""
 
-    def __init__(self, block: FactBlock, lemma: int) -> None:
-        self._lemma = lemma
+    def __init__(self, block: FactBlock, lemma: int, titles: Titles) -> None:
+        self._lemma, self.titles = lemma, titles
         self.earlier: dict[Fact, FactBlock] = {}
         """All that was available when the fact was proved."""
         self.supports: dict[Fact, frozenset[Fact]] = {}

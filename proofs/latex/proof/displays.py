@@ -43,8 +43,12 @@ def oriented(relation: Rel) -> Rel:
     """The sequence on the left, and a number on the right."""
     relation = folded(relation)
     if _importance(relation.right) > _importance(relation.left):
-        return Rel(_TURNED[relation.op], relation.right, relation.left)
+        return turned(relation)
     return relation
+
+
+def turned(relation: Rel) -> Rel:
+    return Rel(_TURNED[relation.op], relation.right, relation.left)
 
 
 def by(reason: str, opening: str = "By") -> str:

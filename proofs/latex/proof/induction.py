@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Context
 
 from proofs.certificate.proof import (
@@ -44,7 +44,7 @@ from proofs.latex.proof.abbreviations import Restorer, moved
 from proofs.latex.proof.argument import argue
 from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.condensed import condensed
-from proofs.latex.proof.dependencies import Dependencies, conclusion, gap, squared_in
+from proofs.latex.proof.dependencies import Dependencies, Titles, conclusion, gap, squared_in
 from proofs.latex.proof.displays import Displays, oriented
 from proofs.latex.proof.forms import size
 from proofs.latex.proof.increments import increments
@@ -63,6 +63,17 @@ _LETTERS_FOR_SUMS = {"sum": "SUVAQZRHEFJ", "prod": "PQ", "min_over": "mM", "max_
 def proof_text(page: Page, conjecture: Conjecture, proof: Proof, hints: Sequence[Rel] = ()) -> str:
     """The proof's theorem is `conjecture`, whose abbreviations the text keeps, with those of the
     study's own auxiliary statements, `hints`."""
+    (outline, lemmas, opening), parts = outlined(page, conjecture, proof, hints), []
+    for number, lemma in enumerate(lemmas):
+        outline, text = outline.lemma(number, lemma, len(lemmas))
+        parts.append(text)
+    return paragraphs(*(opening + "\n\n" * (len(parts) > 1) + "\n\n".join(parts)).split("\n\n"))
+
+
+def outlined(
+    page: Page, conjecture: Conjecture, proof: Proof, hints: Sequence[Rel] = ()
+) -> tuple[ProofOutline, list[Lemma], str]:
+    """The lemmas worth telling, and the text that names their sums."""
     stated = (*conjecture.statement, *conjecture.when, *conjecture.recurrence.relations)
     stated, indexed = (*stated, *conjecture.assume), indexed_in(page, conjecture)
     known = abbreviations(map(indexed.restored, stated), indexed)
@@ -73,12 +84,8 @@ def proof_text(page: Page, conjecture: Conjecture, proof: Proof, hints: Sequence
     defined, hinted = (tuple(map(notation.of, map(indexed.restored, rs))) for rs in (stated, hints))
     free = _unused(page, (*stated, *hints), _LETTERS_FOR_INDICES)
     lemmas = _without_repetition(condensed(proof, notation, free))
-    outline, parts = _Outline(page, conjecture, defined, hinted, notation, indexed), []
-    for number, lemma in enumerate(lemmas):
-        outline, text = outline.lemma(number, lemma, len(lemmas))
-        parts.append(text)
-    opening = _bounds_on_pi(page, proof) + outline.named_sums(proof, known)
-    return paragraphs(*(opening + "\n\n" * (len(parts) > 1) + "\n\n".join(parts)).split("\n\n"))
+    outline = ProofOutline(page, conjecture, defined, hinted, notation, indexed)
+    return outline, lemmas, _bounds_on_pi(page, proof) + outline.named_sums(proof, known)
 
 
 def _names(page: Page, proof: Proof, known: Sequence[Named], used: Sequence[Rel]) -> dict[str, str]:
@@ -120,7 +127,7 @@ def _bounds_on_pi(page: Page, proof: Proof) -> str:
 
 
 @dataclass(frozen=True)
-class _Outline:
+class ProofOutline:
     page: Page
     conjecture: Conjecture
     defined: tuple[Rel, ...]
@@ -128,6 +135,7 @@ class _Outline:
     hints: tuple[Rel, ...]
     notation: SumNotation
     indexed: Indexed
+    titles: Titles = field(default_factory=dict)
 
     def named_sums(self, proof: Proof, known: Sequence[Named]) -> str:
         names = self.notation.names
@@ -139,13 +147,9 @@ class _Outline:
         ]
         return f"Let{self.page.phrase(new, '.')}" if new else ""
 
-    def lemma(self, number: int, lemma: Lemma, count: int) -> tuple[_Outline, str]:
+    def lemma(self, number: int, lemma: Lemma, count: int) -> tuple[ProofOutline, str]:
         """Its text, and the outline with the abbreviations that the text introduces."""
-        restorer = Restorer((*self.defined, *self.hints), self.indexed)
-        when, statement = (
-            [restorer.relation(relation.ascending()) for relation in part]
-            for part in (lemma.when, lemma.statement)
-        )
+        when, statement = map(self.restored, (lemma.when, lemma.statement))
         if lemma.bases:
             statement = self._with_named_bounds(statement)
         known = [*abbreviations(self.defined), *self.indexed.varying]
@@ -163,7 +167,11 @@ class _Outline:
         elif last and count > 1:
             text += "We now prove the theorem. "
         outline = replace(self, defined=(*statement, *when, *self.defined))
-        return outline, text + outline._proof(number, lemma, statement, when)
+        return outline, text + outline.proof(number, lemma, statement, when)
+
+    def restored(self, relations: Iterable[Rel]) -> list[Rel]:
+        restorer = Restorer((*self.defined, *self.hints), self.indexed)
+        return [restorer.relation(relation.ascending()) for relation in relations]
 
     def _as_an_instance(self, lemma: Lemma, count: int) -> str:
         """The last step, if it only takes an earlier one at the horizon."""
@@ -214,11 +222,11 @@ class _Outline:
         sums = map(Term, self.notation.names.values())
         return _unused(self.page, (*self.defined, *self.hints, *sums), letters)
 
-    def _proof(
+    def proof(
         self, number: int, lemma: Lemma, statement: Sequence[Rel], when: Sequence[Rel]
     ) -> str:
         if not lemma.bases:
-            return self._block(number, lemma.step, statement, 0, fixed=False)
+            return self.block(number, lemma.step, statement, 0, fixed=False)
         if summed := self._summed(number, lemma, statement, when):
             return summed
         bases = dict(enumerate(lemma.bases, self.conjecture.recurrence.start))
@@ -226,9 +234,9 @@ class _Outline:
         text = f"We use induction on {self.page.math(T)}.{self._nothing_to_prove(empty)}"
         for t in (t for t in bases if t not in empty):
             text += f"\n\n{self.page.heading(f'Base case, {self._place(t)}.')} "
-            text += self._block(number, bases[t], statement, t, fixed=True)
+            text += self.block(number, bases[t], statement, t, fixed=True)
         text += f"\n\n{self.page.heading('Inductive step.')} {self._hypothesis(max(bases), when)}"
-        return text + self._block(number, lemma.step, statement, 1, fixed=False)
+        return text + self.block(number, lemma.step, statement, 1, fixed=False)
 
     def _summed(
         self, number: int, lemma: Lemma, statement: Sequence[Rel], when: Sequence[Rel]
@@ -236,7 +244,7 @@ class _Outline:
         """The proof as a telescoping sum, if it is one."""
         if len(lemma.bases) > 1 or len(statement) > 1 or depends_on_index(*when):
             return ""
-        passage, (later,) = self._passage(number, lemma.step, statement, 1, fixed=False)
+        passage, (later,) = self.passage(number, lemma.step, statement, 1, fixed=False)
         aim = increments(passage, statement[0], later, conclusion(lemma.step, expand(later)))
         if aim is None:
             return ""
@@ -249,7 +257,7 @@ class _Outline:
             f"\n\nSumming from {page.math(lift(start))} to {page.math(T - 1)}, we are left with "
         )
         text += f"the case {self._place(start)}. "
-        return text + self._block(number, lemma.bases[0], statement, start, fixed=True)
+        return text + self.block(number, lemma.bases[0], statement, start, fixed=True)
 
     def _place(self, t: int, op: Comparison = "==") -> str:
         return self.page.math(Rel(op, T, lift(t)))
@@ -273,7 +281,7 @@ class _Outline:
             f"{text}We may assume that{Displays(self.page).phrase(ahead, '.')}" if ahead else text
         )
 
-    def _passage(
+    def passage(
         self, number: int, facts: FactBlock, statement: Sequence[Rel], offset: int, *, fixed: bool
     ) -> tuple[Passage, list[Rel]]:
         """For one block, with the statement at its index."""
@@ -285,14 +293,18 @@ class _Outline:
         formulas = [side for goal in goals for side in (goal.left, goal.right)]
         ring = Atoms([*formulas, *_formulas(facts)])
         passage = Passage(
-            self.page, Dependencies(facts, number), ring, restorer, self._unused(_LETTERS_FOR_PARTS)
+            self.page,
+            Dependencies(facts, number, self.titles),
+            ring,
+            restorer,
+            self._unused(_LETTERS_FOR_PARTS),
         )
         return passage, goals
 
-    def _block(
+    def block(
         self, number: int, facts: FactBlock, statement: Sequence[Rel], offset: int, *, fixed: bool
     ) -> str:
-        passage, goals = self._passage(number, facts, statement, offset, fixed=fixed)
+        passage, goals = self.passage(number, facts, statement, offset, fixed=fixed)
         results = [conclusion(facts, expand(goal)) for goal in goals]
         if results[0].claim == ABSURD:
             goals, results = goals[:1], results[:1]

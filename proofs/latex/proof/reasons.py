@@ -5,6 +5,7 @@ from __future__ import annotations
 from proofs.certificate.proof import (
     ByAssumption,
     ByCongruence,
+    ByHypothesis,
     ByListedLemma,
     ByRecall,
     ByTerms,
@@ -85,13 +86,17 @@ _LEMMAS = {
 
 def reason(fact: Fact, dependencies: Dependencies, page: Page) -> str:
     """The words after "by", or for a reduction the opening of its sentence."""
+    titles = dependencies.titles
     match fact.rule:
+        case ByHypothesis(source, number) if (source, number) in titles:
+            return titles[source, number]
         case ByListedLemma(name):
-            return lemma_reason(name)
+            return titles.get((name, 0), lemma_reason(name))
         case ByRecall() if dependencies.is_induction_hypothesis(fact):
             return "the induction hypothesis"
         case ByRecall(lemma, _, ComputedPosition(index)) if not depends_on_index(index):
-            return f"Step {lemma + 1} with {page.math(Rel('==', T, folded(index)))}"
+            title = titles.get(("lemma", lemma), f"Step {lemma + 1}")
+            return title and f"{title} with {page.math(Rel('==', T, folded(index)))}"
         case ByMeaning() if fact.claim.left == fact.claim.right:
             return ""
         case ByMeaning(name):
@@ -103,7 +108,7 @@ def reason(fact: Fact, dependencies: Dependencies, page: Page) -> str:
         case ByAssumption() if fact.claim.op == "==":
             return "the choice of the index"
         case ByRecall(lemma):
-            return f"Step {lemma + 1}"
+            return titles.get(("lemma", lemma), f"Step {lemma + 1}")
     return _HYPOTHESES.get(kind(fact), "the assumptions")
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from operator import call
 
 from numerics.executors import local_cores, open_executor
 from proofs.certificate.verdict import Verdict
@@ -14,6 +15,7 @@ from proofs.formula.tree import T, lift
 from proofs.latex.page import Chain, Page
 from proofs.latex.table import table
 from proofs.latex.verdict import TITLES, argument, claimed
+from proofs.study.conjecture import Conjecture
 from rateproof.api.check.workers import MOST_WORKERS
 from rateproof.api.export.files.material import OPENING, Material, Section, stems
 
@@ -55,10 +57,16 @@ def summary(material: Material) -> Section:
 @contextmanager
 def claim_arguments(material: Material) -> Iterator[Iterator[str]]:
     """The text that backs each verdict. Long proofs are written by workers, in the meantime."""
-    write = partial(argument, material.page)
+    stem, earlier = stems(v.name for v in material.verdicts), dict[str, Conjecture]()
+    tasks = []
+    for verdict in material.verdicts:
+        label = f"rateproof:{stem[verdict.name]}"
+        tasks.append(partial(argument, material.page, verdict, dict(earlier), label))
+        if verdict.verdict == "proved":
+            earlier[rf"Theorem~\ref{{{label}}}"] = verdict.conjecture
     long = sum(len(json.dumps(v.certificate)) > _LONG_CERTIFICATE for v in material.verdicts)
     with open_executor(workers=min(max(long, 1), local_cores(), MOST_WORKERS)) as workers:
-        yield workers.map(write, material.verdicts) if workers else map(write, material.verdicts)
+        yield workers.map(call, tasks) if workers else map(call, tasks)
 
 
 def claims(material: Material, arguments: Iterable[str]) -> Section:

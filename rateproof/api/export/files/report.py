@@ -77,6 +77,8 @@ def _sections(material: Material) -> list[Section]:
 
 def _figures(material: Material) -> Section:
     page, verdicts = material.page, {v.name: v.verdict for v in material.verdicts}
+    if material.study.setting:
+        return Section()  # Its theorems are about every function of a class, and no one run.
     try:
         drawn = charts(page, material.study, verdicts, material.values, material.steps)
     except NothingToDraw as error:

@@ -1,0 +1,355 @@
+"""A sum of inequalities: which, with which weights, why noise vanishes, and what is dropped."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from proofs.certificate.vector_proof import ByCombination, Citation, Link, ListedFact, WeightedFact
+from proofs.formula.constants import folded, joined, summands
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    MapName,
+    Num,
+    Op,
+    Rel,
+    Term,
+    VectorName,
+    call,
+    depends_on_index,
+    expand,
+    lift,
+    terms,
+    walk,
+)
+from proofs.latex.page import Chain, chains, listed
+from proofs.latex.proof.dependencies import gap
+from proofs.latex.proof.displays import balanced, turned
+from proofs.latex.vectors.checker_view import NO_STEPS, CheckerView
+from proofs.latex.vectors.inequalities import SIGNS, SILENT, name_of
+from proofs.latex.vectors.letters import free_letters
+from proofs.latex.vectors.manuscript import CLAIM, Manuscript
+from proofs.latex.vectors.short_forms import ShortForms, scaled_by
+from proofs.latex.width import width
+from proofs.one_step.scalar_links import cited
+from proofs.study.setting import CHOICES, DRAWS
+
+_TIMES = {2: " (twice)", 3: " (three times)", 4: " (four times)"}
+_LAST = {1: "the last term", 2: "the last two terms", 3: "the last three terms"}
+_MOST_LINES_RESTATED = 1.7
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """How the text refers to a hypothesis or to a link."""
+
+    words: str
+    is_shown: bool = False
+    """Whether the reader can look the relation up, so that it need not be displayed again."""
+
+
+@dataclass(frozen=True)
+class _Summand:
+    weight: Expr
+    relation: Rel
+    source: Provenance
+
+
+class Combination:
+    """One relation of a link, with its part of the rule."""
+
+    def __init__(self, script: Manuscript, link: Link, number: int) -> None:
+        assert isinstance(link.rule, ByCombination)
+        self._script, self._page, self._link = script, script.page, link
+        self.relation, self._terms = link.statement[number], link.rule.parts[number]
+        self._depth = link.rule.depth
+        self._view = CheckerView(script.theorem, link.when, self._depth)
+
+    @cached_property
+    def _relations(self) -> dict[WeightedFact, Rel]:
+        theorem, when, lowest = self._script.theorem, self._link.when, self._view.lowest
+        return {
+            term: self._view.instance(term.fact)
+            if isinstance(term.fact, ListedFact)
+            else cited(theorem, term.fact, when, lowest)[0]
+            for term in self._terms
+        }
+
+    @cached_property
+    def _forms(self) -> ShortForms:
+        said = [self.relation, *self._relations.values()]
+        return ShortForms(self._page, self._view, self._script.letters, said)
+
+    def _role(self, term: WeightedFact) -> str:
+        relation, fact = self._relations[term], term.fact
+        name = fact.name if isinstance(fact, ListedFact) else ""
+        if name in SILENT or is_about_domains(relation) or folded(term.weight) == ZERO:
+            return "silent"
+        if relation.op == "==":
+            return "silent" if name == "mean_over" else "equation"
+        return "dropped" if name in SIGNS or self._view.setting.is_plain(relation) else "added"
+
+    def _with_role(self, role: str) -> list[WeightedFact]:
+        return [term for term in self._terms if self._role(term) == role]
+
+    @property
+    def inequalities(self) -> list[Citation | ListedFact]:
+        return list(dict.fromkeys(term.fact for term in self._with_role("added")))
+
+    @property
+    def equations(self) -> list[Citation | ListedFact]:
+        return [term.fact for term in self._with_role("equation")]
+
+    def name(self, fact: ListedFact) -> str:
+        return name_of(self._page, self._view, fact)
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether it only restates its inequalities: no step is put in, and no new square made."""
+        plain = CheckerView(self._script.theorem, self._link.when, NO_STEPS)
+        said = [self.relation, *(self._relations[term] for term in self._with_role("added"))]
+        norms = [p.args[0] for p in walk(*said) if isinstance(p, Op) and p.name == "norm"]
+        for term in self._with_role("dropped"):
+            if isinstance(term.fact, ListedFact) and term.fact.name == "norm_square":
+                (vector,) = term.fact.args
+                if not any(self._view.are_equal(s * vector, v) for v in norms for s in (1, -1)):
+                    return False
+        products = [(term.weight * gap(self._relations[term]), term.mean) for term in self._terms]
+        total = joined("+", [call("mean", p) if is_mean else p for p, is_mean in products])
+        return plain.are_equal(gap(self.relation), total)
+
+    def text(
+        self, source: Callable[[Citation], Provenance], goal: str, signs: Sequence[Chain]
+    ) -> tuple[str, str]:
+        """The argument, and the words that refer to its result. `goal` are those, if it has them.
+
+        `signs` are why its weights are non-negative, in case that is not plain to see.
+        """
+        page, added, dropped = self._page, self._summands(source), self._dropped()
+        shown = [summand for summand in added if not summand.source.is_shown]
+        actions = [*self._adding(added, shown), *self._using(source)]
+        text = self._stated(shown) + self._on_noise()
+        if signs and any(_has_unclear_sign(summand.weight) for summand in added):
+            reason = f"All weights are non-negative, since{page.phrase(signs, '.')}"
+        elif signs and _has_unclear_sign(dropped):
+            reason = f"What was dropped is non-negative, since{page.phrase(signs, '.')}"
+        else:
+            reason = ""
+        count = len(summands(dropped)) * (dropped != ZERO)
+        left = self._script.letters.restored(self.relation.left)
+        restated = Rel("<=" if added else "==", left, self._less(dropped))
+        fits = width(page.line(restated)) < _MOST_LINES_RESTATED * page.room
+        if count in _LAST and goal == CLAIM and fits and self.relation.op == "<=":
+            text += _sentence(actions) + page.display([restated], ".")
+            if reason.startswith("What"):
+                return f"{text}Since{page.phrase(signs, ',')}we may drop {_LAST[count]}. ", goal
+            return f"{text}{reason}Dropping {_LAST[count]} gives the claim. ", goal
+        if count:
+            noun = "the remainder" if self.relation.op == "<" else f"the term{'s' * (count > 1)}"
+            actions.append(f"dropping {noun}{page.phrase([dropped])}".rstrip(" "))
+        if goal:
+            return f"{text}{_sentence(actions)} {goal}. {reason}", goal
+        result = self._script.letters.restored(self.relation, with_letters=True)
+        display, words = self._script.numbered([oriented(result)], self._link.when)
+        return text + _sentence(actions) + display + reason, words
+
+    def _less(self, dropped: Expr) -> Expr:
+        right = self._script.letters.restored(self.relation.right)
+        parts = [-part if sign == "+" else part for sign, part in summands(dropped)]
+        return joined("+", [right] * (right != ZERO) + parts)
+
+    def _summands(self, source: Callable[[Citation], Provenance]) -> list[_Summand]:
+        """Those that are displayed come first, with the same reasons side by side."""
+        found: dict[tuple[Rel, Provenance], Expr] = {}
+        for term in self._with_role("added"):
+            fact = term.fact
+            origin = Provenance(self.name(fact)) if isinstance(fact, ListedFact) else source(fact)
+            key = self._forms.relation(self._relations[term]), origin
+            found[key] = found[key] + term.weight if key in found else term.weight
+        order = [origin for _, origin in found]
+        keys = sorted(found, key=lambda key: (key[1].is_shown, order.index(key[1])))
+        return [_Summand(self._forms.scalar(found[key]), *key) for key in keys]
+
+    def _stated(self, shown: Sequence[_Summand]) -> str:
+        if not shown:
+            return ""
+        runs = [(words, len(list(run))) for words, run in groupby(s.source.words for s in shown)]
+        named = [words + _TIMES.get(n, f" ({n} times)") * (n > 1) for words, n in runs]
+        reasons = runs[0][0] if len(runs) == 1 else listed(named)
+        relations = [oriented(summand.relation) for summand in shown]
+        notes = list(self._subgradients(relations))
+        display = self._page.display([chains([r])[0] for r in relations], "," if notes else ".")
+        text = f"By {reasons},{display}" if all(words for words, _ in runs) else f"We have{display}"
+        return text + (f"where {listed(notes)}. " if notes else "")
+
+    def _subgradients(self, relations: Sequence[Rel]) -> Iterator[str]:
+        math = self._page.math
+        for part in dict.fromkeys(walk(*relations)):
+            if isinstance(part, Op) and part.name in ("slope", "share"):
+                function, point = part.args
+                if part.name == "share" and self._script.is_new(part):
+                    role = f"that certifies optimality of {math(point)}"
+                    yield f"{math(part)} is the subgradient of {math(function)} {role}"
+                elif part.name == "slope" and self._script.is_new((part.name, function)):
+                    yield f"{math(part)} denotes a subgradient of {math(function)} at {math(point)}"
+
+    def _adding(self, every: Sequence[_Summand], shown: Sequence[_Summand]) -> Iterator[str]:
+        page, weights = self._page, [summand.weight for summand in every]
+        names = [summand.source.words for summand in every if summand.source.is_shown]
+        names = ["these" if len(shown) > 1 else "this"] * bool(shown) + names
+        if len(every) == 1 and weights != [ONE]:
+            yield f"multiplying {names[0]} by{page.phrase(weights)}".rstrip(" ")
+        elif len(every) == 1:
+            yield f"using {names[0]}"
+        elif set(weights) == {ONE}:
+            yield f"adding {listed(names)}"
+        elif len(set(weights)) == 1:
+            yield f"adding {listed(names)}, each times{page.phrase(weights[:1])}".rstrip(" ")
+        elif every:
+            yield f"adding {listed(names)} with the weights{page.phrase(weights)}".rstrip(" ")
+        if self._view.has_draws and any(t.mean for t in self._with_role("added")):
+            yield "taking expectations"
+
+    def _using(self, source: Callable[[Citation], Provenance]) -> Iterator[str]:
+        said = [self.relation, *self._relations.values()]
+        assigned = [term for term in terms(*said) if self._is_computed(term)]
+        if assigned and not self.is_evident:
+            yield f"substituting the {'update' if depends_on_index(*assigned) else 'first steps'}"
+        equations = []
+        for term in self._with_role("equation"):
+            fact, relation = term.fact, self._relations[term]
+            if isinstance(fact, ListedFact):
+                equations.append(self.name(fact))
+            elif (origin := source(fact)).is_shown:
+                equations.append(origin.words)
+            elif not self._view.are_equal(relation.left, relation.right):
+                equation = self._script.letters.restored(balanced(relation))
+                equations.append(self._page.phrase([oriented(equation)]).strip(" "))
+        if equations:
+            yield f"using {listed(list(dict.fromkeys(equations)))}"
+        elif not (assigned or self._with_role("added")):
+            yield "expanding"
+
+    def _is_computed(self, term: Term) -> bool:
+        value = self._view.line(term)
+        is_choice = isinstance(value, Op) and value.name in (*DRAWS, *CHOICES)
+        return value is not None and not is_choice and not isinstance(value, VectorName)
+
+    def _on_noise(self) -> str:
+        """Why cross terms vanish, for the draws that have not been explained."""
+        script, page = self._script, self._page
+        said = [self.relation, *self._relations.values()]
+        has_means = any(isinstance(part, Op) and part.name == "mean" for part in walk(*said))
+        if not (has_means or any(term.mean for term in self._terms)) or self.is_evident:
+            return ""
+        drawn = CheckerView(script.theorem, self._link.when, self._depth).draws_in(*said)
+        letter = VectorName(next(free_letters(page, script.theorem, "vuzw", script.letters.given)))
+        text, vector = "", page.math(letter)
+        for draw in drawn:
+            if not (isinstance(draw, Term) and script.is_new(draw.name)):
+                continue
+            name = page.math(draw)
+            match self._view.line(draw):
+                case Op("unbiased", (centre, _)):
+                    noise = draw - self._forms.vector(centre)
+                    cross = Rel("==", call("mean", call("dot", folded(noise), letter)), ZERO)
+                    text += f"Since {name} is unbiased, the cross term{page.phrase([cross.left])}"
+                    text += f"vanishes for every {vector} that is known before {name} is drawn. "
+                case Op("bernoulli", (chance,)):
+                    sides = [self._forms.scalar(side) for side in (chance, 1 - chance)]
+                    text += f"The coin {name} is averaged out, with the probabilities"
+                    text += page.phrase(sides, ".")
+                case _:
+                    mean = MapName(self._view.setting.declared[draw.name].of[0])
+                    average = Chain.equal(call("grad", mean, letter))
+                    text += (
+                        f"Since {name} is drawn afresh, {page.math(call('grad', draw, letter))} "
+                    )
+                    text += f"has conditional mean {page.math(average)} for every {vector} "
+                    text += (
+                        "that is known before the draw, and likewise for the values. "
+                        if _has_values(said, draw)
+                        else "that is known before the draw. "
+                    )
+        return text
+
+    def _dropped(self) -> Expr:
+        """What the relation has to spare, with one expectation round all that is random."""
+        sure: list[Expr] = []
+        for term in self._with_role("dropped"):
+            fact = term.fact
+            if isinstance(fact, ListedFact) and fact.name == "norm_square":
+                part = self._forms.square(term.weight, fact.args[0])
+            else:
+                slack = self._forms.formula(gap(self._relations[term]))
+                if self._view.setting.is_plain(term.weight, slack) and not _is_square(slack):
+                    part = self._forms.scalar(term.weight * slack)
+                    part = part if len(summands(part)) == 1 else Op("*", (part,))
+                else:
+                    part = scaled_by(self._forms.scalar(term.weight), slack)
+            if term.mean and self._view.is_random(part):
+                part = self._averaged(part)
+            sure += [part] * (part != ZERO)
+        return joined("+", sure)
+
+    def _averaged(self, part: Expr) -> Expr:
+        match part:
+            case Op("*", (factor, rest)) if not self._view.is_random(factor):
+                return factor * call("mean", rest)
+        return call("mean", part)
+
+
+def is_about_domains(relation: Rel) -> bool:
+    """Whether it says only that a formula is defined, or that a point lies in a set."""
+    outside = any(isinstance(part, Op) and part.name == "outside" for part in walk(relation))
+    return outside or (relation.op == "==" and expand(relation.left) == expand(relation.right))
+
+
+def oriented(relation: Rel) -> Rel:
+    """What is estimated stands on the left, and a bare number on the right."""
+
+    def rank(side: Expr) -> tuple[bool, bool]:
+        measures = ("apply", "norm", "dot", "mean")
+        is_measured = any(isinstance(p, Op) and p.name in measures for p in walk(side))
+        return isinstance(side, Num), not (is_measured or terms(side))
+
+    left, right = relation.left, relation.right
+    if rank(left) != rank(right):
+        return turned(relation) if rank(left) > rank(right) else relation
+    is_bound_from_below = len(summands(right)) == 1 < len(summands(left))
+    return turned(relation) if is_bound_from_below and _is_value(right) else relation
+
+
+def _is_value(formula: Expr) -> bool:
+    return isinstance(formula, Op) and formula.name == "apply"
+
+
+def _is_square(formula: Expr) -> bool:
+    return isinstance(formula, Op) and formula.name == "^"
+
+
+def _has_values(relations: Sequence[Rel], function: Expr) -> bool:
+    return any(
+        _is_value(p) and p.args[0] == function for p in walk(*relations) if isinstance(p, Op)
+    )
+
+
+def _has_unclear_sign(formula: Expr) -> bool:
+    """Whether a coefficient has a minus in it."""
+    if not isinstance(formula, Op) or formula.name in ("norm", "abs", "sqrt"):
+        return isinstance(formula, Num) and formula.value < 0
+    if formula.name == "^" and formula.args[1] == lift(2):
+        return False
+    return formula.name == "neg" or any(map(_has_unclear_sign, formula.args))
+
+
+def _sentence(actions: Sequence[str]) -> str:
+    """What is done, up to its result. A comma after a display goes inside it."""
+    text = f"{listed(actions)}, we get" if actions else "we have"
+    text = re.sub(r"\n(\\\]|\\end\{\w+\*\})\n, ", r",\n\1\n", text).replace("$$\n, ", ",$$\n")
+    return text[0].upper() + re.sub(r"\n (?=\w)", "\n", text[1:])

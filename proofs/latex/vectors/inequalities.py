@@ -1,0 +1,81 @@
+"""What a paper calls each of the checker's facts about vectors."""
+
+from __future__ import annotations
+
+from proofs.certificate.vector_proof import ListedFact
+from proofs.formula.tree import ONE, Expr, Op, VectorName
+from proofs.latex.page import Page
+from proofs.latex.vectors.checker_view import CheckerView
+
+SIGNS = frozenset({"one", "square", "norm_square", "norm_sign"})
+"""They say that a term is non-negative, which the text then drops."""
+SILENT = frozenset({"norm_product", "norm_scale", "coin", "mean_dot", "outside_sign"})
+"""Rules of calculation."""
+
+# {} is the fact's first argument.
+_NAMES = {
+    "cauchy_schwarz": "the Cauchy\N{EN DASH}Schwarz inequality",
+    "triangle": "the triangle inequality",
+    "vanishing": "the fact that {} vanishes almost surely",
+    "convex": "convexity of {}",
+    "chord": "convexity of {}",
+    "segment": "convexity of {}",
+    "strongly_convex": "strong convexity of {}",
+    "smooth_above": "smoothness of {}",
+    "smooth_below": "smoothness of {}",
+    "smooth_gradient": "smoothness of {}",
+    "smooth_interpolation": "the interpolation inequality for the smooth function {}",
+    "smooth_convex": "co-coercivity of {}",
+    "interpolation": "the interpolation inequality for {}",
+    "lipschitz": "Lipschitz continuity of {}",
+    "lipschitz_operator": "Lipschitz continuity of {}",
+    "bounded_slope": "Lipschitz continuity of {}",
+    "bounded_below": "the lower bound on {}",
+    "smooth_bounded_below": "the lower bound on {} after a gradient step",
+    "pl": "the PL inequality",
+    "minimal": "optimality of {}",
+    "smooth_minimal": "minimality after a gradient step on {}",
+    "monotone": "monotonicity of {}",
+    "strongly_monotone": "strong monotonicity of {}",
+    "cocoercive": "co-coercivity of {}",
+    "normal": "convexity of {}",
+    "diameter": "the diameter of {}",
+    "variance": "the variance bound",
+    "variance_sign": "the variance bound",
+    "mean_square": "Jensen's inequality",
+    "jensen": "Jensen's inequality",
+    "mean_over": "taking the expectation term by term",
+}
+_BY_THE_POINT = {
+    "prox": "the prox inequality",
+    "project": "the projection inequality",
+    "linear_minimizer": "the choice of {}",
+}
+
+
+def name_of(page: Page, view: CheckerView, fact: ListedFact) -> str:
+    """The words after "by"."""
+    words, subject = _NAMES.get(fact.name, "a rule of calculation"), next(iter(fact.args), None)
+    if fact.name in ("convex", "normal"):
+        point = fact.args[1]
+        if isinstance(point, VectorName):
+            words, subject = _NAMES["minimal"], point
+        elif (made := _operation(view, point)) in _BY_THE_POINT:
+            words, subject = _BY_THE_POINT[made], point
+    elif fact.name == "smooth_convex":
+        words = words.replace(
+            "{}", rf"$\nabla {page.printer(fact.args[0])}$".replace("{", "{{").replace("}", "}}")
+        )
+    elif fact.name == "lipschitz_operator" and fact.args[1] == ONE:
+        words = "nonexpansiveness of {}"
+    elif fact.name == "variance" and _operation(view, fact.args[0]) == "near":
+        words = "the error bound on {}"
+    return words.replace("\N{EN DASH}", page.words("\N{EN DASH}")).format(
+        subject and page.math(subject)
+    )
+
+
+def _operation(view: CheckerView, point: Expr) -> str:
+    """What made the point, such as `prox`."""
+    value = view.line(point) or point
+    return value.name if isinstance(value, Op) else ""

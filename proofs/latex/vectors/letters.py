@@ -1,0 +1,113 @@
+"""The names that a proof's reader knows: the study's abbreviations, and letters for quantities."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from proofs.formula.constants import summands
+from proofs.formula.tree import (
+    BoundVariable,
+    Expr,
+    Index,
+    MapName,
+    Named,
+    Node,
+    Op,
+    Rel,
+    Sym,
+    T,
+    Term,
+    TermAt,
+    VectorName,
+    children,
+    depends_on_index,
+    expand,
+    terms,
+    walk,
+)
+from proofs.latex.indexed import Indexed, on_sides
+from proofs.latex.page import Page
+from proofs.latex.proof.abbreviations import from_the_top, moved
+from proofs.latex.theorem import abbreviations
+from proofs.latex.width import width
+from proofs.study.conjecture import Conjecture
+
+_WIDEST_IN_FULL = 8.5
+"""In ems. A longer quantity gets a letter."""
+_DISTANCES, _VALUES, _POTENTIALS = ("r", "d"), ("delta", "Delta"), ("V", "Phi", "Psi", "W")
+_ANY = (*"eauvbcsqzUQZ", *(f"q{n}" for n in range(1, 100)))
+_FIRST_INDICES = 3
+
+
+def formulas_of(theorem: Conjecture) -> list[Expr | Rel]:
+    assert theorem.setting
+    hypotheses: list[Expr | Rel] = [*theorem.assume, *theorem.recurrence.relations]
+    declared = (declaration.symbol for declaration in theorem.setting.declarations)
+    return [*hypotheses, *theorem.setting.formulas, *declared, *theorem.when, *theorem.statement]
+
+
+def free_letters(
+    page: Page, theorem: Conjecture, wanted: Iterable[str], more: Iterable[Expr] = ()
+) -> Iterator[str]:
+    """Those of the wanted names, and then others, that look like nothing in the theorem."""
+    kinds = (Sym, Named, Term, TermAt, Index, BoundVariable, VectorName, MapName)
+    used = (page.printer(n) for n in walk(T, *formulas_of(theorem), *more) if isinstance(n, kinds))
+    visible = set(re.findall(r"\\mathrm\{.*?\}|\\[A-Za-z]+|[A-Za-z]", " ".join(used)))
+    visible |= {page.printer(named) for named in more}
+    names = dict.fromkeys((*wanted, *_ANY))
+    return (
+        n for n in names if page.printer.name(n) not in visible and n not in page.printer.symbols
+    )
+
+
+class Letters:
+    def __init__(self, page: Page, theorem: Conjecture) -> None:
+        self._page, self._theorem = page, theorem
+        self.own = abbreviations(formulas_of(theorem))
+        """The study's abbreviations that the theorem has introduced."""
+        self.given: list[Named] = []
+
+    def name(self, quantity: Expr) -> Named | None:
+        """Its abbreviation, or a letter for it. None if it reads as well in full."""
+        known = (n for n in (*self.own, *self.given) if expand(n) == expand(quantity))
+        if found := next(known, None):
+            return found
+        shown, wanted = self.restored(quantity), self._usual(quantity)
+        is_short = width(self._page.printer(shown)) <= _WIDEST_IN_FULL and wanted != _DISTANCES
+        if not depends_on_index(quantity) or (is_short and len(summands(quantity)) == 1):
+            return None
+        self.given.append(
+            Named(next(free_letters(self._page, self._theorem, wanted, self.given)), shown)
+        )
+        return self.given[-1]
+
+    def _usual(self, quantity: Expr) -> tuple[str, ...]:
+        assert self._theorem.setting
+        match quantity:
+            case Op("mean", (inner,)):
+                return self._usual(inner)
+            case Op("^", (Op("norm", (Op("+", (Term(), Op("neg", (centre,)))),)), _)):
+                return () if terms(centre) else _DISTANCES
+        parts = [part for _, part in summands(quantity)]
+        parts = [p.args[0] if isinstance(p, Op) and p.name == "mean" else p for p in parts]
+        if all(isinstance(p, Sym) or (isinstance(p, Op) and p.name == "apply") for p in parts):
+            return _VALUES if len(parts) > 1 else ()
+        return _POTENTIALS if len(parts) > 1 else ()
+
+    def restored(self, node: Node, *, with_letters: bool = False) -> Node:
+        """With the names put back, at whichever index they stand."""
+        names = [n for n in (*self.own, *(self.given if with_letters else ())) if children(n.body)]
+        varying, theorem = [n for n in names if depends_on_index(n)], self._theorem
+        indexed = Indexed(varying, theorem.integers, theorem.index)
+        known: dict[Expr, Expr] = {expand(named): named for named in names}
+        for index in range(start := theorem.recurrence.start, start + _FIRST_INDICES):
+            firsts = (moved(named, index, fixed=True, index=theorem.index) for named in varying)
+            known |= {expand(named): named for named in firsts if terms(named)}
+
+        def name_of(part: Expr) -> Expr | None:
+            if isinstance(part, Named):
+                return part
+            return (known.get(expand(part)) or indexed.label(part)) if children(part) else None
+
+        return on_sides(node, lambda side: from_the_top(side, name_of))

@@ -1,0 +1,52 @@
+"""What the parts of one proof share: the page, the names, and the numbers of its displays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from proofs.formula.constants import folded
+from proofs.formula.tree import Rel, depends_on_index, expand
+from proofs.latex.page import Page, chains
+from proofs.latex.theorem import for_all
+from proofs.latex.vectors.letters import Letters
+from proofs.one_step.scalar_links import least_index
+from proofs.study.conjecture import Conjecture
+
+CLAIM = "the claim"
+
+
+@dataclass
+class Manuscript:
+    page: Page
+    theorem: Conjecture
+    letters: Letters
+    label: str
+    """What the labels of its displays begin with."""
+    case: tuple[Rel, ...] = ()
+    """The conditions of the case at hand."""
+    told: set[object] = field(default_factory=set)
+    _numbers: count[int] = field(default_factory=lambda: count(1))
+
+    def is_new(self, topic: object) -> bool:
+        """True the first time only, so that nothing is said twice."""
+        return topic not in self.told and not self.told.add(topic)  # type: ignore[func-returns-value]
+
+    def numbered(
+        self, statement: Sequence[Rel], when: Sequence[Rel], page: Page | None = None
+    ) -> tuple[str, str]:
+        """The end of a sentence that displays the statement, and the words that refer to it."""
+        page, label = page or self.page, f"{self.label}:{next(self._numbers)}"
+        standing = [r for r in self.theorem.when if not depends_on_index(r)]
+        known = {expand(relation).ascending() for relation in (*standing, *self.case)}
+        when = [r for r in when if expand(r).ascending() not in known]
+        start, scope = self.theorem.recurrence.start, ""
+        if depends_on_index(*when, *statement):
+            is_always = all(least_index([r], start - 1) == start for r in when)
+            scope = "" if is_always else for_all(page, start, when, ".")
+        elif when:
+            scope = f"provided that{page.phrase(chains(when), '.')}"
+        shown = chains(folded(relation) for relation in statement)
+        text = page.labelled(label).display(shown, "" if scope else ".")
+        return text + scope, page.reference(label)

@@ -1,0 +1,328 @@
+"""Which links of a proof the reader is shown, in which order, and how each is referred to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from proofs.certificate.encoding import from_json
+from proofs.certificate.proof import Position
+from proofs.certificate.vector_proof import (
+    ByCombination,
+    ByFirstIndices,
+    ByScalars,
+    BySplit,
+    Citation,
+    Link,
+    ListedFact,
+    VectorProof,
+)
+from proofs.formula.tree import (
+    ZERO,
+    Expr,
+    MapName,
+    Num,
+    Op,
+    Over,
+    Rel,
+    T,
+    Term,
+    children,
+    depends_on_index,
+    lift,
+    offset_by,
+    sequence_names,
+    terms,
+)
+from proofs.latex.page import Chain, Page, chains, listed, paragraphs
+from proofs.latex.proof.dependencies import gap
+from proofs.latex.proof.displays import balanced
+from proofs.latex.proof.displays import oriented as with_terms_first
+from proofs.latex.vectors.checker_view import NO_STEPS, CheckerView
+from proofs.latex.vectors.combination import Combination, Provenance, is_about_domains, oriented
+from proofs.latex.vectors.letters import Letters
+from proofs.latex.vectors.manuscript import CLAIM, Manuscript
+from proofs.latex.vectors.scalars import FIRST_TERMS, ScalarArgument
+from proofs.latex.vectors.statement import with_averages
+from proofs.one_step.scalar_links import cited, least_index, tidy
+from proofs.study.conjecture import Conjecture
+
+_HYPOTHESES = {"step": "the recurrence", "initial": FIRST_TERMS, "when": "the case at hand"}
+
+
+def vector_proof_text(
+    page: Page,
+    theorem: Conjecture,
+    proof: VectorProof,
+    earlier: Mapping[str, Conjecture],
+    label: str,
+) -> str:
+    """`earlier` are the theorems that it may cite, under the words that refer to them. The labels
+    of its displays begin with `label`."""
+    theorem = with_averages(page, theorem)
+    writer = _LinkWriter(Manuscript(page, theorem, Letters(page, theorem), label), earlier)
+    writer.prove(proof.conclusion, CLAIM)
+    first, *rest = list(filter(None, writer.paragraphs)) or ["This is immediate."]
+    opening = writer.memberships(proof) + writer.definitions()
+    return paragraphs(*"\n\n".join([opening + first, *rest]).split("\n\n"))
+
+
+class _LinkWriter:
+    def __init__(self, script: Manuscript, earlier: Mapping[str, Conjecture]) -> None:
+        assert script.theorem.setting
+        self._script, self._page, self._theorem = script, script.page, script.theorem
+        self._setting, self.paragraphs = script.theorem.setting, list[str]()
+        self._earlier = {
+            k: c for k, c in earlier.items() if _hypotheses(c) == _hypotheses(script.theorem)
+        }
+        self._sources: dict[tuple[Link, int], Provenance] = {}
+
+    def definitions(self) -> str:
+        letters = [Chain.equal(named, named.body) for named in self._script.letters.given]
+        return f"Write{self._page.phrase(letters, '.')}" if letters else ""
+
+    def memberships(self, proof: VectorProof) -> str:
+        """That the iterates stay in a set, where this takes an induction."""
+        found: dict[Chain, None] = {}
+        for link in proof.links:
+            for relation in link.statement if isinstance(link.rule, ByScalars) else ():
+                match relation.left:
+                    case Op("outside", (MapName(name) as region, Term(point, _, False))):
+                        if self._setting.declared[name].kind == "convex_set":
+                            found[Chain(Term(point), ((r"\in", region),))] = None
+        shown = listed([self._page.math(membership) for membership in found])
+        return shown and f"By convexity and induction, {shown} throughout. "
+
+    def prove(self, link: Link, goal: str = "") -> list[str]:
+        """Write its proof, and give the words that refer to each of its relations."""
+        count = len(link.statement)
+        if goal and count == 1 and (known := self._known(link, 0)):
+            self.paragraphs.append(f"This is {known}. ")
+            return [goal]
+        match link.rule:
+            case ByScalars():
+                return [self._by_scalars(link, goal)] * count
+            case ByCombination():
+                if goal and count == 1 and (inner := self._restated(link)):
+                    return self.prove(inner, goal)
+                return [self._combination(link, n, goal) for n in range(count)]
+        return [self._by_cases(link, goal)] * count
+
+    def _restated(self, link: Link) -> Link | None:
+        """The link of which this is only another form, if that has not been written."""
+        combination = Combination(self._script, link, 0)
+        match combination.inequalities:
+            case [Citation(Link() as inner, 0, place)] if place == Position(0):
+                is_new = len(inner.statement) == 1 and (inner, 0) not in self._sources
+                if is_new and self._says_the_same(link.statement[0], inner.statement[0], link.when):
+                    return inner
+        return None
+
+    def _says_the_same(self, first: Rel, second: Rel, when: Sequence[Rel]) -> bool:
+        view = CheckerView(self._theorem, when, NO_STEPS)
+        same_kind = first.ascending().op == second.ascending().op
+        return same_kind and view.are_equal(gap(first), gap(second))
+
+    def _known(self, link: Link, number: int) -> str:
+        """The earlier theorem that says this, at every t at which the link does."""
+        start, relation = self._theorem.recurrence.start, link.statement[number]
+        if is_about_domains(relation):
+            return ""
+        lowest, when = least_index(link.when, start), tidy(link.when)
+        for words, theorem in self._earlier.items():
+            met = (
+                r in when or start - 1 < least_index([r], start - 1) <= lowest
+                for r in tidy(theorem.when)
+            )
+            if all(met) and any(self._says_the_same(relation, r, when) for r in theorem.statement):
+                return words
+        return ""
+
+    def _combination(self, link: Link, number: int, goal: str) -> str:
+        if is_about_domains(link.statement[number]):
+            return ""
+        if goal and len(link.statement) > 1:
+            goal = f"part {number + 1} of {goal}"
+        combination = Combination(self._script, link, number)
+        text, words = combination.text(self._placed, goal, self._signs(link))
+        self.paragraphs.append(text)
+        return words
+
+    def _by_scalars(self, link: Link, goal: str) -> str:
+        argument = ScalarArgument(self._script, link)
+        for quantity in argument.quantities.values():
+            self._script.letters.name(quantity)
+        texts, words = argument.text(self._source, goal)
+        self.paragraphs += texts
+        return words
+
+    def _by_cases(self, link: Link, goal: str) -> str:
+        script, rule, page = self._script, link.rule, self._page
+        if not goal:
+            shown = [
+                oriented(script.letters.restored(r, with_letters=True)) for r in link.statement
+            ]
+            display, goal = script.numbered(shown, link.when)
+            self.paragraphs.append(f"We claim that{display}")
+        cases: list[tuple[Rel, Link]]
+        if isinstance(rule, BySplit):
+            conditions = (rule.on, Rel("<", rule.on.right, rule.on.left))
+            cases = list(zip(conditions, rule.cases, strict=True))
+        else:
+            assert isinstance(rule, ByFirstIndices)
+            lowest = least_index(link.when, self._theorem.recurrence.start)
+            cases = [(Rel("==", T, lift(t)), first) for t, first in enumerate(rule.firsts, lowest)]
+            cases.append((Rel("<=", lift(lowest + len(cases)), T), rule.rest))
+        outer, sources = script.case, self._sources
+        for condition, case in cases:
+            # What is shown within a case holds only there.
+            script.case, self._sources, place = (
+                (*outer, condition),
+                dict(sources),
+                len(self.paragraphs),
+            )
+            self.prove(case, goal)
+            heading = page.heading(f"Case {page.math(self._condition(condition))}.")
+            self.paragraphs[place : place + 1] = [
+                f"{heading} {''.join(self.paragraphs[place : place + 1])}"
+            ]
+        script.case, self._sources = outer, sources
+        return goal
+
+    def _condition(self, condition: Rel) -> Rel:
+        """μ = L, not L ≤ μ, where μ ≤ L is assumed."""
+        (own,) = tidy([balanced(condition)])
+        opposite = Rel("<=", own.right, own.left)
+        if own.op == "<=" and opposite in tidy((*self._theorem.assume, *self._script.case)):
+            own = replace(opposite, op="==")
+        return with_terms_first(self._script.letters.restored(own))
+
+    def _placed(self, citation: Citation) -> Provenance:
+        """With the index at which a display is taken, unless that is t."""
+        source, place = self._source(citation), citation.at
+        link = citation.source
+        if not (source.is_shown and place and isinstance(link, Link)) or place == Position(0):
+            return source
+        if not depends_on_index(*link.statement):
+            return source
+        index = lift(place.offset) if place.fixed else offset_by(T, place.offset)
+        shown = self._page.math(Rel("==", T, index) if place.fixed else index)
+        return replace(source, words=f"{source.words} at {shown}")
+
+    def _source(self, citation: Citation) -> Provenance:
+        if not isinstance(link := citation.source, Link):
+            is_case = link == "when" and not self._script.case
+            return Provenance(
+                "the assumptions" if is_case else _HYPOTHESES.get(link, "the assumptions")
+            )
+        key = link, citation.number
+        if key not in self._sources:
+            if source := self._routine(link, citation.number):
+                self._sources[key] = source
+            elif isinstance(link.rule, ByCombination):
+                self._sources[key] = Provenance(
+                    self._combination(link, citation.number, ""), is_shown=True
+                )
+            else:
+                for number, words in enumerate(self.prove(link)):
+                    self._sources[link, number] = Provenance(words, is_shown=True)
+        return self._sources[key]
+
+    def _routine(self, link: Link, number: int) -> Provenance | None:
+        """The few words that do for a proof, if there are such."""
+        relation = link.statement[number]
+        if is_about_domains(relation):
+            return Provenance("")
+        if known := self._known(link, number):
+            return Provenance(known, is_shown=True)
+        if self._setting.is_plain(relation):
+            return self._plain(link, relation)
+        if isinstance(link.rule, ByScalars):
+            is_sign = relation.left == ZERO and not _has_minus(relation.right)
+            return Provenance("") if is_sign and _is_sum_of_squares(relation.right) else None
+        if not isinstance(link.rule, ByCombination):
+            return None
+        combination = Combination(self._script, link, number)
+        used = [*combination.inequalities, *combination.equations]
+        own = [fact for fact in used if isinstance(fact, ListedFact) or not self._is_plain(fact)]
+        if len(own) > 1 or not combination.is_evident:
+            return None
+        if not own:
+            is_first = relation.op == "==" and any(term.fixed for term in terms(relation))
+            return Provenance(FIRST_TERMS if is_first else "")
+        (fact,) = own
+        if isinstance(fact, ListedFact):
+            return Provenance(combination.name(fact))
+        return self._placed(fact)
+
+    def _is_plain(self, citation: Citation) -> bool:
+        source = citation.source
+        if source == "when":
+            return False
+        return self._setting.is_plain(cited(self._theorem, citation, (), 0)[0])
+
+    def _plain(self, link: Link, relation: Rel) -> Provenance:
+        """A fact about the parameters and step sizes. One that takes an induction is stated."""
+        if not (sequence_names(relation) and self._inductive(link)) or _is_obvious(relation):
+            return Provenance("the assumptions" * (not _is_obvious(relation)))
+        shown = with_terms_first(self._script.letters.restored(relation))
+        display, words = self._script.numbered([shown], link.when)
+        self.paragraphs.append(f"An induction gives{display}")
+        return Provenance(words, is_shown=True)
+
+    def _inductive(self, link: Link) -> list[Rel]:
+        """What its own proof shows by induction."""
+        if not isinstance(link.rule, ByScalars):
+            return []
+        lemmas = from_json(link.rule.certificate).lemmas
+        return [relation for lemma in lemmas if lemma.bases for relation in lemma.statement]
+
+    def _signs(self, link: Link) -> list[Chain]:
+        """The hypotheses on which the signs of its weights rest, but for plain positivity."""
+        assert isinstance(link.rule, ByCombination)
+        grounds = dict.fromkeys(self._grounds(link, link.rule.premises))
+        shown = [
+            with_terms_first(self._script.letters.restored(relation))
+            for relation in grounds
+            if not _is_obvious(relation) and self._setting.is_plain(relation)
+        ]
+        return chains(dict.fromkeys(shown))
+
+    def _grounds(self, link: Link, premises: Sequence[Citation]) -> Iterator[Rel]:
+        lowest = least_index(link.when, self._theorem.recurrence.start)
+        for citation in premises:
+            relation, source = cited(self._theorem, citation, link.when, lowest)[0], citation.source
+            if is_about_domains(relation) or not self._setting.is_plain(relation):
+                continue
+            if not isinstance(source, Link):
+                yield from [relation] if source not in ("step", "initial") else ()
+            elif inductive := self._inductive(source):
+                own = self._theorem.recurrence.sequences
+                yield from (r for r in inductive if set(sequence_names(r)) <= set(own))
+            elif not isinstance(source.rule, ByFirstIndices):
+                yield from self._grounds(source, source.rule.premises)
+
+
+def _hypotheses(theorem: Conjecture) -> object:
+    recurrence = theorem.recurrence
+    return tidy(theorem.assume), tidy(recurrence.relations), recurrence.start, theorem.setting
+
+
+def _is_obvious(relation: Rel) -> bool:
+    """That something with no minus in it is not negative."""
+    return relation.left == ZERO and relation.op != "==" and not _has_minus(relation.right)
+
+
+def _has_minus(formula: Expr) -> bool:
+    if isinstance(formula, Op) and formula.name == "norm":
+        return False
+    is_minus = isinstance(formula, Op) and formula.name == "neg"
+    is_minus |= isinstance(formula, Num) and formula.value < 0
+    parts = (formula.body,) if isinstance(formula, Over) else children(formula)
+    return is_minus or any(_has_minus(part) for part in parts if isinstance(part, Expr))
+
+
+def _is_sum_of_squares(formula: Expr) -> bool:
+    if isinstance(formula, Op) and formula.name in ("norm", "apply", "dot"):
+        return formula.name == "norm"
+    return all(_is_sum_of_squares(part) for part in children(formula) if isinstance(part, Expr))
