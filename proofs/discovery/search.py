@@ -56,10 +56,25 @@ def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
         return
     averages = AverageSearch(bench, Claim("", (), step=rule), sequence)
     _require_known(sequence, stepped, averages)
-    with bench.task(share=0.4 if any(t.contracts for t in averages.telescopes) else 0.8):
-        averages.search()
-    if sequence and sequence not in stepped:
+    has_step = not sequence or sequence in stepped
+    if has_step and any(telescope.contracts for telescope in averages.telescopes):
+        _single_terms(bench, inquiry, 0.6)
+        # A sequence that is bounded term by term has no need of a bound on its mean.
+        is_extra = bool(bench.answer.offers)
+        if not (is_extra and averages.has_own_step and not sequence):
+            with bench.task(share=0.4 if is_extra else 1, optional=is_extra):
+                averages.search()
         return
+    with bench.task(share=0.8):
+        averages.search()
+    if has_step:
+        # Where the potential only pays for the sum, a bound on it is an extra.
+        extra = bench.answer.averages and not bench.answer.averages.secondary
+        _single_terms(bench, inquiry, 0.25 if extra else 1)
+
+
+def _single_terms(bench: Workbench, inquiry: Inquiry, share: float) -> None:
+    study, rule = inquiry.study, inquiry.rule
     own = study.algorithm.step if study.algorithm else "optimal"
     free = (rule or own) == "optimal" or (not rule and own == "any")
     if best := best_step(study) if free else None:
@@ -67,10 +82,8 @@ def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
         if study.recurrence or own != "optimal":
             rule = best.rule
             bench.keep(step=rule)
-    # Where the potential only pays for the sum, a bound on it is an extra.
-    extra = bench.answer.averages and not bench.answer.averages.secondary
-    with bench.task(share=0.25 if extra else 1):
-        BoundSearch(bench, Claim("", (), step=rule)).search(sequence, bench.keep_bounds)
+    with bench.task(share=share):
+        BoundSearch(bench, Claim("", (), step=rule)).search(inquiry.sequence, bench.keep_bounds)
 
 
 def _stepped(inquiry: Inquiry) -> set[str]:
