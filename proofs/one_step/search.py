@@ -126,6 +126,11 @@ class LemmaSearch:
                 return {name: found.get(name, 0.0) for name in unknowns}
         return None
 
+    def program(self, demands: Sequence[Demand], unknowns: Sequence[Sym]) -> Program:
+        """The whole problem, with all facts on offer. It may raise one of `FAILURES`."""
+        demands = [*map(_tidy, demands)]
+        return self._program(demands, self._depth(demands), Level.INTERPOLATION, unknowns)
+
     def _fails_at(self, condition: Rel, values: Mapping[Expr, Fraction]) -> bool:
         gap = substitute(condition.right - condition.left, {k: lift(v) for k, v in values.items()})
         return (value := rational_value(gap)) is not None and value <= 0

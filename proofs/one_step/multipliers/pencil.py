@@ -41,7 +41,11 @@ class Pencil:
 
     @staticmethod
     def solving(identities: Identities, points: Sequence[int]) -> Pencil:
-        equations, cone = identities.table(identities.equations, points), identities.cone
+        return Pencil.of_table(identities.table(identities.equations, points), identities.cone)
+
+    @staticmethod
+    def of_table(equations: Floats, cone: Cone) -> Pencil:
+        """From equations as (point, equation, quantity)."""
         scales, scaled = _balanced(equations, cone)
         inside, (count, _, width) = cone.quantities, equations.shape
         free = sorted(set(range(UNIT + 1, width)) - set(inside))

@@ -1,0 +1,117 @@
+"""The values that the unknowns of an ansatz may take, in floats, at a few parameter points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from proofs.budget import Budget
+from proofs.formula.floats import Floats
+from proofs.formula.ratio import Ratio
+from proofs.formula.tree import ZERO, Expr, Sym, T, expand, leaves
+from proofs.one_step.multipliers.identity import UNIT, Identities
+from proofs.one_step.multipliers.pencil import LENIENT, Pencil
+from proofs.one_step.multipliers.problem import Form, Requirement
+from proofs.one_step.program import Program
+
+LATER = (0, 1, 3, 8, 30)
+"""A coefficient that is free of t must serve at all these steps after the first."""
+MOST_POINTS, MOST_JOINT_POINTS = 16, 6
+NOISE, UNBOUNDED = 2e-5, 1e3
+
+Settled = Mapping[Sym, Expr]
+
+
+class Ranges:
+    def __init__(self, program: Program, first: int | None, budget: Budget) -> None:
+        """With the `first` index of the step, the unknowns are the same at every t."""
+        self.program, self.budget = program, budget
+        ring, requirements = program.field.ring, program.requirements
+        index, own = ring.variable(T), sorted(program.variables)
+        is_joint = first is not None and index in own
+        if first is not None and is_joint:
+            times = [program.field.ratio(ZERO + (first + later)) for later in LATER]
+            requirements = [copy for r in requirements for copy in _at_times(r, index, times)]
+            own.remove(index)
+        found = {
+            tuple(program.region.value(program.field.variable(x), point) for x in own): point
+            for point in program.region.points
+        }
+        self._identities = Identities(requirements, [dict(zip(own, k, strict=True)) for k in found])
+        usable = sorted(self._identities.points)
+        usable = usable[: MOST_JOINT_POINTS if is_joint else MOST_POINTS]
+        self.points = [point for n, point in enumerate(found.values()) if n in usable]
+        self._equations = self._identities.table(self._identities.equations, usable)
+
+    @cached_property
+    def _leaves(self) -> set[Expr]:
+        meanings = self.program.field.ring.meanings
+        return leaves(*(meanings[x] for x in self.program.region.used))
+
+    def knows(self, formula: Expr) -> bool:
+        return leaves(formula) <= self._leaves
+
+    def values(self, formula: Expr) -> Floats:
+        """NaN where it has none."""
+        ratio, found = self.program.field.ratio(expand(formula)), []
+        for point in self.points:
+            try:
+                found.append(float(self.program.region.value(ratio, point)))
+            except (ArithmeticError, ValueError):
+                found.append(np.nan)
+        return np.array(found)
+
+    def _pencil(self, settled: Settled, points: slice = slice(None)) -> Pencil:
+        places = self._identities.unknowns
+        rows = np.zeros((len(self.points), len(settled), self._identities.count))
+        for row, (name, value) in enumerate(settled.items()):
+            if name in places:
+                rows[:, row, places[name]] = 1
+                rows[:, row, UNIT] = 0 if value == ZERO else -np.nan_to_num(self.values(value))
+        equations = np.concatenate([self._equations, rows], axis=1)
+        return Pencil.of_table(equations[points], self._identities.cone)
+
+    def allow(self, settled: Settled) -> bool:
+        """Whether multipliers seem to exist with these values, at each of the points."""
+        batches = [slice(0, 2), slice(2, None)][: 1 + (len(self.points) > 2)]
+        passing = (self._pencil(settled, batch).passes(self.budget, tolerance=LENIENT)[0] for batch in batches)
+        return bool(self.points) and all(passing)
+
+    def limits(self, name: Sym, settled: Settled) -> tuple[Floats, Floats]:
+        """The least and the largest value of one unknown at each point."""
+        pencil, place = self._pencil(settled), self._identities.unknowns[name]
+        slopes = np.linalg.norm(pencil.span[:, 1:, place], axis=1)
+        cost = np.zeros_like(pencil.scales)
+        cost[:, place] = np.where(slopes > 1e-9, 1e-5 / np.maximum(slopes, 1e-9), 0)
+
+        def extreme(sign: int) -> Floats:
+            scaled = pencil.solution(self.budget, 1e-12, sign * cost)[:, place]
+            scaled = np.where(np.abs(scaled) < NOISE * np.maximum(slopes, 1e-3), 0, scaled)
+            is_far = np.abs(scaled - pencil.span[:, 0, place]) > UNBOUNDED * np.maximum(slopes, 1e-9)
+            return np.where(is_far, -sign * np.inf, scaled * pencil.scales[:, place])
+
+        return extreme(1), extreme(-1)
+
+
+def _at_times(requirement: Requirement, index: int, times: Sequence[Ratio]) -> Iterator[Requirement]:
+    """One copy for each value of t, if it mentions t."""
+    forms = [requirement.goal, *requirement.unknowns.values()]
+    forms += [premise.form for premise in requirement.premises]
+    forms += [entry for gram in requirement.grams for row in gram for entry in row]
+    distinct = {id(c): c for form in forms for c in form.values()}
+    moving = {key: c for key, c in distinct.items() if c.mentions(index)}
+    for time in times if moving else times[:1]:
+        values = {key: c.at(index, time) for key, c in moving.items()}
+
+        def fixed(form: Form, values: Mapping[int, Ratio] = values) -> Form:
+            return {column: values.get(id(c), c) for column, c in form.items()}
+
+        yield Requirement(
+            fixed(requirement.goal),
+            [replace(premise, form=fixed(premise.form)) for premise in requirement.premises],
+            [[[*map(fixed, row)] for row in gram] for gram in requirement.grams],
+            {name: fixed(form) for name, form in requirement.unknowns.items()},
+        )
