@@ -59,7 +59,7 @@ class Monomials:
     def __init__(self, constants: Sequence[Expr], values: Floats) -> None:
         """`values` is (constant, point)."""
         usable = np.flatnonzero((values >= 0).all(1) & (values > 0).any(1))
-        self.constants, exponents = [constants[k] for k in usable], _exponents(len(usable))
+        self.constants, exponents = [constants[int(k)] for k in usable], _exponents(len(usable))
         with np.errstate(all="ignore"):
             products = (values[usable] ** exponents[:, :, None].astype(float)).prod(1)
         is_defined = np.isfinite(products).all(1)
@@ -112,7 +112,7 @@ class Monomials:
         is_steady = np.abs(ratios / ratios[:, :1] - 1).max(1) < TOLERANCE
         for number in np.flatnonzero(is_steady):
             if rational := _rational(np.median(ratios[number])):
-                yield self.formula(number, rational)
+                yield self.formula(int(number), rational)
 
     def _pair(self, values: Floats, known: Floats) -> Iterator[Expr]:
         # Two rows have a combination that is all ones if they are parallel apart from their means.

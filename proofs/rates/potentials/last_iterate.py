@@ -61,6 +61,7 @@ def decay_of(target: ClaimedRate) -> Decay | None:
     if target.stretch or not target.start:
         return None
     scale = next(iter(target.start.values()))
+    weight: Expr
     if not depends_on_index(factor := growth(scale)):
         weight, start = ONE, combined((value_at(scale, target.method.start) / scale, target.start))
     else:
@@ -118,7 +119,7 @@ def moved_start(target: ClaimedRate) -> Iterator[Ansatz]:
 def _centres(decay: Decay) -> list[Expr]:
     target = decay.target
     momentum = momentum_of(target, decay.factor)
-    found = [momentum and momentum.centre, target.point, *target.method.points]
+    found = [momentum.centre if momentum else None, target.point, *target.method.points]
     return [centre for centre in dict.fromkeys(found) if centre]
 
 

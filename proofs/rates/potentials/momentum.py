@@ -89,8 +89,8 @@ def momentum_of(target: ClaimedRate, factor: Expr) -> Momentum | None:
 def _solved(factor: Expr, kept: Expr, drift: Expr) -> Expr | None:
     """A simple c with factor*c[t] = kept*c[t+1] + drift."""
     sequences = dict.fromkeys(Term(term.name) for term in terms(kept, drift) if not term.fixed)
-    bases = [[ONE], *([ONE, power] for s in sequences for power in (s, 1 / s)), [ONE, T]]
-    for basis in bases:
+    moving = [*(power for term in sequences for power in (term, 1 / term)), T]
+    for basis in ([ONE], *([ONE, power] for power in moving)):
         names = [unknown(number) for number in range(len(basis))]
         value = joined("+", [name * power for name, power in zip(names, basis, strict=True)])
         ring = Ring()
@@ -98,7 +98,7 @@ def _solved(factor: Expr, kept: Expr, drift: Expr) -> Expr | None:
         equations = list((linear_parts(top, depends_on_index) or {}).values())
         for name in names:
             lines = (linear_parts(e, name.__eq__) or {} for e in equations if name in walk(e))
-            line = next(lines, {name: ONE})
+            line: dict[Expr, Expr] = next(lines, {name: ONE})
             known: dict[Expr, Expr] = {name: -line.get(ONE, ZERO) / line[name]}
             value, *equations = (simplified(substitute(e, known)) for e in (value, *equations))
         if all(equation == ZERO for equation in equations):

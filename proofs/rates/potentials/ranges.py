@@ -77,7 +77,10 @@ class Ranges:
     def allow(self, settled: Settled) -> bool:
         """Whether multipliers seem to exist with these values, at each of the points."""
         batches = [slice(0, 2), slice(2, None)][: 1 + (len(self.points) > 2)]
-        passing = (self._pencil(settled, batch).passes(self.budget, tolerance=LENIENT)[0] for batch in batches)
+        passing = (
+            self._pencil(settled, batch).passes(self.budget, tolerance=LENIENT)[0]
+            for batch in batches
+        )
         return bool(self.points) and all(passing)
 
     def limits(self, name: Sym, settled: Settled) -> tuple[Floats, Floats]:
@@ -90,13 +93,17 @@ class Ranges:
         def extreme(sign: int) -> Floats:
             scaled = pencil.solution(self.budget, 1e-12, sign * cost)[:, place]
             scaled = np.where(np.abs(scaled) < NOISE * np.maximum(slopes, 1e-3), 0, scaled)
-            is_far = np.abs(scaled - pencil.span[:, 0, place]) > UNBOUNDED * np.maximum(slopes, 1e-9)
+            is_far = np.abs(scaled - pencil.span[:, 0, place]) > UNBOUNDED * np.maximum(
+                slopes, 1e-9
+            )
             return np.where(is_far, -sign * np.inf, scaled * pencil.scales[:, place])
 
         return extreme(1), extreme(-1)
 
 
-def _at_times(requirement: Requirement, index: int, times: Sequence[Ratio]) -> Iterator[Requirement]:
+def _at_times(
+    requirement: Requirement, index: int, times: Sequence[Ratio]
+) -> Iterator[Requirement]:
     """One copy for each value of t, if it mentions t."""
     forms = [requirement.goal, *requirement.unknowns.values()]
     forms += [premise.form for premise in requirement.premises]

@@ -71,7 +71,9 @@ def targets(method: MethodState) -> Iterator[ClaimedRate]:
     for written in method.theorem.statement:
         relation = expand(written).ascending()
         in_mean = method.is_random and any(_is(node, "mean") for node in walk(relation))
-        left, right = (_by_start(method, _outside_means(s)) for s in (relation.left, relation.right))
+        left, right = (
+            _by_start(method, _outside_means(s)) for s in (relation.left, relation.right)
+        )
         readings = [(left, right)]
         if _is_length(left):
             squares = (rewrite(folded(side**2), _squared_factors) for side in (left, right))

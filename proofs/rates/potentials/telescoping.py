@@ -32,7 +32,7 @@ from proofs.rates.potentials.coefficients import (
     value_at,
 )
 from proofs.rates.potentials.step import Ansatz, OneStep
-from proofs.rates.potentials.target import IndexSpan, ClaimedRate
+from proofs.rates.potentials.target import ClaimedRate, IndexSpan
 from proofs.rates.potentials.templates import (
     descent,
     powers_of_t,
@@ -74,7 +74,9 @@ def _read_off(target: ClaimedRate) -> Iterator[tuple[OneStep, Combination]]:
             total = before_step(stretch.total * coefficient)
             if isinstance(measure, Over):
                 measure = substitute(measure.body, {measure.variable: T})
-            added[measure] = total / (stretch.high - stretch.low + 1) if is_tuned else increment(total)
+            added[measure] = (
+                total / (stretch.high - stretch.low + 1) if is_tuned else increment(total)
+            )
         spent = _spent(target, stretch, lag)
         step = OneStep(method, target.in_mean, {}, factor, spent, combined((1, added)))
         yield step, {measure: value_at(c, method.start) for measure, c in start.items()}

@@ -1,7 +1,7 @@
 """Simple formulas for the unknowns of an ansatz, settled one at a time.
 
-As many as possible become zero. Each of the others gets a formula that stays, at every sample point,
-within the range that the remaining ones leave it.
+As many as possible become zero. Each of the others gets a formula that stays, at every sample
+point, within the range that the remaining ones leave it.
 """
 
 from __future__ import annotations
@@ -55,7 +55,9 @@ def simple_values(
             ranges = Ranges(lemmas.program(demands, list(unknowns)), first, budget)
             if ranges.allow({}):
                 search = UnknownSearch(ranges, unknowns, constants)
-                zeros = search.pruned({}, [name for name, aim in unknowns.items() if aim == "simplest"])
+                zeros = search.pruned(
+                    {}, [name for name, aim in unknowns.items() if aim == "simplest"]
+                )
                 yield from search.below(zeros)
                 if "largest" not in unknowns.values():
                     yield from _exact(demands, unknowns, zeros, first, lemmas, budget)
