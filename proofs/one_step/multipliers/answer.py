@@ -24,17 +24,24 @@ class Candidate:
     """Of a pole in the domain."""
 
 
+@dataclass
 class WrongSigns(Exception):
-    """At these points a weight is negative. With none, the family fails for another reason."""
+    """A weight is negative at these points, or a matrix is nowhere semidefinite."""
 
-    def __init__(self, points: Sequence[int] = ()) -> None:
-        self.points = points
+    points: Sequence[int] = ()
+
+
+@dataclass
+class Undefined(Exception):
+    """A weight has a pole at these points, or between points."""
+
+    points: Sequence[int]
 
 
 def candidate(family: AffineFamily, poles: Poles, budget: Budget) -> Candidate:
     identities, parameters = family.identities, family.identities.parameters
     _require_signs([family.constant(q) for q in identities.cone.signs], poles)
-    risk = max((poles.risk(family.constant(q)) for q in identities.multipliers), default=0)
+    scalars = [family.constant(q) for q in identities.multipliers]
     decompositions = []
     for weights, blocks in zip(identities.weights, identities.blocks, strict=True):
         squares = []
@@ -43,11 +50,13 @@ def candidate(family: AffineFamily, poles: Poles, budget: Budget) -> Candidate:
                 vector = (square.vector.get(a, parameters.zero) for a in range(len(block)))
                 weight, *entries = map(parameters.restored, (square.weight, *vector))
                 squares.append(Square(gram, weight, entries))
-                risk = max(risk, square.risk)
+                scalars.append(square.weight)
         restored = [parameters.restored(family.constant(q)) for q in weights]
         decompositions.append(Decomposition(restored, squares))
-    if risk == CERTAIN:
-        raise WrongSigns
+    if (risk := max(map(poles.risk, scalars), default=0)) == CERTAIN:
+        bottoms = (ratio.bottom for ratio in scalars)
+        defined = parameters.where_none_vanishes(bottoms, poles.points)
+        raise Undefined([point for point in poles.points if point not in defined])
     unknowns = {k: parameters.restored(family.constant(q)) for k, q in identities.unknowns.items()}
     return Candidate(Solution(unknowns, decompositions), risk)
 

@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,29 +24,45 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
-LARGEST_TRACE, BEYOND = 1e5, 1e5
-"""The bound keeps z from running off along a combination of premises that is identically zero.
-A no must hold for a bound that is `BEYOND` times as large."""
+LARGEST_TRACE = 2e4
+"""Keeps z from running off along a combination of premises that is identically zero."""
 ROOM_PER_VIOLATION = 1e-4
 """Too little to be worth buying. It lets the row of ε show how the bound has been rescaled."""
 MOST_STEPS, STEP_TO_BOUNDARY, LEAST_GAP = 45, 0.97, 1e-13
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    violation: float
+    """The largest ε that counts as zero."""
+    beyond: float
+    """A no must still hold if the trace may exceed its bound by this many times."""
+
+
+STRICT = Tolerance(2e-8, 0)
+"""For choosing: it refuses what holds only in the limit of infinite weights."""
+LENIENT = Tolerance(1e-6, 1e6)
+"""For giving up: at an extreme point, the weights are large and rounding shows."""
 
 
 def all_in_runs(flags: Flags, length: int) -> Flags:
     return np.asarray(flags.reshape(-1, length).all(1))
 
 
-def may_hold(signs: Floats, matrices: Floats, tolerance: float, run: int, budget: Budget) -> Flags:
+def may_hold(
+    signs: Floats, matrices: Floats, tolerance: Tolerance, run: int, budget: Budget
+) -> Flags:
     """For each run of problems, whether ε may be below the tolerance in all of them.
 
     Only the dual bound says no: on a tight lemma the primal ε falls slowly.
     """
     if signs.shape[1] == 1:
-        return all_in_runs(_lowest(signs, matrices) > -tolerance, run)
+        return all_in_runs(_lowest(signs, matrices) > -tolerance.violation, run)
     verdicts = np.ones(len(signs) // run, dtype=bool)
     for path in _CentralPath(signs, matrices, None).followed(budget):
-        verdicts[path.active[path.least_violation() > tolerance / 2] // run] = False
-        path.stop((path.y[:, 0] < tolerance) | ~verdicts[path.active // run])
+        fails = path.least_violation(tolerance.beyond) > tolerance.violation / 2
+        verdicts[path.active[fails] // run] = False
+        path.stop((path.y[:, 0] < tolerance.violation) | ~verdicts[path.active // run])
     return verdicts
 
 
@@ -101,11 +118,11 @@ class _CentralPath:
             if not len(self.active) or not self._tries_step():
                 return
 
-    def least_violation(self) -> Floats:
+    def least_violation(self, beyond: float) -> Floats:
         """The dual's lower bound on ε, when there is no cost."""
         price_of_room = self.rows[:, 0, -1] / ROOM_PER_VIOLATION * self.point[:, -1]
         doubt = np.where(self.gap < LEAST_GAP, self.gap, self.doubt)
-        return np.asarray(self.y[:, 0] - doubt - BEYOND * price_of_room)
+        return np.asarray(self.y[:, 0] - doubt - beyond * price_of_room)
 
     def stop(self, done: Flags) -> None:
         if done.any():

@@ -19,11 +19,12 @@ from proofs.budget import Budget
 from proofs.formula.ratio import Poly, Ratio
 from proofs.one_step.multipliers.family import AffineFamily
 from proofs.one_step.multipliers.identity import UNIT, Block, Combination, Pin
-from proofs.one_step.multipliers.interior_point import Floats, Indices
+from proofs.one_step.multipliers.interior_point import LARGEST_TRACE, Floats, Indices
 from proofs.one_step.multipliers.units import Units
 
 NOISE = 2e-4
 """On a tight lemma the solver's error is about the square root of its gap, or worse."""
+GAP, NEAR, LARGEST_COEFFICIENT = 1e-13, 1e-3, 2000
 SINGULAR, MOST_SHAPES, SPARE_POINTS = 1e-5, 150, 4
 
 
@@ -32,7 +33,13 @@ class Samples:
         self.family, self.budget, self.units = family, budget, Units(family)
         self.parameters, self.points = family.identities.parameters, points
         pencil, one = family.pencil(self.points), self.parameters.one.top
-        self.scaled, self.scales = pencil.solution(budget, 1e-13), pencil.scales
+        self.scaled = pencil.solution(budget, GAP)
+        if np.median(np.abs(self.scaled).max(1)) > LARGEST_TRACE / 100:
+            # Weights that cancel have drifted to the solver's bound. Bring that nearer.
+            near = pencil.shrunk(NEAR)
+            fits = near.passes(budget, run=1)
+            self.scaled[fits] = NEAR * near.solution(budget, GAP)[fits]
+        self.scales = pencil.scales
         variables = (Ratio(x, one) for x in self.parameters.context.gens())
         self.coordinates = np.array([self.parameters.values(x, self.points) for x in variables]).T
 
@@ -161,6 +168,8 @@ def _relation(rows: Floats) -> list[Fraction] | None:
     exact, errors = null / lengths * lengths[lead] / null[lead], lengths[lead] / lengths
     for error in (3e-3, 1e-4, 3e-6):
         fractions = [_simple(c, error * e) for c, e in zip(exact, errors, strict=True)]
+        if any(max(abs(f.numerator), f.denominator) > LARGEST_COEFFICIENT for f in fractions):
+            break  # Large coefficients fit anything.
         tried = np.array(fractions, dtype=float)
         misfit = np.abs(rows @ tried) / (np.abs(rows) @ np.abs(tried) + 1e-300)
         if np.quantile(misfit, 0.8) < NOISE:

@@ -14,16 +14,16 @@ import numpy as np
 from proofs.budget import Budget
 from proofs.one_step.multipliers.identity import UNIT, Cone, Identities
 from proofs.one_step.multipliers.interior_point import (
+    STRICT,
     Flags,
     Floats,
+    Tolerance,
     all_in_runs,
     may_hold,
     minimiser,
 )
 
 NEGLIGIBLE, INCONSISTENT = 1e-11, 1e-8
-STRICT, LENIENT = 2e-8, 1e-6
-"""Violations that count as zero. At an extreme point, rounding can exceed the strict one."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,9 @@ class Pencil:
             equations[place, 0, range(len(quantities)), list(quantities)] = 1
         return self.restricted(equations)
 
-    def passes(self, budget: Budget, run: int | None = None, tolerance: float = STRICT) -> Flags:
+    def passes(
+        self, budget: Budget, run: int | None = None, tolerance: Tolerance = STRICT
+    ) -> Flags:
         """For each run of points, whether the pencil meets the cone at all of them."""
         run = run or len(self.span)
         passing = all_in_runs(self.is_consistent, run)

@@ -72,19 +72,36 @@ class Pins:
         pairs = combinations(self.family.cone.signs, 2)
         return self._simplest(combined([(minus, values[a])], values[b]) for a, b in pairs)
 
+    def parts(self) -> list[Pin]:
+        """Beyond a bound that changes sign: the bound with only the terms of one sign."""
+        found = []
+        for q, ends in self._bounds():
+            for end, sign in product(ends, (1, -1)):
+                part = end.top.context().from_dict(
+                    {m: c for m, c in end.top.terms() if c * sign > 0}
+                )
+                if not part.is_zero():
+                    found.append({q: self.parameters.one, UNIT: -Ratio.of(part, end.bottom)})
+        return self._simplest(found)
+
     def blends(self) -> list[Pin]:
         """Where the nearest bound changes with the parameters: above, between or below two."""
-        family, one, found = self.family, self.parameters.one, []
-        for q in dict.fromkeys([*family.identities.unknowns.values(), *family.free]):
-            if len(moved := [z for z in family.values[q] if z != UNIT]) != 1:
-                continue
-            slope = family.values[q][moved[0]]
-            ends = sorted((family.constant(q) + slope * e for e in self._ends[moved[0]]), key=size)
-            for a, b in combinations([end for end in ends if not end.is_zero][:MOST_ENDS], 2):
+        one, found = self.parameters.one, []
+        for q, ends in self._bounds():
+            for a, b in combinations(ends, 2):
                 if not (total := a + b).is_zero:
                     blends = (total, total / (one + one), a * b / total)
                     found += [{q: one, UNIT: -value} for value in blends]
         return self._simplest(found)
+
+    def _bounds(self) -> Iterator[tuple[int, list[Ratio]]]:
+        """Quantities that move with just one free one, and their values under the pins so far."""
+        family = self.family
+        for q in dict.fromkeys([*family.identities.unknowns.values(), *family.free]):
+            if len(moved := [z for z in family.values[q] if z != UNIT]) == 1:
+                slope = family.values[q][moved[0]]
+                ends = (family.constant(q) + slope * end for end in self._ends[moved[0]])
+                yield q, sorted((end for end in ends if not end.is_zero), key=size)[:MOST_ENDS]
 
     def fresh(self, pins: Iterable[Pin]) -> list[Pin]:
         """Those that say something of the free quantities, and were not offered before."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from proofs.budget import Budget
 from proofs.one_step.multipliers.identity import Identities
-from proofs.one_step.multipliers.interior_point import LARGEST_TRACE, Floats
-from proofs.one_step.multipliers.pencil import LENIENT, Pencil
+from proofs.one_step.multipliers.interior_point import LARGEST_TRACE, LENIENT, Floats
+from proofs.one_step.multipliers.pencil import Pencil
 from proofs.one_step.multipliers.problem import Point, Requirement
 
 POINTS_AT_ONCE = 8

@@ -15,11 +15,12 @@ from itertools import compress, islice
 import numpy as np
 
 from proofs.budget import Budget, OutOfWork
-from proofs.one_step.multipliers.answer import Candidate, WrongSigns, candidate
+from proofs.one_step.multipliers.answer import Candidate, Undefined, WrongSigns, candidate
 from proofs.one_step.multipliers.family import AffineFamily
 from proofs.one_step.multipliers.identity import Identities, Pin
+from proofs.one_step.multipliers.interior_point import LENIENT
 from proofs.one_step.multipliers.interpolation import Samples
-from proofs.one_step.multipliers.pencil import LENIENT, Pencil
+from proofs.one_step.multipliers.pencil import Pencil
 from proofs.one_step.multipliers.pins import Pins
 from proofs.one_step.multipliers.poles import LIKELY, Poles
 from proofs.one_step.multipliers.problem import Point, Requirement, Solution
@@ -53,6 +54,7 @@ class _PinSearch:
         self.poles = Poles(identities.parameters, identities.denominators, self.points)
         self.working = _spread(self.points, FIRST_POINTS)
         self.tried = set(self.working)
+        self.singular: set[int] = set()
         self.visited: set[tuple[object, ...]] = set()
         self.waiting: list[Candidate] = []
         self.dead_ends = 0
@@ -89,6 +91,8 @@ class _PinSearch:
         if not pencil.passes(self.budget, tolerance=LENIENT)[0]:
             return None
         reliable = pencil.passes(self.budget, run=1)
+        if self.singular.intersection(compress(self.working, ~reliable)):
+            return None  # A solution had a pole there, and it seems that every one has.
         self.working = list(compress(self.working, reliable))
         return pencil.at(np.flatnonzero(reliable).tolist()) if self.working else None
 
@@ -107,6 +111,9 @@ class _PinSearch:
                     return
         except WrongSigns as wrong:
             self._learn(wrong.points)
+        except Undefined as undefined:
+            self.singular.update(undefined.points)
+            self._learn(undefined.points)
         except OutOfWork:
             self.budget.spend(0)  # Unless the budget is spent, a function grew too large.
         self.dead_ends += known == len(self.working)
@@ -159,6 +166,7 @@ class _PinSearch:
         if not has_many_free:
             yield self._audit(family)
         yield pins.from_resultants()
+        yield pins.parts()
         yield pins.fresh((samples := self._samples(family, MANY_SAMPLES)).null_vectors())
         yield pins.fresh(samples.determined())
         yield from map(pins.fresh, samples.rounded())

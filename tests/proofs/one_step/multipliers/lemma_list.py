@@ -464,3 +464,15 @@ def accelerated_proximal_sgd():
         goal, [*facts, variance - e**2], [x, z, g, h, k, s, u, d, e], orthogonal=noise
     )
     return [asked], steps(lambda L, mu: 1 / (2 * L))
+
+
+@lemma
+def two_sides_of_an_equation():
+    # Neither premise is enough alone, as the difference of their weights changes sign.
+    return [requirement((L * eta - p) * fx, [fx, -fx])], SHORT
+
+
+@lemma
+def equal_curvatures():
+    facts = textbook(STAR, (x, g, fx), mu=L)
+    return [requirement((1 - L * eta) ** 2 * x**2 - (x - eta * g) ** 2, facts, [x, g])], SHORT
