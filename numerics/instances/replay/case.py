@@ -82,7 +82,7 @@ def begun(conjecture: Conjecture, instance: VectorInstance, budget: Budget) -> E
 
     require_declared(setting, run.cast, formulas_of(conjecture), bounds)
     for relation in (*conjecture.assume, *recurrence.initial):
-        _require_met(run, relation, recurrence.start)
+        require_met(run, relation, recurrence.start)
     return run
 
 
@@ -131,7 +131,7 @@ def require_endless(conjecture: Conjecture, run: ExactRun, tail: Onwards) -> Non
             run.all_of(name, index)
     for t in range(start, first):
         for relation in relations:
-            _require_met(run, relation, t)
+            require_met(run, relation, t)
     later = LaterSteps(run, tail, conjecture.integers)
     for relation in relations:
         met = holds_later(later, relation)
@@ -263,7 +263,7 @@ def _truth(reader: Interpreter, relation: Rel, spot: Spot) -> bool | None:
     return True if test == ONE else False if test == ZERO else None
 
 
-def _require_met(run: ExactRun, relation: Rel, t: int) -> None:
+def require_met(run: ExactRun, relation: Rel, t: int) -> None:
     found = run.everywhere(lambda outcome: _is_met(run, run, relation, Spot(t, outcome)))
     place = f" at t = {t}" if depends_on_index(relation) else ""
     met = all(holds for _, holds in found)

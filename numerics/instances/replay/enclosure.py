@@ -33,7 +33,7 @@ MAX_EXACT_BITS = 6000
 
 
 class NoSuchValue(ArithmeticError):
-    """A zero denominator, a root outside its domain, an infinite value, a term before the start."""
+    """A zero denominator, a root outside its domain, a term before the start."""
 
 
 @dataclass(eq=False, slots=True)

@@ -79,8 +79,8 @@ class Interpreter(ABC):
     def branch(self, node: If, spot: Spot) -> Value: ...
 
     @abstractmethod
-    def provided(self, test: Scalar, value: Value, failure: type[Exception] = Unsure) -> Value:
-        """The value, where the test holds."""
+    def provided(self, test: Scalar, value: Value) -> Value:
+        """The value, where the test is known to hold."""
 
     def give(self, leaf: Expr, value: Scalar) -> None:
         """Set a parameter, or a single term of a scalar sequence."""
@@ -258,17 +258,18 @@ class Interpreter(ABC):
         x = x if low is None else self.arithmetic.maximum(x, low)
         return x if high is None else self.arithmetic.minimum(x, high)
 
-    def _inside(self, curve: Piecewise[Scalar], x: Scalar, failure: type[Exception]) -> Scalar:
+    def _inside(self, curve: Piecewise[Scalar], x: Scalar) -> Scalar:
+        """An infinite value refutes nothing, since a claim may be meant to allow it."""
         for end, side in ((curve.low, 1), (curve.high, -1)):
             if end is not None:
-                x = self.provided(self.arithmetic.nonnegative((x - end) * side), x, failure)
+                x = self.provided(self.arithmetic.nonnegative((x - end) * side), x)
         return x
 
     # These three take no branch. Every piece is read at its nearest point to the answer, and all
     # but one of those points are knots, whose share is then taken off again.
 
     def height(self, curve: Piecewise[Scalar], x: Scalar) -> Scalar:
-        x = self._inside(curve, x, NoSuchValue)
+        x = self._inside(curve, x)
         parts = (self.quadratic(piece, self.clamp(x, *ends)) for piece, *ends in curve.cells)
         at_knots = map(self.quadratic, curve.pieces, curve.knots)
         return reduce(operator.sub, at_knots, reduce(operator.add, parts))
@@ -289,7 +290,7 @@ class Interpreter(ABC):
 
     def _subgradient(self, curve: Piecewise[Scalar], x: Scalar, pick: Scalar) -> Scalar:
         """Of a convex function. `slope` leaves out the jumps that lie to the left of x."""
-        slope = self.slope(curve, self._inside(curve, x, Unsure))
+        slope = self.slope(curve, self._inside(curve, x))
         for knot, jump in zip(curve.knots, jumps(curve), strict=True):
             slope = slope + jump * self._step(x - knot, pick)
         return slope

@@ -74,9 +74,9 @@ class RigorousInterpreter(Interpreter):
             raise Unsure
         return int(value.p)
 
-    def provided(self, test: Scalar, value: Value, failure: type[Exception] = Unsure) -> Value:
+    def provided(self, test: Scalar, value: Value) -> Value:
         if test != ONE:
-            raise failure if test == ZERO else Unsure
+            raise Unsure
         return value
 
     def branch(self, node: If, spot: Spot) -> Value:

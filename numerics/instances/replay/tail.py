@@ -7,7 +7,7 @@ run goes on for ever, by induction. Terms are numbered as they are at the first 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import accumulate, product
 from typing import TypeVar
 
 from flint import fmpq
@@ -19,7 +19,9 @@ from numerics.instances.replay.enclosure import (
     ONE,
     RIGOROUS,
     ZERO,
+    NoSuchValue,
     anywhere,
+    hull,
     range_of,
     variable,
 )
@@ -35,12 +37,13 @@ from numerics.instances.replay.run import (
 )
 from numerics.refutation.replay.ranges import Unsure
 from proofs.certificate.instance import Onwards, Side
+from proofs.checker import Rejected
 from proofs.checker.syntax import require
 from proofs.formula.integers import fractional_part
-from proofs.formula.tree import BoundVariable, Expr, Over, Term, TermAt
+from proofs.formula.tree import BoundVariable, Expr, Over, Term, TermAt, at, sequence_names
 
 Result = TypeVar("Result")
-MOST_STEPS = 4
+MOST_STEPS, EXACT_SUMMANDS = 4, 3
 SIGNS = LINE._replace(high=ZERO), point(ZERO), LINE._replace(low=ZERO)
 
 
@@ -148,6 +151,9 @@ class LaterSteps(RigorousInterpreter):
                     return self.term(name, spot.t + ahead, spot)
                 if isinstance(place := self._whole(index, spot), fmpq):
                     return self._exactly(name, self.integer(place))
+                lead, formula = self.run.rules.get(name, (0, node))
+                if not sequence_names(formula) and range_of(place).low >= self.first + lead:
+                    return self.value(at(formula, index - lead), spot)
                 return self._any_term(name, range_of(place))
             case Over(_, _, _, low, high):
                 ends = self._whole(low, spot), self._whole(high, spot)
@@ -199,7 +205,29 @@ class LaterSteps(RigorousInterpreter):
         there = spot._replace(bound={**spot.bound, over.variable: indices})
         part = spanning([self.value(over.body, there)])
         if over.name == "sum":
-            return each(lambda x: count * x, part)
+            total = each(lambda x: count * x, part)
+            if isinstance(low, fmpq) and self._is_scalar_series(over):
+                return anywhere(range_of(total).meet(self._series(over, self.integer(low), spot)))
+            return total
         if over.name != "prod":
             return self.provided(RIGOROUS.positive(count), part)
         return RIGOROUS.power(self.provided(RIGOROUS.positive(part), part), count)
+
+    def _is_scalar_series(self, over: Over) -> bool:
+        names = set(sequence_names(over.body))
+        return names <= self.run.rules.keys() and self.agenda.setting.is_plain(over.body)
+
+    def _series(self, over: Over, low: int, spot: Spot) -> Interval:
+        """All partial sums. From n on, the weights 1/(k(k + 1)) add up to at most 1/n."""
+
+        def summand(k: Scalar) -> Scalar:
+            return self.value(over.body, spot._replace(bound={**spot.bound, over.variable: k}))
+
+        n = max(low, self.first, 0) + EXACT_SUMMANDS
+        try:
+            sums = [ZERO, *accumulate(summand(fmpq(k)) for k in range(low, n))]
+            k = variable(Interval(fmpq(n), INFINITY, False, True))
+            rest = hull([ZERO, summand(k) * (k * (k + 1)) / n])
+        except (NoSuchValue, Unsure, Rejected):
+            return LINE
+        return range_of(hull([*sums, sums[-1] + rest]))

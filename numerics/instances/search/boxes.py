@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import TypeAlias
 
 from flint import fmpq
@@ -15,6 +16,7 @@ from numerics.instances.replay.case import (
     holds_later,
     open_hypotheses,
     require_endless,
+    require_met,
     scalar_goal,
     settling_step,
 )
@@ -26,7 +28,7 @@ from proofs.checker import Rejected
 from proofs.study.conjecture import Conjecture
 
 Certify: TypeAlias = Callable[[Conjecture], Certificate | None]
-ROUNDS = 9
+ROUNDS, LOOK_AHEAD = 9, 40
 SHORT_BITS = 40
 ATTEMPTS = (
     (Onwards(), False),
@@ -58,6 +60,9 @@ def _certificates(
     yield None
     with suppress(Rejected):
         goal = scalar_goal(conjecture, run.instance)
+        for relation, t in product(goal.statement, range(LOOK_AHEAD)):
+            require_met(run, relation, conjecture.recurrence.start + t)
+        run.budget.check_time()
         if goal.statement and (certificate := certify(goal)):
             yield certificate
 

@@ -31,7 +31,7 @@ class InstanceFamily:
     varied: bool = False
     """Whether free scalars and biases have values of their own in the first steps."""
     fading: int = 0
-    """Whether free scalars tend to their lower bound: like 1/t (1), or geometrically (2)."""
+    """The power of 1/t like which free scalars tend to their lower bound."""
     adaptive: bool = False
     """Whether free scalars follow the bounds that the run itself sets them."""
     horizons: int = 0
@@ -100,7 +100,10 @@ def plans(outline: TheoremOutline, effort: EffortName) -> Iterator[SearchPlan]:
     for rounds, families in passes:
         for turn, wanted in enumerate(families):
             horizons = turn % 3 + wanted.steps // 3
-            family = _relevant(replace(wanted, horizons=horizons), outline)
+            steps = wanted.steps * outline.moves
+            fading = wanted.fading or 2 * outline.has_summed_conditions
+            family = replace(wanted, steps=steps, fading=fading, horizons=horizons)
+            family = _relevant(family, outline)
             if family not in tried:
                 tried.add(family)
                 size = (
@@ -121,7 +124,7 @@ def _relevant(family: InstanceFamily, outline: TheoremOutline) -> InstanceFamily
     random = has_noise or outline.has_components or outline.has_coins
     return replace(
         family,
-        steps=family.steps if outline.moves or outline.has_summed_conditions else 0,
+        steps=family.steps * bool(outline.agenda.steps or outline.sequences or outline.moves),
         walled=family.walled and outline.may_be_infinite,
         draws=family.draws * random,
         noisy=family.noisy if has_noise and family.draws else (0, None),

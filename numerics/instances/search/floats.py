@@ -59,7 +59,7 @@ class FloatRun(Interpreter):
             raise Unsure
         return int(value)
 
-    def provided(self, test: Scalar, value: Value, failure: type[Exception] = Unsure) -> Value:
+    def provided(self, test: Scalar, value: Value) -> Value:
         return np.where(test == 1, value, np.nan)
 
     def branch(self, node: If, spot: Spot) -> Value:

@@ -9,7 +9,7 @@ from numerics.instances.replay.agenda import Agenda
 from numerics.instances.search.family import InstanceFamily
 from numerics.instances.search.knobs import HALF_FIRST, LENGTH, ONE_FIRST, SHARE, SIZE, KnobRange
 from numerics.instances.search.outline import Boundary, TheoremOutline
-from proofs.formula.tree import Expr, Sym, T, Term, at, call, lift
+from proofs.formula.tree import Expr, Sym, T, Term, at, call
 
 VARIED_STEPS = 2
 
@@ -35,13 +35,8 @@ def rules_of(outline: TheoremOutline, family: InstanceFamily) -> ScalarRules:
             continue
         bounds = [x for x in sequence.boundaries if family.adaptive or is_plain(x.value)]
         knob: Expr = Sym(name := f"{term.name}[]")
-        knob = (
-            knob / (T + (1 - start))
-            if family.fading == 1
-            else knob / lift(2) ** T
-            if family.fading
-            else knob
-        )
+        for _ in range(family.fading):
+            knob /= T + (1 - start)
         formulas[term], knobs[name] = _between(bounds, knob)
         for t in range(start, start + VARIED_STEPS * (family.varied and is_plain(formulas[term]))):
             formula, knobs[f"{name}{t}"] = _between(bounds, Sym(f"{name}{t}"))
