@@ -154,5 +154,5 @@ def test_a_damaged_file_is_rejected_with_a_reason(name):
 
 
 def test_a_later_version_is_named():
-    data = json.loads((STORED / "mutant.json").read_text()) | {"version": 3}
-    assert "version 3 is unknown" in rateproof.verify(data).reason
+    data = json.loads((STORED / "mutant.json").read_text()) | {"version": 4}
+    assert "version 4 is unknown" in rateproof.verify(data).reason

@@ -34,8 +34,8 @@ class Agenda:
         for term, formula in rules.items():
             if term.name in adaptive or adaptive & {name for name, _ in _reads(formula)}:
                 adaptive.add(term.name)
-                read = {*_reads(formula)}
-                before = (n for n, x in enumerate(steps) if (x.term.name, x.term.offset) in read)
+                own = {*_reads(formula)}
+                before = (n for n, x in enumerate(steps) if (x.term.name, x.term.offset) in own)
                 steps.insert(max(before, default=-1) + 1, Line(term, formula, self.start))
         self.steps = {line.term.name: line for line in steps}
         require(len(self.steps) == len(steps), "a step assigns a sequence twice")

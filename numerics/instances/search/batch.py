@@ -22,6 +22,7 @@ from proofs.formula.tree import depends_on_index
 
 CLEARLY = 1e-6
 """An excess that rounding does not explain."""
+FURTHER = 3
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,13 @@ def excesses(
     *,
     every_outcome: bool = True,
 ) -> Excesses:
-    """Up to the family's last index, or to `last`."""
+    """Up to the family's last index, or to `last`. The hypotheses are tested a little further."""
     first, rows = outline.first_index, []
     last = first + family.steps if last is None else last
     with suppress(TooManyOutcomes, Unsure, NoSuchValue, Rejected):
         run = float_run(outline, family, table)
-        for t in range(outline.start, last + 1):
-            if t >= first:
+        for t in range(outline.start, last + 1 + FURTHER * (not family.draws)):
+            if first <= t <= last:
                 row = np.broadcast_to(_excess(outline, run, t), table.size)
                 rows.append(np.where(run.complete | (not every_outcome), row, -np.inf))
             for relation in outline.rules:

@@ -37,6 +37,7 @@ ATTEMPTS = (
     (Onwards(first=2), True),
     (Onwards(first=1, split=True), False),
     (Onwards(first=2, period=2), True),
+    (Onwards(first=12, period=2), True),
 )
 """How late the tail begins and how it is followed, and whether its box grows gently."""
 

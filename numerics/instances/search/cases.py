@@ -30,7 +30,7 @@ from proofs.study.conjecture import Conjecture
 BROOD = 8
 """Each climber has this many children in a round."""
 CONFIRMATIONS = {"quick": 2, "thorough": 12}
-WITNESS_CANDIDATES, WITNESS_TRIES = 256, 4
+WITNESS_CANDIDATES, SIMPLEST = 256, 4
 TIE = -0.03
 """What a tie counts for. Trivial runs tie, and would otherwise draw every climber."""
 
@@ -65,6 +65,10 @@ def refute(
                 if suspect := _earliest(plan.family, table, found, _is_exceeded):
                     if counterexample := confirmed(suspect, _is_exceeded):
                         return counterexample
+                    # The simplest may be the very one whose run ends.
+                    for knobs, t in _simplest(table, found):
+                        if counterexample := confirmer.confirmed(plan.family, knobs, t):
+                            return counterexample
                     tries -= 1
                     break
             if tries <= 0:
@@ -116,10 +120,13 @@ def _plainest(
     points = [x for x in outline.setting.declarations if x.kind in ("vector", "point")]
     yield {f"{x.name}.0": Fraction(x.kind == "point", 2) for x in points}, outline.first_index
     table = KnobTable(random, WITNESS_CANDIDATES)
-    found = excesses(outline, family, table, every_outcome=False)
+    yield from _simplest(table, excesses(outline, family, table, every_outcome=False))
+
+
+def _simplest(table: KnobTable, found: Excesses) -> Iterator[tuple[dict[str, Fraction], int]]:
     meets = _is_exceeded(found)
     order = np.argsort(table.oddness(), kind="stable")
-    for column in order[meets[:, order].any(axis=0)][:WITNESS_TRIES]:
+    for column in order[meets[:, order].any(axis=0)][:SIMPLEST]:
         knobs = {x: Fraction(row[column]).limit_denominator(1000) for x, row in table.rows.items()}
         yield knobs, found.first + int(np.argmax(meets[:, column]))
 

@@ -25,7 +25,6 @@ def command(
 ) -> None:
     """Prove or refute each claim, for every t and all parameters."""
     from rateproof.api.check.function import check
-    from rateproof.api.check.view import screen
     from rateproof.terminal.progress import showing_progress
 
     with showing_progress("checking") as progress:
@@ -33,5 +32,7 @@ def command(
     if as_json:
         print_json(report.to_json())
     else:
+        from rateproof.api.check.view import screen
+
         console().print(screen(report))
     raise typer.Exit(report.status)

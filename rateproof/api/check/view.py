@@ -18,7 +18,6 @@ from proofs.study.model import Status, Study
 from proofs.study.setting import DRAWS, Declaration, Setting
 from proofs.study.step_rules import as_written, in_words
 from rateproof.api.check.result import Report
-from rateproof.api.derive.view import algorithm_lines, summary
 from rateproof.report.counterexample import counterexample_lines
 
 COLOURS: dict[Status, str] = {"proved": "green", "refuted": "red", "undecided": "yellow"}
@@ -32,10 +31,12 @@ def screen(report: Report) -> RenderableType:
     parts: list[RenderableType] = [Text(study.title or study.origin, style="bold")]
     if assumed := _conditions(study.assume, study.integers, study.index):
         parts.append(Text(f"for {assumed}", style="dim"))
-    parts += [Text(line, style="dim") for line in algorithm_lines(study)]
     if study.setting:
         parts.append(Padding(_setting(study, study.setting), (1, 0, 0, 2), expand=False))
     elif study.problem or study.recurrence:
+        from rateproof.api.derive.view import algorithm_lines, summary  # SymPy
+
+        parts += [Text(line, style="dim") for line in algorithm_lines(study)]
         parts.append(Padding(summary(study), (1, 0, 0, 2), expand=False))
     table = Table.grid(padding=(0, 2))
     table.add_column(overflow="fold")
