@@ -12,6 +12,7 @@ from proofs import checker
 from proofs.budget import Budget, OutOfTime
 from proofs.certificate.encoding import Certificate, to_json
 from proofs.certificate.proof import Proof
+from proofs.certificate.vector_proof import VectorProof
 from proofs.prover.induction.development import Development, Established
 from proofs.prover.induction.explanation import explain
 from proofs.prover.induction.far_terms import by_far_terms
@@ -66,7 +67,7 @@ ROUTES = (inverse_rates, regimes)
 
 @dataclass(frozen=True)
 class Certified:
-    proof: Proof
+    proof: Proof | VectorProof
     certificate: Certificate
     """The proof as JSON, which the checker has accepted."""
     citations: Mapping[int, str] = field(default_factory=dict)
@@ -145,7 +146,9 @@ class InductionSearch:
 
     def _search(self, rounds: int) -> None:
         development, claim = self.development, self._claim
-        if not (rounds or self._hints or development.establish(claim, EFFORTS[0] / 2, tries=1)):
+        if not rounds and self._hints:
+            all(development.establish(hint, EFFORTS[0], tries=1) for hint in (*self._hints, claim))
+        elif not (rounds or development.establish(claim, EFFORTS[0] / 2, tries=1)):
             # The exact value of a far term is found sooner than a counterexample is given up on.
             is_exact = all(relation.op == "==" for relation in claim.statement)
             if is_exact:

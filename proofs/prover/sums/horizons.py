@@ -68,6 +68,7 @@ class HorizonSearch:
             return found
         found = self.endless(0.8 * budget.seconds, rounds)
         if isinstance(found, Certified):
+            assert isinstance(found.proof, Proof)
             found = _within_ranges(self.conjecture, found.proof, budget)
         if isinstance(found, Certified) or found.timed_out or not rounds:
             return found

@@ -7,19 +7,9 @@ from collections.abc import Sequence
 from numerics.instances import search
 from proofs.certificate.verdict import Verdict
 from proofs.decision import decide
-from proofs.prover import Certified, Open
+from proofs.rates import TheoremSearch
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
-
-
-class TheoremSearch:
-    """No proof about vectors is looked for."""
-
-    def __init__(self, conjecture: Conjecture, hints: Sequence[Hint], **_: object) -> None:
-        pass
-
-    def run(self, seconds: float, rounds: int = 0) -> Certified | Open:
-        return Open("No counterexample was found, and no proof was looked for.")
 
 
 def decide_theorem(

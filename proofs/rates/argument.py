@@ -1,0 +1,221 @@
+"""What one search has asked of the lemma search and the scalar prover, and what stayed open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import partial
+
+from proofs.budget import Budget
+from proofs.certificate.proof import Position
+from proofs.certificate.vector_proof import ByCombination, ByScalars, Citation, Link, WeightedFact
+from proofs.formula.text import text
+from proofs.formula.tree import ONE, Expr, Rel, T, depends_on_index, lift
+from proofs.one_step.scalar_links import by_scalars, least_index, tidy
+from proofs.one_step.search import Demand, LemmaSearch
+from proofs.prover import Open
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint
+
+Conditions = tuple[Rel, ...]
+HERE = Position(0)
+SCALAR_SECONDS = (2.0, 4.0, 8.0, 16.0)
+"""The most that one scalar theorem may take in each round."""
+LEMMA_SHARE = 0.7
+
+
+class Stage(IntEnum):
+    """How far an attempt came. The report names the obstacle of the furthest."""
+
+    NO_STEP = 0
+    GUESS = 1
+    ENDS = 2
+    CHAIN = 3
+    LEMMA = 4
+    HINT = 5
+
+
+@dataclass(frozen=True)
+class Goal:
+    """One expanded, ascending relation, at every t at which `when` holds."""
+
+    relation: Rel
+    when: Conditions = ()
+
+    @property
+    def steady(self) -> Conditions:
+        """The conditions on the parameters, which every link on the way shares."""
+        return tuple(relation for relation in self.when if not depends_on_index(relation))
+
+
+class Argument:
+    """Links may be pledged: cited at once, and proved only if a proof comes to use them."""
+
+    def __init__(self, theorem: Conjecture) -> None:
+        assert theorem.setting
+        self.theorem, self.setting, self.start = theorem, theorem.setting, theorem.recurrence.start
+        self.lemmas, self.budget, self.round = LemmaSearch(theorem), Budget(), 0
+        self.obstacle: tuple[Stage, str] | None = None
+        self.was_cut_short = False
+        """Whether more time might have changed an answer."""
+        self._answers: dict[object, Link | Open] = {}
+        self._plausible: dict[Demand, bool] = {}
+        self._pledged: dict[object, Link] = {}
+        self._pledges: dict[Link, Callable[[], Link | None]] = {}
+
+    def note(self, stage: Stage, reason: str) -> None:
+        if self.obstacle is None or stage > self.obstacle[0]:
+            self.obstacle = stage, reason
+
+    def shown(self, formula: Expr | Rel) -> str:
+        return text(formula, self.theorem.index)
+
+    def lowest(self, when: Conditions) -> int:
+        return least_index(when, self.start)
+
+    def since(self, index: int, steady: Conditions) -> Conditions:
+        return (*steady, Rel("<=", lift(index), T)) if index > self.start else steady
+
+    def _once(self, key: object, search: Callable[[], Link | Open]) -> Link | Open:
+        if (found := self._answers.get(key)) is None:
+            self.budget.check_time()
+            found = search()
+            if isinstance(found, Open) and found.timed_out:
+                self.was_cut_short = True
+            else:
+                self._answers[key] = found
+        return found
+
+    def seems_local(self, relation: Rel, when: Conditions, known: Sequence[Citation] = ()) -> bool:
+        demand = Demand(relation, when, tuple(known))
+        if demand not in self._plausible:
+            self.budget.check_time()
+            self._plausible[demand] = self.lemmas.is_plausible(demand, self.budget)
+        return self._plausible[demand]
+
+    def local(
+        self,
+        relation: Rel,
+        when: Conditions,
+        known: Sequence[Citation] = (),
+        stage: Stage = Stage.ENDS,
+    ) -> Link | None:
+        """By the class inequalities at a few points."""
+        if (kept := self.redeemed(known)) is None:
+            return None
+        demand = Demand(relation, when, kept)
+        found = self._once(
+            demand, lambda: self.lemmas.prove(demand, self.budget.share(LEMMA_SHARE))
+        )
+        if isinstance(found, Open):
+            self.note(stage, found.reason)
+        return found if isinstance(found, Link) else None
+
+    def combined(
+        self, relation: Rel, when: Conditions, terms: Sequence[WeightedFact] = ()
+    ) -> Link | None:
+        """By an identity whose terms are given."""
+        cited = [term.fact for term in terms if isinstance(term.fact, Citation)]
+        if (kept := self.redeemed(cited)) is None:
+            return None
+        real: dict[object, Citation] = dict(zip(cited, kept, strict=True))
+        parts = tuple(replace(term, fact=real.get(term.fact, term.fact)) for term in terms)
+        demand = Demand(relation, when)
+        found = self._once(
+            (demand, parts), lambda: self.lemmas.combination(demand, parts, self.budget)
+        )
+        return found if isinstance(found, Link) else None
+
+    def pledge(
+        self, relation: Rel, when: Conditions, prove: Callable[[], Link | None] | None = None
+    ) -> Link:
+        """A stand-in for the link that `prove` gives, which by default is a local lemma."""
+        key = relation, when, prove is None
+        if key not in self._pledged:
+            self._pledged[key] = Link(when, (relation,), ByCombination(()))
+        self._pledges[self._pledged[key]] = prove or partial(self.local, relation, when)
+        return self._pledged[key]
+
+    def promise(self, relation: Rel, when: Conditions) -> Citation | None:
+        """A pledged local lemma, if it is plausible."""
+        is_plausible = self.seems_local(relation, when)
+        return Citation(self.pledge(relation, when), 0, HERE) if is_plausible else None
+
+    def redeemed(self, citations: Iterable[Citation]) -> tuple[Citation, ...] | None:
+        """With a proved link in place of each pledge."""
+        kept = []
+        for citation in citations:
+            source = citation.source
+            if isinstance(source, Link) and source in self._pledges:
+                if (link := self._pledges[source]()) is None:
+                    return None
+                citation = replace(citation, source=link)
+            kept.append(citation)
+        return tuple(kept)
+
+    def scalars(
+        self,
+        statement: Sequence[Rel],
+        when: Conditions,
+        known: Sequence[Citation] = (),
+        *,
+        hints: Sequence[Hint] = (),
+        quantities: Mapping[str, Expr] | None = None,
+        start: int | None = None,
+        domains: Sequence[Citation] = (),
+        stage: Stage = Stage.CHAIN,
+        least_rounds: int = 0,
+    ) -> Link | None:
+        """By the scalar prover, from premises that may be pledged."""
+        named, rounds = dict(quantities or {}), max(self.round, least_rounds)
+        key = *map(tuple, (statement, when, known, hints, named.items(), domains)), start
+
+        def search() -> Link | Open:
+            return by_scalars(
+                self.theorem,
+                statement,
+                when,
+                known,
+                seconds=min(self.budget.seconds, SCALAR_SECONDS[self.round]),
+                rounds=rounds,
+                hints=hints,
+                quantities=named,
+                start=start,
+                domains=domains,
+            )
+
+        earlier = (self._answers.get((key, fewer)) for fewer in range(rounds))
+        found = next((link for link in earlier if isinstance(link, Link)), None)
+        link = found or self._once((key, rounds), search)
+        if isinstance(link, Open):
+            self.note(stage, self._unchained(statement, known, link))
+            return None
+        assert isinstance(link.rule, ByScalars)
+        if (premises := self.redeemed(link.rule.premises)) is None:
+            return None
+        proved = replace(link, rule=replace(link.rule, premises=premises))
+        kept = self._answers.setdefault((key, premises), proved)
+        assert isinstance(kept, Link)
+        return kept
+
+    def _unchained(self, statement: Sequence[Rel], known: Sequence[Citation], why: Open) -> str:
+        given = [c.source.statement[c.number] for c in known if isinstance(c.source, Link)]
+        if not given:
+            return why.reason
+        listed = "".join(f"\n  {self.shown(relation)}" for relation in given)
+        wanted = " and ".join(map(self.shown, statement))
+        return f"The open step is from these inequalities to {wanted}:{listed}\n{why.reason}"
+
+
+def joined(facts: Sequence[Citation], when: Conditions) -> Link:
+    """One link that says what these relations of links do."""
+    cited = [(fact.source, fact) for fact in facts if isinstance(fact.source, Link)]
+    if list(facts) == citations([only := cited[0][0]]) and tidy(only.when) == when:
+        return only
+    statement = tuple((fact.at or HERE).of(link.statement[fact.number]) for link, fact in cited)
+    return Link(when, statement, ByCombination(tuple((WeightedFact(ONE, f),) for f in facts)))
+
+
+def citations(links: Iterable[Link]) -> list[Citation]:
+    return [Citation(link, n, HERE) for link in links for n in range(len(link.statement))]

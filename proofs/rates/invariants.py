@@ -1,0 +1,176 @@
+"""What a descent gives at t once its steps are added up: the hints for the scalar induction."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from proofs.formula.constants import plus, times
+from proofs.formula.ratio import Ratio
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    BoundVariable,
+    Expr,
+    Over,
+    Rel,
+    T,
+    at,
+    depends_on_index,
+    lift,
+    offset_by,
+    shift,
+    split_offset,
+    substitute,
+    walk,
+    whole_number,
+)
+from proofs.rates.descent import Descent, Share
+from proofs.rates.forms import QuantitySum, factored
+from proofs.rates.target import BoundedError
+from proofs.study.model import Hint
+
+STEP = BoundVariable("k")
+
+
+@dataclass(frozen=True)
+class Unrolling:
+    """The steps from `first` on, where the potential is at most `opening`."""
+
+    target: BoundedError
+    descent: Descent
+    first: int
+    opening: QuantitySum
+
+    def closed_bound(self) -> QuantitySum | None:
+        """A bound on the potential at t, if there is one in closed form."""
+        forms, factor, noise = self.target.forms, self.descent.factor, self.descent.rest.fixed
+        ring = forms.ring
+        if factor == forms.one:
+            totals = {q: self._closed_total(c) for q, c in noise.parts.items()}
+            closed = {q: ring.shifted(c, -1) for q, c in totals.items() if c}
+            return self.opening + QuantitySum(closed) if len(closed) == len(totals) else None
+        if not all(map(ring.is_steady, [factor, *noise.parts.values()])):
+            return None
+        power = ring.of(forms.written(factor) ** (T - self.first))
+        return self.opening * power + noise * (forms.one - factor) ** -1
+
+    def held(self, share: Share) -> list[Hint]:
+        """The closed bound or, where there is noise, the one that the claim suggests."""
+        target, descent, forms = self.target, self.descent, self.target.forms
+        when = target.argument.since(self.first, target.goal.steady)
+        bound, level = self.closed_bound(), target.level()
+        is_limited = when != target.goal.when and any(map(is_open_ended, target.goal.when))
+        is_noisy = bool(descent.rest.fixed) and descent.factor != forms.one
+        if level and not is_limited and (is_noisy or bound is None):
+            if descent.formula == target.error or target.is_summed:
+                return []
+            bound = forms.shifted(level, share.delay) * share.weight
+            when = target.argument.since(
+                max(self.first, target.lowest - share.delay), when[: len(target.goal.steady)]
+            )
+        if bound is None or (descent.formula == target.error and bound == level):
+            return []
+        return [Hint((Rel("<=", descent.formula, forms.formula(bound)),), when)]
+
+    def spent(self, share: Share) -> list[Hint]:
+        """The steps added up, as far as the claim's sum or minimum goes."""
+        target, forms, ring = self.target, self.target.forms, self.target.forms.ring
+        assert target.error is not None
+        over = target.aggregate
+        if over is None:
+            # An error that never rises is the least so far.
+            least, last, when = target.excess, -share.delay, self._from(self.first + share.delay)
+            return self._of_least(share, least, last, when)
+        low, (base, reach) = whole_number(over.low), split_offset(over.high)
+        if target.gains or low is None:
+            return []
+        over = replace(over, high=offset_by(T, reach if base else 0))
+        last = split_offset(over.high)[1] - share.delay
+        when = self._from(max(self.first - last, low - last - share.delay))
+        own = factored(target.setting, over.body)[0]
+        floor = forms.of(target.error).fixed
+        if over.name == "min_over" and own == ONE:
+            least = plus(over, forms.formula(-floor))
+            return self._of_least(share, least, last, when)
+        if over.name != "sum":
+            return []
+        weight = ring.shifted(ring.of(substitute(own, {over.variable: T})), share.delay)
+        scale = weight / share.weight
+        gained = self.descent.rest.fixed * scale + forms.shifted(floor, share.delay) * weight
+        begun = ring.at_index(scale * self.descent.factor, self.first)
+        held = times(
+            forms.written(ring.shifted(scale, last)), shift(self.descent.formula, last + 1)
+        )
+        bound = plus(forms.formula(self.opening * begun), self._totals(gained, last, forms.one))
+        return [Hint((Rel("<=", held + over, bound),), when)]
+
+    def _of_least(self, share: Share, least: Expr, last: int, when: tuple[Rel, ...]) -> list[Hint]:
+        """`least` is at most each excess that is spent, up to the step t + last."""
+        forms, factor = self.target.forms, self.descent.factor
+        if not forms.ring.is_steady(factor):
+            return []
+        count = offset_by(T, last + 1 - self.first)
+        weights = self._total(share.weight, last, factor)
+        opening = forms.formula(self.opening)
+        opening = opening if factor == forms.one else forms.written(factor) ** count * opening
+        bound = plus(opening, self._totals(self.descent.rest.fixed, last, factor))
+        left = shift(self.descent.formula, last + 1) + weights * least
+        sums = [part for part in walk(weights) if isinstance(part, Over)]
+        sizes = [Rel("<", ZERO, s) if factor == forms.one else Rel("<=", count, s) for s in sums]
+        return [Hint((relation,), when) for relation in (*sizes, Rel("<=", left, bound))]
+
+    def _from(self, index: int) -> tuple[Rel, ...]:
+        steady = self.target.goal.steady
+        return (*steady, Rel("<=", lift(index), T)) if index > self.first else steady
+
+    def _totals(self, gain: QuantitySum, last: int, factor: Ratio) -> Expr:
+        total: Expr = ZERO
+        ring = self.target.forms.ring
+        for quantity, coefficient in gain.parts.items():
+            for piece in ring.pieces(coefficient, ring.unknowns(coefficient)):
+                total = plus(total, times(self._total(piece, last, factor), quantity))
+        return total
+
+    def _total(self, gain: Ratio, last: int, factor: Ratio) -> Expr:
+        """Its sum over the steps up to t + last, each grown by the factor since."""
+        forms, ring = self.target.forms, self.target.forms.ring
+        if factor == forms.one and (closed := self._closed_total(gain)):
+            return forms.written(ring.shifted(closed, last))
+        moving = self._moving_part(gain)
+        body = at(forms.written(moving), STEP)
+        high = offset_by(T, last)
+        if factor != forms.one:
+            body = times(forms.written(factor) ** (high - STEP), body)
+        return times(forms.written(gain / moving), Over("sum", body, STEP, lift(self.first), high))
+
+    def _closed_total(self, gain: Ratio) -> Ratio | None:
+        ring = self.target.forms.ring
+        if not ring.is_explicit(gain):
+            return None
+        exact, others = ring.antidifference(gain)
+        return None if others else ring.shifted(exact, 1) - ring.at_index(exact, self.first)
+
+    def _moving_part(self, gain: Ratio) -> Ratio:
+        """Without its constant factors, and as the claim sums it if it does."""
+        forms, ring = self.target.forms, self.target.forms.ring
+        for over in walk(self.target.goal.relation):
+            if isinstance(over, Over) and self.target.setting.is_plain(over):
+                summand = ring.of(substitute(over.body, {over.variable: T}))
+                if ring.is_steady(gain / summand):
+                    return summand
+        part = forms.one
+        for poly, sign in ((gain.top, 1), (gain.bottom, -1)):
+            for piece, power in ring.factor(poly)[1]:
+                value = Ratio(piece, ring.one)
+                part *= forms.one if ring.is_steady(value) else value ** (sign * power)
+        return part
+
+
+def is_open_ended(condition: Rel) -> bool:
+    """Whether it limits t by something other than a number."""
+    return depends_on_index(condition) and not is_first_index(condition)
+
+
+def is_first_index(condition: Rel) -> bool:
+    is_lower = condition.right == T and condition.op != "=="
+    return is_lower and whole_number(condition.left) is not None

@@ -1,0 +1,208 @@
+"""A claim read as a bound on an error: what it measures, and the constants that it may use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, reduce
+
+from proofs.budget import OutOfWork
+from proofs.formula.constants import folded
+from proofs.formula.ratio import Ratio
+from proofs.formula.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    Op,
+    Over,
+    Rel,
+    Sym,
+    T,
+    Term,
+    TermAt,
+    at,
+    children,
+    depends_on_index,
+    free_variables,
+    lift,
+    rewrite,
+    split_offset,
+    substitute,
+    term_at,
+    walk,
+    whole_number,
+)
+from proofs.one_step.scalar_links import hypotheses
+from proofs.rates.argument import Argument, Goal
+from proofs.rates.forms import Forms, QuantitySum, factored, is_call
+
+UNKNOWN_ERROR = Sym("#error")
+
+
+class BoundedError:
+    """`error` is a formula in t. It is None if the left side is not of one error."""
+
+    def __init__(self, argument: Argument, goal: Goal) -> None:
+        self.argument, self.goal, self.setting = argument, goal, argument.setting
+        self.forms = Forms(argument.theorem, goal.relation)
+        self.lowest = argument.lowest(goal.when)
+        left, right = goal.relation.left, goal.relation.right
+        measured = list(dict.fromkeys(self._summands(left)))
+        self.is_summed = bool(measured)
+        self.gains = [z for z in dict.fromkeys(self._summands(right)) if z not in measured]
+        """What the right side sums, or takes a maximum of."""
+        self.relation = goal.relation if self.is_summed else self._in_t(goal.relation)
+        if not measured and not self.setting.is_plain(left):
+            measured = [factored(self.setting, self.relation.left)[1]]
+        moving = self.forms.of(self.relation.right).moving.quantities
+        is_one = len(measured) == 1 and all(isinstance(quantity, Over) for quantity in moving)
+        self.error = measured[0] if is_one and self.forms.of(measured[0]).moving else None
+
+    def _summands(self, side: Expr) -> Iterator[Expr]:
+        for over in walk(side):
+            if isinstance(over, Over) and not self.setting.is_plain(over.body):
+                core = factored(self.setting, over.body)[1]
+                if free_variables(core) == {over.variable} and not depends_on_index(core):
+                    yield substitute(core, {over.variable: T})
+
+    def _in_t(self, relation: Rel) -> Rel:
+        """A claim about x[T] or x[100], as one about x[t]."""
+        if depends_on_index(relation):
+            return relation
+        indices = (part.index for part in walk(relation.left) if isinstance(part, TermAt))
+        if isinstance(horizon := split_offset(next(indices, ONE))[0], Sym):
+            if horizon not in walk(*self.setting.formulas):
+                return substitute(relation, {horizon: T})
+            return Rel(relation.op, _moved(relation.left, horizon), relation.right)
+        last = max((p.offset for p in walk(relation.left) if isinstance(p, Term)), default=0)
+        left = _moved(relation.left, lift(last)) if last > self.argument.start else relation.left
+        return Rel(relation.op, left, relation.right)
+
+    @cached_property
+    def excess(self) -> Expr:
+        """The error above its floor: f(x[t]) − f(x_star), for the error f(x[t])."""
+        assert self.error is not None
+        form = self.forms.of(self.error)
+        return self.forms.formula(form.moving) if form.fixed else self.error
+
+    @cached_property
+    def aggregate(self) -> Over | None:
+        """The sum or the minimum of the error."""
+        found = (part for part in walk(self.goal.relation.left) if isinstance(part, Over))
+        return next((over for over in found if not self.setting.is_plain(over)), None)
+
+    @cached_property
+    def constants(self) -> list[Expr]:
+        """The quantities that do not move, such as the first distance."""
+        found = self.forms.gap(self.relation).fixed.quantities
+        return [q for q in found if not any(isinstance(part, Over) for part in walk(q))]
+
+    @cached_property
+    def factors(self) -> list[Ratio]:
+        """For each power such as q^(2*t) in the bound, what one step multiplies it by."""
+        ring, found = self.forms.ring, []
+        for power in walk(self.relation.right):
+            if isinstance(power, Op) and power.name == "^" and self.setting.is_plain(power):
+                base, exponent = power.args
+                match ring.of(exponent).coefficients(ring.variable(T)):
+                    case [_, slope] if not depends_on_index(base):
+                        found.append(ring.of(folded(base ** ring.quotient(slope))))
+        return found
+
+    def level(self, index: int | None = None) -> QuantitySum | None:
+        """What the claim allows the excess at t or, with sums written out, at a fixed index."""
+        assert self.error is not None
+        if self.gains or (self.is_summed and index is None):
+            return None
+        with suppress(OutOfWork):
+            relation = self.relation
+            if self.is_summed:
+                limits = (over.high for over in walk(relation) if isinstance(over, Over))
+                horizons: dict[Expr, Expr] = {
+                    leaf: ONE for leaf in walk(*limits) if isinstance(leaf, Sym)
+                }
+                relation = rewrite(substitute(relation, horizons), self._with_unknown_error)
+            else:
+                relation = Rel(
+                    "<=", factored(self.setting, relation.left)[0] * UNKNOWN_ERROR, relation.right
+                )
+            floor = self.forms.of(self.error).fixed
+            if index is not None:
+                relation = rewrite(at(relation, index), _unrolled)
+                floor = self.forms.at_index(floor, index)
+            rest = self.forms.gap(substitute(relation, {UNKNOWN_ERROR: ZERO}))
+            weight = rest - self.forms.gap(substitute(relation, {UNKNOWN_ERROR: ONE}))
+            if list(weight.parts) == [ONE]:
+                return rest * weight.parts[ONE] ** -1 - floor
+        return None
+
+    def _with_unknown_error(self, part: Expr) -> Expr:
+        if not isinstance(part, Over) or self.setting.is_plain(part.body):
+            return part
+        body = factored(self.setting, part.body)[0] * UNKNOWN_ERROR
+        return Over(part.name, body, part.variable, part.low, part.high)
+
+    def in_own_constants(self, form: QuantitySum) -> QuantitySum | None:
+        """With the hypotheses' bounds in place of quantities that the claim does not have."""
+        total = QuantitySum({})
+        for quantity, coefficient in form.parts.items():
+            if quantity == ONE or quantity in self.constants:
+                total += QuantitySum({quantity: coefficient})
+            elif quantity in self._assumed:
+                total += self._assumed[quantity] * coefficient
+            else:
+                return None
+        return total
+
+    @cached_property
+    def _assumed(self) -> dict[Expr, QuantitySum]:
+        bounds = {}
+        stated = [relation for _, relation in hypotheses(self.argument.theorem)]
+        for relation in (*stated, *self.goal.steady):
+            if depends_on_index(relation) or self.setting.is_plain(relation):
+                continue
+            sides = [(relation.left, relation.right), (relation.right, relation.left)]
+            for left, right in sides[: 2 if relation.op == "==" else 1]:
+                for a, b in [(left, right), (left**2, right**2)][: 1 + is_call(left, "norm")]:
+                    low, high = self.forms.of(a), self.forms.of(b)
+                    for quantity in low.quantities[:1]:
+                        rest = low.only(quantity.__ne__)
+                        bounds[quantity] = (high - rest) * low.parts[quantity] ** -1
+        return bounds
+
+
+def _moved(formula: Expr, index: Expr) -> Expr:
+    """With the terms at this index, and a whole number of steps from it, put at t."""
+    base, steps = split_offset(index)
+
+    def rule(part: Expr) -> Expr:
+        if isinstance(part, Term) and base is None and part.offset == steps:
+            return Term(part.name)
+        if isinstance(part, TermAt) and (place := split_offset(part.index))[0] == base:
+            return term_at(part.name, T + (place[1] - steps))
+        return part
+
+    return rewrite(formula, rule)
+
+
+def _unrolled(part: Expr) -> Expr:
+    if not isinstance(part, Over):
+        return part
+    low, high = (whole_number(folded(limit)) for limit in (part.low, part.high))
+    if low is None or high is None or not 0 <= high - low < 4:
+        return part
+    terms = [substitute(part.body, {part.variable: lift(k)}) for k in range(low, high + 1)]
+    if part.name in ("sum", "prod"):
+        return reduce(Expr.__add__ if part.name == "sum" else Expr.__mul__, terms)
+    return terms[0]
+
+
+def measures(*nodes: Expr | Rel) -> Iterator[Expr]:
+    """The outermost norms, squared norms, inner products, values and means."""
+    for node in nodes:
+        is_square = isinstance(node, Op) and node.name == "^" and is_call(node.args[0], "norm")
+        is_square = is_square and children(node)[1] == lift(2)
+        if isinstance(node, Op) and (is_square or node.name in ("norm", "dot", "mean", "apply")):
+            yield node
+        else:
+            yield from measures(*children(node))
