@@ -100,6 +100,7 @@ class ClaimReader:
             step=inline(step) if isinstance(step, Expr) else step,
             uses=tuple(table.uses),
             invariants=tuple(Hint(inlined(hint.statement), inlined(hint.when)) for hint in hints),
+            title=table.title,
             note=table.note,
             expect=table.expect,
             always=inlined(from_start(always, self.start, index, self.assume, self.setting)),

@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar
 from proofs.formula.tree import Expr, Rel
 from proofs.study.conjecture import Recurrence
 from proofs.study.setting import Setting
+from proofs.study.spelling import Spelling
 
 Holder = TypeVar("Holder")
 StepRule = Expr | Literal["optimal", "any"]
@@ -70,6 +71,7 @@ class Claim:
     """Whether the claim has the key `always`, so that its `when` is surely about one t."""
     constants: frozenset[str] = frozenset()
     """Names like the C of `… ≤ C/t, where C > 0`, which may be meant for some value, not all."""
+    title: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Study:
     grid: Mapping[str, str] = field(default_factory=dict)
     """`[grid]`: the axes for `check`'s evidence and for figures, written as for `sweep`."""
     symbols: Mapping[str, str] = field(default_factory=dict)
-    """`[latex.symbols]`: the LaTeX to print for a name."""
+    """The LaTeX to print for a name: from `[latex.symbols]`, or as the study writes it."""
     macros: Mapping[str, str] = field(default_factory=dict)
     """`[latex.macros]`: the macro name for a derived formula."""
     always: tuple[Rel, ...] = ()
@@ -114,6 +116,10 @@ class Study:
     warnings: tuple[str, ...] = ()
     setting: Setting | None = field(default=None, repr=False)
     """`[let]` and the assignments of `[recurrence]`, which then keeps only its other relations."""
+    notation: Mapping[str, Spelling] = field(default_factory=dict, repr=False)
+    """How the paper writes a sequence, a declared thing, or a name that is more than a symbol."""
+    indices_above: bool = field(default=False, repr=False)
+    """Whether the paper writes x^k rather than x_k."""
 
 
 def everywhere(holder: Holder, change: Callable[[Any], Any]) -> Holder:

@@ -132,6 +132,7 @@ class HintTable(Table):
 
 class ClaimTable(Table):
     name: ClaimName
+    title: Prose = ""
     statement: Formulas
     when: Formulas = []
     always: Formulas = []

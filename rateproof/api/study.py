@@ -48,6 +48,7 @@ class HintKeys(TypedDict, total=False):
 
 class ClaimKeys(HintKeys, total=False):
     name: Required[str]
+    title: str
     always: Formulas
     step: Formula
     uses: str | Sequence[str]
