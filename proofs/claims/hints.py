@@ -51,7 +51,7 @@ def _is_about_a_run(study: Study, claim: Claim) -> bool:
 
 def _as_hint(study: Study, claim: Claim) -> Hint:
     posed = pose(study, claim)
-    return Hint(posed.statement, posed.when)
+    return Hint(posed.statement, posed.when, claim.name)
 
 
 def _resolved(study: Study, claim: Claim, hint: Hint) -> Hint:

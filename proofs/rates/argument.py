@@ -57,14 +57,16 @@ class Argument:
         self.theorem, self.setting, self.start = theorem, theorem.setting, theorem.recurrence.start
         self.lemmas, self.budget, self.round = LemmaSearch(theorem), Budget(), 0
         self.obstacle: tuple[Stage, str] | None = None
-        self.was_cut_short = False
-        """Whether more time might have changed an answer."""
+        self._late: dict[object, Link | Open] = {}
+        self._broken: set[Link] = set()
+        self._latest = ""
         self._answers: dict[object, Link | Open] = {}
         self._plausible: dict[Demand, bool] = {}
         self._pledged: dict[object, Link] = {}
         self._pledges: dict[Link, Callable[[], Link | None]] = {}
 
     def note(self, stage: Stage, reason: str) -> None:
+        self._latest = reason
         if self.obstacle is None or stage > self.obstacle[0]:
             self.obstacle = stage, reason
 
@@ -77,14 +79,20 @@ class Argument:
     def since(self, index: int, steady: Conditions) -> Conditions:
         return (*steady, Rel("<=", lift(index), T)) if index > self.start else steady
 
+    def begin(self, round_: int) -> None:
+        """What ran out of time is asked again in each round, and only then."""
+        self.round, self.obstacle, self._late, self._broken = round_, None, {}, set()
+
+    @property
+    def was_cut_short(self) -> bool:
+        return bool(self._late)
+
     def _once(self, key: object, search: Callable[[], Link | Open]) -> Link | Open:
-        if (found := self._answers.get(key)) is None:
+        if (found := self._answers.get(key) or self._late.get(key)) is None:
             self.budget.check_time()
             found = search()
-            if isinstance(found, Open) and found.timed_out:
-                self.was_cut_short = True
-            else:
-                self._answers[key] = found
+            is_late = isinstance(found, Open) and found.timed_out
+            (self._late if is_late else self._answers)[key] = found
         return found
 
     def seems_local(self, relation: Rel, when: Conditions, known: Sequence[Citation] = ()) -> bool:
@@ -142,13 +150,17 @@ class Argument:
         is_plausible = self.seems_local(relation, when)
         return Citation(self.pledge(relation, when), 0, HERE) if is_plausible else None
 
+    def is_broken(self, citation: Citation) -> bool:
+        return citation.source in self._broken
+
     def redeemed(self, citations: Iterable[Citation]) -> tuple[Citation, ...] | None:
         """With a proved link in place of each pledge."""
         kept = []
         for citation in citations:
             source = citation.source
             if isinstance(source, Link) and source in self._pledges:
-                if (link := self._pledges[source]()) is None:
+                if source in self._broken or (link := self._pledges[source]()) is None:
+                    self._broken.add(source)
                     return None
                 citation = replace(citation, source=link)
             kept.append(citation)
@@ -192,7 +204,10 @@ class Argument:
             self.note(stage, self._unchained(statement, known, link))
             return None
         assert isinstance(link.rule, ByScalars)
+        self._latest = ""
         if (premises := self.redeemed(link.rule.premises)) is None:
+            if self._latest:
+                self.note(Stage.LEMMA, f"The rest of a proof was found, but {self._latest}")
             return None
         proved = replace(link, rule=replace(link.rule, premises=premises))
         kept = self._answers.setdefault((key, premises), proved)

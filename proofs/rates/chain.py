@@ -70,24 +70,27 @@ class Chain:
         """One result for each attempt, the likeliest first."""
         routes = [self._by_holding(), self._by_spending()]
         for route in routes[:: -1 if self.target.is_summed else 1]:
-            yield from route
+            for attempt in route:
+                yield attempt
+                if self.argument.is_broken(self.step):
+                    return
         if not self.target.is_summed:
             yield self._by_invariant()
 
     def _by_holding(self) -> Iterator[Link | None]:
         if not (step := self._restated()):
             return
-        for share in _distinct(self._held_shares()):
+        for share in self._positive(self._held_shares()):
             lower = Rel("<=", self._written(share), self.potential)
             if lower.left == lower.right:
                 known = []
             elif held := self.argument.promise(lower, self.when):
-                known = [held, *self._growth(share)]
+                known = [held]
             else:
                 continue
             for beginning in self._beginnings(self._held_levels(share)):
-                hints = self._unrolling(beginning).held(share)
-                yield from self._conclusions([step, *beginning.premises, *known], share, hints)
+                premises = [step, *beginning.premises, *known, *self._growth(share, beginning)]
+                yield from self._conclusions(premises, share, self._unrolling(beginning).held(share))
         self.argument.note(
             Stage.ENDS,
             f"The open step is to bound the claim's {self.argument.shown(self.target.excess)} by "
@@ -96,7 +99,7 @@ class Chain:
 
     def _by_spending(self) -> Iterator[Link | None]:
         floor = self.argument.promise(Rel("<=", ZERO, self.potential), self.when)
-        for share in _distinct(self._spent_shares()) if floor else ():
+        for share in self._positive(self._spent_shares()) if floor else ():
             if not (step := self._restated(share)):
                 continue
             known, ceilings = [], self._ceilings(share)
@@ -106,7 +109,7 @@ class Chain:
             for beginning in self._beginnings(self._spent_levels(share)):
                 is_least = self.target.is_summed or known
                 hints = self._unrolling(beginning).spent(share) if is_least else []
-                yield from self._conclusions([step, *beginning.premises, *known], share, hints)
+                yield from self._conclusions([step, *beginning.premises, *known], share, [hints])
             if ceilings and self.argument.round:
                 yield self._concluded([step, *ceilings, *known], share)
 
@@ -164,6 +167,11 @@ class Chain:
 
     def _written(self, share: Share) -> Expr:
         return times(self.forms.written(share.weight), shift(self.target.excess, share.delay))
+
+    def _positive(self, shares: Iterator[Share]) -> Iterator[Share]:
+        for share in _distinct(shares):
+            if self.argument.seems_local(Rel("<=", ZERO, self.forms.written(share.weight)), self.when):
+                yield share
 
     def _held_shares(self) -> Iterator[Share]:
         potential, ring = self.descent.potential, self.ring
@@ -293,13 +301,13 @@ class Chain:
 
         return islice(plausible(), MOST_BEGINNINGS)
 
-    def _growth(self, share: Share) -> list[Citation]:
+    def _growth(self, share: Share, beginning: Beginning) -> list[Citation]:
         """A weight such as lam[t]^2 is at least the formula in t that the claim calls for."""
         if self.ring.is_explicit(share.weight):
             return []
-        opening, level = self._natural_beginning, self.target.level()
+        level = self.target.level()
         when = self.argument.since(max(self._claimed - share.delay, self.first), self.steady)
-        for least in opening.ratios(level)[:1] if opening and level else ():
+        for least in beginning.bound.ratios(level)[:1] if level else ():
             needed = self.forms.written(self.ring.shifted(least, share.delay))
             relation = Rel("<=", needed, self.forms.written(share.weight))
             return citations(
@@ -318,11 +326,11 @@ class Chain:
         return self._promised(Rel("<=", ZERO, quantity), when)
 
     def _conclusions(
-        self, premises: list[Citation], share: Share, hints: Sequence[Hint]
+        self, premises: list[Citation], share: Share, invariants: list[list[Hint]]
     ) -> Iterator[Link | None]:
-        yield self._concluded(premises, share, hints)
-        if hints and self.argument.round > 1:
-            yield self._concluded(premises, share)
+        """Each round tries one more of the invariants, and at last none."""
+        for hints in islice(_distinct(iter([*invariants, []])), self.argument.round + 1):
+            yield self._concluded(premises, share, hints)
 
     def _concluded(
         self, premises: list[Citation], share: Share, hints: Sequence[Hint] = ()

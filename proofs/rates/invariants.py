@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from proofs.formula.constants import plus, times
 from proofs.formula.ratio import Ratio
@@ -54,23 +55,22 @@ class Unrolling:
         power = ring.of(forms.written(factor) ** (T - self.first))
         return self.opening * power + noise * (forms.one - factor) ** -1
 
-    def held(self, share: Share) -> list[Hint]:
-        """The closed bound or, where there is noise, the one that the claim suggests."""
+    def held(self, share: Share) -> list[list[Hint]]:
+        """The closed bound and the one that the claim suggests, the likelier first."""
         target, descent, forms = self.target, self.descent, self.target.forms
-        when = target.argument.since(self.first, target.goal.steady)
+        since = partial(target.argument.since, steady=target.goal.steady)
         bound, level = self.closed_bound(), target.level()
-        is_limited = when != target.goal.when and any(map(is_open_ended, target.goal.when))
-        is_noisy = bool(descent.rest.fixed) and descent.factor != forms.one
-        if level and not is_limited and (is_noisy or bound is None):
-            if descent.formula == target.error or target.is_summed:
-                return []
-            bound = forms.shifted(level, share.delay) * share.weight
-            when = target.argument.since(
-                max(self.first, target.lowest - share.delay), when[: len(target.goal.steady)]
-            )
-        if bound is None or (descent.formula == target.error and bound == level):
-            return []
-        return [Hint((Rel("<=", descent.formula, forms.formula(bound)),), when)]
+        found = []
+        if bound is not None:
+            found.append([Hint((Rel("<=", descent.formula, forms.formula(bound)),), since(self.first))])
+        if level and not any(map(is_open_ended, target.goal.when)):
+            allowed = forms.formula(forms.shifted(level, share.delay) * share.weight)
+            when = since(max(self.first, target.lowest - share.delay))
+            # The claim is its own invariant if its error is the potential.
+            hints = [Hint((Rel("<=", descent.formula, allowed),), when)]
+            place = len(found) if descent.factor == forms.one else 0
+            found.insert(place, [] if descent.formula == target.error else hints)
+        return found or [[]]
 
     def spent(self, share: Share) -> list[Hint]:
         """The steps added up, as far as the claim's sum or minimum goes."""

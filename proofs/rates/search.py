@@ -77,7 +77,8 @@ class TheoremSearch:
         self._rounds_done, self._result = -1, Open("")
 
     def _standing(self, hint: Hint) -> Hint:
-        return Hint(tidy(hint.statement), tuple(dict.fromkeys([*self._steady, *tidy(hint.when)])))
+        when = tuple(dict.fromkeys([*self._steady, *tidy(hint.when)]))
+        return Hint(tidy(hint.statement), when, hint.name)
 
     def run(self, seconds: float = 30, rounds: int = len(EFFORTS)) -> Certified | Open:
         """Go on until `rounds` rounds are done in all, counting those of earlier calls.
@@ -86,8 +87,8 @@ class TheoremSearch:
         """
         argument = self._argument
         argument.budget.deadline = Budget.of(seconds).deadline
-        for argument.round in range(self._rounds_done + 1, rounds + 1):
-            argument.was_cut_short, argument.obstacle = False, None
+        for number in range(self._rounds_done + 1, rounds + 1):
+            argument.begin(number)
             try:
                 with np.errstate(all="ignore"):
                     link = self._round()
@@ -95,7 +96,7 @@ class TheoremSearch:
                 return self._open(timed_out=True)
             if link:
                 return self._certified(link)
-            self._rounds_done, self._result = argument.round, self._open(argument.was_cut_short)
+            self._rounds_done, self._result = number, self._open(argument.was_cut_short)
         return self._result
 
     def _open(self, timed_out: bool) -> Open:
@@ -135,6 +136,7 @@ class TheoremSearch:
         """The link for something that the user wrote."""
         if hint not in self._links and (link := self._prove(hint, before, stage)):
             self._links[hint] = link
+            self._names |= {link: hint.name} if hint.name else {}
         return self._links.get(hint)
 
     def _proved(self, hints: Sequence[Hint]) -> list[Link]:
@@ -202,7 +204,7 @@ class TheoremSearch:
         if hint in self._hints:
             return []
         earlier = [h for h in self._offered[: self._offered.index(hint)][::-1] if h in others]
-        parts = [Hint((relation,), hint.when) for relation in hint.statement]
+        parts = [replace(hint, statement=(relation,)) for relation in hint.statement]
         return citations(
             self._argument.pledge(
                 part.statement[0], hint.when, partial(self._stated, part, earlier, Stage.GUESS)
@@ -247,8 +249,13 @@ class TheoremSearch:
     def _loosely(
         self, target: BoundedError, usable: Sequence[Hint], before: Sequence[Link]
     ) -> Link | None:
-        facts = self._established(usable, before)
-        return by_loose_facts(target, facts) if facts else None
+        """A statement that the proof wants and that stays open is left out of the next attempt."""
+        argument = self._argument
+        facts = [*citations(before), *(f for hint in usable for f in self._pledged(hint, usable))]
+        while facts := [fact for fact in facts if not argument.is_broken(fact)]:
+            if (link := by_loose_facts(target, facts)) or not any(map(argument.is_broken, facts)):
+                return link
+        return None
 
     def _by_induction(self, hint: Hint, known: Sequence[Link]) -> Link | None:
         """The statement at t gives itself at t + 1 by a local lemma."""

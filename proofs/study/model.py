@@ -50,6 +50,8 @@ class Hint:
 
     statement: tuple[Rel, ...]
     when: tuple[Rel, ...] = ()
+    name: str = field(default="", compare=False, repr=False)
+    """That of the claim which states it, if one does."""
 
 
 @dataclass(frozen=True)
