@@ -90,7 +90,9 @@ class Chain:
                 continue
             for beginning in self._beginnings(self._held_levels(share)):
                 premises = [step, *beginning.premises, *known, *self._growth(share, beginning)]
-                yield from self._conclusions(premises, share, self._unrolling(beginning).held(share))
+                yield from self._conclusions(
+                    premises, share, self._unrolling(beginning).held(share)
+                )
         self.argument.note(
             Stage.ENDS,
             f"The open step is to bound the claim's {self.argument.shown(self.target.excess)} by "
@@ -170,7 +172,9 @@ class Chain:
 
     def _positive(self, shares: Iterator[Share]) -> Iterator[Share]:
         for share in _distinct(shares):
-            if self.argument.seems_local(Rel("<=", ZERO, self.forms.written(share.weight)), self.when):
+            if self.argument.seems_local(
+                Rel("<=", ZERO, self.forms.written(share.weight)), self.when
+            ):
                 yield share
 
     def _held_shares(self) -> Iterator[Share]:

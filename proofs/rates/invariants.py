@@ -62,7 +62,9 @@ class Unrolling:
         bound, level = self.closed_bound(), target.level()
         found = []
         if bound is not None:
-            found.append([Hint((Rel("<=", descent.formula, forms.formula(bound)),), since(self.first))])
+            found.append(
+                [Hint((Rel("<=", descent.formula, forms.formula(bound)),), since(self.first))]
+            )
         if level and not any(map(is_open_ended, target.goal.when)):
             allowed = forms.formula(forms.shifted(level, share.delay) * share.weight)
             when = since(max(self.first, target.lowest - share.delay))

@@ -13,7 +13,8 @@ from proofs.formula.floats import Floats
 from proofs.formula.ratio import Ratio
 from proofs.formula.tree import ZERO, Expr, Sym, T, expand, leaves
 from proofs.one_step.multipliers.identity import UNIT, Identities
-from proofs.one_step.multipliers.pencil import LENIENT, Pencil
+from proofs.one_step.multipliers.interior_point import LENIENT
+from proofs.one_step.multipliers.pencil import Pencil
 from proofs.one_step.multipliers.problem import Form, Requirement
 from proofs.one_step.program import Program
 
