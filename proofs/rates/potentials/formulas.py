@@ -90,7 +90,7 @@ class Monomials:
             costs = np.where(fits, self.degrees[rows, None] + _BITS / 2, np.inf)
             edge = high if towards > 0 or (not towards and not (low > 0).any()) else low
             known = np.isfinite(edge) & (edge > 0)
-            if known.any():
+            if known.any() and (towards or not ((low > 0) & np.isfinite(high)).all()):
                 offsets = np.log2(self.values[rows][:, known] / edge[known]).mean(1)
                 costs += (8 if towards else 1) * np.abs(offsets[:, None] + np.log2(_VALUES))
         best = np.nan_to_num(costs, nan=np.inf).argmin(1)

@@ -58,7 +58,7 @@ class Decay:
 
 
 def decay_of(target: ClaimedRate) -> Decay | None:
-    if target.stretch or not target.start:
+    if target.stretch or target.is_length or not target.start:
         return None
     scale = next(iter(target.start.values()))
     weight: Expr
@@ -126,7 +126,8 @@ def _centres(decay: Decay) -> list[Expr]:
 def accelerated(target: ClaimedRate) -> Iterator[Ansatz]:
     """A distance that only the gradient moves, and the gap with the weight that balances it."""
     method = target.method
-    if target.stretch or not (momentum := momentum_of(target, ONE)):
+    is_gap = target.point is not None and target.error.keys() <= method.gap(target.point).keys()
+    if target.stretch or not is_gap or not (momentum := momentum_of(target, ONE)):
         return
     for step in _accelerated_steps(target, momentum):
         yield Ansatz(step)

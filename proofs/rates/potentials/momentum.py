@@ -78,7 +78,7 @@ def momentum_of(target: ClaimedRate, factor: Expr) -> Momentum | None:
     gradients = (v for v in (*next_point, *next_other) if isinstance(v, Op) and v.name == "grad")
     gradient = next(gradients, None)
     lead = method.parts(gradient.args[1]).get(other, ZERO) if gradient else ZERO
-    reach = _solved(factor, kept, drift - (1 - factor) * lead)
+    reach = _solved(factor, kept, drift - (1 - factor) * lead) if drift != ZERO else None
     if reach is None:
         return None
     moved = combined((-1, next_point), (-shift(reach, 1), next_direction))

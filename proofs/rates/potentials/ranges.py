@@ -18,9 +18,9 @@ from proofs.one_step.multipliers.pencil import Pencil
 from proofs.one_step.multipliers.problem import Form, Requirement
 from proofs.one_step.program import Program
 
-LATER = (0, 1, 3, 8, 30)
+LATER = (0, 1, 3, 10, 100)
 """A coefficient that is free of t must serve at all these steps after the first."""
-MOST_POINTS, MOST_JOINT_POINTS = 16, 6
+MOST_POINTS, MOST_JOINT_POINTS = 14, 4
 NOISE, UNBOUNDED = 2e-5, 1e3
 
 Settled = Mapping[Sym, Expr]
@@ -75,9 +75,9 @@ class Ranges:
         equations = np.concatenate([self._equations, rows], axis=1)
         return Pencil.of_table(equations[points], self._identities.cone)
 
-    def allow(self, settled: Settled) -> bool:
-        """Whether multipliers seem to exist with these values, at each of the points."""
-        batches = [slice(0, 2), slice(2, None)][: 1 + (len(self.points) > 2)]
+    def allow(self, settled: Settled, briefly: bool = False) -> bool:
+        """Whether multipliers seem to exist with these values, at two points or at all."""
+        batches = [slice(0, 2), slice(2, None)][: 1 + (len(self.points) > 2 and not briefly)]
         passing = (
             self._pencil(settled, batch).passes(self.budget, tolerance=LENIENT)[0]
             for batch in batches

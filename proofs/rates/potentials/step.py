@@ -68,7 +68,6 @@ class Ansatz:
     step: OneStep
     sides: tuple[Demand, ...] = ()
     unknowns: Mapping[Sym, Aim] = field(default_factory=dict)
-    """They are settled in this order."""
     may_move: bool = False
     """Whether the unknowns may depend on t. One in the potential may not."""
 

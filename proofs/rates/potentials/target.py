@@ -56,8 +56,9 @@ class ClaimedRate:
     stretch: IndexSpan | None = None
 
     @property
-    def floor(self) -> Expr:
-        return self.method.written(self.rest, in_mean=False)
+    def is_length(self) -> bool:
+        """A norm that is not squared goes with no other measure."""
+        return any(map(_is_length, self.error))
 
     @property
     def point(self) -> Expr | None:

@@ -65,8 +65,9 @@ def contractions(method: MethodState, potential: Combination, in_mean: bool) -> 
     for modulus, times in product(method.moduli, (2, 1)):
         usual = replace(step, factor=simplified(1 - times * modulus * method.step_size))
         yield Ansatz(usual, (sign,), {noise: "least"}, may_move=True)
-    sides = sign, Demand(Rel("<=", gain, ONE))
-    yield Ansatz(step, sides, {gain: "largest", noise: "least"}, may_move=True)
+    if method.moduli:
+        sides = sign, Demand(Rel("<=", gain, ONE))
+        yield Ansatz(step, sides, {gain: "largest", noise: "least"}, may_move=True)
 
 
 def descent(

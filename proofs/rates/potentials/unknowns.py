@@ -55,9 +55,7 @@ def simple_values(
             ranges = Ranges(lemmas.program(demands, list(unknowns)), first, budget)
             if ranges.allow({}):
                 search = UnknownSearch(ranges, unknowns, constants)
-                zeros = search.pruned(
-                    {}, [name for name, aim in unknowns.items() if aim == "simplest"]
-                )
+                zeros = search.zeros()
                 yield from search.below(zeros)
                 if "largest" not in unknowns.values():
                     yield from _exact(demands, unknowns, zeros, first, lemmas, budget)
@@ -89,21 +87,28 @@ class UnknownSearch:
         table = np.array(list(varying)).reshape(len(varying), len(ranges.points))
         self.monomials = Monomials(list(varying.values()), table)
 
-    def pruned(self, zeros: Settled, names: Sequence[Sym]) -> Settled:
-        """With as many more zeros as can be had, the later names first."""
-        if not names or self.ranges.allow(more := {**zeros, **dict.fromkeys(names, ZERO)}):
-            return {**zeros, **dict.fromkeys(names, ZERO)}
-        if len(more) == len(zeros) + 1:
+    def zeros(self) -> Settled:
+        """As many as can be had, among the later names first."""
+        names = [name for name, aim in self.unknowns.items() if aim == "simplest"]
+        hoped = self._pruned({}, names, briefly=True)
+        return hoped if not hoped or self.ranges.allow(hoped) else self._pruned({}, names, False)
+
+    def _pruned(self, zeros: Settled, names: Sequence[Sym], briefly: bool) -> Settled:
+        more = {**zeros, **dict.fromkeys(names, ZERO)}
+        if not names or self.ranges.allow(more, briefly):
+            return more
+        if not (half := len(names) // 2):
             return zeros
-        half = len(names) // 2
-        return self.pruned(self.pruned(zeros, names[half:]), names[:half])
+        return self._pruned(self._pruned(zeros, names[half:], briefly), names[:half], briefly)
 
     def below(self, settled: Settled) -> Iterator[Settled]:
-        name = next((name for name in self.unknowns if name not in settled), None)
-        if name is None:
+        left = [name for name in self.unknowns if name not in settled]
+        if not left:
             yield settled
             self.trials += MOST_TRIALS // 3
             return
+        # In a polynomial, the highest power of t has the least room.
+        name = left[-1] if self.unknowns[left[0]] == "simplest" else left[0]
         for value in islice(self._candidates(name, settled), CANDIDATES):
             if self.trials >= MOST_TRIALS:
                 return
