@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 
-from proofs.formula.ratio import Ratio, Ring, ratio_of, variables
-from proofs.formula.tree import Expr, Num, Op
+from proofs.formula.ratio import Poly, Ratio, Ring, constant_of, ratio_of, variables
+from proofs.formula.tree import ONE, Expr, Num, Op, lift
 
 
 class Coefficients:
@@ -42,8 +43,25 @@ class Coefficients:
             self._calls[key], self.arguments[x] = x, tuple(arguments)
         return self._calls[key]
 
-    def formula(self, ratio: Ratio) -> Expr:
-        return self.ring.quotient(ratio)
+    def formula(self, ratio: Ratio, is_negative: Callable[[Poly], bool] | None = None) -> Expr:
+        """A product over a product. A factor that `is_negative` is turned round."""
+        if ratio.is_zero or not is_negative:
+            return self.ring.quotient(ratio)
+        number, sides = Fraction(1), list[list[Expr]]()
+        for poly, exponent in ((ratio.top, 1), (ratio.bottom, -1)):
+            content, factors = (
+                (constant_of(poly), []) if poly.is_constant() else self.ring.factor(poly)
+            )
+            sides.append([])
+            for factor, times in sorted(factors, key=lambda pair: len(pair[0])):
+                if len(factor) > 1 and is_negative(factor):
+                    factor, content = -factor, content * (-1) ** times
+                written = self.ring.formula(factor)
+                sides[-1].append(written**times if times > 1 else written)
+            number *= content**exponent
+        top, bottom = map(_product, (abs(number.numerator), number.denominator), sides)
+        quotient = top if bottom == ONE else top / bottom
+        return -quotient if number < 0 else quotient
 
     def shared(self, ratio: Ratio) -> Ratio:
         """One object for equal functions, so that `id` can key the work done on them."""
@@ -58,6 +76,11 @@ class Coefficients:
                 self._variables[id(ratio)] = used
             found |= self._variables[id(ratio)]
         return frozenset(found)
+
+
+def _product(number: int, factors: list[Expr]) -> Expr:
+    factors = [lift(number), *factors] if number != 1 else factors
+    return Op("*", tuple(factors)) if len(factors) > 1 else next(iter(factors), ONE)
 
 
 def _text(ratio: Ratio) -> str:

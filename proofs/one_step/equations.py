@@ -6,12 +6,14 @@ of the equations, and `cofactors` finds those.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import permutations, product
 
+from proofs.formula.floats import Floats
 from proofs.formula.ratio import Poly, Ratio, coefficients, degree, variables
-from proofs.formula.tree import ZERO, Expr, Op, Rel, Sym, Term, TermAt, sequence_names
+from proofs.formula.rationals import rational_value
+from proofs.formula.tree import Expr, Op, Sym, Term, TermAt, sequence_names
 from proofs.one_step.coefficients import Coefficients
 from proofs.one_step.multipliers.parameters import size
 
@@ -27,7 +29,11 @@ class Slope:
 
 
 class Elimination:
-    def __init__(self, field: Coefficients, equations: Iterable[Ratio]) -> None:
+    def __init__(
+        self, field: Coefficients, equations: Iterable[Ratio], zeros: Callable[[Poly], Floats]
+    ) -> None:
+        """`zeros` says at which samples of the domain a polynomial vanishes."""
+        self._zeros = zeros
         self.field, self.ring = field, field.ring
         self.values: dict[int, Ratio] = {}
         """The variables that are removed, in terms of those that are left."""
@@ -52,23 +58,21 @@ class Elimination:
     def _solvable(self, equations: list[Ratio]) -> Iterator[tuple[int, int, Poly]]:
         for place, equation in enumerate(equations):
             poly = self._essential(self._substituted(equation).top)
-            # A leading coefficient with several terms might vanish.
-            linear = [
-                x for x in variables(poly) if degree(poly, x) == 1 == len(coefficients(poly, x)[1])
-            ]
-            linear = linear or [x for x in variables(poly) if degree(poly, x) == 1]
+            linear = [x for x in variables(poly) if degree(poly, x) == 1]
+            linear = [x for x in linear if not self._zeros(coefficients(poly, x)[1]).any()]
             if linear:
                 yield place, max(linear, key=lambda x: self._preference(poly, x)), poly
 
     def _essential(self, poly: Poly) -> Poly:
-        """Without factors such as L, which clearing denominators leaves."""
-        if len(poly) < 2:
+        """The factor that vanishes. Clearing denominators and taking squares bring in others."""
+        if poly.is_constant():
             return poly
-        return poly / poly.term_content()
+        factors = (factor for factor, _ in self.ring.factor(poly)[1])
+        return self.ring.primitive(next((f for f in factors if self._zeros(f).all()), poly))[1]
 
     def _preference(self, poly: Poly, x: int) -> tuple[object, ...]:
         meaning = self.ring.meanings[x]
-        is_root = isinstance(meaning, Op) and meaning.name == "sqrt"
+        is_root = _is_root(meaning)
         if isinstance(meaning, Op) and (not is_root or sequence_names(meaning)):
             kind = 3
         else:
@@ -121,12 +125,20 @@ class Elimination:
         return self._reduced[id(ratio)]
 
     def restored(self, ratio: Ratio) -> Ratio:
-        """Without the slopes, in the shortest of a few equal forms."""
+        """Without the slopes and the squares of roots, in the shortest of a few equal forms."""
         for slope in self.slopes:
             if ratio.mentions(slope.x):
                 ratio = ratio.at(slope.x, slope.meaning)
                 forms = [self._normal(ratio, slope.curve, x) for x in slope.pair]
                 ratio = min([*forms, ratio], key=size)
+        for _, poly in self.divisors:
+            for root in (x for x in variables(poly) if _is_root(self.ring.meanings[x])):
+                if (
+                    1
+                    < degree(poly, root)
+                    <= max(degree(ratio.top, root), degree(ratio.bottom, root))
+                ):
+                    ratio = min([self._modulo(ratio, poly, root), ratio], key=size)
         return ratio
 
     def _modulo(self, ratio: Ratio, curve: Poly, x: int) -> Ratio:
@@ -155,12 +167,12 @@ class Elimination:
             ratio = Ratio.of(rest, ratio.bottom * times)
         return list(found.values()) if ratio.is_zero else None
 
-    def relation(self, number: int) -> Rel:
-        """The equation whose right − left is this divisor."""
-        poly = self.divisors[number][1]
-        right = self.ring.flint.from_dict({m: c for m, c in poly.terms() if c > 0})
-        left: Expr = self.ring.formula(right - poly) if right != poly else ZERO
-        return Rel("==", left, self.ring.formula(right))
+
+def _is_root(meaning: Expr) -> bool:
+    match meaning:
+        case Op("^", (_, exponent)):
+            return rational_value(exponent) is not None
+    return isinstance(meaning, Op) and meaning.name == "sqrt"
 
 
 def _root(poly: Poly, x: int) -> Ratio:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import reduce
 from operator import mul
 
@@ -22,11 +22,15 @@ from proofs.formula.tree import (
     Op,
     Over,
     Rel,
+    Sym,
     Term,
     TermAt,
     VectorName,
     call,
     children,
+    leaves,
+    rewrite,
+    whole_number,
 )
 from proofs.one_step.coefficients import Coefficients
 from proofs.one_step.demand import OutOfReach
@@ -50,10 +54,13 @@ class Frame:
         self.atoms = self.here.table.atoms
         self.unknowns: set[Expr] = set()
         """Names that stay in the columns."""
+        self.frozen: dict[int, Sym] = {}
+        """Numbers that depend on the vectors, and that are taken as parameters all the same."""
         self.named: dict[Hashable, tuple[Expr, Quotient]] = {}
         """The vectors that the user has written, by value."""
         self.norms: dict[int, Expr] = {}
         """The vector of each atom that is a norm."""
+        self._indicators: dict[int, Expr] = {}
         self._learnt: set[Expr] = set()
         self._parameters: dict[int, int | None] = {}
         self._ratios: dict[Hashable, Ratio] = {}
@@ -88,15 +95,19 @@ class Frame:
             return
         self._learnt.add(node)
         if line := self.line(node):
+            self.learn(line)
             is_draw = isinstance(line, Op) and line.name in DRAWS
             if not (is_draw or isinstance(line, Term | TermAt | VectorName)):
                 self._name(node)
-            self.learn(line)
         elif isinstance(node, Op) and node.name in AT_A_POINT:
             self._name(node.args[1])
         elif isinstance(node, Op) and node.name == "norm":
             self._name(node.args[0])
             self.norms.setdefault(next(iter(self.value(node).numerator))[0], node.args[0])
+        elif isinstance(node, If):
+            indicator = If(node.condition, ONE, ZERO)
+            for number in atoms_in(self.value(indicator)):
+                self._indicators.setdefault(number, indicator)
         elif _is_call(node) and self.timeline.declared.is_plain(formula_of(node)):
             self.coefficients.ratio(node)
 
@@ -115,15 +126,20 @@ class Frame:
             self._parameters[number] = self._as_parameter(number)
         return self._parameters[number]
 
+    def is_plain(self, number: int) -> bool:
+        return number not in self.frozen and self.parameter(number) is not None
+
     def _as_parameter(self, number: int) -> int | None:
         atom = self.atoms[number]
+        if number in self.frozen:
+            return self.coefficients.ring.variable(self.frozen[number])
         if atom.is_vector or atom.sources:
             return None
         if atom.formula is not None:
             tree = tree_of(atom.formula, self.timeline)
             is_plain = self.timeline.declared.is_plain(atom.formula) and tree not in self.unknowns
             return self.coefficients.ring.variable(tree) if is_plain else None
-        if atom.op == "norm" or any(self.parameter(x) is None for x in atoms_in(*atom.args)):
+        if atom.op == "norm" or not all(map(self.is_plain, atoms_in(*atom.args))):
             return None
         zero = self.coefficients.zero
         return self.coefficients.call(atom.op, [self.columns(a).get((), zero) for a in atom.args])
@@ -163,17 +179,36 @@ class Frame:
         terms = [(c, self.product(column)) for column, c in self.columns(value).items()]
         return self.sum(terms) or (ORIGIN if is_vector else ZERO)
 
-    def sum(self, terms: Iterable[tuple[Ratio, Expr]]) -> Expr | None:
+    def formula(self, ratio: Ratio, is_negative: Callable[[Poly], bool] | None = None) -> Expr:
+        """A coefficient, with each frozen atom written out."""
+        written = self.coefficients.formula(ratio, is_negative or (lambda _: False))
+        names = leaves(written) if self.frozen else set()
+        meanings = {name: self.atom(x) for x, name in self.frozen.items() if name in names}
+
+        def thawed(part: Expr) -> Expr:
+            match part:
+                case Op("^", (Op("norm") as norm, exponent)) if n := whole_number(exponent):
+                    # To the checker, norm(v)^2 is an inner product and not a product of norms.
+                    return Op("*", (norm,) * n)
+            return meanings.get(part, part) if isinstance(part, Sym) else part
+
+        return rewrite(written, thawed) if meanings else written
+
+    def sum(
+        self, terms: Iterable[tuple[Ratio, Expr]], is_negative: Callable[[Poly], bool] | None = None
+    ) -> Expr | None:
         """Σ coefficient · formula, with no needless 1 and with a plus sign first if it has one."""
-        summands: list[tuple[bool, Expr]] = []
+        added: list[Expr] = []
+        subtracted: list[Expr] = []
         for c, formula in terms:
-            factor = self.coefficients.formula(c)
-            if is_negative := _has_minus(factor):
-                factor = self.coefficients.formula(-c)
-            product = formula if factor == ONE else factor if formula == ONE else factor * formula
-            summands.append((is_negative, -product if is_negative else product))
-        ordered = [summand for _, summand in sorted(summands, key=lambda pair: pair[0])]
-        return Op("+", tuple(ordered)) if len(ordered) > 1 else next(iter(ordered), None)
+            factor, side = self.formula(c, is_negative), added
+            if isinstance(factor, Op) and factor.name == "neg":
+                factor, side = factor.args[0], subtracted
+            side.append(
+                formula if factor == ONE else factor if formula == ONE else factor * formula
+            )
+        ordered = (*added, *(-summand for summand in subtracted))
+        return Op("+", ordered) if len(ordered) > 1 else next(iter(ordered), None)
 
     def product(self, column: Monomial) -> Expr:
         return reduce(mul, map(self.atom, column)) if column else ONE
@@ -200,7 +235,7 @@ class Frame:
             case "inverse":
                 return 1 / args[0]
             case "<" | "<=" | "==":
-                return If(Rel(atom.op, ZERO, args[0]), ONE, ZERO)
+                return self._indicators.get(number, If(Rel(atom.op, ZERO, args[0]), ONE, ZERO))
             case "gradient_noise" | "value_noise":
                 op = "grad" if atom.is_vector else "apply"
                 return call(op, *args) - call(op, self.mean_function(args[0]), args[1])
@@ -250,12 +285,3 @@ def inner(u: Expr, v: Expr) -> Expr:
 
 def _is_call(formula: Expr) -> bool:
     return isinstance(formula, Op) and formula.name in OPERATORS and not is_arithmetic(formula)
-
-
-def _has_minus(formula: Expr) -> bool:
-    match formula:
-        case Op("/", (top, _)):
-            return _has_minus(top)
-        case Op(name):
-            return name == "neg"
-    return bool(getattr(formula, "value", 0) < 0)

@@ -6,7 +6,7 @@ declared point, or an earlier term. The earlier terms are inside by induction.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from proofs.budget import Budget
@@ -14,11 +14,11 @@ from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import Citation, Link, ListedFact
 from proofs.formula.ratio import Ratio
 from proofs.formula.text import text
-from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, T, Term, TermAt, at, call, lift, shift
+from proofs.formula.tree import ONE, ZERO, Expr, If, Op, Rel, T, Term, TermAt, at, call, lift, shift
 from proofs.one_step.demand import Demand
 from proofs.one_step.premises import HERE, Premises, Unproved, settled
-from proofs.one_step.program import Summand
 from proofs.one_step.samples import position
+from proofs.one_step.summands import Summand
 from proofs.one_step.workbench import Workbench
 from proofs.prover import Open
 from proofs.study.setting import CHOICES, DRAWS
@@ -153,6 +153,10 @@ class Membership:
                 is_formula = not (isinstance(line, Op) and line.name in (*DRAWS, *CHOICES))
                 return self._hull(place, line) if is_formula else None
             return None if isinstance(point, Term) and point.fixed else Hull((), (point,))
+        if isinstance(point, If):
+            taken = If(point.condition, ONE, ZERO)
+            choice = ListedFact("segment", (place.region, taken, point.otherwise, point.then))
+            return self._joined(place, [choice], (point.then, point.otherwise))
         weights = self._weights(point)
         field = self.bench.field
         if not weights or point in weights or sum(weights.values(), field.zero) != field.one:
@@ -161,17 +165,21 @@ class Membership:
         if not all(samples.allow(Rel("<=", ZERO, field.formula(w))) for w in weights.values()):
             return None
         (so_far, total), *others = weights.items()
-        hulls, facts = [self._hull(place, end) for end in weights], []
+        facts = []
         for end, weight in others:
             total += weight
             share = field.formula(weight / total)
             facts.append(ListedFact("segment", (place.region, share, so_far, end)))
             so_far = (1 - share) * so_far + share * end
-        found = [hull for hull in hulls if hull]
-        if len(found) < len(hulls):
-            return None
-        facts += (fact for hull in found for fact in hull.facts)
-        return Hull(tuple(facts), tuple(term for hull in found for term in hull.earlier))
+        return self._joined(place, facts, weights)
+
+    def _joined(self, place: Place, facts: list[ListedFact], ends: Iterable[Expr]) -> Hull | None:
+        earlier: list[Term | TermAt] = []
+        for end in ends:
+            if not (hull := self._hull(place, end)):
+                return None
+            facts, earlier = [*facts, *hull.facts], [*earlier, *hull.earlier]
+        return Hull(tuple(facts), tuple(earlier))
 
     def _weights(self, vector: Expr) -> dict[Expr, Ratio] | None:
         """The vector as a combination of those that it names, with plain coefficients."""

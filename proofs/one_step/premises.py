@@ -10,16 +10,16 @@ from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import ByCombination, Citation, Link, ListedFact, WeightedFact
 from proofs.checker.formulas import Relation
 from proofs.checker.polynomials import Quotient, add, multiply
-from proofs.checker.vectors.atoms import are_equal
+from proofs.checker.vectors.atoms import are_equal, negated
 from proofs.checker.vectors.expansion import Expansion
 from proofs.checker.vectors.facts import instance
 from proofs.formula.text import text
-from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, call, lift, sequence_names
+from proofs.formula.tree import ONE, ZERO, Expr, If, Num, Op, Rel, call, lift, sequence_names, walk
 from proofs.one_step.demand import Demand
-from proofs.one_step.program import Summand
 from proofs.one_step.question import SquareOf
 from proofs.one_step.scalar_links import by_scalars, cited, hypotheses
 from proofs.one_step.squaring import norms_in
+from proofs.one_step.summands import Summand
 from proofs.one_step.translation import formula_of, rel_of, relation_of
 from proofs.one_step.workbench import Workbench
 from proofs.prover import Open
@@ -56,8 +56,10 @@ class Premises:
         terms: Sequence[Summand | WeightedFact],
         budget: Budget,
         depth: int = 0,
+        bounds: Sequence[Citation] = (),
     ) -> Link:
-        here, goal = self._expansion(demand.when, depth), demand.relation
+        """With `bounds` on values and norms, the weights may speak of those."""
+        here, goal = self.expansion(demand.when, depth), demand.relation
         values, ops = [], []
         for place, term in enumerate(terms):
             op, gap = self._fact(here, term.fact, demand.when)
@@ -71,7 +73,7 @@ class Premises:
         if not (fits and are_equal(here.gap(relation_of(goal)), add(values))):
             raise Unproved(Open(f"the terms do not add up to {self._text(goal)}"))
         equations = [term.fact for term in terms if isinstance(term.fact, Rel)]
-        found = self._supplied(self._missing(here), equations, demand, budget, depth)
+        found = self._supplied(self._missing(here), equations, demand, budget, depth, bounds)
 
         def final(fact: Citation | ListedFact | SquareOf | Rel) -> Citation | ListedFact:
             if isinstance(fact, SquareOf):
@@ -83,7 +85,7 @@ class Premises:
         return Link(demand.when, (goal,), ByCombination((parts,), premises, depth))
 
     def domain(self, formula: Expr, demand: Demand, budget: Budget) -> tuple[Citation, ...]:
-        here = self._expansion(demand.when, 0)
+        here = self.expansion(demand.when, 0)
         here.value(formula_of(formula))
         found = self._supplied(self._missing(here), (), demand, budget, 0)
         return tuple(dict.fromkeys(found.values()))
@@ -128,7 +130,7 @@ class Premises:
             self._proved.setdefault(fact.relation, []).append(found := Citation(link, 0, HERE))
         return found
 
-    def _expansion(self, when: Sequence[Rel], depth: int) -> Expansion:
+    def expansion(self, when: Sequence[Rel], depth: int) -> Expansion:
         here = Expansion(self.bench.timeline, self.bench.lowest(when), depth)
         for condition in when:
             here.assume(relation_of(condition))
@@ -157,10 +159,11 @@ class Premises:
         demand: Demand,
         budget: Budget,
         depth: int,
+        bounds: Sequence[Citation] = (),
     ) -> dict[Rel, Citation]:
         """A citation for each relation that is `stated`, and enough of them to meet the needs."""
         given = [*hypotheses(self.theorem), *self.bench.known(demand).items()]
-        here, found = self._expansion(demand.when, depth), dict[Rel, Citation]()
+        here, found = self.expansion(demand.when, depth), dict[Rel, Citation]()
         wanted = list(stated)
         for relation in stated:
             here.assume(relation_of(relation))
@@ -168,17 +171,18 @@ class Premises:
         for need in sorted(needs, key=lambda need: need.left == need.right):
             if self._is_met(here, need):
                 continue
-            need = self._as_sign(need, demand)
+            if all(relation != need for _, relation in given):
+                need = self._as_sign(need, demand, bounds)
             citation, relation = self._giving(need, given, demand, depth) or (None, need)
             here.assume(relation_of(relation))
             if citation:
                 found[relation] = citation
-            elif self.bench.is_plain(need):
+            elif self.bench.is_plain(need) or (bounds and not _is_membership(need)):
                 wanted.append(need)
             else:
                 link = settled(self._about_vectors(replace(demand, relation=need), budget))
                 found[need] = Citation(link, 0, HERE)
-        return self._plain(wanted, demand, budget) | found
+        return self._scalar(wanted, demand, budget, bounds) | found
 
     def _is_met(self, here: Expansion, need: Rel) -> bool:
         if need.left != need.right or need.op != "==":
@@ -187,32 +191,29 @@ class Premises:
             return True
         return any(here.follows(relation_of(sign)) for sign in _signs_of_denominator(need))
 
-    def _as_sign(self, need: Rel, demand: Demand) -> Rel:
+    def _as_sign(self, need: Rel, demand: Demand, bounds: Sequence[Citation]) -> Rel:
         """`0 < L` reads better than `1/L == 1/L`, and is quicker to prove."""
         signs = _signs_of_denominator(need)
         if signs and self.bench.is_plain(need):
             return next(filter(self.bench.samples(demand.when).allow, signs), need)
-        return signs[0] if signs else need
+        return signs[0] if signs and not bounds else need
 
     def _giving(
         self, need: Rel, given: Iterable[tuple[Citation, Rel]], demand: Demand, depth: int
     ) -> tuple[Citation, Rel] | None:
         """A hypothesis, or something known, that is the need up to rearrangement."""
-        frame = self.bench.frame(self.bench.lowest(demand.when), depth)
         if need.left == need.right:
-            return None
-        gap, is_plain = frame.gap(need), self.bench.is_plain(need)
+            return next((pair for pair in given if pair[1] == need), None)
+        here = self.bench.frame(self.bench.lowest(demand.when), depth).here
+        gap, is_plain = here.gap(relation_of(need), trusted=True), self.bench.is_plain(need)
         for citation, relation in given:
-            if self.bench.is_plain(relation) != is_plain:
-                continue
-            sides = [relation, Rel("==", relation.right, relation.left)][
-                : 1 + (relation.op == "==")
-            ]
-            says_it = need.op in (relation.op, "<=") and any(
-                are_equal(frame.gap(r), gap) for r in sides
-            )
-            if says_it and not cited(self.theorem, citation, demand.when, frame.lowest)[1]:
-                return citation, relation
+            if self.bench.is_plain(relation) == is_plain and need.op in (relation.op, "<="):
+                own = here.gap(relation_of(relation), trusted=True)
+                says_it = are_equal(own, gap) or (
+                    relation.op == "==" and are_equal(negated(own), gap)
+                )
+                if says_it and not cited(self.theorem, citation, demand.when, here.lowest)[1]:
+                    return citation, relation
         return None
 
     def _about_vectors(self, demand: Demand, budget: Budget) -> Link | Open:
@@ -221,6 +222,8 @@ class Premises:
                 if not (isinstance(base, Op) and base.name == "norm"):
                     square = Summand(ONE, ListedFact("square", (base,)))
                     return self.combination(demand, [square], budget)
+            case Rel(_, If(), Num()) | Rel(_, Num(), If()):
+                return self.by_scalars(demand, (), budget)
             case Rel("==", left, right) if left == right:
                 return Open(f"{text(left, self.theorem.index)} was not shown to be defined")
         return self._prove(demand, budget)
@@ -230,11 +233,15 @@ class Premises:
         earlier = self._proved.get(relation, ())
         return next((c for c in earlier if not cited(self.theorem, c, when, lowest)[1]), None)
 
-    def _plain(self, wanted: Sequence[Rel], demand: Demand, budget: Budget) -> dict[Rel, Citation]:
+    def _scalar(
+        self, wanted: Sequence[Rel], demand: Demand, budget: Budget, bounds: Sequence[Citation]
+    ) -> dict[Rel, Citation]:
         """By one call of the scalar prover, for those that are new."""
-        bench, when = self.bench, tuple(filter(self.bench.is_plain, demand.when))
+        bench = self.bench
+        when = demand.when if bounds else tuple(filter(bench.is_plain, demand.when))
         if new := [r for r in dict.fromkeys(wanted) if not self._recalled(r, demand.when)]:
             known = [c for c, r in bench.known(demand).items() if bench.is_plain(r)]
+            known += bounds
             key = (frozenset(new), when, *known)
             link = self._failed.get(key) or self.by_scalars(
                 Demand(new[0], when), known, budget, *new[1:]
@@ -250,6 +257,10 @@ class Premises:
 
     def _text(self, relation: Rel) -> str:
         return text(relation, self.theorem.index)
+
+
+def _is_membership(need: Rel) -> bool:
+    return any(isinstance(part, Op) and part.name == "outside" for part in walk(need))
 
 
 def _signs_of_denominator(need: Rel) -> list[Rel]:

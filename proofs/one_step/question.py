@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -12,11 +12,12 @@ from proofs.certificate.vector_proof import Citation, ListedFact
 from proofs.checker.polynomials import Monomial
 from proofs.formula.ratio import Ratio
 from proofs.formula.text import text
-from proofs.formula.tree import Expr, Rel, Sym, T, Term, TermAt, at, depends_on_index, walk
+from proofs.formula.tree import ZERO, Expr, Rel, Sym, T, Term, TermAt, at, depends_on_index, walk
 from proofs.one_step.basis import Basis, Gram, number_grams
 from proofs.one_step.classes import CLASSES
 from proofs.one_step.demand import Demand, OutOfReach
 from proofs.one_step.frame import Columns, atoms_in
+from proofs.one_step.frozen import inverse_equations
 from proofs.one_step.samples import position
 from proofs.one_step.scalar_links import hypotheses
 from proofs.one_step.scene import Level, Offer, Scene
@@ -42,28 +43,42 @@ class Candidate:
     cost: int = 0
 
 
+@dataclass(frozen=True)
+class Attempt:
+    """How a demand is expanded."""
+
+    depth: int = 0
+    freezes: bool = False
+    """Whether weights may depend on values and norms, as Polyak's step does."""
+    unknowns: tuple[Sym, ...] = ()
+
+
 class Question:
     def __init__(
         self,
         bench: Workbench,
         demand: Demand,
-        depth: int,
+        attempt: Attempt,
         level: Level,
         is_inside: Callable[[Expr, Expr], bool],
-        unknowns: Sequence[Sym] = (),
     ) -> None:
-        self.bench, self.demand, self.depth = bench, demand, depth
-        self.frame = frame = bench.frame(bench.lowest(demand.when), depth)
-        frame.unknowns.update(unknowns)
-        self.unknowns = {next(atoms_in(frame.value(name))): name for name in unknowns}
-        self.scene = scene = Scene(bench.setting, frame, level, is_inside)
+        self.bench, self.demand, self.depth = bench, demand, attempt.depth
+        frozen_for = demand.relation if attempt.freezes else None
+        self.frame = frame = bench.frame(bench.lowest(demand.when), attempt.depth, frozen_for)
+        frame.unknowns.update(attempt.unknowns)
+        self.unknowns = {next(atoms_in(frame.value(name))): name for name in attempt.unknowns}
+        known = bench.known(demand)
+        self.conditions = [relation for relation in known.values() if bench.is_plain(relation)]
+        self.scene = scene = Scene(
+            bench.setting, frame, level, bench.samples(self.conditions), is_inside
+        )
         self.goal = Expanded(frame, demand.relation.op, frame.gap(demand.relation), False)
         self.modes = self._modes()
         scene.is_averaged = True in self.modes
-        known = bench.known(demand)
-        self.conditions = [relation for relation in known.values() if bench.is_plain(relation)]
         self.needs: list[Rel] = []
         """The conditions of the facts on offer that hold only in a part of the domain."""
+        self.bounds: list[Candidate] = []
+        """The facts that speak of parameters and frozen atoms alone."""
         self._candidates: dict[Hashable, Candidate] = {}
         scene.reach(self.goal.value)
         self._note(self.goal)
@@ -74,6 +89,10 @@ class Question:
         for citation, relation in list(self._relevant_hypotheses()):
             self._add_cited(citation, relation)
         self._add_facts()
+        for bound in self.bounds:
+            gap = bench.field.formula(bound.expanded.columns[()])
+            self.conditions.append(Rel(bound.expanded.op, ZERO, gap))
+        self.conditions += inverse_equations(frame)
 
     def _modes(self) -> list[bool]:
         """Whether the facts are taken on each outcome, in the mean, or both."""
@@ -152,18 +171,22 @@ class Question:
     def _can_hold(self, offer: Offer) -> bool:
         if (condition := offer.condition) is None or condition in self.needs:
             return True
-        samples = self.bench.samples(self.conditions)
+        samples = self.scene.samples
         if samples.allow(Rel("<=", condition.right, condition.left)):
             return False
         self.needs += [] if samples.allow(condition) else [condition]
         return True
 
     def _add(self, candidate: Candidate) -> None:
-        if candidate.expanded.columns.keys() - {()} or isinstance(candidate.fact, Citation):
+        columns = candidate.expanded.columns
+        if columns.keys() == {()} and self.frame.frozen:
+            self.bounds.append(candidate)
+        elif columns.keys() - {()} or (columns and isinstance(candidate.fact, Citation)):
             self._candidates.setdefault(candidate.expanded.key, candidate)
             self._note(candidate.expanded)
 
     def _note(self, expanded: Expanded) -> None:
+        self.scene.rows |= expanded.rows
         for column in expanded.columns:
             factors = tuple(x for x in self.frame.opened(column) if x not in self.unknowns)
             self.scene.products[factors] = None
@@ -172,15 +195,9 @@ class Question:
     def candidates(self) -> list[Candidate]:
         return list(self._candidates.values())
 
-    @property
-    def key(self) -> Hashable:
-        """Equal for two levels that offer the same."""
-        return frozenset(self._candidates)
-
     @cached_property
     def basis(self) -> Basis:
-        rows = self.goal.rows.union(*(candidate.expanded.rows for candidate in self.candidates))
-        basis = Basis(self.frame, rows, filter(self.scene.is_solution, self.scene.vectors))
+        basis = self.scene.basis()
         if len(basis.atoms) > MOST_VECTORS:
             raise OutOfReach(f"it involves more than {MOST_VECTORS} independent vectors")
         return basis

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +13,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from proofs.certificate.proof import Position
+from proofs.formula.floats import Floats
 from proofs.formula.measures import measure
 from proofs.formula.ratio import Poly, Ratio, coefficients, degree, fraction
 from proofs.formula.text import text
@@ -49,7 +51,7 @@ class Region:
         self._relations = list(dict.fromkeys(self._relevant()))
         self.splits: list[Rel] = []
         """Conditions that decide a `min`, a `max`, an `abs` or an `if` here, and go both ways."""
-        self.elimination = Elimination(field, list(self._equations()))
+        self.elimination = Elimination(field, list(self._equations()), self._zeros)
         self._tables: dict[int, tuple[Poly, list[tuple[Fraction, list[tuple[int, int]]]]]] = {}
 
     def _relevant(self) -> Iterator[Rel]:
@@ -76,6 +78,18 @@ class Region:
     def _gap(self, relation: Rel) -> Ratio:
         return self.field.ratio(relation.right) - self.field.ratio(relation.left)
 
+    def _zeros(self, poly: Poly) -> Floats:
+        """The samples at which it vanishes, but for rounding."""
+        positive = self.ring.flint.from_dict({m: c for m, c in poly.terms() if c > 0})
+        return self.samples.is_equal(*map(self.ring.formula, (positive, positive - poly)))
+
+    def is_negative(self, poly: Poly) -> bool:
+        """Whether it is so at the first points at which it is not zero."""
+        with suppress(KeyError, AssertionError, ArithmeticError, ValueError):
+            values = (self._poly(poly, point) for point in self.points)
+            return next(filter(None, values), 0) < 0
+        return False
+
     def _equations(self) -> Iterator[Ratio]:
         """Those stated, those that two inequalities make, and those of the functions."""
         gaps = [
@@ -97,21 +111,23 @@ class Region:
                 case Op("^"), (base, exponent):
                     powers.append((value, base, exponent))
                 case _ if cases := _cases(meaning):
-                    found += [value - self.field.ratio(taken) for taken in self._taken(*cases)]
+                    taken = self._taken(*cases, is_choice=isinstance(meaning, If))
+                    found += [value - self.field.ratio(branch) for branch in taken]
             yield from found
             pending += sorted(self.field.variables(found) - set(pending))
         for (a, base, m), (b, other, n) in combinations(powers, 2):
             if base == other and (k := (m - n).constant) is not None and k.denominator == 1:
                 yield a - b * base ** int(k) if k > 0 else b - a * base ** int(-k)
 
-    def _taken(self, condition: Rel, then: Expr, otherwise: Expr) -> list[Expr]:
+    def _taken(self, condition: Rel, then: Expr, otherwise: Expr, is_choice: bool) -> list[Expr]:
         """The branch that every sample takes, if there is one."""
         weak = Rel("<=", condition.left, condition.right)
         if self.samples.allow(condition):
             return [then]
         if condition.op == "==":
             return [] if self.samples.is_equal(weak.left, weak.right).any() else [otherwise]
-        if self.samples.allow(Rel("<" if condition.op == "<=" else "<=", weak.right, weak.left)):
+        is_tie_harmless = condition.op == "<" or not is_choice
+        if self.samples.allow(Rel("<=" if is_tie_harmless else "<", weak.right, weak.left)):
             return [otherwise]
         self.splits.append(weak if condition.op == "<=" else Rel("<=", weak.right, weak.left))
         return []
@@ -122,36 +138,31 @@ class Region:
         usable = (r for r in self._relations if not any(isinstance(p, Over) for p in walk(r)))
         return [(r, reduced(shared(self._gap(r)))) for r in usable if r.op != "=="]
 
+    def _drawn(self) -> dict[int, Floats]:
+        """The samples of the variables from which the others are worked out."""
+        solved, field = self.elimination.values, self.field
+        roots = field.variables(solved.values())
+        pending = sorted(self.used | roots | field.variables(gap for _, gap in self._constraints))
+        for x in pending:
+            pending += sorted(field.variables(field.arguments.get(x, ())) - set(pending))
+        slopes = {slope.x: field.formula(slope.meaning) for slope in self.elimination.slopes}
+        return {
+            x: self.samples.values(slopes.get(x, self.ring.meanings[x]))
+            for x in pending
+            if x not in solved and (x in roots or x not in field.arguments)
+        }
+
     @cached_property
     def points(self) -> list[Values]:
         """Those of moderate size first. Many lie exactly on an edge."""
-        solved = self.elimination.values
-        every = self.used | self.field.variables(
-            [*solved.values(), *(g for _, g in self._constraints)]
-        )
-        pending = sorted(every)
-        for x in pending:
-            pending += sorted(self.field.variables(self.field.arguments.get(x, ())) - set(pending))
-        slopes = {slope.x: self.field.formula(slope.meaning) for slope in self.elimination.slopes}
-        rooted = self.field.variables(solved.values())
-        floats = {
-            x: self.samples.values(slopes.get(x, self.ring.meanings[x]))
-            for x in pending
-            if x not in solved and not (x in self.field.arguments and x not in rooted)
-        }
-        floats |= {
-            x: self.samples.values(self.ring.meanings[x])
-            for x in pending
-            if x not in solved and x in rooted and x not in slopes
-        }
+        floats, meanings = self._drawn(), self.ring.meanings
         edges = [self.samples.is_equal(r.left, r.right) for r, _ in self._constraints]
-        # A recurrence bounds its terms in ways that no hypothesis states.
-        terms = {
-            x: self.samples.values(self.ring.meanings[x])
-            for x in self.used
-            if isinstance(self.ring.meanings[x], Term | TermAt) and x in solved
+        # A recurrence bounds its terms in ways that no hypothesis states, as in lam[t] >= 1.
+        ranges = {
+            x: self.samples.values(meanings[x])
+            for x in self.used & self.elimination.values.keys()
+            if isinstance(meanings[x], Term | TermAt) and self.elimination.slopes
         }
-        hull = {x: (values.min(), values.max()) for x, values in terms.items() if len(values)}
         seen: set[tuple[Fraction, ...]] = set()
 
         def exact(numbers: range) -> Iterator[Values]:
@@ -161,10 +172,9 @@ class Region:
                     point = self._exact(drawn, [bool(edge[n]) for edge in edges])
                     key = tuple(self._variable(x, point) for x in sorted(self.used))
                     is_moderate = all(not v or 1 / WIDEST < abs(v) < WIDEST for v in key)
-                    is_inside = all(
-                        low * (1 - 1e-12 * np.sign(low)) <= point[x] for x, (low, _) in hull.items()
-                    )
-                    if key not in seen and (is_moderate or not seen) and is_inside:
+                    is_inside = all(v.min() <= point[x] <= v.max() for x, v in ranges.items())
+                    is_last_resort = not seen and n >= TAME_POINTS
+                    if is_last_resort or (key not in seen and is_moderate and is_inside):
                         seen.add(key)
                         yield point
 
@@ -224,10 +234,22 @@ class Region:
                 point[x] = Fraction(f"{float(rough):.12g}")
         return point[x]
 
-    def projected(self, kept: frozenset[int]) -> list[Point]:
+    def projected(self, kept: frozenset[int], with_edges: bool = True) -> list[Point]:
         """The distinct points, in just these variables."""
-        rows = (tuple((x, self._variable(x, point)) for x in sorted(kept)) for point in self.points)
+        points = [point for point in self.points if with_edges or not self._edges_at(point)]
+        rows = (tuple((x, self._variable(x, point)) for x in sorted(kept)) for point in points)
         return [dict(row) for row in dict.fromkeys(rows)]
+
+    def _edges_at(self, point: Values) -> list[Rel]:
+        """The conditions that hold on just the edges on which a point lies."""
+        tight = (r for r, gap in self._constraints if not (gap.is_zero or self.value(gap, point)))
+        return [Rel("<=", relation.right, relation.left) for relation in tight]
+
+    def edges_with_poles(self, weights: Sequence[Ratio]) -> list[Rel]:
+        """Those on which most points make a weight undefined, first."""
+        poles = (p for p in self.points if not all(self._poly(w.bottom, p) for w in weights))
+        counts = Counter(edge for point in poles for edge in self._edges_at(point))
+        return [edge for edge, _ in counts.most_common() if edge.left != T]
 
     def nearest(self, values: Mapping[Expr, Fraction], kept: frozenset[int]) -> Point:
         """A point with these values, and for the others those of the most similar sample."""

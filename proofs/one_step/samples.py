@@ -88,11 +88,10 @@ class ParameterSamples:
         return np.broadcast_to(failing, len(self))
 
     def allow(self, relation: Rel) -> bool:
-        if relation.op == "<":
-            return not self.is_equal(relation.left, relation.right).any() and self.allow(
-                Rel("<=", relation.left, relation.right)
-            )
-        return not self.fails(relation).any()
+        if relation in self.conditions or relation in self.once:
+            return True
+        is_tied = relation.op == "<" and self.is_equal(relation.left, relation.right).any()
+        return not (is_tied or self.fails(relation).any())
 
     def is_equal(self, first: Expr, second: Expr) -> Floats:
         return np.isclose(self.values(first), self.values(second), rtol=1e-10, atol=0)

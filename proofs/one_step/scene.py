@@ -10,7 +10,9 @@ from proofs.certificate.vector_proof import ListedFact
 from proofs.checker.declarations import FUNCTION_PROPERTIES
 from proofs.checker.polynomials import Monomial, Quotient, variable
 from proofs.formula.tree import Expr, MapName, Op, Rel, Term, TermAt, VectorName
+from proofs.one_step.basis import Basis, Row
 from proofs.one_step.frame import Frame, atoms_in
+from proofs.one_step.samples import ParameterSamples
 from proofs.one_step.translation import formula_of
 from proofs.study.setting import DRAWS, Declaration, Setting
 
@@ -32,7 +34,7 @@ class Offer:
     cost: int = 0
     """Of two proofs, the one with cheaper facts is preferred."""
     condition: Rel | None = None
-    """A strict inequality between parameters that it needs. The rest is a case of its own."""
+    """What it needs of the parameters. Where that fails is a case of its own."""
 
 
 def offer(name: str, *args: Expr, cost: int = 0, condition: Rel | None = None) -> Offer:
@@ -59,16 +61,22 @@ class Visited:
 
 class Scene:
     def __init__(
-        self, setting: Setting, frame: Frame, level: Level, is_inside: Callable[[Expr, Expr], bool]
+        self,
+        setting: Setting,
+        frame: Frame,
+        level: Level,
+        samples: ParameterSamples,
+        is_inside: Callable[[Expr, Expr], bool],
     ) -> None:
         self.setting, self.frame, self.level, self._is_inside = setting, frame, level, is_inside
-        self.is_averaged = False
+        self.samples, self.is_averaged = samples, False
         self.maps: dict[Expr, Visited] = {}
         self.reached: dict[int, None] = {}
         """The atoms of the relations, and all that these are made of."""
         self.draws: dict[int, tuple[Expr, Op]] = {}
         """The term and the line of each atom that is a draw."""
         self.hypotheses: list[Rel] = []
+        self.rows: set[Row] = set()
         self.products: dict[Monomial, None] = {}
         """The factors of each column of the relations, and of the facts offered so far."""
 
@@ -100,10 +108,14 @@ class Scene:
         pairs = (self.frame.sides(x) for product in self.products for x in product)
         return list(dict.fromkeys(x for pair in pairs if pair for x in pair))
 
+    def basis(self) -> Basis:
+        """For the relations, and the facts offered so far."""
+        return Basis(self.frame, self.rows, filter(self.is_solution, self.vectors))
+
     def reach(self, *values: Quotient) -> None:
         frame = self.frame
         for number in atoms_in(*values):
-            if number in self.reached or frame.parameter(number) is not None:
+            if number in self.reached or frame.is_plain(number):
                 continue
             self.reached[number], atom = None, frame.atoms[number]
             self.reach(*atom.args)
@@ -159,7 +171,7 @@ class Scene:
             atom = self.frame.atoms[number]
             if atom.formula is None:
                 found = found.union(*map(self.leaves, atom.args))
-            elif atom.op != "map" and self.frame.parameter(number) is None:
+            elif atom.op != "map" and not self.frame.is_plain(number):
                 found.add(number)
         return found
 

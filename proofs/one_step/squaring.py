@@ -1,4 +1,4 @@
-"""Relations with a norm on the left, with both sides squared."""
+"""Relations that bound a norm, with both sides squared."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ from functools import reduce
 from itertools import combinations
 from operator import mul
 
-from proofs.formula.tree import Expr, Op, Rel, walk
+from proofs.formula.tree import Expr, Num, Op, Rel, walk
+from proofs.one_step.quantities import MEASURES
 
 
 def squared(relation: Rel) -> Rel | None:
-    """None unless the left side is a multiple of one norm."""
-    if not _is_multiple_of_norm(relation.left):
+    """None unless a multiple of one norm is the left side, or is bounded below by a number."""
+    is_number = not any(isinstance(p, Op) and p.name in MEASURES for p in walk(relation.left))
+    if not _is_multiple_of_norm(relation.right if is_number else relation.left):
         return None
     return Rel(relation.op, _square(relation.left), _square(relation.right))
 
@@ -47,4 +49,4 @@ def _square(formula: Expr) -> Expr:
         ):
             mixed = (2 * a * b for a, b in combinations(summands, 2))
             return Op("+", (*map(_square, summands), *mixed))
-    return formula**2
+    return Num(formula.value**2) if isinstance(formula, Num) else formula**2

@@ -15,6 +15,7 @@ from proofs.one_step.basis import Row, rows_of
 from proofs.one_step.coefficients import Coefficients
 from proofs.one_step.demand import Demand
 from proofs.one_step.frame import Columns, Frame
+from proofs.one_step.frozen import freeze
 from proofs.one_step.region import Region
 from proofs.one_step.samples import ParameterSamples
 from proofs.one_step.scalar_links import cited, least_index
@@ -54,7 +55,7 @@ class Workbench:
         assert theorem.setting
         self.theorem, self.setting, self.start = theorem, theorem.setting, theorem.recurrence.start
         self.timeline, self.field = timeline_of(theorem), Coefficients()
-        self._frames: dict[tuple[int, int], Frame] = {}
+        self._frames: dict[Hashable, Frame] = {}
         self._samples: dict[Hashable, ParameterSamples] = {}
         self._regions: dict[Hashable, Region] = {}
         self._facts: dict[Hashable, Expanded | None] = {}
@@ -62,10 +63,13 @@ class Workbench:
     def lowest(self, when: Sequence[Rel]) -> int:
         return least_index(when, self.start)
 
-    def frame(self, lowest: int, depth: int = 0) -> Frame:
-        if (lowest, depth) not in self._frames:
-            self._frames[lowest, depth] = Frame(self.timeline, self.field, lowest, depth)
-        return self._frames[lowest, depth]
+    def frame(self, lowest: int, depth: int = 0, frozen_for: Rel | None = None) -> Frame:
+        key = (lowest, depth, frozen_for)
+        if key not in self._frames:
+            self._frames[key] = frame = Frame(self.timeline, self.field, lowest, depth)
+            if frozen_for:
+                freeze(frame, frozen_for, self.theorem.parameters)
+        return self._frames[key]
 
     def is_plain(self, relation: Rel) -> bool:
         """Whether it is a matter for the scalar prover alone."""

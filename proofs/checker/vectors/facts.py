@@ -31,6 +31,7 @@ from .expansion import Expansion
 STATEMENTS = """
 one():                => 0 < 1
 square(c):            => 0 <= c**2
+quotient(c):          => c*(1/c) == 1
 norm_square(v):       => 0 <= norm(v)**2
 norm_sign(v):         => 0 <= norm(v)
 norm_product(v):      => norm(v)*norm(v) == norm(v)**2
@@ -59,6 +60,8 @@ smooth_convex(f, L, a, b): convex(f); smooth(f, L)
 interpolation(f, mu, L, a, b): strongly_convex(f, mu); smooth(f, L); mu < L
     => f(a) + dot(grad(f, a), b - a) + mu/2*norm(b - a)**2
        + norm(grad(f, a) - grad(f, b) - mu*(a - b))**2/(2*(L - mu)) <= f(b)
+quadratic(f, mu, L, a, b, u): strongly_convex(f, mu); smooth(f, L); L <= mu
+    => dot(grad(f, a) - grad(f, b), u) == L*dot(a - b, u)
 lipschitz(f, G, a, b): lipschitz(f, G) => f(a) - f(b) <= G*norm(a - b)
 bounded_slope(f, G, p): lipschitz(f, G); a, s = tangent(f, p) => norm(s)**2 <= G**2
 bounded_below(f, c, a): bounded_below(f, c) => c <= f(a)

@@ -12,6 +12,7 @@ from proofs.one_step.classes import (
     means,
     norms,
     operators,
+    quadratic,
     sets,
     smooth,
     solutions,
@@ -27,5 +28,6 @@ CLASSES = (
     sets,
     draws,
     norms,
+    quadratic,
     means,
 )

@@ -16,7 +16,8 @@ def offers(scene: Scene) -> Iterator[Offer]:
             match side:
                 case Op("mean", (Op("^", (Op("norm", (v,)), _)),)) | Op("^", (Op("norm", (v,)), _)):
                     if other == ZERO:
-                        yield from (offer("vanishing", v, frame.atom(u)) for u in vectors)
+                        basis = scene.basis()
+                        yield from (offer("vanishing", v, basis.vector(u)) for u in basis.atoms)
     steady = [frame.atom(u) for u in vectors if not frame.atoms[u].sources]
     for number in scene.reached:
         if (atom := frame.atoms[number]).op != "mean":

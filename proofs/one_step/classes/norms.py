@@ -13,6 +13,12 @@ MOST_NORMS = 6
 
 def offers(scene: Scene) -> Iterator[Offer]:
     frame = scene.frame
+    for number in frame.frozen:
+        if number in frame.norms:
+            yield offer("norm_sign", frame.norms[number])
+            yield offer("norm_product", frame.norms[number])
+        elif (pair := frame.sides(number)) and pair[0] == pair[1]:
+            yield offer("norm_square", frame.atom(pair[0]))
     present = {x: frame.norms[x] for factors in scene.products for x in factors if x in frame.norms}
     vectors = list(present.values())[:MOST_NORMS]
     if not vectors:

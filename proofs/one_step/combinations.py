@@ -1,0 +1,152 @@
+"""A relation as a combination of facts: the cheapest level that works, in cases if need be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from proofs.budget import Budget, OutOfTime
+from proofs.certificate.vector_proof import BySplit, Link
+from proofs.formula.tree import Expr, Rel
+from proofs.one_step.demand import Demand
+from proofs.one_step.frozen_bounds import frozen_bounds
+from proofs.one_step.membership import Membership
+from proofs.one_step.multipliers import is_feasible, solutions
+from proofs.one_step.multipliers.problem import Decomposition
+from proofs.one_step.premises import Premises, Unproved, settled
+from proofs.one_step.program import Program
+from proofs.one_step.question import Attempt, Question
+from proofs.one_step.scene import Level
+from proofs.one_step.summands import summands
+from proofs.one_step.workbench import Workbench
+from proofs.prover import Open
+
+TRIAL_POINTS, MOST_SOLUTIONS, MOST_CASES = 16, 4, 3
+NO_COMBINATION = "no combination of the hypotheses and the inequalities of its classes was found"
+NO_WEIGHTS = "it looks like a combination of known inequalities, but no exact weights were found"
+
+
+class Combinations:
+    """Its methods raise `Unproved` and `OutOfReach`."""
+
+    def __init__(self, bench: Workbench, premises: Premises, membership: Membership) -> None:
+        self.bench, self.premises, self.membership = bench, premises, membership
+
+    def program(self, demands: Sequence[Demand], attempt: Attempt, level: Level) -> Program:
+        return Program(self.bench, [self._question(demand, attempt, level) for demand in demands])
+
+    def _question(self, demand: Demand, attempt: Attempt, level: Level) -> Question:
+        def is_inside(region: Expr, point: Expr) -> bool:
+            return self.membership.is_inside(self.membership.place(region, demand.when), point)
+
+        return Question(self.bench, demand, attempt, level, is_inside)
+
+    def is_feasible(self, program: Program, budget: Budget) -> bool:
+        points = program.points[:TRIAL_POINTS]
+        return bool(points) and is_feasible(program.requirements, points, budget)
+
+    def feasible_programs(
+        self, demands: Sequence[Demand], attempt: Attempt, budget: Budget
+    ) -> Iterator[Program]:
+        """One for each level that offers something new. Raises if even the last looks hopeless."""
+        first = self.program(demands, attempt, Level.TEXTBOOK)
+        if looks_enough := self.is_feasible(first, budget):
+            yield first
+        last = self.program(demands, attempt, Level.INTERPOLATION)
+        if not looks_enough and (last.key == first.key or not self.is_feasible(last, budget)):
+            raise Infeasible(last)
+        middle = self.program(demands, attempt, Level.FURTHER)
+        if middle.key not in (first.key, last.key) and self.is_feasible(middle, budget):
+            yield middle
+        if last.key != first.key:
+            yield last
+
+    def link(self, demand: Demand, attempt: Attempt, budget: Budget, cases: int = 0) -> Link:
+        if not len(self.bench.samples(demand.when)):
+            return settled(self.premises.by_scalars(demand, demand.known, budget))
+        failure = Unproved(Open(NO_WEIGHTS))
+        for program in self.feasible_programs([demand], attempt, budget):
+            splits = [Rel("<=", need.right, need.left) for need in program.questions[0].needs]
+            # A maximum in the step size may stay as it is. One in the bound alone joins two bounds.
+            if not splits and not (program.region.splits and program.splits_only_the_goal):
+                try:
+                    return self._solved(program, budget)
+                except Unproved as unproved:
+                    failure = unproved
+            splits = splits or program.region.splits or self._edges(program, budget)
+            if splits and cases < MOST_CASES:
+                return self._by_cases(demand, splits[0], attempt, budget, cases + 1)
+        raise failure
+
+    def _by_cases(
+        self, demand: Demand, on: Rel, attempt: Attempt, budget: Budget, cases: int
+    ) -> Link:
+        strict = self.link(demand.given(Rel("<", on.right, on.left)), attempt, budget, cases)
+        weak = self.link(demand.given(on), attempt, budget, cases)
+        defined = self.premises.domain(on.right - on.left, demand, budget)
+        return Link(demand.when, (demand.relation,), BySplit(on, (weak, strict), defined))
+
+    def _edges(self, program: Program, budget: Budget) -> list[Rel]:
+        """An edge of the domain on which the weights that serve for all the rest have a pole."""
+        if program.questions[0].frame.frozen:
+            return []
+        share = budget.share(0.25)
+        with suppress(OutOfTime):
+            for found in islice(solutions(program.requirements, program.inner_points, share), 1):
+                (parts,) = found.decompositions
+                weights = [*parts.weights, *(square.weight for square in parts.squares)]
+                return program.region.edges_with_poles(weights)
+        return []
+
+    def _solved(self, program: Program, budget: Budget) -> Link:
+        (question,), failure = program.questions, Open(NO_WEIGHTS)
+        found = islice(self._decompositions(program, budget.share(0.5)), MOST_SOLUTIONS)
+        try:
+            for terms in filter(lambda t: t is not None, (summands(program, *f) for f in found)):
+                try:
+                    bounds = frozen_bounds(question, self.premises, budget)
+                    return self.premises.combination(
+                        question.demand, terms or (), budget, question.depth, bounds
+                    )
+                except Unproved as unproved:
+                    failure = unproved.result
+        except OutOfTime:
+            budget.check_time()
+            failure = replace(failure, timed_out=True)
+        raise Unproved(failure)
+
+    def _decompositions(
+        self, program: Program, budget: Budget
+    ) -> Iterator[tuple[Decomposition, int]]:
+        """Each with the premise that comes first."""
+        if program.questions[0].goal.op != "<":
+            for found in solutions(program.requirements, program.points, budget):
+                yield found.decompositions[0], 0
+            return
+        for first, requirement in program.strict_versions():
+            for found in islice(solutions([requirement], program.points, budget), 2):
+                (parts,), scale = found.decompositions, found.unknowns["scale"]
+                if not scale.is_zero:
+                    weights = [weight / scale for weight in parts.weights]
+                    weights[first] += scale**-1
+                    squares = [replace(s, weight=s.weight / scale) for s in parts.squares]
+                    yield Decomposition(weights, squares), first
+
+
+class Infeasible(Exception):
+    """No multipliers seem to exist at one of a program's points."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(NO_COMBINATION)
+        self.program = program
+
+    def reason(self, budget: Budget) -> str:
+        program, index = self.program, self.program.bench.theorem.index
+        points = program.points[:TRIAL_POINTS]
+        failing = (p for p in points if not is_feasible(program.requirements, [p], budget))
+        point = None if program.questions[0].frame.frozen else next(failing, None)
+        if where := point and program.region.described(point, index):
+            return f"{NO_COMBINATION}; none seems to exist at {where}"
+        return NO_COMBINATION
