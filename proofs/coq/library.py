@@ -30,7 +30,11 @@ from proofs.formula.tree import (
     walk,
 )
 
-_DECLARATION = re.compile(r"(?:^Lemma|^Definition|^Inductive|^Ltac) (\w+)(?! ::=)\b|'(If)'", re.M)
+_DECLARATION = re.compile(
+    r"^(?:Lemma|Definition|Inductive|Ltac|Record) (\w+)(?! ::=)\b|'(If)'|^  (origin|dot) :", re.M
+)
+_PARTS = ("definitions", "spaces", "rules", "lemmas", "sums", "links", "facts")
+_DEFINITIONS, _ABOUT_VECTORS = ("definitions", "spaces"), ("spaces", "links", "facts")
 _K = BoundVariable("k")
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.S)
 
@@ -95,31 +99,31 @@ def listed_statement(lemma: str) -> str:
 
 
 @cache
-def paragraphs() -> tuple[Paragraph, ...]:
+def paragraphs(with_vectors: bool = False) -> tuple[Paragraph, ...]:
     """The whole theory. A paragraph uses only those before it, and the first has the imports."""
     found = []
-    for part in ("definitions", "rules", "lemmas", "sums"):
+    for part in (part for part in _PARTS if with_vectors or part not in _ABOUT_VECTORS):
         text = files("proofs.coq").joinpath(f"theory/{part}.v").read_text(encoding="utf-8")
         text = re.sub(r"Lemma (\w+) LISTED\.", lambda match: listed_statement(match[1]), text)
         for paragraph in text.strip().split("\n\n"):
             declares = frozenset(map("".join, _DECLARATION.findall(paragraph)))
-            found.append(Paragraph(paragraph, declares, part == "definitions"))
+            found.append(Paragraph(paragraph, declares, part in _DEFINITIONS))
     return tuple(found)
 
 
-def needed_by(text: str) -> list[Paragraph]:
+def needed_by(text: str, with_vectors: bool = False) -> list[Paragraph]:
     # The infix + and * on signed terms have no name to be found by.
     words = _words(text) | {"signed_sum", "signed_product"}
-    if "R_induction" in words:
+    if "R_induction" in words or with_vectors:
         words |= {"some_integer"}  # teaches `restate` about indices that are reals
-    needed = _closure(words)
+    needed = _closure(words, with_vectors)
     if any("power" in paragraph.declares for paragraph in needed):
-        needed = _closure(words | {"power_is_pow"})  # teaches `restate` about powers
+        needed = _closure(words | {"power_is_pow"}, with_vectors)  # teaches `restate` about powers
     return needed
 
 
-def _closure(wanted: Iterable[str]) -> list[Paragraph]:
-    imports, *rest = paragraphs()
+def _closure(wanted: Iterable[str], with_vectors: bool) -> list[Paragraph]:
+    imports, *rest = paragraphs(with_vectors)
     words, needed = set(wanted), []
     for paragraph in reversed(rest):
         if paragraph.declares & words:

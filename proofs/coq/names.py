@@ -7,7 +7,20 @@ from collections.abc import Iterable
 
 from proofs.coq.formulas import FUNCTIONS, key
 from proofs.coq.library import paragraphs
-from proofs.formula.tree import BoundVariable, Expr, Named, Over, Rel, Sym, T, Term, TermAt, walk
+from proofs.formula.tree import (
+    BoundVariable,
+    Expr,
+    MapName,
+    Named,
+    Over,
+    Rel,
+    Sym,
+    T,
+    Term,
+    TermAt,
+    VectorName,
+    walk,
+)
 
 _KEYWORDS = """
     as at by cofix else end exists exists2 fix for forall fun if in let ltac match mod return then
@@ -19,6 +32,9 @@ _USED_IN_PROOFS = """
 """
 _CONSTRUCTORS = "Zero Nonnegative Positive is_zero is_nonnegative is_positive hiding"
 _LABEL = re.compile(r"(fact|case|lemma|when|assume|initial|step|always|known|whole)_m?\d+")
+_WITH_VECTORS = re.compile(
+    r"(line|link|scalars|assumed)_\d+|R(plus|mult|div|inv|opp|le|lt)|eq|list|nil|plus_IZR"
+)
 
 
 def label(kind: str, number: int) -> str:
@@ -31,7 +47,7 @@ def about(kind: str, variable: str) -> str:
     return f"{kind}'{variable}"
 
 
-def identifier(name: str) -> str:
+def identifier(name: str, with_vectors: bool = False) -> str:
     """The name itself where Coq allows. A reserved word gets a prime, which no user's name has."""
     word = "_".join(re.findall(r"[A-Za-z0-9_]+", name))
     if not re.match(r"_*[A-Za-z]", word):
@@ -40,21 +56,26 @@ def identifier(name: str) -> str:
         word in f"{_KEYWORDS} {_USED_IN_PROOFS} {_CONSTRUCTORS}".split()
         or word in FUNCTIONS.values()
         or _LABEL.fullmatch(word)
-        or any(word in paragraph.declares for paragraph in paragraphs())
+        or (with_vectors and _WITH_VECTORS.fullmatch(word))
+        or any(word in paragraph.declares for paragraph in paragraphs(with_vectors))
     )
     return f"{word}'" if reserved else word
 
 
-def name_all(nodes: Iterable[Expr | Rel], index: str) -> dict[Expr, str]:
+def name_all(
+    nodes: Iterable[Expr | Rel], index: str, with_vectors: bool = False
+) -> dict[Expr, str]:
     """A different identifier for the index and for each thing in the formulas that has a name."""
     every = [part.variable if isinstance(part, Over) else part for part in walk(*nodes)]
-    found = [p for p in every if isinstance(p, Sym | Term | TermAt | Named | BoundVariable)]
+    named = Sym | Term | TermAt | Named | BoundVariable | VectorName | MapName
+    found = [part for part in every if isinstance(part, named)]
     found.sort(key=lambda part: isinstance(part, BoundVariable))  # These give way to the others.
     wanted: dict[Expr, str] = {T: index, **{key(part): part.name for part in found}}
+    allowed = {expr: identifier(name, with_vectors) for expr, name in wanted.items()}
     names: dict[Expr, str] = {}
     # Names that Coq takes as they are choose first.
-    for expr in sorted(wanted, key=lambda expr: identifier(wanted[expr]) != wanted[expr]):
-        name = identifier(wanted[expr])
+    for expr in sorted(wanted, key=lambda expr: allowed[expr] != wanted[expr]):
+        name = allowed[expr]
         while name in names.values():
             name += "'"
         names[expr] = name

@@ -68,7 +68,7 @@ class CoqStatement:
     def has_index(self) -> bool:
         return depends_on_index(*self.conjecture.when, *self.conjecture.statement)
 
-    def lines(self, name: str, names: dict[Expr, str], indexing: Indexing) -> Iterator[str]:
+    def lines(self, head: str, names: dict[Expr, str], indexing: Indexing) -> Iterator[str]:
         printer, t = CoqPrinter(names, indexing, natural_powers=indexing == NATURALS), names[T]
         start, every = self.conjecture.recurrence.start, f"forall {t} : {indexing.type},"
         if not indexing.covers_all_from(start):
@@ -81,8 +81,8 @@ class CoqStatement:
             )
             if variables
         ]
-        yield f"Theorem {name}{''.join(binders)} :"
-        for named in dict.fromkeys(_abbreviations(*self.relations)):
+        yield f"{head}{''.join(binders)} :"
+        for named in dict.fromkeys(abbreviations(*self.relations)):
             argument = f" ({t} : {indexing.type})" if depends_on_index(named) else ""
             yield f"  let {names[named]}{argument} := {printer.formula(named.body)} in"
         for parameter in self.integers:
@@ -97,9 +97,9 @@ class CoqStatement:
         yield "  " + " /\\ ".join(map(printer.relation, self.conjecture.statement)) + "."
 
 
-def _abbreviations(*nodes: Expr | Rel) -> Iterator[Named]:
+def abbreviations(*nodes: Expr | Rel) -> Iterator[Named]:
     """Each after those that it mentions."""
     for node in nodes:
-        yield from _abbreviations(*children(node))
+        yield from abbreviations(*children(node))
         if isinstance(node, Named) and not free_variables(node):
             yield node

@@ -40,7 +40,7 @@ def jensen(
     is_sum = isinstance(total, Aggregation) and sorts == ["scalar", "vector"] * 2
     if not (is_sum and isinstance(total, Aggregation) and point in parts(convex)):
         raise Rejected("this is not a function of an average")
-    weight, vector = _factors(here, total.body)
+    weight, vector = weight_and_vector(here, total.body)
     term = _moved(here, convex, point, vector, is_affine=False)
     summand = term if weight == ONE else apply("*", weight, term)
     bound = apply("*", scale, replace(total, body=summand))
@@ -60,12 +60,12 @@ def jensen(
     return Relation("<=", convex, bound)
 
 
-def _factors(here: Expansion, body: Formula) -> tuple[Formula, Formula]:
+def weight_and_vector(here: Expansion, body: Formula) -> tuple[Formula, Formula]:
     """A product or a quotient as its scalar and its vector."""
     if not (isinstance(body, Application) and body.op in ("*", "/")):
         return ONE, body
     (place,) = (n for n, arg in enumerate(body.args) if here.declared.sort(arg) == "vector")
-    inner, vector = _factors(here, body.args[place])
+    inner, vector = weight_and_vector(here, body.args[place])
     args = [*body.args[:place], inner, *body.args[place + 1 :]]
     if body.op == "*" and inner == ONE:
         del args[place]

@@ -77,7 +77,7 @@ class Standpoint:
             case _:
                 raise Rejected(f"not an index: {record['at']!r:.60}")
         require(least >= theorem.start, "before the start")
-        conditions = (move(r, {INDEX: index}) for r in statement.when if not _met_from(r, least))
+        conditions = (move(r, {INDEX: index}) for r in statement.when if not met_from(r, least))
         relation = move(read_entry(statement.conclusions, number), {INDEX: index})
         return relation, [condition for condition in conditions if condition not in self.when]
 
@@ -98,7 +98,7 @@ class Standpoint:
     def gives(self, link: object, conclusions: Sequence[Relation], *more: Relation) -> None:
         """The link has these conclusions, wherever `when` and some more conditions hold."""
         other = read_entry(self.links, link)
-        met = (r in (*self.when, *more) or _met_from(r, self.lowest) for r in other.when)
+        met = (r in (*self.when, *more) or met_from(r, self.lowest) for r in other.when)
         require(other.conclusions == conclusions and all(met), "that link says something else")
 
 
@@ -115,7 +115,7 @@ def _bound(relation: Relation) -> int | None:
     return number + (relation.op == "<")
 
 
-def _met_from(relation: Relation, least: int) -> bool:
+def met_from(relation: Relation, least: int) -> bool:
     return (bound := _bound(relation)) is not None and bound <= least
 
 
@@ -219,7 +219,7 @@ def _scalars(here: Standpoint, conclusions: Sequence[Relation], link: Record) ->
         is_when = isinstance(data, dict) and data.get("source") == "when"
         relation, conditions = (here if is_when else throughout).cited(data)
         require(not is_when or relation in steady, "this condition holds only at one t")
-        require(restored(hypothesis) == _guarded(relation, conditions), "another hypothesis")
+        require(restored(hypothesis) == guarded(relation, conditions), "another hypothesis")
         if conditions:
             in_use += [p.condition for p in parts(hypothesis) if isinstance(p, Conditional)]
         elif not is_when:
@@ -253,7 +253,7 @@ def _restored(formula: Formula, quantities: Mapping[str, Formula], timeline: Tim
     return put_names(formula, meaning)
 
 
-def _guarded(relation: Relation, conditions: Sequence[Relation]) -> Relation:
+def guarded(relation: Relation, conditions: Sequence[Relation]) -> Relation:
     """A relation that says nothing where one of the conditions fails."""
     left, right = relation.left, relation.right
     for condition in reversed(conditions):

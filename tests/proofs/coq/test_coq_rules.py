@@ -117,7 +117,7 @@ def test_a_listed_lemma_reads_as_in_the_checker():
 
 
 def test_the_theory_assumes_nothing():
-    text = "\n".join(paragraph.text for paragraph in paragraphs())
+    text = "\n".join(paragraph.text for paragraph in paragraphs(with_vectors=True))
     assert not re.search(r"\b(Admitted|admit|Abort|Axiom|Parameter|Hypothesis|LISTED)\b", text)
 
 

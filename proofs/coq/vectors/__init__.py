@@ -1,0 +1,1 @@
+"""Theorems about vectors in Coq (docs/coq.md)."""
