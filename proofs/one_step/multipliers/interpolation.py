@@ -25,7 +25,7 @@ from proofs.one_step.multipliers.units import Units
 NOISE = 2e-4
 """On a tight lemma the solver's error is about the square root of its gap, or worse."""
 GAP, NEAR, LARGEST_COEFFICIENT = 1e-13, 1e-3, 2000
-SINGULAR, MOST_SHAPES, SPARE_POINTS = 1e-5, 150, 4
+SINGULAR, MOST_SHAPES, MOST_MONOMIALS, SPARE_POINTS = 1e-5, 150, 12, 4
 
 
 class Samples:
@@ -73,13 +73,20 @@ class Samples:
                 if len(ratio) and (middle := float(np.median(ratio))):
                     ratios.append((np.abs(ratio / middle - 1).mean(), z, middle, top, bottom))
         ratios.sort(key=lambda ratio: round(ratio[0], 3))
+
+        def pin(z: int, multiple: Fraction, top: Indices, bottom: Indices) -> Pin:
+            return self._equal(z, self._ratio([top], [multiple], [bottom], [Fraction(1)]))
+
+        best = [ratio[1:] for ratio in ratios[:MOST_MONOMIALS]]
+        # The middle of an unbounded set is far out, where smaller weights do as well.
+        small = [
+            pin(z, Fraction(n if c > 0 else -n), top, bottom)
+            for n in (1, 2, 4)
+            for z, c, top, bottom in best
+            if abs(c) > 2 * n
+        ]
         for error in (0.4, 0.05, 0.003):
-            yield [
-                self._equal(
-                    z, self._ratio([top], [_simple(c, error * abs(c))], [bottom], [Fraction(1)])
-                )
-                for _, z, c, top, bottom in ratios[:12]
-            ]
+            yield small + [pin(z, _simple(c, error * abs(c)), t, b) for z, c, t, b in best]
 
     def _equal(self, quantity: int, value: Ratio) -> Pin:
         return [{quantity: self.parameters.one} | ({} if value.is_zero else {UNIT: -value})]

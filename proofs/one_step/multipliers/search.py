@@ -14,7 +14,7 @@ from itertools import compress, islice
 
 import numpy as np
 
-from proofs.budget import Budget, OutOfWork
+from proofs.budget import Budget, OutOfTime, OutOfWork
 from proofs.one_step.multipliers.answer import Candidate, Undefined, WrongSigns, candidate
 from proofs.one_step.multipliers.family import AffineFamily
 from proofs.one_step.multipliers.identity import Identities, Pin
@@ -62,12 +62,16 @@ class _PinSearch:
     def solutions(self) -> Iterator[Solution]:
         """One that may have a pole on the boundary waits a little for one that has none."""
         patience = PATIENCE
-        for found in self._ends():
-            patience -= bool(self.waiting)
-            if found is not None:
-                self.waiting = sorted([*self.waiting, found], key=lambda found: found.risk)
-            while self.waiting and (self.waiting[0].risk < LIKELY or patience <= 0):
-                yield self.waiting.pop(0).solution
+        try:
+            for found in self._ends():
+                patience -= bool(self.waiting)
+                if found is not None:
+                    self.waiting = sorted([*self.waiting, found], key=lambda found: found.risk)
+                while self.waiting and (self.waiting[0].risk < LIKELY or patience <= 0):
+                    yield self.waiting.pop(0).solution
+        except (OutOfTime, OutOfWork):
+            yield from (found.solution for found in self.waiting)
+            raise
         yield from (found.solution for found in self.waiting)
 
     def _ends(self) -> Iterator[Candidate | None]:
@@ -148,11 +152,11 @@ class _PinSearch:
         return list(compress(pins, verdicts))
 
     def _tiers(self, family: AffineFamily) -> Iterator[list[Pin]]:
-        """Candidates, from those that an author would try to the last resorts."""
+        """Candidates, beginning with those that an author would try."""
         if not family.defined_at(self.working) and not family.defined_at(self.points):
             return
-        pins, has_many_free = Pins(family, self.budget), len(family.free) > FEW_FREE
-        if has_many_free:  # Minors are then many, long, and seldom factor.
+        pins = Pins(family, self.budget)
+        if len(family.free) > FEW_FREE:  # Minors are then many, long, and seldom factor.
             yield pins.zero_weights()
             yield self._audit(family)
             yield pins.fresh((samples := self._samples(family, SOME_SAMPLES)).null_vectors())
@@ -161,9 +165,13 @@ class _PinSearch:
         yield pins.zeros()
         yield from pins.from_minors(SHORT_MINOR)
         yield pins.equal_weights()
-        if self.waiting:
-            return
-        if not has_many_free:
+        resorts = self._last_resorts(family, pins)
+        # They are not worth their time while a solution is waiting.
+        while not self.waiting and (tier := next(resorts, None)) is not None:
+            yield tier
+
+    def _last_resorts(self, family: AffineFamily, pins: Pins) -> Iterator[list[Pin]]:
+        if len(family.free) <= FEW_FREE:
             yield self._audit(family)
         yield pins.from_resultants()
         yield pins.parts()
