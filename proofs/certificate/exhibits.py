@@ -135,7 +135,8 @@ def _function(
     member: Separable[Fraction], x: Sequence[Expr], chance: Fraction | None = None
 ) -> Alternative:
     parts, within = [], []
-    for curve, k in zip(member.curves, x, strict=True):
+    turned = [_sum(list(zip(axis, x, strict=True))) for axis in member.axes]
+    for curve, k in zip(member.curves, turned or x, strict=True):
         parts.append(_cases(curve, k))
         within += [] if curve.low is None else [Rel("<=", Num(curve.low), k)]
         within += [] if curve.high is None else [Rel("<=", k, Num(curve.high))]

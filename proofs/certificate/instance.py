@@ -59,9 +59,12 @@ class Separable(Generic[N]):
     """
 
     curves: tuple[Piecewise[N], ...]
+    axes: tuple[tuple[N, ...], ...] = ()
+    """The orthonormal vectors along which the coordinates are taken, if not the usual ones."""
 
     def mapped(self, change: Callable[[N], M]) -> Separable[M]:
-        return Separable(tuple(curve.mapped(change) for curve in self.curves))
+        axes = tuple(tuple(map(change, axis)) for axis in self.axes)
+        return Separable(tuple(curve.mapped(change) for curve in self.curves), axes)
 
 
 @dataclass(frozen=True)
@@ -204,7 +207,7 @@ def _encode_member(member: Member[str]) -> dict[str, Any]:
         {"pieces": list(map(list, c.pieces)), "knots": list(c.knots), "low": c.low, "high": c.high}
         for c in member.curves
     ]
-    return {"curves": curves}
+    return {"curves": curves} | ({"axes": list(map(list, member.axes))} if member.axes else {})
 
 
 def _encode_noise(noise: Noise[str]) -> dict[str, Any]:
@@ -263,7 +266,8 @@ def _curve(data: object) -> Piecewise[Fraction]:
 
 
 def _separable(data: object) -> Separable[Fraction]:
-    return Separable(_items(read_record(data, {"curves"})["curves"], _curve))
+    record = read_record(data, {"curves"}, optional="axes")
+    return Separable(_items(record["curves"], _curve), _items(record["axes"], _vector))
 
 
 def _member(data: object) -> Member[Fraction]:

@@ -247,6 +247,22 @@ def test_formulas_have_their_textbook_values(formula, x, value):
     assert f"left side {value}," in rateproof.verify(data).theorem
 
 
+@pytest.mark.parametrize(
+    ("axes", "answer"),
+    [
+        ([["3/5", "4/5"], ["-4/5", "3/5"]], "left side 12,"),
+        ([["1", "1"], ["-1", "1"]], "not orthonormal"),
+    ],
+)
+def test_a_function_may_have_axes_of_its_own(axes, answer):
+    """With a the first axis, f(x) = ⟨a, x⟩²/2, so ⟨∇f(x), y⟩ = ⟨a, x⟩⟨a, y⟩ = 3·4."""
+    member = {"curves": [*curve(HALF_SQUARE)["curves"], *curve(["0"] * 3)["curves"]], "axes": axes}
+    let = {"f": "function(smooth(L))", "x": "vector", "y": "vector"}
+    points, claim = {"x": ["5", "0"], "y": ["0", "5"]}, "dot(grad(f, x), y) <= L"
+    result = rateproof.verify(stored(let, {"f": member}, points, claim, dimension=2))
+    assert answer in (result.theorem or result.reason)
+
+
 def places(data, path=()):
     yield path
     if isinstance(data, dict | list):

@@ -179,6 +179,14 @@ def test_two_minimizers_need_not_be_one():
     assert found.choices["x_star"] != found.choices["y_star"]
 
 
+def test_two_sets_may_meet_at_an_angle():
+    let = {"C": "convex_set()", "E": "convex_set()", "x0": "vector"}
+    step = "x[t+1] = project(C, project(E, x[t]))"
+    found = refuted(theorem(step, let=let, statement="L*norm(x[t+2] - x[t+1]) <= 0"))
+    assert found.instance.cast.dimension == 2
+    assert rateproof.verify(found).accepted
+
+
 def test_the_search_repeats():
     conjecture = theorem(NOISE, "x[t+1] = x[t] - g[t]/L", statement="mean(f(x[t])) <= f(x0) + L/3")
     assert quickly(conjecture).to_json() == quickly(conjecture).to_json()

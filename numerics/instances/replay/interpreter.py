@@ -6,7 +6,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
@@ -174,9 +174,9 @@ class Interpreter(ABC):
                 ]
             case Op("subgradient" | "linear_minimizer" as kind, (member, argument)):
                 choose = self._subgradient if kind == "subgradient" else self._extreme
-                curves, v = self._curves(member, spot), self.value(argument, spot)
-                pairs = zip(curves, v, strict=True)
-                return [(self.one, tuple(choose(c, x, self.cast.picks[name]) for c, x in pairs))]
+                choice = partial(choose, pick=self.cast.picks[name])
+                found = _by_axis(choice, self.value(member, spot), self.value(argument, spot))
+                return [(self.one, found)]
         return [(self.one, self.value(line.value, spot))]
 
     def _over(self, over: Over, spot: Spot) -> Value:
@@ -231,25 +231,18 @@ class Interpreter(ABC):
                 return self._square(u) if u is v else dot(u, v)
             case "apply", [AffineMap(matrix, offset), tuple(v)]:
                 return tuple(dot(row, v) + b for row, b in zip(matrix, offset, strict=True))
-            case "apply", [Gradient(curves), tuple(v)]:
-                return tuple(map(self.slope, curves, v))
-            case "grad", [Separable(curves), tuple(v)]:
-                return tuple(map(self.slope, curves, v))
-            case "apply", [Separable(curves), tuple(v)]:
-                return reduce(operator.add, map(self.height, curves, v))
-            case "project", [Separable(curves), tuple(v)]:
-                return tuple(self.clamp(x, c.low, c.high) for c, x in zip(curves, v, strict=True))
+            case ("apply", [Gradient() as member, v]) | ("grad", [member, v]):
+                return _by_axis(self.slope, member, v)
+            case "apply", [Separable(curves, axes), tuple(v)]:
+                return reduce(operator.add, map(self.height, curves, along(axes, v)))
+            case "project", [member, v]:
+                return _by_axis(lambda side, x: self.clamp(x, side.low, side.high), member, v)
             case "prox" | "resolvent", [member, step, tuple(v)]:
                 step = self.provided(a.positive(step), step)
                 if isinstance(member, AffineMap):
                     return self._solved(member, step, v)
-                return tuple(self._prox(c, step, x) for c, x in zip(member.curves, v, strict=True))
+                return _by_axis(lambda curve, x: self._prox(curve, step, x), member, v)
         raise Unsure
-
-    def _curves(self, node: Expr, spot: Spot) -> tuple[Piecewise[Scalar], ...]:
-        if not isinstance(member := self.value(node, spot), Separable):
-            raise Unsure
-        return member.curves
 
     def _square(self, v: Value) -> Scalar:
         return reduce(operator.add, (self.arithmetic.power(x, self.two) for x in _coordinates(v)))
@@ -337,6 +330,20 @@ def each(operation: Callable[..., Scalar], *values: Value) -> Value:
     if 0 < vectors < len(values):
         raise Unsure
     return tuple(map(operation, *values)) if vectors else operation(*values)
+
+
+def along(axes: Sequence[Sequence[Scalar]], v: Vector) -> Vector:
+    """The coordinates of v along the axes. With no axes they are its own."""
+    return tuple(dot(axis, v) for axis in axes) or v
+
+
+def _by_axis(
+    change: Callable[[Piecewise[Scalar], Scalar], Scalar], member: Value, v: Value
+) -> Vector:
+    if not (isinstance(member, Separable) and isinstance(v, tuple)):
+        raise Unsure
+    changed = tuple(map(change, member.curves, along(member.axes, v)))
+    return along(list(zip(*member.axes, strict=True)), changed)
 
 
 def weighted(outcomes: Sequence[tuple[Scalar, Value]]) -> Value:

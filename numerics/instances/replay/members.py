@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from itertools import combinations, pairwise
+from dataclasses import replace
+from itertools import combinations, pairwise, product
 from typing import TypeAlias
 
 from flint import fmpq
 
 from numerics.arithmetic.intervals import Interval
 from numerics.instances.replay.enclosure import ONE, ZERO
-from numerics.instances.replay.interpreter import determinant, dot, jumps
+from numerics.instances.replay.interpreter import along, determinant, dot, jumps
 from proofs.certificate.instance import (
     MOST_DIMENSIONS,
     AffineMap,
@@ -62,6 +63,9 @@ def require_form(setting: Setting, cast: Cast[fmpq]) -> None:
                 else [one.matrix, one.offset, *one.matrix]
             )
             require(all(len(row) == size for row in rows), f"{name} has another dimension")
+            if isinstance(one, Separable) and one.axes:
+                require(kind != "operator", f"the operator {name} cannot have axes of its own")
+                require(_is_orthonormal(one.axes, size), f"the axes of {name} are not orthonormal")
             for curve in one.curves if isinstance(one, Separable) else ():
                 _require_continuous(name, curve)
                 flat = kind != "convex_set" or curve.pieces == ((ZERO, ZERO, ZERO),)
@@ -112,6 +116,12 @@ def outcomes_of(member: Member[fmpq]) -> list[Separable[fmpq] | AffineMap[fmpq]]
 
 def _described(declaration: Declaration) -> str:
     return f"{declaration.kind.replace('_', ' ')} of {', '.join(declaration.of)}"
+
+
+def _is_orthonormal(axes: Matrix, size: int) -> bool:
+    is_square = all(len(row) == size for row in (axes, *axes))
+    pairs = product(enumerate(axes), repeat=2)
+    return is_square and all(dot(u, v) == int(i == j) for (i, u), (j, v) in pairs)
 
 
 def _require_chances(name: str, chances: Sequence[fmpq]) -> None:
@@ -213,7 +223,7 @@ def _is_nonnegative_form(matrix: Matrix, weights: Piece) -> bool:
 def _is_point(declaration: Declaration, cast: Cast[fmpq]) -> bool:
     x = cast.points[declaration.name]
     members = [cast.members.get(name) for name in declaration.of]
-    separable = [member.curves for member in members if isinstance(member, Separable)]
+    separable = [member for member in members if isinstance(member, Separable)]
     if declaration.kind in ("zero", "fixed_point"):
         images = [_image(m, x) for m in members if isinstance(m, Separable | AffineMap)]
         wanted = x if declaration.kind == "fixed_point" else (ZERO,) * len(x)
@@ -221,7 +231,11 @@ def _is_point(declaration: Declaration, cast: Cast[fmpq]) -> bool:
         return len(images) == len(members) and total == wanted
     if declaration.kind == "vector" or not members or len(separable) < len(members):
         return declaration.kind == "vector"
-    for coordinate, curves in zip(x, zip(*separable, strict=True), strict=True):
+    if len({member.axes for member in separable}) > 1:
+        # What minimises each part minimises their sum.
+        return all(_is_point(replace(declaration, of=(name,)), cast) for name in declaration.of)
+    by_axis = zip(*(member.curves for member in separable), strict=True)
+    for coordinate, curves in zip(along(separable[0].axes, x), by_axis, strict=True):
         curve = _total([(ONE, curve) for curve in curves])
         if _clamp(coordinate, curve.low, curve.high) != coordinate or not _is_proper(curve):
             return False
@@ -240,6 +254,8 @@ def _image(member: Separable[fmpq] | AffineMap[fmpq], x: Sequence[fmpq]) -> list
 
 
 def _is_mean(mean: Separable[fmpq], law: RandomFunction[fmpq]) -> bool:
+    if any(outcome.axes != mean.axes for _, outcome in law.outcomes):
+        return False
     for axis, curve in enumerate(mean.curves):
         average = _total([(p, outcome.curves[axis]) for p, outcome in law.outcomes])
         gap = _total([(ONE, average), (-ONE, curve)])

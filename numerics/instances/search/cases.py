@@ -134,18 +134,23 @@ def _simplest(table: KnobTable, found: Excesses) -> Iterator[tuple[dict[str, Fra
 def _climbs(
     outline: TheoremOutline, plan: SearchPlan, random: np.random.Generator, budget: Budget
 ) -> Iterator[tuple[KnobTable, Excesses]]:
-    """A random batch, and then rounds in which each climber aims at an index of its own."""
-    budget.check_time()
-    table, climbers = KnobTable(random, plan.candidates), plan.candidates // BROOD
-    yield table, (found := excesses(outline, plan.family, table))
-    scores = _scores(found)
+    """Random batches, and then rounds in which each climber aims at an index of its own."""
+    tables, scored, climbers = [], [], plan.candidates // BROOD
+    for _ in range(plan.samples):
+        budget.check_time()
+        table = KnobTable(random, plan.candidates)
+        yield table, (found := excesses(outline, plan.family, table))
+        tables.append(table)
+        scored.append(_scores(found))
+    table, rows = KnobTable.joined(tables), min(map(len, scored))
+    scores = np.hstack([x[:rows] for x in scored])
     if not len(reached := np.flatnonzero(np.isfinite(scores).any(axis=1))):
         return
     turns = np.arange(climbers)
     spread = turns * len(reached) // climbers if len(reached) > climbers else turns % len(reached)
-    goals = reached[spread]
+    goals = reached[::-1][spread]
     parents = np.argsort(-scores[goals], axis=1, kind="stable")[turns, turns // len(reached)]
-    for _ in range(plan.rounds - 1):
+    for _ in range(plan.rounds):
         budget.check_time()
         table = table.bred(parents, BROOD)
         yield table, (found := excesses(outline, plan.family, table))

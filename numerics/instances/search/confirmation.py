@@ -30,7 +30,7 @@ from proofs.study.conjecture import Conjecture
 Fails = Callable[[Excesses], Array]
 SLACKS = (Fraction(1, 4), Fraction(1, 32), Fraction(1, 1000), Fraction(1, 10**7))
 PLAIN_CANDIDATES = 4096
-OPERATIONS = 600_000
+OPERATIONS = 1_500_000
 MOST_CERTIFICATES = 3
 
 
@@ -47,7 +47,7 @@ class InstanceConfirmer:
         self, family: InstanceFamily, table: KnobTable, column: int, t: int, fails: Fails
     ) -> tuple[dict[str, Fraction], int]:
         """Each knob in turn gets the simplest value at which the claim fails no later."""
-        plain = KnobTable(table.random, PLAIN_CANDIDATES >> min(family.draws, 6), plain=True)
+        plain = KnobTable(table.random, PLAIN_CANDIDATES >> max(family.draws - 3, 0), plain=True)
         found = excesses(self.outline, family, plain, t)
         if (failing := fails(found)).any():
             lateness = np.where(failing.any(axis=0), failing.argmax(axis=0), np.inf)

@@ -230,7 +230,8 @@ def _tidied(member: Member[Fraction]) -> Member[Fraction]:
 
 
 def _tidied_function(member: Separable[Fraction]) -> Separable[Fraction]:
-    return Separable(tuple(map(_tidied_curve, member.curves)))
+    is_turned = any(axis[k] != 1 for k, axis in enumerate(member.axes))
+    return Separable(tuple(map(_tidied_curve, member.curves)), member.axes * is_turned)
 
 
 def _tidied_curve(curve: Piecewise[Fraction]) -> Piecewise[Fraction]:

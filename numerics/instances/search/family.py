@@ -24,6 +24,8 @@ class InstanceFamily:
     """Whether a function that may be infinite is so, outside a box."""
     shifted: bool = False
     """Whether the centre may be away from the origin."""
+    turned: bool = False
+    """Whether functions and sets in the plane have axes of their own."""
     draws: int = 0
     """How many draws may have two outcomes. The run ends at the next."""
     noisy: tuple[int, int | None] = (0, None)
@@ -42,9 +44,13 @@ class InstanceFamily:
 class SearchPlan:
     family: InstanceFamily
     candidates: int
+    samples: int
+    """The batches that are drawn at random, before the rounds of climbing."""
     rounds: int
 
 
+BATCH_SIZES = ((0, 384), (4, 192), (7, 96), (10, 32), (12, 16))
+"""The candidates in a batch, by the most draws. Each draw doubles the outcomes."""
 QUADRATIC = InstanceFamily()
 HUBER = InstanceFamily(pieces=2, mirrored=True)
 PLANE = InstanceFamily(dimension=2)
@@ -61,7 +67,10 @@ RARER = (
     replace(PLANE, pieces=1),
     replace(PLANE, steps=24),
     InstanceFamily(pieces=2, varied=True, shifted=True),
+    replace(PLANE, turned=True),
     replace(QUADRATIC, steps=48),
+    InstanceFamily(steps=32, pieces=3),
+    replace(PLANE, turned=True, pieces=1, walled=True),
     replace(WALLED, steps=8),
     replace(NOISY, varied=True, shifted=True, pieces=1),
     replace(HUBER, adaptive=True),
@@ -75,6 +84,7 @@ RARER = (
     replace(QUADRATIC, steps=12, fading=1),
     replace(QUADRATIC, steps=12, fading=2),
     replace(HUBER, steps=64),
+    replace(NOISY, steps=12, draws=12),
     replace(QUADRATIC, steps=200),
     replace(PLANE, dimension=3, pieces=1, shifted=True),
 )
@@ -94,28 +104,26 @@ def witness_families(outline: TheoremOutline) -> Iterator[InstanceFamily]:
 
 def plans(outline: TheoremOutline, effort: EffortName) -> Iterator[SearchPlan]:
     """Simple and short first, so that the example is small."""
-    first = [QUADRATIC, NOISY, HUBER, PLANE, WALLED]
-    passes = [(4, first), (4, LONGER)] if effort == "quick" else [(24, [*first, *LONGER, *RARER])]
-    tried: set[InstanceFamily] = set()
-    for rounds, families in passes:
-        for turn, wanted in enumerate(families):
-            horizons = turn % 3 + wanted.steps // 3
-            steps = wanted.steps * outline.moves
-            fading = wanted.fading or 2 * outline.has_summed_conditions
-            family = replace(wanted, steps=steps, fading=fading, horizons=horizons)
-            family = _relevant(family, outline)
-            if family not in tried:
-                tried.add(family)
-                size = (
-                    32
-                    if family.draws > 7
-                    else 64
-                    if family.draws > 4
-                    else 192
-                    if family.draws
-                    else 384
-                )
-                yield SearchPlan(family, size, max(rounds * 16 // max(family.steps, 16), 3))
+    families = [QUADRATIC, NOISY, HUBER, PLANE, WALLED, *LONGER, *RARER * (effort != "quick")]
+    samples, rounds = (1, 3) if effort == "quick" else (6, 16)
+    fitted = (_fitted(family, turn, outline) for turn, family in enumerate(families))
+    for family in dict.fromkeys(fitted):
+        size = next(size for draws, size in BATCH_SIZES if family.draws <= draws)
+        yield SearchPlan(family, size, samples, max(rounds * 16 // max(family.steps, 16), 2))
+
+
+def _fitted(family: InstanceFamily, turn: int, outline: TheoremOutline) -> InstanceFamily:
+    """Noise is of most use just before the indices at which the claim is read."""
+    late = outline.first_index - outline.start
+    since = max(0, late - (family.draws + 1) // 2)
+    fitted = replace(
+        family,
+        steps=family.steps * outline.moves,
+        noisy=(since, None) if family.noisy == (0, None) else family.noisy,
+        fading=family.fading or 2 * outline.has_summed_conditions,
+        horizons=turn % 3 + family.steps // 3,
+    )
+    return _relevant(fitted, outline)
 
 
 def _relevant(family: InstanceFamily, outline: TheoremOutline) -> InstanceFamily:
@@ -126,6 +134,7 @@ def _relevant(family: InstanceFamily, outline: TheoremOutline) -> InstanceFamily
         family,
         steps=family.steps * bool(outline.agenda.steps or outline.sequences or outline.moves),
         walled=family.walled and outline.may_be_infinite,
+        turned=family.turned and outline.separable_members > 1,
         draws=family.draws * random,
         noisy=family.noisy if has_noise and family.draws else (0, None),
         varied=family.varied and (free or has_noise),

@@ -167,7 +167,7 @@ class FloatRun(Interpreter):
             columns = zip(*(curve.pieces for curve in versions), strict=True)
             pieces = tuple(each(self._stacked, *column) for column in columns)
             curves.append(Piecewise(pieces, versions[0].knots, versions[0].low, versions[0].high))
-        return Separable(tuple(curves))
+        return Separable(tuple(curves), values[0].axes)
 
     def _stacked(self, *values: Scalar) -> Array:
         stack = np.stack(np.broadcast_arrays(*values))

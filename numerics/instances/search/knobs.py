@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -104,6 +104,14 @@ class KnobTable:
             self.rows[name] = scale.sample(self.random, self._plainness)
             self.rows[name][0] = scale.floats[0]
         return self.rows[name]
+
+    @staticmethod
+    def joined(tables: Sequence[KnobTable]) -> KnobTable:
+        first = tables[0]
+        rows = {name: np.hstack([table.rows[name] for table in tables]) for name in first.rows}
+        whole = KnobTable(first.random, first.size * len(tables), rows)
+        whole.scales = first.scales
+        return whole
 
     def oddness(self) -> Array:
         """For each candidate, about how much a reader has to take in."""

@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias
 
-from numerics.instances.replay.interpreter import Gradient, Interpreter, Scalar, Spot, dot
+from numerics.instances.replay.interpreter import Gradient, Interpreter, Scalar, Spot, along, dot
 from numerics.instances.search.family import InstanceFamily
 from numerics.instances.search.knobs import (
     BALANCE,
@@ -37,6 +37,7 @@ from proofs.formula.tree import MapName, Op, VectorName, call
 from proofs.study.setting import CHOICES, Declaration, Line
 
 Properties: TypeAlias = Mapping[str, Scalar]
+Axes: TypeAlias = tuple[tuple[Scalar, ...], ...]
 Rounding: TypeAlias = Callable[[Scalar, int], Scalar]
 """To a rational at or below (-1) or above (1) a number. Floats are left as they are."""
 UNIT_VECTORS = {1: "1", 2: "3/5 4/5", 3: "2/3 2/3 1/3"}
@@ -82,7 +83,8 @@ class Casting:
             elif x.kind == "operator":
                 yield x.name, self._operator(x.name)
             elif x.kind == "convex_set":
-                yield x.name, Separable(tuple(self._side(x.name, axis) for axis in self.axes))
+                sides = tuple(self._side(x.name, axis) for axis in self.axes)
+                yield x.name, Separable(sides, self._turn(x.name))
 
     def points(self) -> Iterator[tuple[str, tuple[Scalar, ...]]]:
         """Once the reader has the members."""
@@ -95,6 +97,7 @@ class Casting:
             elif x.kind == "point" and isinstance(box := members[x.of[0]], Separable):
                 shares = [self.knob(f"{x.name}.{k}", SHARE) for k in self.axes]
                 point = [_between(c.low, c.high, shares[k]) for k, c in enumerate(box.curves)]
+                point = list(along(list(zip(*box.axes, strict=True)), tuple(point)))
             yield x.name, tuple(point)
 
     def test_optima(self) -> None:
@@ -152,7 +155,7 @@ class Casting:
                 p["lipschitz"] for name in names if "lipschitz" in (p := self.properties[name])
             ]
             for name in others:
-                slope = self.knob(f"{name}.{axis}.slope", SIZE)
+                slope = self.zero if self.family.turned else self.knob(f"{name}.{axis}.slope", SIZE)
                 slopes.setdefault(
                     name, reduce(self.least, (x * self.unit[axis] for x in limits), slope)
                 )
@@ -195,9 +198,10 @@ class Casting:
             self.conditions.append(10**5 - level)
         elif self.family.shifted:
             level = self.knob(f"{name}.level", SIGNED)
-        yield name, _raised(curves, level)
+        turn = self._turn(name)
+        yield name, _raised(curves, level, turn)
         for x, law in laws.items():
-            yield x, RandomFunction(tuple((p, _raised(each, level)) for p, each in law))
+            yield x, RandomFunction(tuple((p, _raised(each, level, turn)) for p, each in law))
 
     def _curve(self, name: str, axis: int, has: Properties) -> Piecewise[Scalar]:
         key, m = f"{name}.{axis}", self.centres[name][axis]
@@ -432,6 +436,13 @@ class Casting:
             yield Noise(outcomes, not family.draws, end if until is None else first + until)
         yield from [] if until is None else [quiet]
 
+    def _turn(self, name: str) -> Axes:
+        """The first member keeps the usual axes. The centre of a turned family is the origin."""
+        if not self.family.turned or name == self.declarations[0].name:
+            return ()
+        x, y = self._direction(name)
+        return (x, y), (-y, x)
+
     def _direction(self, key: str) -> list[Scalar]:
         """A rational point of the circle."""
         if self.family.dimension == 1:
@@ -458,6 +469,6 @@ def _plus(
     return replace(curve, pieces=tuple(summed))
 
 
-def _raised(curves: list[Piecewise[Scalar]], level: Scalar) -> Separable[Scalar]:
+def _raised(curves: list[Piecewise[Scalar]], level: Scalar, axes: Axes) -> Separable[Scalar]:
     first = replace(curves[0], pieces=tuple((a, b, c + level) for a, b, c in curves[0].pieces))
-    return Separable((first, *curves[1:]))
+    return Separable((first, *curves[1:]), axes)

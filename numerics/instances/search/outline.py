@@ -73,6 +73,9 @@ class TheoremOutline:
         listed = [x for declaration in setting.declarations for x in declaration.properties]
         self.has_noise, self.has_coins = bool(uses & {"unbiased", "near"}), "bernoulli" in uses
         self.has_components, self.has_operators = "component" in kinds, "operator" in kinds
+        self.separable_members = sum(
+            x.kind in ("function", "convex_set") for x in setting.declarations
+        )
         self.may_be_infinite = any(x.name == "closed_convex" for x in listed)
         self.moves = depends_on_index(*conjecture.when, *conjecture.statement)
         limits = [end for x in parts if isinstance(x, Over) for end in (x.low, x.high)]
