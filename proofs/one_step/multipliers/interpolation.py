@@ -3,13 +3,15 @@
 The solver ends in the relative interior of the feasible set. What is the same for all solutions
 is a rational function of the parameters, if the lemma has a certificate at all: the null vectors of
 a tight lemma's matrix, and any multiplier that is determined. These are interpolated. A multiplier
-that has room is rounded to a simple monomial instead. A guess is tested like any other pin.
+that has room is rounded to simple monomials instead. A guess is tested like any other pin.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -17,6 +19,7 @@ from flint import fmpq
 
 from proofs.budget import Budget
 from proofs.formula.ratio import Poly, Ratio
+from proofs.one_step.multipliers.ansatz import shared_constants
 from proofs.one_step.multipliers.family import AffineFamily
 from proofs.one_step.multipliers.identity import UNIT, Block, Combination, Pin
 from proofs.one_step.multipliers.interior_point import LARGEST_TRACE, Floats, Indices
@@ -24,8 +27,20 @@ from proofs.one_step.multipliers.units import Units
 
 NOISE = 2e-4
 """On a tight lemma the solver's error is about the square root of its gap, or worse."""
+MOST_SUMMANDS = 3
 GAP, NEAR, LARGEST_COEFFICIENT = 1e-13, 1e-3, 2000
 SINGULAR, MOST_SHAPES, MOST_MONOMIALS, SPARE_POINTS = 1e-5, 150, 12, 4
+
+
+@dataclass(frozen=True)
+class _Multiple:
+    """Over the points, quantity · bottom / top has this median and this relative spread."""
+
+    quantity: int
+    top: Indices
+    bottom: Indices
+    middle: float
+    spread: float
 
 
 class Samples:
@@ -62,7 +77,42 @@ class Samples:
 
     def rounded(self) -> Iterator[list[Pin]]:
         """A free quantity is a simple multiple of a monomial. Each list has finer multiples."""
-        ratios = []
+        best = self._multiples[:MOST_MONOMIALS]
+        # The middle of an unbounded set is far out, where smaller weights do as well.
+        small = [
+            self._equal(m.quantity, self._times(m, Fraction(n if m.middle > 0 else -n)))
+            for n in (1, 2, 4)
+            for m in best
+            if abs(m.middle) > 2 * n
+        ]
+        for error in (0.4, 0.05, 0.003):
+            near = (self._times(m, _simple(m.middle, error * abs(m.middle))) for m in best)
+            yield small + [self._equal(m.quantity, v) for m, v in zip(best, near, strict=True)]
+
+    def together(self, points: Sequence[int]) -> Iterator[list[Pin]]:
+        """All free quantities at once, as sums of ever more monomials that serve these points.
+
+        Pinning one at a time may leave room at each point, but for no simple function.
+        """
+        free = self.family.free
+        for count in range(1, MOST_SUMMANDS + 1):
+            own = ([m for m in self._multiples if m.quantity == z][:count] for z in free)
+            terms = [m for multiples in own for m in multiples]
+            units = [(m.quantity, self._times(m, Fraction(1))) for m in terms]
+            constants = shared_constants(self.family, units, points, self.budget)
+            if constants is not None:
+                yield [self._sums(terms, constants, error) for error in (0.2, 0.02, 0.002)]
+
+    def _sums(self, terms: Sequence[_Multiple], constants: Floats, error: float) -> Pin:
+        values = dict.fromkeys(self.family.free, self.parameters.zero)
+        for term, c in zip(terms, constants, strict=True):
+            values[term.quantity] += self._times(term, _simple(c, error * abs(term.middle)))
+        return [equation for z, value in values.items() for equation in self._equal(z, value)]
+
+    @cached_property
+    def _multiples(self) -> list[_Multiple]:
+        """Simple monomials in the unit of each free quantity, the nearest in shape first."""
+        found = []
         for z in self.family.free:
             shapes = (s for s in self.units.shapes(self.units.of[z]) if len(s[0]) + len(s[1]) <= 4)
             quotients = {tuple(a - b): (a, b) for t, u in islice(shapes, 6) for a in t for b in u}
@@ -71,22 +121,12 @@ class Samples:
                 usable = (over != 0) & (under != 0)
                 ratio = (self.scaled[:, z] * self.scales[:, z] * under)[usable] / over[usable]
                 if len(ratio) and (middle := float(np.median(ratio))):
-                    ratios.append((np.abs(ratio / middle - 1).mean(), z, middle, top, bottom))
-        ratios.sort(key=lambda ratio: round(ratio[0], 3))
+                    spread = round(float(np.abs(ratio / middle - 1).mean()), 3)
+                    found.append(_Multiple(z, top, bottom, middle, spread))
+        return sorted(found, key=lambda multiple: multiple.spread)
 
-        def pin(z: int, multiple: Fraction, top: Indices, bottom: Indices) -> Pin:
-            return self._equal(z, self._ratio([top], [multiple], [bottom], [Fraction(1)]))
-
-        best = [ratio[1:] for ratio in ratios[:MOST_MONOMIALS]]
-        # The middle of an unbounded set is far out, where smaller weights do as well.
-        small = [
-            pin(z, Fraction(n if c > 0 else -n), top, bottom)
-            for n in (1, 2, 4)
-            for z, c, top, bottom in best
-            if abs(c) > 2 * n
-        ]
-        for error in (0.4, 0.05, 0.003):
-            yield small + [pin(z, _simple(c, error * abs(c)), t, b) for z, c, t, b in best]
+    def _times(self, multiple: _Multiple, times: Fraction) -> Ratio:
+        return self._ratio([multiple.top], [times], [multiple.bottom], [Fraction(1)])
 
     def _equal(self, quantity: int, value: Ratio) -> Pin:
         return [{quantity: self.parameters.one} | ({} if value.is_zero else {UNIT: -value})]

@@ -161,6 +161,7 @@ class _PinSearch:
             yield self._audit(family)
             yield pins.fresh((samples := self._samples(family, SOME_SAMPLES)).null_vectors())
             yield pins.zeros()
+            yield from self._together(family, samples, pins)
             yield pins.fresh(next(samples.rounded()))
         yield pins.zeros()
         yield from pins.from_minors(SHORT_MINOR)
@@ -177,9 +178,15 @@ class _PinSearch:
         yield pins.parts()
         yield pins.fresh((samples := self._samples(family, MANY_SAMPLES)).null_vectors())
         yield pins.fresh(samples.determined())
+        if len(family.free) <= FEW_FREE:
+            yield from self._together(family, samples, pins)
         yield from map(pins.fresh, samples.rounded())
         yield from pins.from_minors(LONG_MINOR)
         yield pins.blends()
+
+    def _together(self, family: AffineFamily, samples: Samples, pins: Pins) -> Iterator[list[Pin]]:
+        points = family.defined_at([*self.points[-2:], *self.working])
+        return map(pins.fresh, samples.together(points) if points else ())
 
     def _samples(self, family: AffineFamily, count: int) -> Samples:
         return Samples(family, _spread(family.defined_at(self.points), count), self.budget)

@@ -287,27 +287,32 @@ def unknown_accelerated_potential():
     ], SHORT
 
 
-def unrolled(count, wrong=0):
+def unrolled(count, bound, step=1 / L):
     gradients = named(" ".join(f"g{n}" for n in range(count + 1)))
     values = named(" ".join(f"f{n}" for n in range(count + 1)))
-    path = [(x - sum(gradients[:n], ZERO) / L, gradients[n], values[n]) for n in range(count + 1)]
-    goal = L * x**2 / (4 * count + 2 + wrong) - values[-1]
+    path = [(x - step * sum(gradients[:n], ZERO), gradients[n], f) for n, f in enumerate(values)]
+    goal = bound * x**2 - values[-1]
     return [requirement(goal, cocoercive(STAR, *path), [x, *gradients])], SHORT
 
 
 @lemma
+def four_steps_with_slack():
+    return unrolled(4, 1 / (8 * eta), eta)
+
+
+@lemma
 def two_steps(wrong=0):
-    return unrolled(2, wrong)
+    return unrolled(2, L / (10 + wrong))
 
 
 @lemma
 def four_steps():
-    return unrolled(4)
+    return unrolled(4, L / 18)
 
 
 @lemma
 def seven_steps():
-    return unrolled(7)
+    return unrolled(7, L / 30)
 
 
 @lemma
@@ -451,7 +456,6 @@ def above_two_bounds():
 
 @lemma
 def accelerated_proximal_sgd():
-    # Nine basis vectors and 96 premises. The step is eta <= 1/(2L).
     between = (1 - 1 / lam) * x + z / lam
     after = between - eta * (h + e + s)
     facts = textbook((ZERO, d, ZERO), (x, g, fx), (between, h, fy), (after, k, fz))
