@@ -10,7 +10,7 @@ from flint import fmpq_mat
 
 from proofs.checker.polynomials import Monomial, Quotient, multiply, variable
 from proofs.checker.vectors.atoms import UNIT
-from proofs.formula.ratio import fraction
+from proofs.formula.ratio import Ratio, fraction
 from proofs.formula.tree import ONE, Expr, Num, call
 from proofs.one_step.frame import Columns, Frame, inner
 
@@ -58,7 +58,7 @@ class Basis:
 
         atoms = sorted({x for row in tables for x in row}, key=lateness)
         matrix = [[row.get(x, 0) for x in atoms] for row in tables]
-        echelon, rank = fmpq_mat(matrix).rref() if tables else (None, 0)
+        echelon, rank = fmpq_mat(matrix or [[0]]).rref()
         self._rows: dict[int, list[tuple[int, Num]]] = {}
         for r in range(rank):
             row = [(x, Num(fraction(c))) for n, x in enumerate(atoms) if (c := echelon[r, n])]
@@ -93,15 +93,29 @@ class Basis:
             product = factor if product == ONE else product * factor
         return product
 
-    def grams(self, is_averaged: bool) -> list[Gram]:
+    def _without(self, zeros: Iterable[Expr]) -> list[int]:
+        """Each vector that is zero determines one atom, which no square then needs."""
+        zero, pivots = self.frame.coefficients.zero, dict[int, dict[int, Ratio]]()
+        for vector in zeros:
+            columns = self.frame.columns(self.frame.value(vector))
+            row = {x: columns.get((x,), zero) for x in self.atoms}
+            for x, other in pivots.items():
+                times = row[x] / other[x]
+                row = {y: c - times * other[y] for y, c in row.items()}
+            if present := [x for x, c in row.items() if not c.is_zero]:
+                pivots[min(present, key=lambda x: (row[x].degree, -x))] = row
+        return [x for x in self.atoms if x not in pivots]
+
+    def grams(self, is_averaged: bool, zeros: Iterable[Expr]) -> list[Gram]:
         """One for each group of vectors that is orthogonal to the others."""
+        atoms = self._without(zeros)
         entry = {
             (a, b): self.restricted(self.frame.inner_product(a, b, is_averaged))
-            for a in self.atoms
-            for b in self.atoms
+            for a in atoms
+            for b in atoms
         }
         groups: list[list[int]] = []
-        for a in self.atoms:
+        for a in atoms:
             joined = [group for group in groups if any(entry[a, b] for b in group)]
             groups = [group for group in groups if group not in joined]
             groups.append(sorted([a, *(b for group in joined for b in group)]))

@@ -8,14 +8,15 @@ from dataclasses import replace
 from itertools import islice
 
 from proofs.budget import Budget, OutOfTime
-from proofs.certificate.vector_proof import BySplit, Link
-from proofs.formula.tree import Expr, Rel
+from proofs.certificate.vector_proof import BySplit, Citation, Link
+from proofs.formula.tree import ZERO, Expr, Rel, call
 from proofs.one_step.demand import Demand
+from proofs.one_step.frame import inner
 from proofs.one_step.frozen_bounds import frozen_bounds
 from proofs.one_step.membership import Membership
 from proofs.one_step.multipliers import is_feasible, solutions
 from proofs.one_step.multipliers.problem import Decomposition
-from proofs.one_step.premises import Premises, Unproved, settled
+from proofs.one_step.premises import HERE, Premises, Unproved, settled
 from proofs.one_step.program import Program
 from proofs.one_step.question import Attempt, Question
 from proofs.one_step.scene import Level
@@ -23,7 +24,7 @@ from proofs.one_step.summands import summands
 from proofs.one_step.workbench import Workbench
 from proofs.prover import Open
 
-TRIAL_POINTS, MOST_SOLUTIONS, MOST_CASES = 16, 4, 3
+TRIAL_POINTS, MOST_SOLUTIONS, MOST_CASES = 16, 4, 5
 NO_COMBINATION = "no combination of the hypotheses and the inequalities of its classes was found"
 NO_WEIGHTS = "it looks like a combination of known inequalities, but no exact weights were found"
 
@@ -78,7 +79,24 @@ class Combinations:
             splits = splits or program.region.splits or self._edges(program, budget)
             if splits and cases < MOST_CASES:
                 return self._by_cases(demand, splits[0], attempt, budget, cases + 1)
+        if cases < MOST_CASES and (zeros := tuple(self._zeros(program, attempt, budget))):
+            return self.link(
+                replace(demand, known=(*demand.known, *zeros)), attempt, budget, cases + 1
+            )
         raise failure
+
+    def _zeros(self, program: Program, attempt: Attempt, budget: Budget) -> Iterator[Citation]:
+        """Vectors that the facts force to vanish. Without saying so, weights may be unbounded."""
+        (question,) = program.questions
+        for gram in question.grams if not attempt.freezes else ():
+            for vector in gram.members if gram.are_vectors else ():
+                length = inner(vector, vector)
+                claim = Rel("<=", call("mean", length) if gram.is_averaged else length, ZERO)
+                with suppress(Unproved, Infeasible):
+                    link = self.link(
+                        replace(question.demand, relation=claim), attempt, budget, MOST_CASES
+                    )
+                    yield Citation(link, 0, HERE)
 
     def _by_cases(
         self, demand: Demand, on: Rel, attempt: Attempt, budget: Budget, cases: int

@@ -13,7 +13,7 @@ from itertools import permutations, product
 from proofs.formula.floats import Floats
 from proofs.formula.ratio import Poly, Ratio, coefficients, degree, variables
 from proofs.formula.rationals import rational_value
-from proofs.formula.tree import Expr, Op, Sym, Term, TermAt, sequence_names
+from proofs.formula.tree import Expr, Op, Sym, Term, TermAt, sequence_names, walk
 from proofs.one_step.coefficients import Coefficients
 from proofs.one_step.multipliers.parameters import size
 
@@ -77,7 +77,12 @@ class Elimination:
             kind = 3
         else:
             kind = 2 if isinstance(meaning, Term | TermAt) else 0 if is_root else 1
-        return kind, coefficients(poly, x)[1].is_constant(), self._order(x)
+        return (
+            kind,
+            len(list(walk(meaning))),
+            coefficients(poly, x)[1].is_constant(),
+            self._order(x),
+        )
 
     def _order(self, x: int) -> tuple[int, ...]:
         return self.ring.ranks[x]

@@ -83,7 +83,7 @@ class Frame:
     def line(self, term: Expr) -> Expr | None:
         """What its line gives a term, if that line is put in."""
         line = self.here.line(formula_of(term)) if isinstance(term, Term | TermAt) else None
-        return line and tree_of(line, self.timeline)
+        return None if line is None else tree_of(line, self.timeline)
 
     def learn(self, node: Expr | Rel) -> None:
         """Note how the user writes points, norms and functions of the parameters."""

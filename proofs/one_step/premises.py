@@ -17,6 +17,7 @@ from proofs.formula.text import text
 from proofs.formula.tree import ONE, ZERO, Expr, If, Num, Op, Rel, call, lift, sequence_names, walk
 from proofs.one_step.demand import Demand
 from proofs.one_step.question import SquareOf
+from proofs.one_step.samples import can_draw
 from proofs.one_step.scalar_links import by_scalars, cited, hypotheses
 from proofs.one_step.squaring import norms_in
 from proofs.one_step.summands import Summand
@@ -241,6 +242,7 @@ class Premises:
         when = demand.when if bounds else tuple(filter(bench.is_plain, demand.when))
         if new := [r for r in dict.fromkeys(wanted) if not self._recalled(r, demand.when)]:
             known = [c for c, r in bench.known(demand).items() if bench.is_plain(r)]
+            self._require_likely(new, demand)
             known += bounds
             key = (frozenset(new), when, *known)
             link = self._failed.get(key) or self.by_scalars(
@@ -254,6 +256,15 @@ class Premises:
             for number, relation in enumerate(new):
                 self._proved.setdefault(relation, []).append(Citation(link, number, HERE))
         return {r: citation for r in wanted if (citation := self._recalled(r, demand.when))}
+
+    def _require_likely(self, relations: Sequence[Rel], demand: Demand) -> None:
+        """The samples turn down a wrong sign far sooner than the scalar prover would."""
+        samples = self.bench.samples(list(self.bench.known(demand).values()))
+        for relation in filter(self.bench.is_plain, relations):
+            if can_draw(relation) and samples.fails(relation).any():
+                raise Unproved(
+                    Open(f"a combination needs {self._text(relation)}, which seems to fail")
+                )
 
     def _text(self, relation: Rel) -> str:
         return text(relation, self.theorem.index)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import mul
 
@@ -21,6 +21,13 @@ from proofs.one_step.workbench import Workbench
 
 Powers = tuple[tuple[int, int], ...]
 """A product of constants such as sigma^2, as variables with their exponents."""
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A column."""
+
+    powers: Powers
 
 
 class Program:
@@ -80,7 +87,7 @@ class Program:
         form: dict[Hashable, Ratio] = {k: self._reduced(c) for k, c in columns.items() if k}
         if () in columns:
             parts = self._split(self._reduced(columns[()]), self._constants)
-            form |= {("constant", powers): c for powers, c in parts.items()}
+            form |= {Constant(powers): c for powers, c in parts.items()}
         return {column: c for column, c in form.items() if not c.is_zero}
 
     def _requirement(self, number: int) -> Requirement:
@@ -96,7 +103,7 @@ class Program:
         self.signs.append([])
         for column in dict.fromkeys(column for form in forms for column in form):
             match column:
-                case ("constant", powers) if question.goal.op != "==":
+                case Constant(powers) if question.goal.op != "==":
                     value = reduce(mul, (field.variable(x) ** k for x, k in powers), field.one)
                     if self.region.samples.allow(Rel("<=", ZERO, field.formula(value))):
                         self.signs[-1].append(value)

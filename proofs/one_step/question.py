@@ -209,7 +209,8 @@ class Question:
         return [
             gram
             for mode in self.modes
-            for gram in self.basis.grams(mode) + number_grams(self.frame, self.scene.products, mode)
+            for gram in self.basis.grams(mode, self.scene.zeros)
+            + number_grams(self.frame, self.scene.products, mode)
         ]
 
     @cached_property

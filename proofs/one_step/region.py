@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 
 import numpy as np
 
@@ -29,6 +29,8 @@ from proofs.formula.tree import (
     Term,
     TermAt,
     lift,
+    substitute,
+    terms,
     walk,
 )
 from proofs.one_step.coefficients import Coefficients
@@ -50,7 +52,7 @@ class Region:
         self._terms = {part for part in walk(*meanings) if isinstance(part, Term | TermAt)}
         self._relations = list(dict.fromkeys(self._relevant()))
         self.splits: list[Rel] = []
-        """Conditions that decide a `min`, a `max`, an `abs` or an `if` here, and go both ways."""
+        """Conditions that would decide a `min`, `max`, `abs` or `if`, the innermost first."""
         self.elimination = Elimination(field, list(self._equations()), self._zeros)
         self._tables: dict[int, tuple[Poly, list[tuple[Fraction, list[tuple[int, int]]]]]] = {}
 
@@ -74,6 +76,16 @@ class Region:
             if self._terms.issuperset(inside):
                 yield relation
         yield Rel("<=", lift(lowest), T)
+        yield from self._kept_from_the_start()
+
+    def _kept_from_the_start(self) -> Iterator[Rel]:
+        """Bounds such as 1 <= lam[t], which an initial value sets and every sample obeys."""
+        moving = [term for term in self._terms if (place := position(term)) and not place.fixed]
+        for relation, term in product(self.samples.once, sorted(moving, key=text)):
+            if len(inside := terms(relation)) == 1 and inside[0].name == term.name:
+                moved = substitute(relation, {inside[0]: term})
+                sides = ((moved.left, moved.right), (moved.right, moved.left))
+                yield from filter(self.samples.allow, (Rel("<=", *pair) for pair in sides))
 
     def _gap(self, relation: Rel) -> Ratio:
         return self.field.ratio(relation.right) - self.field.ratio(relation.left)
@@ -106,13 +118,15 @@ class Region:
             match meaning, self.field.arguments.get(x, ()):
                 case Op("sqrt"), (radicand,):
                     found.append(value**2 - radicand)
-                case Op("^"), (base, exponent) if (n := exponent.constant) is not None:
-                    found.append(value**n.denominator - base**n.numerator)
+                case Op("^"), (base, exponent) if (q := exponent.constant) is not None:
+                    found.append(value**q.denominator - base**q.numerator)
                 case Op("^"), (base, exponent):
                     powers.append((value, base, exponent))
                 case _ if cases := _cases(meaning):
                     taken = self._taken(*cases, is_choice=isinstance(meaning, If))
                     found += [value - self.field.ratio(branch) for branch in taken]
+                    inside = self.field.variables(self.field.arguments.get(x, ()))
+                    pending += [] if taken else sorted(inside - set(pending))
             yield from found
             pending += sorted(self.field.variables(found) - set(pending))
         for (a, base, m), (b, other, n) in combinations(powers, 2):
@@ -129,7 +143,7 @@ class Region:
         is_tie_harmless = condition.op == "<" or not is_choice
         if self.samples.allow(Rel("<=" if is_tie_harmless else "<", weak.right, weak.left)):
             return [otherwise]
-        self.splits.append(weak if condition.op == "<=" else Rel("<=", weak.right, weak.left))
+        self.splits.insert(0, weak if condition.op == "<=" else Rel("<=", weak.right, weak.left))
         return []
 
     @cached_property
@@ -149,20 +163,15 @@ class Region:
         return {
             x: self.samples.values(slopes.get(x, self.ring.meanings[x]))
             for x in pending
-            if x not in solved and (x in roots or x not in field.arguments)
+            if x not in solved
+            and (x not in field.arguments or (x in roots and not _cases(self.ring.meanings[x])))
         }
 
     @cached_property
     def points(self) -> list[Values]:
         """Those of moderate size first. Many lie exactly on an edge."""
-        floats, meanings = self._drawn(), self.ring.meanings
+        floats = self._drawn()
         edges = [self.samples.is_equal(r.left, r.right) for r, _ in self._constraints]
-        # A recurrence bounds its terms in ways that no hypothesis states, as in lam[t] >= 1.
-        ranges = {
-            x: self.samples.values(meanings[x])
-            for x in self.used & self.elimination.values.keys()
-            if isinstance(meanings[x], Term | TermAt) and self.elimination.slopes
-        }
         seen: set[tuple[Fraction, ...]] = set()
 
         def exact(numbers: range) -> Iterator[Values]:
@@ -172,9 +181,8 @@ class Region:
                     point = self._exact(drawn, [bool(edge[n]) for edge in edges])
                     key = tuple(self._variable(x, point) for x in sorted(self.used))
                     is_moderate = all(not v or 1 / WIDEST < abs(v) < WIDEST for v in key)
-                    is_inside = all(v.min() <= point[x] <= v.max() for x, v in ranges.items())
                     is_last_resort = not seen and n >= TAME_POINTS
-                    if is_last_resort or (key not in seen and is_moderate and is_inside):
+                    if is_last_resort or (key not in seen and is_moderate):
                         seen.add(key)
                         yield point
 

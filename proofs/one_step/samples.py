@@ -13,7 +13,6 @@ from proofs.formula.measures import measure, violated
 from proofs.formula.tree import (
     Expr,
     If,
-    Node,
     Op,
     Over,
     Rel,
@@ -50,16 +49,16 @@ class ParameterSamples:
     @cached_property
     def point(self) -> dict[Expr, Floats]:
         start, last = self.theorem.recurrence.start, self.lowest + STEPS - 1
-        given = [r for r in (*self.once, *self.conditions) if _can_draw(r)]
+        given = [r for r in (*self.once, *self.conditions) if can_draw(r)]
         constraints = [Constraint(Rel("<=", lift(self.lowest), T))]
         if sequence_names(*self.throughout, *given):
             constraints.append(Constraint(Rel("<=", T, lift(last))))
-            throughout = [r for r in self.throughout if _can_draw(r)]
+            throughout = [r for r in self.throughout if can_draw(r)]
             constraints += [
                 Constraint(at(r, k)) for k in range(start, last + AHEAD) for r in throughout
             ]
         else:
-            given += filter(_can_draw, self.throughout)
+            given += filter(can_draw, self.throughout)
         for relation in given:
             if sequence_names(relation) and depends_on_index(relation):
                 for k in range(self.lowest, last + 1):
@@ -84,7 +83,7 @@ class ParameterSamples:
     def fails(self, relation: Rel) -> Floats:
         """Where it is clearly false."""
         with np.errstate(all="ignore"):
-            failing = violated(self._over_names(relation), self.point | self._opaque)
+            failing = violated(self._named_sides(relation), self.point | self._opaque)
         return np.broadcast_to(failing, len(self))
 
     def allow(self, relation: Rel) -> bool:
@@ -104,20 +103,21 @@ class ParameterSamples:
             for relation in self.throughout:
                 yield at(relation, index) if place != Position(0) else relation
 
-    def _over_names(self, node: Node) -> Node:
+    def _named_sides(self, relation: Rel) -> Rel:
+        return Rel(relation.op, self._over_names(relation.left), self._over_names(relation.right))
+
+    def _over_names(self, node: Expr) -> Expr:
         """With a name for each thing that was not drawn as it stands."""
         match node:
-            case Rel(op, left, right):
-                return Rel(op, self._over_names(left), self._over_names(right))
             case Op(name, args):
                 return Op(name, tuple(map(self._over_names, args)))
             case If(condition, then, otherwise):
-                return If(self._over_names(condition), *map(self._over_names, (then, otherwise)))
+                return If(self._named_sides(condition), *map(self._over_names, (then, otherwise)))
             case Sym() | Term() | TermAt() | Over() if node not in self.point:
-                name = Sym(repr(node))
-                if name not in self._opaque:
-                    self._opaque[name] = self._term(node)
-                return name
+                stand_in = Sym(repr(node))
+                if stand_in not in self._opaque:
+                    self._opaque[stand_in] = self._term(node)
+                return stand_in
         return node
 
     def _term(self, term: Expr) -> Floats:
@@ -138,7 +138,7 @@ def position(term: Term | TermAt) -> Position | None:
     return Position(offset) if base == T else None
 
 
-def _can_draw(relation: Rel) -> bool:
+def can_draw(relation: Rel) -> bool:
     return not any(
         isinstance(part, Over) or (isinstance(part, TermAt) and not position(part))
         for part in walk(relation)

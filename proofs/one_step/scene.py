@@ -76,6 +76,8 @@ class Scene:
         self.draws: dict[int, tuple[Expr, Op]] = {}
         """The term and the line of each atom that is a draw."""
         self.hypotheses: list[Rel] = []
+        self.zeros: list[Expr] = []
+        """Vectors whose inner products with all others are offered as equations."""
         self.rows: set[Row] = set()
         self.products: dict[Monomial, None] = {}
         """The factors of each column of the relations, and of the facts offered so far."""

@@ -21,7 +21,6 @@ from proofs.formula.tree import (
     Rel,
     Sym,
     T,
-    Term,
     TermAt,
     depends_on_index,
     expand,
@@ -248,9 +247,10 @@ class LemmaSearch:
 
     def _varies_with_index(self, demand: Demand) -> bool:
         """Whether a coefficient may do so, and hence a weight be undefined at the first index."""
-        setting = self._bench.setting
-        parts = walk(demand.relation, *(line.value for line in setting.lines))
-        return any(p == T or (isinstance(p, Term) and setting.is_plain(p)) for p in parts)
+        with suppress(*FAILURES):
+            used = self._combinations.program([demand], Attempt(), Level.TEXTBOOK).region.used
+            return depends_on_index(*(self._bench.field.ring.meanings[x] for x in used))
+        return False
 
     def _looks_true(self, demand: Demand, attempt: Attempt, budget: Budget) -> bool:
         with suppress(*FAILURES, OutOfTime):

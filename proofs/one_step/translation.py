@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import cast
 
 from proofs.certificate.encoding import encode, encode_theorem
 from proofs.checker import formulas, read_theorem
@@ -10,7 +11,9 @@ from proofs.checker.formulas import Formula, Relation
 from proofs.checker.syntax import read_formula
 from proofs.checker.vectors.timeline import Timeline
 from proofs.formula.tree import (
+    Aggregate,
     BoundVariable,
+    Comparison,
     Expr,
     If,
     MapName,
@@ -45,7 +48,7 @@ def relation_of(tree: Rel) -> Relation:
 
 def rel_of(relation: Relation, timeline: Timeline) -> Rel:
     left, right = tree_of(relation.left, timeline), tree_of(relation.right, timeline)
-    return Rel(relation.op, left, right)  # type: ignore[arg-type]
+    return Rel(cast("Comparison", relation.op), left, right)
 
 
 def tree_of(formula: Formula, timeline: Timeline) -> Expr:
@@ -69,5 +72,5 @@ def tree_of(formula: Formula, timeline: Timeline) -> Expr:
             return If(rel_of(condition, timeline), tree(then), tree(otherwise))
         case formulas.Aggregation(op, _, low, high, letter):
             body = tree(formula.term(formulas.FreeVariable(letter)))
-            return Over(op, body, BoundVariable(letter), tree(low), tree(high))  # type: ignore[arg-type]
+            return Over(cast("Aggregate", op), body, BoundVariable(letter), tree(low), tree(high))
     return T

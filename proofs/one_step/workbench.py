@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from proofs.certificate.vector_proof import Citation, ListedFact
 from proofs.checker import Rejected
 from proofs.checker.polynomials import Quotient
 from proofs.checker.vectors.facts import instance
-from proofs.formula.tree import Rel, depends_on_index
+from proofs.formula.tree import Comparison, Rel, depends_on_index
 from proofs.one_step.basis import Row, rows_of
 from proofs.one_step.coefficients import Coefficients
 from proofs.one_step.demand import Demand
@@ -28,12 +29,13 @@ class Expanded:
     """Right − left of a relation or, with `mean`, the expectation of that."""
 
     frame: Frame
-    op: str
+    op: Comparison
+
     value: Quotient
     mean: bool
 
     @staticmethod
-    def of(frame: Frame, op: str, gap: Quotient, is_averaged: bool) -> Expanded:
+    def of(frame: Frame, op: Comparison, gap: Quotient, is_averaged: bool) -> Expanded:
         mean = is_averaged and frame.is_random(gap)
         return Expanded(frame, op, frame.mean(gap) if mean else gap, mean)
 
@@ -112,7 +114,9 @@ class Workbench:
             try:
                 relation = instance(frame.here, fact.name, [*map(formula_of, fact.args)])
                 gap = frame.here.gap(relation, trusted=True)
-                self._facts[key] = Expanded.of(frame, relation.op, gap, is_averaged)
+                self._facts[key] = Expanded.of(
+                    frame, cast("Comparison", relation.op), gap, is_averaged
+                )
             except Rejected:
                 self._facts[key] = None
         return self._facts[key]

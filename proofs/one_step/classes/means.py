@@ -17,6 +17,7 @@ def offers(scene: Scene) -> Iterator[Offer]:
                 case Op("mean", (Op("^", (Op("norm", (v,)), _)),)) | Op("^", (Op("norm", (v,)), _)):
                     if other == ZERO:
                         basis = scene.basis()
+                        scene.zeros.append(v)
                         yield from (offer("vanishing", v, basis.vector(u)) for u in basis.atoms)
     steady = [frame.atom(u) for u in vectors if not frame.atoms[u].sources]
     for number in scene.reached:

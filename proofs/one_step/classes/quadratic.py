@@ -5,14 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
-from proofs.formula.tree import Rel
-from proofs.one_step.scene import Level, Offer, Scene, offer
+from proofs.formula.tree import Expr, Rel, call
+from proofs.one_step.scene import Offer, Scene, Visited, offer
+
+
+def constants(scene: Scene, f: Visited) -> list[tuple[Expr, Expr]]:
+    """The pairs mu, L with L <= mu throughout the case at hand."""
+    pairs = product(f.constants("strongly_convex"), f.constants("smooth"))
+    return [(mu, bound) for mu, bound in pairs if scene.samples.allow(Rel("<=", bound, mu))]
 
 
 def offers(scene: Scene) -> Iterator[Offer]:
-    for f in scene.visited("function", "component") if scene.level >= Level.FURTHER else ():
-        for mu, bound in product(f.constants("strongly_convex"), f.constants("smooth")):
-            if f.points and scene.samples.allow(Rel("<=", bound, mu)):
-                basis, (*others, b) = scene.basis(), f.points.values()
-                for a, u in product(others, map(basis.vector, basis.atoms)):
-                    yield offer("quadratic", f.name, mu, bound, a, b, u)
+    for f in scene.visited("function", "component"):
+        for mu, bound in constants(scene, f) if f.points else ():
+            basis, (*others, b) = scene.basis(), f.points.values()
+            scene.zeros += [
+                call("grad", f.name, a) - call("grad", f.name, b) - bound * (a - b) for a in others
+            ]
+            for a, u in product(others, map(basis.vector, basis.atoms)):
+                yield offer("quadratic", f.name, mu, bound, a, b, u)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, permutations, product
 
 from proofs.formula.tree import Rel
+from proofs.one_step.classes import quadratic
 from proofs.one_step.classes.convex import is_convex
 from proofs.one_step.scene import Level, Offer, Scene, offer
 
@@ -13,6 +14,11 @@ from proofs.one_step.scene import Level, Offer, Scene, offer
 def offers(scene: Scene) -> Iterator[Offer]:
     for f in scene.visited("function", "component"):
         bounds, points = f.constants("smooth"), f.points.values()
+        if quadratic.constants(scene, f):
+            # The other inequalities would approach its equations only with unbounded weights.
+            for bound, (a, b) in product(bounds, permutations(points, 2)):
+                yield offer("smooth_above", f.name, bound, a, b)
+            continue
         for bound, (a, b) in product(bounds, permutations(points, 2)):
             if scene.level == Level.TEXTBOOK:
                 yield offer("smooth_above", f.name, bound, a, b)
