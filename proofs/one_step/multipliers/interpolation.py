@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
+from math import prod
 
 import numpy as np
 from flint import fmpq
@@ -28,7 +29,7 @@ from proofs.one_step.multipliers.units import Units
 NOISE = 2e-4
 """On a tight lemma the solver's error is about the square root of its gap, or worse."""
 MOST_SUMMANDS = 3
-GAP, NEAR, LARGEST_COEFFICIENT = 1e-13, 1e-3, 2000
+GAP, NEAR, LARGEST_HEIGHT = 1e-13, 1e-3, 10_000
 SINGULAR, MOST_SHAPES, MOST_MONOMIALS, SPARE_POINTS = 1e-5, 150, 12, 4
 
 
@@ -215,7 +216,7 @@ def _relation(rows: Floats) -> list[Fraction] | None:
     exact, errors = null / lengths * lengths[lead] / null[lead], lengths[lead] / lengths
     for error in (3e-3, 1e-4, 3e-6):
         fractions = [_simple(c, error * e) for c, e in zip(exact, errors, strict=True)]
-        if any(max(abs(f.numerator), f.denominator) > LARGEST_COEFFICIENT for f in fractions):
+        if prod(max(abs(f.numerator), f.denominator) for f in fractions) > LARGEST_HEIGHT:
             break  # Large coefficients fit anything.
         tried = np.array(fractions, dtype=float)
         misfit = np.abs(rows @ tried) / (np.abs(rows) @ np.abs(tried) + 1e-300)

@@ -9,7 +9,7 @@ backs up to the last pin that passes there.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import compress, islice
 
 import numpy as np
@@ -27,7 +27,7 @@ from proofs.one_step.multipliers.problem import Point, Requirement, Solution
 from proofs.one_step.multipliers.support import unneeded_premises
 
 FIRST_POINTS, MOST_POINTS, AUDITED_POINTS, SOME_SAMPLES, MANY_SAMPLES = 5, 16, 40, 14, 64
-ATTEMPTS, DEAD_ENDS, BRANCHES, PATIENCE = 6, 6, 3, 4
+QUICK_ATTEMPTS, ATTEMPTS, DEAD_ENDS, BRANCHES, PATIENCE = 3, 6, 6, 3, 4
 PINS_AT_ONCE, FEW_FREE, SHORT_MINOR, LONG_MINOR = 8, 3, 60, 250
 
 
@@ -56,8 +56,9 @@ class _PinSearch:
         self.tried = set(self.working)
         self.singular: set[int] = set()
         self.visited: set[tuple[object, ...]] = set()
+        self.finished: set[tuple[object, ...]] = set()
         self.waiting: list[Candidate] = []
-        self.dead_ends = 0
+        self.dead_ends, self.is_thorough = 0, False
 
     def solutions(self) -> Iterator[Solution]:
         """One that may have a pole on the boundary waits a little for one that has none."""
@@ -75,17 +76,26 @@ class _PinSearch:
         yield from (found.solution for found in self.waiting)
 
     def _ends(self) -> Iterator[Candidate | None]:
-        """What is found at each end of a path of pins. Each attempt keeps other premises."""
-        attempt = known = 0
-        while self.working and attempt < ATTEMPTS:
-            if known < len(self.working):
-                if (whole := self._whole()) is None:
-                    return
-                pencil, known = whole, len(self.working)
-            dropped = unneeded_premises(pencil, self.identities.costs, attempt, self.budget)
-            self.dead_ends = 0
-            yield from self._below(partial(AffineFamily.of, self.identities, dropped, self.budget))
-            attempt += known == len(self.working)
+        """What is found at each end of a path of pins. Each attempt keeps other premises.
+
+        Other premises give a simple solution more often than fitting weights to numbers does, so
+        the first attempts are made without that, and then again.
+        """
+        known = 0
+        for attempts in (QUICK_ATTEMPTS, ATTEMPTS):
+            attempt, self.visited, self.is_thorough = 0, set(self.finished), attempts == ATTEMPTS
+            while self.working and attempt < attempts:
+                if known < len(self.working):
+                    if (whole := self._whole()) is None:
+                        return
+                    known = len(self.working)
+                    unneeded = cache(
+                        partial(unneeded_premises, whole, self.identities.costs, self.budget)
+                    )
+                dropped, self.dead_ends = unneeded(attempt), 0
+                root = partial(AffineFamily.of, self.identities, dropped, self.budget)
+                yield from self._below(root)
+                attempt += known == len(self.working)
 
     def _whole(self) -> Pencil | None:
         """The pencil of all premises, at those working points where rounding does not fail it."""
@@ -108,6 +118,7 @@ class _PinSearch:
                 return
             self.visited.add(family.key)
             if not family.free:
+                self.finished.add(family.key)
                 end = candidate(family, self.poles, self.budget)
             for pin in islice(self._passing(family), BRANCHES if family.free else 0):
                 yield from self._below(partial(family.pinned, pin, self.budget))
@@ -177,6 +188,8 @@ class _PinSearch:
         yield pins.from_resultants()
         yield pins.parts()
         yield pins.fresh((samples := self._samples(family, MANY_SAMPLES)).null_vectors())
+        if not self.is_thorough:
+            return
         yield pins.fresh(samples.determined())
         if len(family.free) <= FEW_FREE:
             yield from self._together(family, samples, pins)

@@ -20,7 +20,7 @@ SMALL = (1e-2, 1e-3, 1e-5)
 
 
 def unneeded_premises(
-    pencil: Pencil, costs: Mapping[int, int], attempt: int, budget: Budget
+    pencil: Pencil, costs: Mapping[int, int], budget: Budget, attempt: int
 ) -> list[int]:
     """Weights that can all be zero. Each attempt after the first has other, random, preferences."""
     kept = list(pencil.cone.signs)
