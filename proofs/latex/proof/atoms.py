@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -34,10 +34,14 @@ class Atoms:
     Coefficients are integers, as they are printed.
     """
 
-    def __init__(self, formulas: Iterable[Expr], *, keep_names: bool = False) -> None:
+    def __init__(
+        self, formulas: Iterable[Expr], *, keep_names: bool = False, first: Sequence[Expr] = ()
+    ) -> None:
+        """The parameters in `first` come before the others, in that order."""
         self._keep_names = keep_names
         found = dict.fromkeys(atom for formula in formulas for atom in self.atoms_in(formula))
         self.atoms = sorted(found, key=_order)
+        self.atoms.sort(key=lambda atom: first.index(atom) if atom in first else len(first))
         self._context: Any = fmpz_mpoly_ctx.get(("x", max(len(self.atoms), 1)), "lex")
         self._parameters = sum(_order(atom)[0] == 0 for atom in self.atoms)
         self._numbers = {atom: k for k, atom in enumerate(self.atoms)}

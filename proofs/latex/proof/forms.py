@@ -71,13 +71,13 @@ class Factoring:
 
     def _oriented(self, poly: Poly) -> tuple[Expr, int]:
         if (key := str(poly)) not in self._polynomials:
-            sign = -1 if len(poly) > 1 and self._is_negative(self._flat(poly)) else 1
+            sign = -1 if len(poly) > 1 and self._is_negative(self.flat(poly)) else 1
             self._polynomials[key] = self._polynomial(sign * poly), sign
         return self._polynomials[key]
 
     def _polynomial(self, poly: Poly) -> Expr:
         """Collected, if that is shorter or shows the sign: 3μ(L − μ)t, not 3μLt − 3μ²t."""
-        ring, flat = self._ring, self._flat(poly)
+        ring, flat = self._ring, self.flat(poly)
         groups: dict[str, Poly] = {}
         for coefficient, monomial in ring.collected(poly):
             brackets = [f for f, _ in ring.factors(ring.whole(coefficient))[1] if len(f) > 1]
@@ -89,7 +89,7 @@ class Factoring:
         mixed = any(coefficient < 0 for coefficient in poly.coeffs())
         return collected if mixed or size(collected) < size(flat) else flat
 
-    def _flat(self, poly: Poly) -> Expr:
+    def flat(self, poly: Poly) -> Expr:
         ordered = sorted(poly.terms(), key=lambda term: term[0][::-1], reverse=True)
         return _sum(self._monomial(powers, int(coefficient)) for powers, coefficient in ordered)
 

@@ -3,33 +3,38 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import combinations, groupby
 
 from proofs.certificate.vector_proof import ByCombination, Citation, Link, ListedFact, WeightedFact
 from proofs.formula.constants import folded, joined, summands
+from proofs.formula.ratio import is_arithmetic
 from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
     MapName,
+    Named,
     Num,
     Op,
     Rel,
     Term,
     VectorName,
     call,
+    children,
     depends_on_index,
     expand,
     lift,
+    sequence_names,
+    symbols,
     terms,
     walk,
 )
-from proofs.latex.page import Chain, chains, listed
+from proofs.latex.page import chains, listed
 from proofs.latex.proof.dependencies import gap
-from proofs.latex.proof.displays import balanced, turned
+from proofs.latex.proof.displays import turned
 from proofs.latex.vectors.checker_view import NO_STEPS, CheckerView
 from proofs.latex.vectors.inequalities import SIGNS, SILENT, name_of
 from proofs.latex.vectors.letters import free_letters
@@ -51,6 +56,14 @@ class Provenance:
     words: str
     is_shown: bool = False
     """Whether the reader can look the relation up, so that it need not be displayed again."""
+
+
+@dataclass(frozen=True)
+class SignGrounds:
+    """What the signs of a link's weights rest on, but for plain positivity."""
+
+    given: Sequence[Rel]
+    inductive: Sequence[Rel]
 
 
 @dataclass(frozen=True)
@@ -124,30 +137,28 @@ class Combination:
         return plain.are_equal(gap(self.relation), total)
 
     def text(
-        self, source: Callable[[Citation], Provenance], goal: str, signs: Sequence[Chain]
+        self, source: Callable[[Citation], Provenance], goal: str, signs: SignGrounds
     ) -> tuple[str, str]:
-        """The argument, and the words that refer to its result. `goal` are those, if it has them.
-
-        `signs` are why its weights are non-negative, in case that is not plain to see.
-        """
+        """The argument, and the words that refer to its result: `goal`, if that is given."""
         page, added, dropped = self._page, self._summands(source), self._dropped()
         shown = [summand for summand in added if not summand.source.is_shown]
         actions = [*self._adding(added, shown), *self._using(source)]
         text = self._stated(shown) + self._on_noise()
-        if signs and any(_has_unclear_sign(summand.weight) for summand in added):
-            reason = f"All weights are non-negative, since{page.phrase(signs, '.')}"
-        elif signs and _has_unclear_sign(dropped):
-            reason = f"What was dropped is non-negative, since{page.phrase(signs, '.')}"
-        else:
-            reason = ""
+        unclear = [part for summand in added for part in _unclear(summand.weight)]
+        grounds = self._grounds(signs, [*unclear, *_unclear(dropped)])
+        subject = "All weights are" if unclear else "What was dropped is"
+        reason = grounds and f"{subject} non-negative {grounds}. "
         count = len(summands(dropped)) * (dropped != ZERO)
         left = self._script.letters.restored(self.relation.left)
         restated = Rel("<=" if added else "==", left, self._less(dropped))
         fits = width(page.line(restated)) < _MOST_LINES_RESTATED * page.room
         if count in _LAST and goal == CLAIM and fits and self.relation.op == "<=":
             text += _sentence(actions) + page.display([restated], ".")
-            if reason.startswith("What"):
-                return f"{text}Since{page.phrase(signs, ',')}we may drop {_LAST[count]}. ", goal
+            if grounds and not unclear:
+                return (
+                    f"{text}{grounds[0].upper()}{grounds[1:]}, we may drop {_LAST[count]}. ",
+                    goal,
+                )
             return f"{text}{reason}Dropping {_LAST[count]} gives the claim. ", goal
         if count:
             noun = "the remainder" if self.relation.op == "<" else f"the term{'s' * (count > 1)}"
@@ -157,6 +168,28 @@ class Combination:
         result = self._script.letters.restored(self.relation, with_letters=True)
         display, words = self._script.numbered([oriented(result)], self._link.when)
         return text + _sentence(actions) + display + reason, words
+
+    def _grounds(self, signs: SignGrounds, unclear: Sequence[Expr]) -> str:
+        """Of all that the signs rest on, what speaks of the brackets with a minus in them."""
+        page, whole = self._page, self._script.theorem.integers
+        names = {*symbols(*unclear), *sequence_names(*unclear)} - whole
+
+        def bearing(relations: Sequence[Rel]) -> str:
+            about = {r: {*symbols(r), *sequence_names(r)} for r in relations}
+            most = max((len(own & names) for own in about.values()), default=0)
+            own = (
+                r for r, x in about.items() if x & names and (x <= names or len(x & names) == most)
+            )
+            return listed([page.math(chain) for chain in chains(own)])
+
+        given, inductive = bearing(signs.given), bearing(signs.inductive)
+        named = listed([page.math(part) for part in dict.fromkeys(_outermost_names(unclear))])
+        clauses = [
+            named and f"by the definition of {named}",
+            given and f"since {given}",
+            inductive and f"since {inductive} by induction",
+        ]
+        return " and ".join(filter(None, clauses)) if unclear else ""
 
     def _less(self, dropped: Expr) -> Expr:
         right = self._script.letters.restored(self.relation.right)
@@ -205,11 +238,12 @@ class Combination:
         if len(every) == 1 and weights != [ONE]:
             yield f"multiplying {names[0]} by{page.phrase(weights)}".rstrip(" ")
         elif len(every) == 1:
-            yield f"using {names[0]}"
+            yield from [f"using {names[0]}"] * (not shown)
         elif set(weights) == {ONE}:
             yield f"adding {listed(names)}"
         elif len(set(weights)) == 1:
-            yield f"adding {listed(names)}, each times{page.phrase(weights[:1])}".rstrip(" ")
+            yield f"adding {listed(names)}"
+            yield f"multiplying by{page.phrase(weights[:1])}".rstrip(" ")
         elif every:
             yield f"adding {listed(names)} with the weights{page.phrase(weights)}".rstrip(" ")
         if self._view.has_draws and any(t.mean for t in self._with_role("added")):
@@ -225,11 +259,11 @@ class Combination:
             fact, relation = term.fact, self._relations[term]
             if isinstance(fact, ListedFact):
                 equations.append(self.name(fact))
-            elif (origin := source(fact)).is_shown:
+            elif (origin := source(fact)).is_shown or not self._view.setting.is_plain(relation):
                 equations.append(origin.words)
-            elif not self._view.are_equal(relation.left, relation.right):
-                equation = self._script.letters.restored(balanced(relation))
-                equations.append(self._page.phrase([oriented(equation)]).strip(" "))
+            elif sequence_names(relation) or not isinstance(fact.source, Link):
+                equations.append(self._page.phrase([self._forms.equation(relation)]).strip(" "))
+        equations = list(filter(None, equations))
         if equations:
             yield f"using {listed(list(dict.fromkeys(equations)))}"
         elif not (assigned or self._with_role("added")):
@@ -249,39 +283,56 @@ class Combination:
             return ""
         drawn = CheckerView(script.theorem, self._link.when, self._depth).draws_in(*said)
         letter = VectorName(next(free_letters(page, script.theorem, "vuzw", script.letters.given)))
-        text, vector = "", page.math(letter)
-        for draw in drawn:
-            if not (isinstance(draw, Term) and script.is_new(draw.name)):
-                continue
-            name = page.math(draw)
+        new = [draw for draw in drawn if isinstance(draw, Term) and script.is_new(draw.name)]
+        text, crosses = "", dict[Expr, Expr]()
+        for draw in new:
             match self._view.line(draw):
                 case Op("unbiased", (centre, _)):
-                    noise = draw - self._forms.vector(centre)
-                    cross = Rel("==", call("mean", call("dot", folded(noise), letter)), ZERO)
-                    text += f"Since {name} is unbiased, the cross term{page.phrase([cross.left])}"
-                    text += f"vanishes for every {vector} that is known before {name} is drawn. "
+                    noise = folded(draw - self._forms.vector(centre))
+                    crosses[draw] = call("mean", call("dot", noise, letter))
                 case Op("bernoulli", (chance,)):
                     sides = [self._forms.scalar(side) for side in (chance, 1 - chance)]
-                    text += f"The coin {name} is averaged out, with the probabilities"
+                    text += f"The two outcomes of {page.math(draw)} are averaged with the weights"
                     text += page.phrase(sides, ".")
                 case _:
+                    copy = MapName(draw.name)
                     mean = MapName(self._view.setting.declared[draw.name].of[0])
-                    average = Chain.equal(call("grad", mean, letter))
-                    text += (
-                        f"Since {name} is drawn afresh, {page.math(call('grad', draw, letter))} "
-                    )
-                    text += f"has conditional mean {page.math(average)} for every {vector} "
-                    text += (
-                        "that is known before the draw, and likewise for the values. "
-                        if _has_values(said, draw)
-                        else "that is known before the draw. "
-                    )
+                    text += f"Since {page.math(draw)} is independent of the past, an expectation "
+                    text += f"may use the independent copy {page.math(copy)} in its place, whose "
+                    text += f"value and gradient have as means those of {page.math(mean)}. "
+        if crosses:
+            names, s = listed([page.math(draw) for draw in crosses]), "s" * (len(crosses) > 1)
+            text += f"Since {names} {'are' if s else 'is'} unbiased, the cross term{s}"
+            text += (
+                f"{page.phrase(list(crosses.values()))}{'vanish' if s else 'vanishes'} whenever "
+            )
+            text += f"{page.math(letter)} is known before the draw. "
         return text
+
+    def _merged(self, dropped: list[WeightedFact]) -> list[WeightedFact]:
+        """A mean and a variance with the same weight are one second moment."""
+        equal = self._view.are_equal
+        for first, second in combinations(dropped, 2):
+            match first.fact, second.fact:
+                case ListedFact("norm_square", (u,)), ListedFact("norm_square", (v,)):
+                    if not (first.mean or second.mean) or not equal(
+                        call("mean", call("dot", u, v)), ZERO
+                    ):
+                        continue
+                    for vector in (u + v, u - v):
+                        whole = replace(first, fact=ListedFact("norm_square", (vector,)), mean=True)
+                        parts = [self._forms.square(ONE, x) for x in (vector, u, v)]
+                        joint, *apart = (width(self._page.printer(part)) for part in parts)
+                        if equal(first.weight, second.weight) and joint < max(apart):
+                            return self._merged(
+                                [whole, *(t for t in dropped if t not in (first, second))]
+                            )
+        return dropped
 
     def _dropped(self) -> Expr:
         """What the relation has to spare, with one expectation round all that is random."""
         sure: list[Expr] = []
-        for term in self._with_role("dropped"):
+        for term in self._merged(self._with_role("dropped")):
             fact = term.fact
             if isinstance(fact, ListedFact) and fact.name == "norm_square":
                 part = self._forms.square(term.weight, fact.args[0])
@@ -292,16 +343,9 @@ class Combination:
                     part = part if len(summands(part)) == 1 else Op("*", (part,))
                 else:
                     part = scaled_by(self._forms.scalar(term.weight), slack)
-            if term.mean and self._view.is_random(part):
-                part = self._averaged(part)
+            part = self._forms.averaged(part) if term.mean else part
             sure += [part] * (part != ZERO)
         return joined("+", sure)
-
-    def _averaged(self, part: Expr) -> Expr:
-        match part:
-            case Op("*", (factor, rest)) if not self._view.is_random(factor):
-                return factor * call("mean", rest)
-        return call("mean", part)
 
 
 def is_about_domains(relation: Rel) -> bool:
@@ -333,19 +377,20 @@ def _is_square(formula: Expr) -> bool:
     return isinstance(formula, Op) and formula.name == "^"
 
 
-def _has_values(relations: Sequence[Rel], function: Expr) -> bool:
-    return any(
-        _is_value(p) and p.args[0] == function for p in walk(*relations) if isinstance(p, Op)
-    )
-
-
-def _has_unclear_sign(formula: Expr) -> bool:
-    """Whether a coefficient has a minus in it."""
-    if not isinstance(formula, Op) or formula.name in ("norm", "abs", "sqrt"):
-        return isinstance(formula, Num) and formula.value < 0
+def _unclear(formula: Expr) -> list[Expr]:
+    """The brackets with a minus in them, among the coefficients of a sum of products."""
+    if not isinstance(formula, Op) or not is_arithmetic(formula):
+        return []
     if formula.name == "^" and formula.args[1] == lift(2):
-        return False
-    return formula.name == "neg" or any(map(_has_unclear_sign, formula.args))
+        return []
+    if any(sign == "-" for sign, _ in summands(formula)):
+        return [formula]
+    return [bracket for argument in formula.args for bracket in _unclear(argument)]
+
+
+def _outermost_names(formulas: Iterable[Expr | Rel]) -> Iterator[Named]:
+    for formula in formulas:
+        yield from [formula] if isinstance(formula, Named) else _outermost_names(children(formula))
 
 
 def _sentence(actions: Sequence[str]) -> str:

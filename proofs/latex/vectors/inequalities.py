@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
 from proofs.certificate.vector_proof import ListedFact
 from proofs.formula.tree import ONE, Expr, Op, VectorName
 from proofs.latex.page import Page
 from proofs.latex.vectors.checker_view import CheckerView
+from proofs.study.setting import PointKind
 
 SIGNS = frozenset({"one", "square", "norm_square", "norm_sign"})
 """They say that a term is non-negative, which the text then drops."""
 SILENT = frozenset({"norm_product", "norm_scale", "coin", "mean_dot", "outside_sign"})
 """Rules of calculation."""
 
+_DASH = "\N{EN DASH}"
 # {} is the fact's first argument.
 _NAMES = {
-    "cauchy_schwarz": "the Cauchy\N{EN DASH}Schwarz inequality",
+    "cauchy_schwarz": f"the Cauchy{_DASH}Schwarz inequality",
     "triangle": "the triangle inequality",
     "vanishing": "the fact that {} vanishes almost surely",
     "convex": "convexity of {}",
@@ -24,7 +28,7 @@ _NAMES = {
     "smooth_above": "smoothness of {}",
     "smooth_below": "smoothness of {}",
     "smooth_gradient": "smoothness of {}",
-    "smooth_interpolation": "the interpolation inequality for the smooth function {}",
+    "smooth_interpolation": "the interpolation inequality for {}",
     "smooth_convex": "co-coercivity of {}",
     "interpolation": "the interpolation inequality for {}",
     "lipschitz": "Lipschitz continuity of {}",
@@ -55,24 +59,23 @@ _BY_THE_POINT = {
 
 def name_of(page: Page, view: CheckerView, fact: ListedFact) -> str:
     """The words after "by"."""
-    words, subject = _NAMES.get(fact.name, "a rule of calculation"), next(iter(fact.args), None)
+    words, subject = _NAMES.get(fact.name, "a rule of calculation"), next(iter(fact.args), ONE)
     if fact.name in ("convex", "normal"):
         point = fact.args[1]
         if isinstance(point, VectorName):
             words, subject = _NAMES["minimal"], point
         elif (made := _operation(view, point)) in _BY_THE_POINT:
             words, subject = _BY_THE_POINT[made], point
-    elif fact.name == "smooth_convex":
-        words = words.replace(
-            "{}", rf"$\nabla {page.printer(fact.args[0])}$".replace("{", "{{").replace("}", "}}")
-        )
     elif fact.name == "lipschitz_operator" and fact.args[1] == ONE:
         words = "nonexpansiveness of {}"
-    elif fact.name == "variance" and _operation(view, fact.args[0]) == "near":
+    elif fact.name == "variance" and _operation(view, subject) == "near":
         words = "the error bound on {}"
-    return words.replace("\N{EN DASH}", page.words("\N{EN DASH}")).format(
-        subject and page.math(subject)
-    )
+    maps = [d.symbol for d in view.setting.declarations if d.kind not in get_args(PointKind)]
+    if maps == [subject] and words.endswith((" of {}", " for {}")):
+        words = words.rsplit(" ", 2)[0]  # There is nothing else that it could be of.
+    shown = page.printer(subject)
+    shown = rf"\nabla {shown}" if fact.name == "smooth_convex" else shown
+    return words.replace("{}", f"${shown}$").replace(_DASH, page.words(_DASH))
 
 
 def _operation(view: CheckerView, point: Expr) -> str:

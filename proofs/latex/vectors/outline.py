@@ -34,12 +34,18 @@ from proofs.formula.tree import (
     sequence_names,
     terms,
 )
-from proofs.latex.page import Chain, Page, chains, listed, paragraphs
+from proofs.latex.page import Chain, Page, listed, paragraphs
 from proofs.latex.proof.dependencies import gap
 from proofs.latex.proof.displays import balanced
 from proofs.latex.proof.displays import oriented as with_terms_first
 from proofs.latex.vectors.checker_view import NO_STEPS, CheckerView
-from proofs.latex.vectors.combination import Combination, Provenance, is_about_domains, oriented
+from proofs.latex.vectors.combination import (
+    Combination,
+    Provenance,
+    SignGrounds,
+    is_about_domains,
+    oriented,
+)
 from proofs.latex.vectors.letters import Letters
 from proofs.latex.vectors.manuscript import CLAIM, Manuscript
 from proofs.latex.vectors.scalars import FIRST_TERMS, ScalarArgument
@@ -91,7 +97,7 @@ class _LinkWriter:
                         if self._setting.declared[name].kind == "convex_set":
                             found[Chain(Term(point), ((r"\in", region),))] = None
         shown = listed([self._page.math(membership) for membership in found])
-        return shown and f"By convexity and induction, {shown} throughout. "
+        return shown and f"Note that {shown} for all {self._page.math(T)}. "
 
     def prove(self, link: Link, goal: str = "") -> list[str]:
         """Write its proof, and give the words that refer to each of its relations."""
@@ -263,6 +269,8 @@ class _LinkWriter:
 
     def _plain(self, link: Link, relation: Rel) -> Provenance:
         """A fact about the parameters and step sizes. One that takes an induction is stated."""
+        if relation.op == "==" and sequence_names(relation):
+            return Provenance(_HYPOTHESES["step"])
         if not (sequence_names(relation) and self._inductive(link)) or _is_obvious(relation):
             return Provenance("the assumptions" * (not _is_obvious(relation)))
         shown = with_terms_first(self._script.letters.restored(relation))
@@ -277,28 +285,28 @@ class _LinkWriter:
         lemmas = from_json(link.rule.certificate).lemmas
         return [relation for lemma in lemmas if lemma.bases for relation in lemma.statement]
 
-    def _signs(self, link: Link) -> list[Chain]:
-        """The hypotheses on which the signs of its weights rest, but for plain positivity."""
+    def _signs(self, link: Link) -> SignGrounds:
         assert isinstance(link.rule, ByCombination)
-        grounds = dict.fromkeys(self._grounds(link, link.rule.premises))
-        shown = [
-            with_terms_first(self._script.letters.restored(relation))
-            for relation in grounds
-            if not _is_obvious(relation) and self._setting.is_plain(relation)
-        ]
-        return chains(dict.fromkeys(shown))
+        found: dict[bool, dict[Rel, None]] = {False: {}, True: {}}
+        for relation, is_inductive in self._grounds(link, link.rule.premises):
+            if relation.op != "==" and not _is_obvious(relation):
+                found[is_inductive][with_terms_first(self._script.letters.restored(relation))] = (
+                    None
+                )
+        return SignGrounds(list(found[False]), list(found[True]))
 
-    def _grounds(self, link: Link, premises: Sequence[Citation]) -> Iterator[Rel]:
+    def _grounds(self, link: Link, premises: Sequence[Citation]) -> Iterator[tuple[Rel, bool]]:
+        """The scalar hypotheses under these premises, and what they show by induction."""
         lowest = least_index(link.when, self._theorem.recurrence.start)
         for citation in premises:
             relation, source = cited(self._theorem, citation, link.when, lowest)[0], citation.source
             if is_about_domains(relation) or not self._setting.is_plain(relation):
                 continue
             if not isinstance(source, Link):
-                yield from [relation] if source not in ("step", "initial") else ()
+                yield from [(relation, False)] if source in ("assume", "always") else ()
             elif inductive := self._inductive(source):
-                own = self._theorem.recurrence.sequences
-                yield from (r for r in inductive if set(sequence_names(r)) <= set(own))
+                own = {*self._theorem.recurrence.sequences}
+                yield from ((r, True) for r in inductive if {*sequence_names(r)} <= own)
             elif not isinstance(source.rule, ByFirstIndices):
                 yield from self._grounds(source, source.rule.premises)
 

@@ -8,7 +8,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from proofs.formula.constants import folded, joined, negated, negative, signed_factors, summands
+from proofs.formula.constants import (
+    factors,
+    folded,
+    joined,
+    negated,
+    negative,
+    signed_factors,
+    summands,
+)
 from proofs.formula.ratio import Ratio, degree, is_arithmetic, variables
 from proofs.formula.tree import (
     ONE,
@@ -27,6 +35,8 @@ from proofs.formula.tree import (
     depends_on_index,
     expand,
     free_variables,
+    lift,
+    symbols,
     terms,
     walk,
 )
@@ -36,9 +46,13 @@ from proofs.latex.proof.forms import Factoring
 from proofs.latex.vectors.checker_view import CheckerView
 from proofs.latex.vectors.letters import Letters
 from proofs.latex.width import width
+from proofs.one_step.samples import ParameterSamples
+from proofs.one_step.scalar_links import tidy
 from proofs.study.setting import ORIGIN
 
 _ROUNDS, _BEAM = 3, 4
+_TIDINESS = 2.5
+"""What it is worth, in ems, that factors are in order and brackets the right way round."""
 
 
 class ShortForms:
@@ -51,11 +65,23 @@ class ShortForms:
         self._scalars: dict[Expr, Expr] = {}
 
     def relation(self, relation: Rel) -> Rel:
-        return Rel(relation.op, self.formula(relation.left), self.formula(relation.right))
+        left, right = self.formula(relation.left), self.formula(relation.right)
+        if right == ZERO and (size := negated(left)) is not None:
+            left, right = ZERO, size
+        return Rel(relation.op, left, right)
+
+    def equation(self, relation: Rel) -> Rel:
+        """Between scalars, without denominators and numerical factors."""
+        difference = self._inside(expand(relation.left - relation.right))
+        ring = self._ring([difference])
+        top = ring.value(difference).top
+        parts = summands(self._factoring(ring).flat(top / top.content()))
+        sides = (joined("+", [part for sign, part in parts if sign == s]) for s in "+-")
+        return self._letters.restored(Rel("==", *sorted(sides, key=self._size)))
 
     def formula(self, formula: Expr) -> Expr:
         """A scalar, with each vector in it short, and without the terms that vanish."""
-        return self._letters.restored(folded(self._inside(expand(formula))))
+        return folded(self._letters.restored(self._inside(expand(formula))))
 
     def vector(self, vector: Expr) -> Expr:
         return self._letters.restored(self._with_short_atoms(expand(vector)))
@@ -64,7 +90,8 @@ class ShortForms:
         """A coefficient: as it is, or factored, or in the study's abbreviations."""
         if formula not in self._scalars:
             given = self._inside(expand(formula))
-            self._scalars[formula] = min(self._scalar_forms(given), key=self._size)
+            short = self._shortest(given, self._scalar_forms(given))
+            self._scalars[formula] = self._letters.restored(short)
         return self._scalars[formula]
 
     def square(self, weight: Expr, vector: Expr) -> Expr:
@@ -72,9 +99,9 @@ class ShortForms:
         vector = self._vector(expand(vector))
         if vector == ORIGIN:
             return ZERO
-        ring = Atoms([vector, weight])
+        ring = self._ring([vector, weight])
         parts = self._coefficients(ring, ring.value(vector))
-        factoring = _factoring(ring)
+        factoring = self._factoring(ring)
         scales = [ONE, *(factoring.product(c) for c in (*parts.values(), _content(parts.values())))]
         options = []
         for scale in dict.fromkeys(scales):
@@ -84,6 +111,32 @@ class ShortForms:
                 options.append(scaled_by(factor, call("norm", self._unsigned(scaled)) ** 2))
         return self._letters.restored(min(options, key=self._size))
 
+    def _ring(self, formulas: Iterable[Expr]) -> Atoms:
+        """Parameters stand in the order of the assumptions: μ L η."""
+        first = list(map(Sym, symbols(*self._view.theorem.assume)))
+        return Atoms(formulas, keep_names=True, first=first)
+
+    def _factoring(self, ring: Atoms) -> Factoring:
+        return Factoring(ring, lambda atom: atom, self._looks_negative)
+
+    def _looks_negative(self, formula: Expr) -> bool:
+        """Samples decide only which way round a bracket is written."""
+        if not self._setting.is_plain(formula):
+            return False
+        values = self._samples.values(expand(formula))
+        return bool((values < 0).sum() > (values > 0).sum())
+
+    @cached_property
+    def _samples(self) -> ParameterSamples:
+        view = self._view
+        plain = [relation for relation in tidy(view.when) if self._setting.is_plain(relation)]
+        return ParameterSamples(view.theorem, plain, view.lowest)
+
+    def _shortest(self, given: Expr, tidy_forms: Iterable[Expr]) -> Expr:
+        """A search's own way to write it must be clearly shorter to be kept."""
+        best = min(tidy_forms, key=self._size, default=given)
+        return given if self._size(given) + _TIDINESS < self._size(best) else best
+
     def _size(self, formula: Expr) -> float:
         printed = self._page.printer.inline(self._letters.restored(formula))
         return width(printed) + printed.count(r"\frac") + printed.count("/") / 2
@@ -91,6 +144,8 @@ class ShortForms:
     def _inside(self, formula: Expr) -> Expr:
         if not isinstance(formula, Op) or free_variables(formula):
             return formula
+        if not is_arithmetic(formula) and self._setting.is_plain(formula):
+            return self._as_the_study_has_it(formula)
         is_vector = self._setting.is_vector
         args = [self._vector(a) if is_vector(a) else self._inside(a) for a in formula.args]
         match formula.name, args:
@@ -102,9 +157,32 @@ class ShortForms:
                 (a, u), (b, v) = map(self._factor_and_direction, (first, second))
                 product = call("norm", u) ** 2 if u == v else call("dot", u, v)
                 return scaled_by(self.scalar(a * b), product)
-            case "mean", [inner] if not self._view.is_random(inner):
-                return inner
+            case "^", [Op("norm", (vector,)), exponent] if exponent == lift(2):
+                factor, direction = self._factor_and_direction(vector)
+                return scaled_by(self.scalar(factor**2), call("norm", direction) ** 2)
+            case "mean", [inner]:
+                return self.averaged(inner)
+            case "*", _ if not is_vector(formula) and ZERO not in args:
+                parts = [part for argument in args for part in factors(argument)]
+                plain = [part for part in parts if self._setting.is_plain(part)]
+                if 1 < len(plain) < len(parts):
+                    rest = joined("*", [part for part in parts if part not in plain])
+                    return scaled_by(self.scalar(joined("*", plain)), rest)
         return folded(Op(formula.name, tuple(args)))
+
+    def averaged(self, formula: Expr) -> Expr:
+        """Its expectation, with the factors that are not random in front."""
+        parts = factors(formula)
+        sure = [part for part in parts if not self._view.is_random(part)]
+        rest = [part for part in parts if part not in sure]
+        return joined("*", [*sure, call("mean", joined("*", rest))]) if rest else formula
+
+    def _as_the_study_has_it(self, formula: Op) -> Expr:
+        """A root or a minimum that a search has written out in another order."""
+        written = (p for named in self._letters.own for p in walk(expand(named)))
+        alike = (p for p in written if isinstance(p, Op) and p.name == formula.name)
+        closed = (p for p in alike if not free_variables(p))
+        return next((p for p in closed if self._view.are_equal(p, formula)), formula)
 
     def _factor_and_direction(self, vector: Expr) -> tuple[Expr, Expr]:
         parts = list(signed_factors(vector))
@@ -115,11 +193,12 @@ class ShortForms:
 
     def _unsigned(self, vector: Expr) -> Expr:
         """Of v and −v, the one that begins with its latest term."""
-        parts = summands(vector)
-        lead = min(parts, key=lambda part: self._rank(self._factor_and_direction(part[1])[1]))
-        if lead[0] == "+":
+        if not (isinstance(vector, Op) and is_arithmetic(vector)):
             return vector
-        return _sum([part if sign == "-" else -part for sign, part in parts])
+        ring = self._ring([vector])
+        lead, *_ = self._coefficients(ring, ring.value(vector)).values()
+        is_turned = negated(self._factoring(ring).product(lead)) is not None
+        return self._collected(ring, -ring.value(vector)) if is_turned else vector
 
     def _vector(self, vector: Expr) -> Expr:
         if free_variables(vector) or (isinstance(vector, Term | TermAt) and not _is_fixed(vector)):
@@ -130,7 +209,7 @@ class ShortForms:
         if not (isinstance(given, Op) and is_arithmetic(given)):
             return given
         equations = [term - self._with_short_atoms(value) for term, value in self._lines]
-        ring = Atoms([given, *equations])
+        ring = self._ring([given, *equations])
         is_vector = self._setting.is_vector
         forms = _rewritten(
             ring.value(given),
@@ -140,7 +219,7 @@ class ShortForms:
             self._size,
         )
         safe = (form for form in forms if self._divides_safely([form], [given]))
-        return min([given, *safe], key=self._size)
+        return self._shortest(given, safe)
 
     def _with_short_atoms(self, vector: Expr) -> Expr:
         def inner(part: Expr) -> Expr:
@@ -201,14 +280,13 @@ class ShortForms:
             group[1].append(atom if coefficient == group[0] else -atom)
         parts = []
         for coefficient, atoms in groups:
-            factor = self.scalar(_factoring(ring).product(coefficient))
+            factor = self.scalar(self._factoring(ring).product(coefficient))
             if (size := negated(factor)) is not None and any(map(negated, atoms)):
                 factor, atoms = size, list(map(negative, atoms))
             parts.append(scaled_by(factor, _sum(atoms)))
         return _sum(parts) if parts else ORIGIN
 
     def _scalar_forms(self, given: Expr) -> Iterator[Expr]:
-        yield self._letters.restored(given)
         own = {atom for atom in walk(given) if isinstance(atom, Sym | Term) or atom == given}
         names = [n for n in self._names if own & set(walk(expand(n))) or depends_on_index(n)]
         roots = [
@@ -216,12 +294,12 @@ class ShortForms:
         ]
         equations = [named - expand(named) for named in names]
         equations += [root * root - root.args[0] for root in roots if isinstance(root, Op)]
-        ring = Atoms([given, *equations], keep_names=True)
+        ring = self._ring([given, *equations])
         forms = _rewritten(
             ring.value(given),
             list(map(ring.value, equations)),
             range(len(ring.atoms)),
-            _factoring(ring).product,
+            self._factoring(ring).product,
             self._size,
         )
         yield from (form for form in forms if self._divides_safely([form], [given]))
@@ -302,10 +380,6 @@ def _content(coefficients: Iterable[Ratio]) -> Ratio:
     for other in rest:
         top, bottom = top.gcd(other.top), bottom * other.bottom / bottom.gcd(other.bottom)
     return Ratio.of(top, bottom, limited=False)
-
-
-def _factoring(ring: Atoms) -> Factoring:
-    return Factoring(ring, lambda atom: atom, lambda _: False)
 
 
 def _denominators(formulas: Iterable[Expr | Rel]) -> list[Expr]:
