@@ -17,7 +17,7 @@ SILENT = frozenset({"norm_product", "norm_scale", "coin", "mean_dot", "outside_s
 
 _DASH = "\N{EN DASH}"
 # {} is the fact's first argument.
-_NAMES = {
+NAMES = {
     "cauchy_schwarz": f"the Cauchy{_DASH}Schwarz inequality",
     "triangle": "the triangle inequality",
     "vanishing": "the fact that {} vanishes almost surely",
@@ -59,11 +59,11 @@ _BY_THE_POINT = {
 
 def name_of(page: Page, view: CheckerView, fact: ListedFact) -> str:
     """The words after "by"."""
-    words, subject = _NAMES.get(fact.name, "a rule of calculation"), next(iter(fact.args), ONE)
+    words, subject = NAMES[fact.name], next(iter(fact.args), ONE)
     if fact.name in ("convex", "normal"):
         point = fact.args[1]
         if isinstance(point, VectorName):
-            words, subject = _NAMES["minimal"], point
+            words, subject = NAMES["minimal"], point
         elif (made := _operation(view, point)) in _BY_THE_POINT:
             words, subject = _BY_THE_POINT[made], point
     elif fact.name == "lipschitz_operator" and fact.args[1] == ONE:
