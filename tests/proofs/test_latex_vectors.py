@@ -155,7 +155,9 @@ class Run:
             return np.array([[a, -b], [b, a]]) @ x
         tilt = 0 * TILT
         if function.name == "f_i":
-            tilt = TILT * self.side(("f_i", isinstance(function, MapName) or self.index(function, t) + 2))
+            tilt = TILT * self.side(
+                ("f_i", isinstance(function, MapName) or self.index(function, t) + 2)
+            )
         if op == "apply":
             return mu * x @ x / 2 + (L - mu) * np.log(np.cosh(x)).sum() + tilt @ x
         return mu * x + (L - mu) * np.tanh(x) + tilt
@@ -257,7 +259,12 @@ def test_the_weights_and_the_dropped_terms_add_up_to_the_claim(name):
     text, run = argument(page, verdict), Run(verdict.conjecture, {})
 
     def after(*openings):
-        said = (items for x, items in page.phrases for o in openings if o + x.rstrip(" \n\\]")[:25] in text)
+        said = (
+            items
+            for x, items in page.phrases
+            for o in openings
+            if o + x.rstrip(" \n\\]")[:25] in text
+        )
         return next(said, [])
 
     def slack(relation):

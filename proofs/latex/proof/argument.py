@@ -42,6 +42,8 @@ class _Argument:
         self._reason = partial(reason, dependencies=passage.dependencies, page=passage.page)
         self._restored = passage.restorer.relation
         self._put_off: list[Aim] = []
+        self._just_used: list[Rel] = []
+        """The signs with which the text so far ends."""
 
     def text(self) -> str:
         plan = self._plan
@@ -89,7 +91,9 @@ class _Argument:
             if rest and self._reason(f) not in rest.reasons and plan.signs.is_standing(f)
         ]
         means = self._means([f for f in (*used, *quiet) if f not in stated], follows=bool(text))
-        return text + self._show.proof(relation, plan.links, means, self._weights(), rest)
+        signs = self._weights()
+        self._just_used = [] if rest and not rest.plain_sign else signs
+        return text + self._show.proof(relation, plan.links, means, signs, rest)
 
     def _needs_stating(self, fact: Fact, put_in: Sequence[Fact]) -> bool:
         """The chain itself shows which entry of a maximum is taken, and laws are known to all."""
@@ -229,8 +233,12 @@ class _Argument:
         for goal in goals:
             implied = goal.relation.op == "<=" and replace(goal.relation, op="<") in strict
             if not implied and goal.fact not in self._passage.told:
-                text += f"\n\nWe still have to check that{self._show.phrase([goal.relation], '.')}"
-                text += argue(self._passage, goal, self._case)
+                why = argue(self._passage, goal, self._case)
+                if not text and self._just_used == [goal.relation] and why.startswith("We have"):
+                    text += f"Indeed,{why.removeprefix('We have')}"
+                else:
+                    relation = self._show.phrase([goal.relation], ".")
+                    text += f"\n\nWe still have to check that{relation}{why}"
         return text
 
     def _reduction(self, goal: Aim) -> str:

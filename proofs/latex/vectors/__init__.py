@@ -1,6 +1,6 @@
 """A theorem about vectors, its proof and its counterexample, as a paper has them.
 
-statement puts the declarations and the method in words. outline decides which links of a proof the
-reader is shown; combination and scalars write the two kinds that do the work, with the help of
-inequalities (what each is called), letters (names for quantities) and short_forms.
+statement puts the declarations and the method in words, and instance a counterexample. outline
+decides which links of a proof the reader is shown. combination writes a sum of inequalities, and
+scalars the telescoping or induction after it. letters and short_forms keep the formulas short.
 """

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +18,7 @@ from proofs.formula.tree import (
     Named,
     Num,
     Op,
+    Over,
     Rel,
     Term,
     VectorName,
@@ -38,7 +38,7 @@ from proofs.latex.proof.displays import turned
 from proofs.latex.vectors.checker_view import NO_STEPS, CheckerView
 from proofs.latex.vectors.inequalities import SIGNS, SILENT, name_of
 from proofs.latex.vectors.letters import free_letters
-from proofs.latex.vectors.manuscript import CLAIM, Manuscript
+from proofs.latex.vectors.manuscript import CLAIM, Manuscript, Provenance, sentence
 from proofs.latex.vectors.short_forms import ShortForms, scaled_by
 from proofs.latex.width import width
 from proofs.one_step.scalar_links import cited
@@ -47,15 +47,6 @@ from proofs.study.setting import CHOICES, DRAWS
 _TIMES = {2: " (twice)", 3: " (three times)", 4: " (four times)"}
 _LAST = {1: "the last term", 2: "the last two terms", 3: "the last three terms"}
 _MOST_LINES_RESTATED = 1.7
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """How the text refers to a hypothesis or to a link."""
-
-    words: str
-    is_shown: bool = False
-    """Whether the reader can look the relation up, so that it need not be displayed again."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +115,8 @@ class Combination:
     @property
     def is_evident(self) -> bool:
         """Whether it only restates its inequalities: no step is put in, and no new square made."""
+        if self._has_only_squares_to_spare:
+            return True
         plain = CheckerView(self._script.theorem, self._link.when, NO_STEPS)
         said = [self.relation, *(self._relations[term] for term in self._with_role("added"))]
         norms = [p.args[0] for p in walk(*said) if isinstance(p, Op) and p.name == "norm"]
@@ -135,6 +128,14 @@ class Combination:
         products = [(term.weight * gap(self._relations[term]), term.mean) for term in self._terms]
         total = joined("+", [call("mean", p) if is_mean else p for p, is_mean in products])
         return plain.are_equal(gap(self.relation), total)
+
+    @property
+    def _has_only_squares_to_spare(self) -> bool:
+        """Whether the right side is the left plus some of its own terms, which are squares."""
+        squares = [x for s, x in summands(self.relation.right) if s == "+" and is_evident_square(x)]
+        is_bare = bool(squares) and not self._with_role("added")
+        plain = CheckerView(self._script.theorem, self._link.when, NO_STEPS)
+        return is_bare and plain.are_equal(gap(self.relation), joined("+", squares))
 
     def text(
         self, source: Callable[[Citation], Provenance], goal: str, signs: SignGrounds
@@ -153,7 +154,7 @@ class Combination:
         restated = Rel("<=" if added else "==", left, self._less(dropped))
         fits = width(page.line(restated)) < _MOST_LINES_RESTATED * page.room
         if count in _LAST and goal == CLAIM and fits and self.relation.op == "<=":
-            text += _sentence(actions) + page.display([restated], ".")
+            text += sentence(actions) + page.display([restated], ".")
             if grounds and not unclear:
                 return (
                     f"{text}{grounds[0].upper()}{grounds[1:]}, we may drop {_LAST[count]}. ",
@@ -164,10 +165,10 @@ class Combination:
             noun = "the remainder" if self.relation.op == "<" else f"the term{'s' * (count > 1)}"
             actions.append(f"dropping {noun}{page.phrase([dropped])}".rstrip(" "))
         if goal:
-            return f"{text}{_sentence(actions)} {goal}. {reason}", goal
+            return f"{text}{sentence(actions)} {goal}. {reason}", goal
         result = self._script.letters.restored(self.relation, with_letters=True)
         display, words = self._script.numbered([oriented(result)], self._link.when)
-        return text + _sentence(actions) + display + reason, words
+        return text + sentence(actions) + display + reason, words
 
     def _grounds(self, signs: SignGrounds, unclear: Sequence[Expr]) -> str:
         """Of all that the signs rest on, what speaks of the brackets with a minus in them."""
@@ -369,6 +370,20 @@ def oriented(relation: Rel) -> Rel:
     return turned(relation) if is_bound_from_below and _is_value(right) else relation
 
 
+def is_evident_square(formula: Expr) -> bool:
+    """Whether it is made of norms and parameters, with no minus outside a norm."""
+    match formula:
+        case Op("norm"):
+            return True
+        case Op("neg" | "apply" | "dot"):
+            return False
+        case Num(value):
+            return value >= 0
+        case Over(_, body):
+            return is_evident_square(body)
+    return all(is_evident_square(part) for part in children(formula) if isinstance(part, Expr))
+
+
 def _is_value(formula: Expr) -> bool:
     return isinstance(formula, Op) and formula.name == "apply"
 
@@ -391,10 +406,3 @@ def _unclear(formula: Expr) -> list[Expr]:
 def _outermost_names(formulas: Iterable[Expr | Rel]) -> Iterator[Named]:
     for formula in formulas:
         yield from [formula] if isinstance(formula, Named) else _outermost_names(children(formula))
-
-
-def _sentence(actions: Sequence[str]) -> str:
-    """What is done, up to its result. A comma after a display goes inside it."""
-    text = f"{listed(actions)}, we get" if actions else "we have"
-    text = re.sub(r"\n(\\\]|\\end\{\w+\*\})\n, ", r",\n\1\n", text).replace("$$\n, ", ",$$\n")
-    return text[0].upper() + re.sub(r"\n (?=\w)", "\n", text[1:])

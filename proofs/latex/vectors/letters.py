@@ -33,7 +33,7 @@ from proofs.latex.theorem import abbreviations
 from proofs.latex.width import width
 from proofs.study.conjecture import Conjecture
 
-_WIDEST_IN_FULL = 8.5
+_WIDEST_CARRIED, _WIDEST_IN_FULL = 6, 13
 """In ems. A longer quantity gets a letter."""
 _DISTANCES, _VALUES, _POTENTIALS = ("r", "d"), ("delta", "Delta"), ("V", "Phi", "Psi", "W")
 _ANY = (*"eauvbcsqzUQZ", *(f"q{n}" for n in range(1, 100)))
@@ -68,14 +68,15 @@ class Letters:
         """The study's abbreviations that the theorem has introduced."""
         self.given: list[Named] = []
 
-    def name(self, quantity: Expr) -> Named | None:
-        """Its abbreviation, or a letter for it. None if it reads as well in full."""
+    def name(self, quantity: Expr, *, is_carried: bool) -> Named | None:
+        """Its abbreviation, or a letter for it. None if it reads as well in full, as a longer one
+        does if no step carries it on."""
         known = (n for n in (*self.own, *self.given) if expand(n) == expand(quantity))
         if found := next(known, None):
             return found
-        shown, wanted = self.restored(quantity), self._usual(quantity)
-        is_short = width(self._page.printer(shown)) <= _WIDEST_IN_FULL and wanted != _DISTANCES
-        if not depends_on_index(quantity) or (is_short and len(summands(quantity)) == 1):
+        shown, wanted = self.restored(quantity, with_letters=True), self._usual(quantity)
+        widest = (0 if wanted else _WIDEST_CARRIED) if is_carried else _WIDEST_IN_FULL
+        if not depends_on_index(quantity) or width(self._page.printer(shown)) <= widest:
             return None
         self.given.append(
             Named(next(free_letters(self._page, self._theorem, wanted, self.given)), shown)

@@ -19,15 +19,11 @@ from proofs.certificate.vector_proof import (
 )
 from proofs.formula.tree import (
     ZERO,
-    Expr,
     MapName,
-    Num,
     Op,
-    Over,
     Rel,
     T,
     Term,
-    children,
     depends_on_index,
     lift,
     offset_by,
@@ -41,18 +37,27 @@ from proofs.latex.proof.displays import oriented as with_terms_first
 from proofs.latex.vectors.checker_view import NO_STEPS, CheckerView
 from proofs.latex.vectors.combination import (
     Combination,
-    Provenance,
     SignGrounds,
     is_about_domains,
+    is_evident_square,
     oriented,
 )
 from proofs.latex.vectors.letters import Letters
-from proofs.latex.vectors.manuscript import CLAIM, Manuscript
-from proofs.latex.vectors.scalars import FIRST_TERMS, ScalarArgument
+from proofs.latex.vectors.manuscript import (
+    ASSUMPTIONS,
+    CLAIM,
+    FIRST_TERMS,
+    Manuscript,
+    Provenance,
+    is_first_index,
+)
+from proofs.latex.vectors.scalars import ScalarArgument
 from proofs.latex.vectors.statement import with_averages
 from proofs.one_step.scalar_links import cited, least_index, tidy
 from proofs.study.conjecture import Conjecture
 
+_LONGEST_RUN_IN = 300
+"""In characters of LaTeX. A shorter part of a proof gets no paragraph of its own."""
 _HYPOTHESES = {"step": "the recurrence", "initial": FIRST_TERMS, "when": "the case at hand"}
 
 
@@ -68,9 +73,10 @@ def vector_proof_text(
     theorem = with_averages(page, theorem)
     writer = _LinkWriter(Manuscript(page, theorem, Letters(page, theorem), label), earlier)
     writer.prove(proof.conclusion, CLAIM)
-    first, *rest = list(filter(None, writer.paragraphs)) or ["This is immediate."]
-    opening = writer.memberships(proof) + writer.definitions()
-    return paragraphs(*"\n\n".join([opening + first, *rest]).split("\n\n"))
+    text = writer.memberships(proof) + writer.definitions()
+    for part in filter(None, writer.paragraphs):
+        text += "\n\n" * (len(part) > _LONGEST_RUN_IN and len(text) > _LONGEST_RUN_IN) + part
+    return paragraphs(*text.split("\n\n"))
 
 
 class _LinkWriter:
@@ -84,8 +90,13 @@ class _LinkWriter:
         self._sources: dict[tuple[Link, int], Provenance] = {}
 
     def definitions(self) -> str:
-        letters = [Chain.equal(named, named.body) for named in self._script.letters.given]
-        return f"Write{self._page.phrase(letters, '.')}" if letters else ""
+        """Of the letters that the text has come to use."""
+        text, used = "".join(self.paragraphs), list[Chain]()
+        for named in reversed(self._script.letters.given):
+            if f"{self._page.printer.name(named.name)}_" in text:
+                used.insert(0, Chain.equal(named, named.body))
+                text += self._page.printer(named.body)
+        return f"Write{self._page.phrase(used, '.')}" if used else ""
 
     def memberships(self, proof: VectorProof) -> str:
         """That the iterates stay in a set, where this takes an induction."""
@@ -137,7 +148,7 @@ class _LinkWriter:
         lowest, when = least_index(link.when, start), tidy(link.when)
         for words, theorem in self._earlier.items():
             met = (
-                r in when or start - 1 < least_index([r], start - 1) <= lowest
+                r in when or (is_first_index(r) and least_index([r], start) <= lowest)
                 for r in tidy(theorem.when)
             )
             if all(met) and any(self._says_the_same(relation, r, when) for r in theorem.statement):
@@ -155,10 +166,7 @@ class _LinkWriter:
         return words
 
     def _by_scalars(self, link: Link, goal: str) -> str:
-        argument = ScalarArgument(self._script, link)
-        for quantity in argument.quantities.values():
-            self._script.letters.name(quantity)
-        texts, words = argument.text(self._source, goal)
+        texts, words = ScalarArgument(self._script, link).text(self._source, goal)
         self.paragraphs += texts
         return words
 
@@ -190,7 +198,7 @@ class _LinkWriter:
             self.prove(case, goal)
             heading = page.heading(f"Case {page.math(self._condition(condition))}.")
             self.paragraphs[place : place + 1] = [
-                f"{heading} {''.join(self.paragraphs[place : place + 1])}"
+                f"\n\n{heading} {''.join(self.paragraphs[place : place + 1])}"
             ]
         script.case, self._sources = outer, sources
         return goal
@@ -218,9 +226,7 @@ class _LinkWriter:
     def _source(self, citation: Citation) -> Provenance:
         if not isinstance(link := citation.source, Link):
             is_case = link == "when" and not self._script.case
-            return Provenance(
-                "the assumptions" if is_case else _HYPOTHESES.get(link, "the assumptions")
-            )
+            return Provenance(ASSUMPTIONS if is_case else _HYPOTHESES.get(link, ASSUMPTIONS))
         key = link, citation.number
         if key not in self._sources:
             if source := self._routine(link, citation.number):
@@ -244,8 +250,11 @@ class _LinkWriter:
         if self._setting.is_plain(relation):
             return self._plain(link, relation)
         if isinstance(link.rule, ByScalars):
-            is_sign = relation.left == ZERO and not _has_minus(relation.right)
-            return Provenance("") if is_sign and _is_sum_of_squares(relation.right) else None
+            if relation.left == ZERO and is_evident_square(relation.right):
+                return Provenance("")
+            is_steady = not (depends_on_index(relation) or terms(relation) or self._inductive(link))
+            is_given = is_steady and all(map(self._is_given, link.rule.premises))
+            return Provenance(ASSUMPTIONS) if is_given else None
         if not isinstance(link.rule, ByCombination):
             return None
         combination = Combination(self._script, link, number)
@@ -259,7 +268,20 @@ class _LinkWriter:
         (fact,) = own
         if isinstance(fact, ListedFact):
             return Provenance(combination.name(fact))
-        return self._placed(fact)
+        source, (given, _) = self._placed(fact), cited(self._theorem, fact, link.when, 0)
+        # A multiple of a display, or a part of it, has that as its reason but is not that display.
+        is_same = source.is_shown and self._says_the_same(relation, given, link.when)
+        return replace(source, is_shown=is_same)
+
+    def _is_given(self, citation: Citation) -> bool:
+        """Whether it is an assumption, or goes without saying."""
+        if not isinstance(link := citation.source, Link):
+            return link == "assume"
+        is_identity = (
+            isinstance(link.rule, ByCombination)
+            and not Combination(self._script, link, citation.number).inequalities
+        )
+        return is_identity or _is_obvious(link.statement[citation.number])
 
     def _is_plain(self, citation: Citation) -> bool:
         source = citation.source
@@ -272,7 +294,7 @@ class _LinkWriter:
         if relation.op == "==" and sequence_names(relation):
             return Provenance(_HYPOTHESES["step"])
         if not (sequence_names(relation) and self._inductive(link)) or _is_obvious(relation):
-            return Provenance("the assumptions" * (not _is_obvious(relation)))
+            return Provenance(ASSUMPTIONS * (not _is_obvious(relation)))
         shown = with_terms_first(self._script.letters.restored(relation))
         display, words = self._script.numbered([shown], link.when)
         self.paragraphs.append(f"An induction gives{display}")
@@ -318,19 +340,4 @@ def _hypotheses(theorem: Conjecture) -> object:
 
 def _is_obvious(relation: Rel) -> bool:
     """That something with no minus in it is not negative."""
-    return relation.left == ZERO and relation.op != "==" and not _has_minus(relation.right)
-
-
-def _has_minus(formula: Expr) -> bool:
-    if isinstance(formula, Op) and formula.name == "norm":
-        return False
-    is_minus = isinstance(formula, Op) and formula.name == "neg"
-    is_minus |= isinstance(formula, Num) and formula.value < 0
-    parts = (formula.body,) if isinstance(formula, Over) else children(formula)
-    return is_minus or any(_has_minus(part) for part in parts if isinstance(part, Expr))
-
-
-def _is_sum_of_squares(formula: Expr) -> bool:
-    if isinstance(formula, Op) and formula.name in ("norm", "apply", "dot"):
-        return formula.name == "norm"
-    return all(_is_sum_of_squares(part) for part in children(formula) if isinstance(part, Expr))
+    return relation.left == ZERO and relation.op != "==" and is_evident_square(relation.right)

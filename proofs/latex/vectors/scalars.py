@@ -1,272 +1,353 @@
-"""The part of a proof that is about numbers: an induction, a sum that telescopes, a last estimate.
+"""The part of a proof that is about numbers: a sum that telescopes, an induction, a last estimate.
 
-The writer of scalar proofs supplies each chain of estimates. Here its quantities get their meaning,
-its hypotheses the names of the displays that they are, and its outline is cut to a few sentences.
+A paper gives the first and the last in one sentence each. For an induction, and for whatever is
+not that easy, the writer of scalar proofs supplies the chain of estimates.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+import string
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from proofs.certificate.encoding import from_json
-from proofs.certificate.proof import ByHypothesis, ByRecall, Fact, FactBlock, Lemma, within
+from proofs.certificate.proof import (
+    ABSURD,
+    ByCases,
+    ByRecall,
+    ComputedPosition,
+    Fact,
+    Lemma,
+    Position,
+    within,
+)
 from proofs.certificate.vector_proof import ByScalars, Citation, Link
+from proofs.checker.lemmas import LEMMAS
+from proofs.formula.constants import folded, joined, signed_factors, summands
 from proofs.formula.tree import (
+    ONE,
     ZERO,
     Expr,
     Op,
     Rel,
-    Sym,
     T,
     Term,
     depends_on_index,
-    expand,
     lift,
-    sequence_names,
-    substitute,
-    symbols,
+    offset_by,
+    shift,
+    terms,
     walk,
 )
 from proofs.latex.page import Page, listed
-from proofs.latex.printer import meant
-from proofs.latex.proof.condensed import ByMeaning
-from proofs.latex.proof.dependencies import conclusion, gap, kind
-from proofs.latex.proof.displays import oriented, reasons_listed
-from proofs.latex.proof.forms import Factoring
+from proofs.latex.proof.dependencies import conclusion, lemma_name
+from proofs.latex.proof.displays import balanced, oriented, turned
 from proofs.latex.proof.induction import ProofOutline, outlined
-from proofs.latex.proof.reasons import reason
-from proofs.latex.vectors.combination import Provenance
+from proofs.latex.proof.reasons import lemma_reason
+from proofs.latex.vectors.checker_view import CheckerView
 from proofs.latex.vectors.letters import free_letters
-from proofs.latex.vectors.manuscript import Manuscript
-from proofs.one_step.scalar_links import KINDS
-from proofs.study.conjecture import Conjecture
+from proofs.latex.vectors.manuscript import (
+    ASSUMPTIONS,
+    FIRST_TERMS,
+    Manuscript,
+    Provenance,
+    is_first_index,
+    sentence,
+)
+from proofs.latex.vectors.premises import Key, ScalarPremises, Use, written_in_full
+from proofs.latex.vectors.short_forms import ShortForms, scaled_by
+from proofs.latex.vectors.telescoping import telescoping
+from proofs.one_step.scalar_links import least_index
 from proofs.study.model import everywhere
 
-FIRST_TERMS = "the initial condition"
-_UNSAID_LAWS = ("pow_sum", "pow_multiple", "pow_power", "pow_product")
-
-
-def premises_of(
-    rule: ByScalars, theorem: Conjecture
-) -> dict[tuple[str, int], tuple[Citation, Rel]]:
-    """Each hypothesis of the scalar theorem, with what provides it."""
-    groups = {k: theorem.assume if k == "assume" else getattr(theorem.recurrence, k) for k in KINDS}
-    rows = [((k, n), relation) for k in KINDS for n, relation in enumerate(groups[k])]
-    return {key: (c, relation) for (key, relation), c in zip(rows, rule.premises, strict=True)}
+_UNSAID = [name for name in LEMMAS if lemma_reason(name) == lemma_reason("pow_sum")]
+"""The laws of exponents."""
+_EASY = ("if_", "min_", "max_", "abs_", "sqrt_", "root_", "sum_", "antisymmetry", "integer_gap")
+_EASY += ("pow_positive", "pow_sign", *_UNSAID)
+_MOST_EASY_FACTS = 80
+_EXTREMA = {"min_over": "below by their minimum", "max_over": "above by their maximum"}
+_DEFINITIONS = "the definitions"
 
 
 class ScalarArgument:
     def __init__(self, script: Manuscript, link: Link) -> None:
         assert isinstance(link.rule, ByScalars)
-        self._script, self._link, self._rule = script, link, link.rule
-        self._proof = from_json(link.rule.certificate)
-        self._premises = premises_of(link.rule, self._proof.theorem)
-
-    @property
-    def quantities(self) -> dict[str, Expr]:
-        """Those that the proof speaks of."""
-        theorem = self._proof.theorem
-        used = {
-            *theorem.parameters,
-            *sequence_names(*theorem.statement, *theorem.recurrence.relations),
+        self._script, self._premises = script, ScalarPremises(link.rule, script.theorem)
+        view = CheckerView(script.theorem, link.when)
+        self._forms = ShortForms(script.page, view, script.letters, link.statement)
+        # The shorter ones come first, since a potential may be written with them.
+        quantities = self._premises.quantities
+        by_size = sorted(quantities, key=lambda name: len(script.page.printer(quantities[name])))
+        self._names = {
+            name: script.letters.name(quantities[name], is_carried=self._premises.is_carried(name))
+            for name in by_size
         }
-        return {name: formula for name, formula in self._rule.quantities.items() if name in used}
 
     def text(self, source: Callable[[Citation], Provenance], goal: str) -> tuple[list[str], str]:
         """Its paragraphs, and the words that refer to its result: `goal`, if that is given."""
-        script, page = self._script, self._page()
-        titles = {key: source(citation).words for key, (citation, _) in self._premises.items()}
-        titles |= {(law, 0): "" for law in _UNSAID_LAWS}
-        plain = script.letters.restored
-        conjecture = everywhere(self._proof.theorem, plain)
-        outline, lemmas, opening = outlined(page, conjecture, self._proof)
+        script, premises = self._script, self._premises
+        sources = {key: source(citation) for key, citation in premises.citations.items()}
+        titles = {key: origin.words for key, origin in sources.items()}
+        titles |= {(law, 0): "" for law in _UNSAID}
+        conjecture = everywhere(premises.proof.theorem, script.letters.restored)
+        outline, lemmas, naming = outlined(self._page(), conjecture, premises.proof)
+        if goal and len(lemmas) > 1 and _only_recalls(lemmas[-1], len(lemmas) - 2):
+            lemmas.pop()
         texts = []
         for number, lemma in enumerate(lemmas):
-            outline = replace(outline, titles=titles)
-            is_last = number == len(lemmas) - 1
-            text, title = _Lemma(script, outline, number, lemma, self._is_plain).text(
-                goal * is_last, is_last
-            )
-            titles = {**titles, ("lemma", number): title}
-            texts.append(text)
-        first, *rest = list(filter(None, texts)) or [""]
-        return [opening + first, *rest], titles["lemma", len(lemmas) - 1]
-
-    def _is_plain(self, *relations: Rel) -> bool:
-        """Whether they speak of no quantity, not even through a sum that the proof names."""
-        assert self._script.theorem.setting
-        own = self._script.theorem.recurrence.sequences
-        names = {*symbols(*relations)} & {*self._rule.quantities}
-        return (
-            not names
-            and {*sequence_names(*relations)} <= {*own}
-            and self._script.theorem.setting.is_plain(*relations)
-        )
+            outline, is_last = replace(outline, titles=titles), lemma is lemmas[-1]
+            step = _ScalarStep(script, premises, self._forms, sources, outline, number, lemma)
+            if not (found := step.briefly(goal * is_last, is_last=is_last)):
+                found = step.at_length(goal * is_last)
+                found, naming = (naming + found[0], found[1]), ""
+            titles = {**titles, ("lemma", number): found[1]}
+            texts.append(found[0])
+        return texts, titles["lemma", len(lemmas) - 1]
 
     def _page(self) -> Page:
         """On it a quantity prints as its letter or in full, and no letter in use counts as free."""
         script, meanings = self._script, dict[str, Expr]()
-        for name, formula in self.quantities.items():
-            named = script.letters.name(formula)
-            moving = named and depends_on_index(named) and named.name.isidentifier()
-            meanings[name] = (
-                Term(named.name) if named and moving else script.letters.restored(formula)
-            )
-        for _, relation in self._premises.values():
-            for first, constant in (
-                (relation.left, relation.right),
-                (relation.right, relation.left),
-            ):
-                is_first = relation.op == "==" and isinstance(first, Term) and first.fixed
-                if is_first and isinstance(constant, Sym) and constant.name in meanings:
-                    assert isinstance(first, Term)
-                    meanings[constant.name] = meant(
-                        first, meanings.get(first.name, Term(first.name))
-                    )
-        printer = script.page.printer
-        alphabet = [chr(code) for base in "aA" for code in range(ord(base), ord(base) + 26)]
+        for name, formula in self._premises.quantities.items():
+            if not depends_on_index(formula):
+                is_zero = self._forms.formula(formula) == ZERO
+                meanings[name] = ZERO if is_zero else script.letters.restored(formula)
+            elif named := self._names[name]:
+                meanings[name] = Term(named.name)
+            else:
+                meanings[name] = script.letters.restored(formula, with_letters=True)
+        printer, alphabet = script.page.printer, string.ascii_letters
         free = set(free_letters(script.page, script.theorem, alphabet, script.letters.given))
-        taken = {letter: printer.name(letter) for letter in alphabet if letter not in free}
-        taken |= {name: printer.name(name) for name in meanings}
+        taken = {name: printer.name(name) for name in {*alphabet} - free | meanings.keys()}
         printer = replace(printer, symbols={**taken, **printer.symbols}, meanings=meanings)
         return replace(script.page, printer=printer)
 
 
-class _Lemma:
-    def __init__(
-        self,
-        script: Manuscript,
-        outline: ProofOutline,
-        number: int,
-        lemma: Lemma,
-        is_plain: Callable[..., bool],
-    ) -> None:
-        self._script, self._outline, self._number, self._lemma = script, outline, number, lemma
-        self._page, self._is_plain = outline.page, is_plain
-        self._when, self._statement = map(outline.restored, (lemma.when, lemma.statement))
-        self._start = outline.conjecture.recurrence.start
+@dataclass(frozen=True)
+class _ScalarStep:
+    """One lemma of the scalar proof. Its text comes with the words that refer to its result."""
 
-    def text(self, goal: str, is_last: bool) -> tuple[str, str]:
-        lemma, statement = self._lemma, self._statement
-        if not is_last and all(map(_is_evident_sign, statement)):
-            return "", ""
-        if lemma.bases and not is_last and self._is_plain(*statement):
-            return self._giving("An induction gives", "")
-        if summed := self._telescoped():
-            return self._giving(summed, goal)
-        if is_last and (place := self._instance()):
-            return self._giving(place, goal)
-        proof = (
-            self._induction()
-            if lemma.bases
-            else self._outline.block(self._number, lemma.step, statement, 0, fixed=False)
-        )
+    script: Manuscript
+    premises: ScalarPremises
+    forms: ShortForms
+    sources: dict[Key, Provenance]
+    outline: ProofOutline
+    number: int
+    lemma: Lemma
+
+    @property
+    def _page(self) -> Page:
+        return self.outline.page
+
+    @property
+    def _lowest(self) -> int:
+        return least_index(self.lemma.when, self.outline.conjecture.recurrence.start)
+
+    @property
+    def _sums(self) -> dict[str, Expr]:
+        names = self.outline.notation.names
+        return {names[each.name]: each.formula for each in self.premises.proof.definitions}
+
+    def briefly(self, goal: str, *, is_last: bool) -> tuple[str, str] | None:
+        """If a sentence will do."""
+        lemma, facts = self.lemma, [f for block in self.lemma.blocks for f in within(block)]
+        is_inductive = any(self._is_hypothesis(fact) for fact in facts)
+        uses = list(self.premises.uses(facts))
+        if not is_last:
+            if all(map(_is_evident_sign, lemma.statement)):
+                return "", ""
+            is_definition = all(relation.op == "==" for relation in lemma.statement)
+            if is_definition and all(self.premises.is_plain(use.relation) for use in uses):
+                return "", _DEFINITIONS
+            if is_inductive and self.premises.is_plain(*lemma.statement):
+                return self._giving("An induction gives", "")
         if lemma.variables:
-            names = listed([self._page.math(x) for x in lemma.variables])
-            opening = (
-                f"Let {names} be {'any integers' if len(lemma.variables) > 1 else 'any integer'}. "
+            return None
+        return self._summed(goal) if is_inductive else self._deduced(goal)
+
+    def _is_hypothesis(self, fact: Fact) -> bool:
+        return isinstance(fact.rule, ByRecall) and fact.rule.lemma == self.number
+
+    def _summed(self, goal: str) -> tuple[str, str] | None:
+        lemma, page, math = self.lemma, self._page, self._page.math
+        if len(lemma.statement) > 1 or self._has_other_conditions:
+            return None
+        for key in dict.fromkeys(use.key for use in self.premises.uses(within(lemma.step))):
+            step, source = self.premises.relations[key], self.sources[key]
+            found = source.words and telescoping(
+                lemma.statement[0], step, self._sums, self.premises.is_plain
             )
+            if found and key[0] in ("step", "always"):
+                break
         else:
-            opening = ""
-        way = " by induction" * bool(lemma.bases)
+            return None
+        firsts = [fact for base in lemma.bases for fact in within(base)]
+        early = [use.place for use in self.premises.uses(firsts) if use.key == key]
+        first = min(
+            (p.offset for p in early if isinstance(p, Position)), default=self._lowest + found.ahead
+        )
+        others = [use for use in self.premises.uses(firsts) if use.key != key]
+        telling = [
+            u for u in others if self.sources[u.key].words not in ("", ASSUMPTIONS, FIRST_TERMS)
+        ]
+        cited, stated = self._grounds(telling, firsts)
+        text = "".join(f"By {why},{page.phrase(own, '.')}" for why, own in stated.items())
+        subject, weight = source.words, self.forms.scalar(found.weight)
+        actions = []
+        if depends_on_index(weight):
+            if found.ahead or not source.is_shown:
+                shown = self._shown(shift(step, found.ahead))
+                text, subject = f"{text}By {subject},{page.phrase([shown], '.')}", "this"
+            actions.append(f"multiplying {subject} by{page.phrase([weight])}".rstrip(" "))
+            subject = ""
+        span = f"over the steps {math(lift(first))} to {math(offset_by(T, found.ahead - 1))}"
+        actions.append(" ".join(filter(None, ("summing", subject, span))))
+        actions += [f"bounding the summands {_EXTREMA[kind]}" for kind in found.extrema]
+        actions += [f"using {listed(cited)}"] if cited else []
+        # The sum is shown as it comes out, and not times whatever the search took.
+        is_plain_sum = not goal and not depends_on_index(weight) and self.forms.is_positive(weight)
+        return self._giving(
+            text + sentence(actions), goal, 1 / found.weight if is_plain_sum else ONE
+        )
+
+    @property
+    def _has_other_conditions(self) -> bool:
+        return any(depends_on_index(r) and not is_first_index(r) for r in self.lemma.when)
+
+    def _deduced(self, goal: str) -> tuple[str, str] | None:
+        """If it takes some relations, and no more than the plainest properties of functions."""
+        facts = list(within(self.lemma.step))
+        is_easy = all(lemma_name(fact).startswith(_EASY) for fact in facts if lemma_name(fact))
+        uses = [use for use in self.premises.uses(facts) if self._is_worth_saying(use)]
+        cited, stated = self._grounds(uses, facts)
+        if not (is_easy and len(facts) <= _MOST_EASY_FACTS and (cited or stated)):
+            return None
+        for fact in self.lemma.step:
+            is_crux = isinstance(fact.rule, ByCases) and not _is_evident_sign(fact.claim)
+            if is_crux and fact.claim.op != "==" and fact.claim != ABSURD and self.premises.is_plain(fact.claim):
+                stated.setdefault("", []).append(self._shown(balanced(fact.claim)))
+        page, clauses = self._page, []
+        for why in sorted(stated, key=lambda why: not why):
+            clauses.append(f"{page.phrase(stated[why])}by {why}, " if why else page.phrase(stated[why], ","))
+        horizon = [r for r in self.lemma.when if r.op == "==" and T in (r.left, r.right)]
+        sources = listed(cited) + "".join(f" with {page.math(oriented(r))}" for r in horizon if goal)
+        if not cited:
+            return self._giving(f"Since{'and'.join(clauses)}we get", goal)
+        text = f"Since{'and'.join(clauses)}" if clauses else ""
         if goal:
-            return (f"We prove {goal} by induction. " if way else "") + proof, goal
-        display, title = self._displayed()
-        return f"{opening}We show{way} that{display}{proof}", title
+            text += f"{goal} follows from {sources}. "
+            return text[0].upper() + text[1:], goal
+        return self._giving(f"{text}{'it' if text else 'It'} follows from {sources} that", "")
 
-    def _displayed(self) -> tuple[str, str]:
-        first = [Rel(">=", T, lift(self._start))] if depends_on_index(*self._statement) else []
-        when = [*first, *map(oriented, self._when)]
-        return self._script.numbered(list(map(oriented, self._statement)), when, self._page)
+    def _is_worth_saying(self, use: Use) -> bool:
+        """The assumptions on the parameters, and the signs of constants, are in the reader's mind."""
+        source = self.sources[use.key]
+        is_known = self.premises.is_plain(use.relation) or not terms(use.relation)
+        is_silent = source.words in ("", ASSUMPTIONS) or use.relation.op == "=="
+        return source.is_shown or not (is_known and is_silent)
 
-    def _giving(self, opening: str, goal: str) -> tuple[str, str]:
+    def _grounds(
+        self, uses: Iterable[Use], facts: Iterable[Fact]
+    ) -> tuple[list[str], dict[str, list[Rel]]]:
+        """What can be cited, and what has to be stated, under its reason."""
+        recalled = (f.rule.lemma for f in facts if isinstance(f.rule, ByRecall))
+        cited = {self.outline.titles.get(("lemma", number), "") for number in recalled}
+        stated: dict[str, list[Rel]] = {}
+        for use in dict.fromkeys(uses):
+            if (source := self.sources[use.key]).is_shown:
+                cited.add(source.words)
+            else:
+                why = "" if source.words in (ASSUMPTIONS, FIRST_TERMS) else source.words
+                stated.setdefault(why, []).append(self._shown(use.relation))
+        return sorted(cited - {"", _DEFINITIONS}, key=lambda words: (len(words), words)), stated
+
+    def _shown(self, relation: Rel, scale: Expr = ONE) -> Rel:
+        """With its sums in full and its coefficients short."""
+
+        def side(formula: Expr) -> Expr:
+            parts = []
+            for sign, part in summands(formula):
+                powers = [x if n > 0 else 1 / x for x, n in signed_factors(part)]
+                plain = [x for x in powers if self.premises.is_plain(x)]
+                rest = joined("*", [x for x in powers if x not in plain])
+                if any(isinstance(x, Op) and x.name == "/" for x in powers if x not in plain):
+                    plain, rest = [], part
+                factor = self.forms.scalar(joined("*", [scale, *plain]) * (-1) ** (sign == "-"))
+                parts.append(factor if rest == ONE else scaled_by(factor, rest))
+            return folded(joined("+", parts))
+
+        tidy = Rel(relation.op, side(relation.left), side(relation.right))
+        return estimate_first(
+            written_in_full(tidy, self._sums, self._lowest), self.premises.is_plain
+        )
+
+    def _giving(self, opening: str, goal: str, scale: Expr = ONE) -> tuple[str, str]:
         if goal:
             return f"{opening} {goal}. ", goal
-        display, title = self._displayed()
+        statement = [self._shown(relation, scale) for relation in self.lemma.statement]
+        theorem = self.script.theorem
+        # A bound on the iterates is at the t of which the theorem speaks.
+        is_at_hand = self._lowest == least_index(theorem.when, theorem.recurrence.start)
+        is_at_hand &= not self.premises.is_plain(*self.lemma.statement)
+        display, title = self._numbered(statement, with_scope=not is_at_hand or self._has_other_conditions)
         return opening + display, title
 
-    def _instance(self) -> str:
-        """If it only takes an earlier lemma, at the horizon perhaps."""
-        lemma = self._lemma
-        results = (
-            [] if lemma.bases else [conclusion(lemma.step, r.ascending()) for r in lemma.statement]
-        )
-        if len(results) != 1 or not isinstance(results[0].rule, ByRecall):
-            return ""
-        return f"Now {self._reasons(lemma.step, results)} is"
+    def _numbered(self, statement: Sequence[Rel], *, with_scope: bool = True) -> tuple[str, str]:
+        first = [Rel(">=", T, lift(self._lowest))] if depends_on_index(*statement) else []
+        when = [*first, *map(oriented, self.outline.restored(self.lemma.when))]
+        when = [r for r in when if with_scope or not is_first_index(r)]
+        return self.script.numbered(statement, when, self._page)
 
-    def _reasons(self, block: FactBlock, facts: Iterable[Fact]) -> str:
-        passage, _ = self._outline.passage(self._number, block, self._statement, 0, fixed=False)
-        return reasons_listed(reason(fact, passage.dependencies, self._page) for fact in facts)
-
-    def _induction(self) -> str:
-        outline, lemma, page = self._outline, self._lemma, self._page
-        if len(lemma.bases) > 1 or len(self._statement) > 1 or depends_on_index(*self._when):
-            text = outline.proof(self._number, lemma, self._statement, self._when)
-            return text.removeprefix(f"We use induction on {page.math(T)}.").lstrip(" ")
-        place = page.math(Rel("==", T, lift(self._start)))
-        base = outline.block(self._number, lemma.bases[0], self._statement, self._start, fixed=True)
-        step = outline.block(self._number, lemma.step, self._statement, 1, fixed=False)
-        used = self._base_reasons()
-        if not used and "\n" not in base.strip():
-            text = f"The case {place} is immediate. "
+    def at_length(self, goal: str) -> tuple[str, str]:
+        lemma, statement = self.lemma, self.outline.restored(self.lemma.statement)
+        if lemma.bases:
+            proof = self._induction(statement)
         else:
-            text = _continued(f"For {place}", base)
-        return text + _continued(f"If it holds at {page.math(T)}, then", step)
+            proof = self.outline.block(self.number, lemma.step, statement, 0, fixed=False)
+        way = " by induction" * bool(lemma.bases)
+        if goal:
+            return (f"We prove {goal}{way}. " if way else "") + proof, goal
+        names = listed([self._page.math(variable) for variable in lemma.variables])
+        opening = names and f"Let {names} be any integer{'s' * (len(lemma.variables) > 1)}. "
+        display, title = self._numbered(list(map(oriented, statement)))
+        return f"{opening}We show{way} that{display}{proof}", title
 
-    def _base_reasons(self) -> list[str]:
-        """The displays and inequalities that the first index needs."""
-        given = (
-            f.rule
-            for f in within(self._lemma.bases[0])
-            if isinstance(f.rule, ByHypothesis | ByRecall)
-        )
-        keys = (
-            ("lemma", r.lemma) if isinstance(r, ByRecall) else (r.source, r.number) for r in given
-        )
-        titles = (self._outline.titles.get(key, "") for key in keys)
-        return [t for t in dict.fromkeys(titles) if t not in ("", FIRST_TERMS, "the assumptions")]
+    def _induction(self, statement: Sequence[Rel]) -> str:
+        outline, lemma, math = self.outline, self.lemma, self._page.math
+        if len(statement) > 1 or self._has_other_conditions:
+            text = outline.proof(self.number, lemma, statement, outline.restored(lemma.when))
+            return text.removeprefix(f"We use induction on {math(T)}.").lstrip(" ")
+        text = ""
+        for index, base in enumerate(lemma.bases, outline.conjecture.recurrence.start):
+            if index >= self._lowest:
+                place = math(Rel("==", T, lift(index)))
+                shown = outline.block(self.number, base, statement, index, fixed=True)
+                reasons = {self.sources[use.key].words for use in self.premises.uses(within(base))}
+                recalls = any(isinstance(fact.rule, ByRecall) for fact in within(base))
+                is_routine = reasons <= {"", FIRST_TERMS, ASSUMPTIONS} and not recalls
+                if is_routine and "difference" not in shown and "\n\n" not in shown:
+                    text += f"The case {place} is immediate. "
+                else:
+                    text += _continued(f"For {place},", shown)
+        step = outline.block(self.number, lemma.step, statement, 1, fixed=False)
+        if not text or step.startswith("We distinguish"):
+            return f"{text}Suppose that it holds at {math(T)}. {step}"
+        return text + _continued(f"If it holds at {math(T)}, then", step)
 
-    def _telescoped(self) -> str:
-        """If from t to t + 1 the statement gains just a multiple of one hypothesis."""
-        lemma, page = self._lemma, self._page
-        if len(lemma.bases) != 1 or len(self._statement) > 1 or depends_on_index(*self._when):
-            return ""
-        passage, (later,) = self._outline.passage(
-            self._number, lemma.step, self._statement, 1, fixed=False
-        )
-        ring, (now,) = passage.ring, self._statement
-        cone = passage.dependencies.cone(conclusion(lemma.step, expand(later)))
-        cone.append(conclusion(lemma.step, expand(later)))
-        if not ring.covers(gap(now)):
-            return ""
-        sums: dict[Expr, Expr] = {
-            f.claim.left: f.claim.right
-            for f in cone
-            if isinstance(f.rule, ByMeaning) and isinstance(f.claim.left, Term)
-        }
-        grown = substitute(expand(gap(later)), sums)
-        if not ring.covers(grown):
-            return ""
-        gain = ring.value(grown) - ring.value(gap(now))
-        for fact in (
-            f for f in cone if kind(f) in ("step", "always") and not self._is_plain(f.claim)
-        ):
-            if (size := ring.value(gap(fact.claim))).is_zero or gain.is_zero:
-                continue
-            weight = Factoring(ring, passage.restorer.formula, lambda _: False).product(gain / size)
-            if self._is_plain(Rel("==", weight, weight)) and (
-                title := reason(fact, passage.dependencies, page)
-            ):
-                span = f"over the steps {page.math(lift(self._start))} to {page.math(T - 1)}"
-                text = f"Summing {title} {span}"
-                if depends_on_index(weight):
-                    text = f"Multiplying {title} by{page.phrase([weight])}and summing {span}"
-                if used := self._base_reasons():
-                    return f"{text}, and using {listed(used)} at the start, we get"
-                return f"{text} gives"
-        return ""
+
+def _only_recalls(lemma: Lemma, earlier: int) -> bool:
+    """Whether it is the earlier lemma at the horizon."""
+    results = (
+        [] if lemma.bases else [conclusion(lemma.step, r.ascending()) for r in lemma.statement]
+    )
+    match [fact.rule for fact in results]:
+        case [ByRecall(number, _, ComputedPosition())]:
+            return number == earlier
+    return False
+
+
+def estimate_first(relation: Rel, is_plain: Callable[[Expr], bool]) -> Rel:
+    """A quantity on the left, where the other side has none."""
+    is_reversed = is_plain(relation.left) and not is_plain(relation.right)
+    return turned(relation) if is_reversed or relation.left == ZERO else relation
 
 
 def _is_evident_sign(relation: Rel) -> bool:
@@ -277,5 +358,4 @@ def _is_evident_sign(relation: Rel) -> bool:
 
 def _continued(opening: str, text: str) -> str:
     """The text as the rest of a sentence."""
-    joint = " " if opening.endswith("then") else ", "
-    return f"{opening}{joint}{text[0].lower()}{text[1:]}"
+    return f"{opening} {text[0].lower()}{text[1:]}"

@@ -77,7 +77,9 @@ class ShortForms:
         top = ring.value(difference).top
         parts = summands(self._factoring(ring).flat(top / top.content()))
         sides = (joined("+", [part for sign, part in parts if sign == s]) for s in "+-")
-        return self._letters.restored(Rel("==", *sorted(sides, key=self._size)))
+        return self._letters.restored(
+            Rel("==", *sorted(sides, key=lambda x: (not terms(x), self._size(x))))
+        )
 
     def formula(self, formula: Expr) -> Expr:
         """A scalar, with each vector in it short, and without the terms that vanish."""
@@ -131,6 +133,12 @@ class ShortForms:
         view = self._view
         plain = [relation for relation in tidy(view.when) if self._setting.is_plain(relation)]
         return ParameterSamples(view.theorem, plain, view.lowest)
+
+    def is_positive(self, factor: Expr) -> bool:
+        """Whether it is plain to see, so that one may divide by it."""
+        ring = self._ring([factor := self._inside(expand(factor))])
+        inverse = self._factoring(ring).product(ring.value(factor) ** -1)
+        return self._divides_safely([inverse], []) and not self._looks_negative(factor)
 
     def _shortest(self, given: Expr, tidy_forms: Iterable[Expr]) -> Expr:
         """A search's own way to write it must be clearly shorter to be kept."""
