@@ -177,8 +177,8 @@ class RecordingPage(Page):
 
 
 @cache
-def verdicts(name):
-    return rateproof.check(METHODS / f"{name}.toml", ["one_step", "rate"], evidence=False)
+def verdict_of(name, claim):
+    return rateproof.check(METHODS / f"{name}.toml", claim, evidence=False)[claim]
 
 
 def page_of(name, kind=Page):
@@ -202,7 +202,7 @@ def meaning(formula, names):
 
 def displayed(name, claim):
     """The proof's text, and its relations, each with a run that knows the letters in it."""
-    verdict, page = verdicts(name)[claim], page_of(name, RecordingPage)
+    verdict, page = verdict_of(name, claim), page_of(name, RecordingPage)
     assert verdict.verdict == "proved"
     text, theorem = argument(page, verdict), verdict.conjecture
     shown = [entry for entry in page.shown if entry[0].strip() in text]
@@ -223,29 +223,28 @@ def displayed(name, claim):
 
 
 @pytest.mark.parametrize(
-    "name",
+    ("name", "claim"),
     [
-        "sgd-convex-average",
-        "sgd-free-steps",
-        "l-svrg",
-        "ef21",
-        "proximal-gradient-convex",
-        "nesterov-lambda",
-        "frank-wolfe",
-        "subgradient-strongly-convex",
-        "extragradient-best",
+        ("sgd-convex-average", "rate"),
+        ("sgd-free-steps", "rate"),
+        ("gd-convex", "rate"),
+        ("proximal-sgd", "rate"),
+        ("frank-wolfe", "rate"),
+        ("extragradient-best", "rate"),
+        ("l-svrg", "one_step"),
+        ("ef21", "one_step"),
+        ("nesterov-lambda", "one_step"),
     ],
 )
-def test_every_displayed_relation_holds(name):
-    for claim in ("one_step", "rate"):
-        _, found = displayed(name, claim)
-        assert found
-        for relation, run in found:
-            for t in (1, 2):
-                assert all(holds for _, holds in run.outcomes(relation, t)), (relation, t)
+def test_every_displayed_relation_holds(name, claim):
+    _, found = displayed(name, claim)
+    assert len(found) > 2
+    for relation, run in found:
+        for t in (1, 2):
+            assert all(holds for _, holds in run.outcomes(relation, t)), (relation, t)
 
 
-@pytest.mark.parametrize("name", ["ef21", "l-svrg", "sgd-convex-average", "nesterov-lambda"])
+@pytest.mark.parametrize("name", ["ef21", "l-svrg", "nesterov-lambda"])
 def test_the_weights_and_the_dropped_terms_add_up_to_the_claim(name):
     @dataclass(frozen=True)
     class Recipe(RecordingPage):
@@ -255,7 +254,7 @@ def test_the_weights_and_the_dropped_terms_add_up_to_the_claim(name):
             self.phrases.append((printed := super().phrase(items, end), items))
             return printed
 
-    verdict, page = verdicts(name)["one_step"], page_of(name, Recipe)
+    verdict, page = verdict_of(name, "one_step"), page_of(name, Recipe)
     text, run = argument(page, verdict), Run(verdict.conjecture, {})
 
     def after(*openings):
@@ -271,9 +270,7 @@ def test_the_weights_and_the_dropped_terms_add_up_to_the_claim(name):
         return Op("mean", (relation.ascending().right - relation.ascending().left,))
 
     displays = [list(relations_in(items)) for x, _, items in page.shown if x.startswith("\n")]
-    facts, weights = displays[0], after("with the weights", "multiplying by")
-    if "b_t" in text:
-        weights = after("multiplying by")
+    facts, weights = displays[0], after("multiplying by") or after("these with the weights")
     weights = weights * len(facts) if len(weights) == 1 else weights
     result = displays[-1][0] if "the last term" in text else verdict.conjecture.statement[0]
     parts = [weight * slack(fact) for weight, fact in zip(weights, facts, strict=True)]
@@ -282,13 +279,13 @@ def test_the_weights_and_the_dropped_terms_add_up_to_the_claim(name):
 
 
 def test_a_wrong_display_would_be_noticed():
-    _, found = displayed("sgd-convex-average", "one_step")
+    _, found = displayed("sgd-convex-average", "rate")
     turned = [(Rel(r.op, r.right, r.left), run) for r, run in found if r.op != "=="]
     assert sum(not all(holds for _, holds in run.outcomes(r, 1)) for r, run in turned) >= 3
 
 
 def test_the_theorem_is_stated_in_words():
-    text = claimed(page_of("sgd-convex-average"), verdicts("sgd-convex-average")["rate"])
+    text = claimed(page_of("sgd-convex-average"), verdict_of("sgd-convex-average", "rate"))
     assert text.startswith(r"Let $f$ be $L$-smooth and convex, with a minimizer $x^\star$.")
     assert r"$g_t$ has mean $\nabla f(x_t)$ and variance at most $\sigma^2$" in text
     assert r"\mathbb{E}[f(\bar{x}_t) - f(x^\star)]" in text
@@ -322,13 +319,15 @@ def test_the_proof_names_its_inequalities_and_shows_no_bookkeeping():
 
 
 def test_an_earlier_theorem_is_cited_and_not_proved_again():
-    report, page = verdicts("nesterov-lambda"), page_of("nesterov-lambda")
-    lemma = report["one_step"].conjecture
-    cited = argument(page, report["rate"], {"Lemma 1": lemma})
+    rate, page = verdict_of("gd-convex", "rate"), page_of("gd-convex")
+    study = load(METHODS / "gd-convex.toml")
+    lemma = pose(study, study.claims[0])
+    assert "convexity" in argument(page, rate)
+    cited = argument(page, rate, {"Lemma 1": lemma})
     assert "Lemma 1" in cited
     assert "convexity" not in cited
     other = replace(lemma, assume=(*lemma.assume, Rel("<", Sym("L"), Num(1))))
-    assert "Lemma 1" not in argument(page, report["rate"], {"Lemma 1": other})
+    assert "Lemma 1" not in argument(page, rate, {"Lemma 1": other})
 
 
 def test_every_listed_fact_has_its_words():

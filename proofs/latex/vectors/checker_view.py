@@ -47,7 +47,7 @@ class CheckerView:
     def line(self, term: Expr) -> Expr | None:
         """What its line gives a term, if that line is put in."""
         value = self._expansion.line(formula_of(term))
-        return value and tree_of(value, self._timeline)
+        return None if value is None else tree_of(value, self._timeline)
 
     def are_equal(self, first: Expr, second: Expr) -> bool:
         return are_equal(*(self._expansion.value(formula_of(x), True) for x in (first, second)))

@@ -24,8 +24,8 @@ from proofs.formula.tree import (
     VectorName,
     call,
     children,
-    depends_on_index,
     expand,
+    free_variables,
     lift,
     sequence_names,
     symbols,
@@ -42,7 +42,6 @@ from proofs.latex.vectors.manuscript import CLAIM, Manuscript, Provenance, sente
 from proofs.latex.vectors.short_forms import ShortForms, scaled_by
 from proofs.latex.width import width
 from proofs.one_step.scalar_links import cited
-from proofs.study.setting import CHOICES, DRAWS
 
 _TIMES = {2: " (twice)", 3: " (three times)", 4: " (four times)"}
 _LAST = {1: "the last term", 2: "the last two terms", 3: "the last three terms"}
@@ -117,17 +116,23 @@ class Combination:
         """Whether it only restates its inequalities: no step is put in, and no new square made."""
         if self._has_only_squares_to_spare:
             return True
-        plain = CheckerView(self._script.theorem, self._link.when, NO_STEPS)
         said = [self.relation, *(self._relations[term] for term in self._with_role("added"))]
         norms = [p.args[0] for p in walk(*said) if isinstance(p, Op) and p.name == "norm"]
-        for term in self._with_role("dropped"):
+        closed = [vector for vector in norms if not free_variables(vector)]
+        for term in self._merged(self._with_role("dropped")):
             if isinstance(term.fact, ListedFact) and term.fact.name == "norm_square":
                 (vector,) = term.fact.args
-                if not any(self._view.are_equal(s * vector, v) for v in norms for s in (1, -1)):
+                if not any(self._view.are_equal(s * vector, v) for v in closed for s in (1, -1)):
                     return False
+        return not self._needs_lines
+
+    @cached_property
+    def _needs_lines(self) -> bool:
+        """Whether the terms add up only once a step of the method is put in."""
         products = [(term.weight * gap(self._relations[term]), term.mean) for term in self._terms]
         total = joined("+", [call("mean", p) if is_mean else p for p, is_mean in products])
-        return plain.are_equal(gap(self.relation), total)
+        plain = CheckerView(self._script.theorem, self._link.when, NO_STEPS)
+        return not plain.are_equal(gap(self.relation), total)
 
     @property
     def _has_only_squares_to_spare(self) -> bool:
@@ -251,10 +256,8 @@ class Combination:
             yield "taking expectations"
 
     def _using(self, source: Callable[[Citation], Provenance]) -> Iterator[str]:
-        said = [self.relation, *self._relations.values()]
-        assigned = [term for term in terms(*said) if self._is_computed(term)]
-        if assigned and not self.is_evident:
-            yield f"substituting the {'update' if depends_on_index(*assigned) else 'first steps'}"
+        if self._needs_lines:
+            yield "substituting the update"
         equations = []
         for term in self._with_role("equation"):
             fact, relation = term.fact, self._relations[term]
@@ -267,20 +270,15 @@ class Combination:
         equations = list(filter(None, equations))
         if equations:
             yield f"using {listed(list(dict.fromkeys(equations)))}"
-        elif not (assigned or self._with_role("added")):
+        elif not (self._needs_lines or self._with_role("added")):
             yield "expanding"
-
-    def _is_computed(self, term: Term) -> bool:
-        value = self._view.line(term)
-        is_choice = isinstance(value, Op) and value.name in (*DRAWS, *CHOICES)
-        return value is not None and not is_choice and not isinstance(value, VectorName)
 
     def _on_noise(self) -> str:
         """Why cross terms vanish, for the draws that have not been explained."""
         script, page = self._script, self._page
         said = [self.relation, *self._relations.values()]
         has_means = any(isinstance(part, Op) and part.name == "mean" for part in walk(*said))
-        if not (has_means or any(term.mean for term in self._terms)) or self.is_evident:
+        if not (has_means or any(term.mean for term in self._terms)) or not self._needs_lines:
             return ""
         drawn = CheckerView(script.theorem, self._link.when, self._depth).draws_in(*said)
         letter = VectorName(next(free_letters(page, script.theorem, "vuzw", script.letters.given)))

@@ -12,7 +12,7 @@ from proofs.study.setting import PointKind
 
 SIGNS = frozenset({"one", "square", "norm_square", "norm_sign"})
 """They say that a term is non-negative, which the text then drops."""
-SILENT = frozenset({"norm_product", "norm_scale", "coin", "mean_dot", "outside_sign"})
+SILENT = frozenset({"norm_product", "norm_scale", "quotient", "coin", "mean_dot", "outside_sign"})
 """Rules of calculation."""
 
 _DASH = "\N{EN DASH}"
@@ -31,6 +31,7 @@ NAMES = {
     "smooth_interpolation": "the interpolation inequality for {}",
     "smooth_convex": "co-coercivity of {}",
     "interpolation": "the interpolation inequality for {}",
+    "quadratic": "the fact that {} is quadratic",
     "lipschitz": "Lipschitz continuity of {}",
     "lipschitz_operator": "Lipschitz continuity of {}",
     "bounded_slope": "Lipschitz continuity of {}",

@@ -23,6 +23,7 @@ from proofs.formula.tree import (
     children,
     depends_on_index,
     expand,
+    free_variables,
     terms,
     walk,
 )
@@ -36,6 +37,7 @@ from proofs.study.conjecture import Conjecture
 _WIDEST_CARRIED, _WIDEST_IN_FULL = 6, 13
 """In ems. A longer quantity gets a letter."""
 _DISTANCES, _VALUES, _POTENTIALS = ("r", "d"), ("delta", "Delta"), ("V", "Phi", "Psi", "W")
+_FACTORS = ("rho", "kappa", "tau")
 _ANY = (*"eauvbcsqzUQZ", *(f"q{n}" for n in range(1, 100)))
 _FIRST_INDICES = 3
 
@@ -61,12 +63,30 @@ def free_letters(
     )
 
 
+def _unnamed_extrema(nodes: Iterable[Expr | Rel]) -> Iterator[Expr]:
+    for node in nodes:
+        if isinstance(node, Op) and node.name in ("min", "max") and not free_variables(node):
+            yield node
+        elif not isinstance(node, Named):
+            yield from _unnamed_extrema(children(node))
+
+
 class Letters:
     def __init__(self, page: Page, theorem: Conjecture) -> None:
         self._page, self._theorem = page, theorem
         self.own = abbreviations(formulas_of(theorem))
         """The study's abbreviations that the theorem has introduced."""
         self.given: list[Named] = []
+        """The letters that the proof introduces."""
+        for factor in dict.fromkeys(_unnamed_extrema(theorem.statement)):
+            if (
+                theorem.setting
+                and theorem.setting.is_plain(factor)
+                and not depends_on_index(factor)
+            ):
+                letter = next(free_letters(page, theorem, _FACTORS, self.given))
+                self.given.append(Named(letter, factor))
+        self.own += self.given
 
     def name(self, quantity: Expr, *, is_carried: bool) -> Named | None:
         """Its abbreviation, or a letter for it. None if it reads as well in full, as a longer one

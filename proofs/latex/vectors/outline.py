@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -93,7 +94,8 @@ class _LinkWriter:
         """Of the letters that the text has come to use."""
         text, used = "".join(self.paragraphs), list[Chain]()
         for named in reversed(self._script.letters.given):
-            if f"{self._page.printer.name(named.name)}_" in text:
+            ending = "_" if depends_on_index(named) else "(?![A-Za-z])"
+            if re.search(re.escape(self._page.printer.name(named.name)) + ending, text):
                 used.insert(0, Chain.equal(named, named.body))
                 text += self._page.printer(named.body)
         return f"Write{self._page.phrase(used, '.')}" if used else ""
@@ -255,6 +257,10 @@ class _LinkWriter:
             is_steady = not (depends_on_index(relation) or terms(relation) or self._inductive(link))
             is_given = is_steady and all(map(self._is_given, link.rule.premises))
             return Provenance(ASSUMPTIONS) if is_given else None
+        if isinstance(link.rule, BySplit):
+            first, second = (self._routine(case, number) for case in link.rule.cases)
+            is_alike = first and second and first.words == second.words
+            return Provenance(first.words) if first and is_alike else None
         if not isinstance(link.rule, ByCombination):
             return None
         combination = Combination(self._script, link, number)

@@ -39,7 +39,8 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.latex.page import Page, listed
-from proofs.latex.proof.dependencies import conclusion, lemma_name
+from proofs.latex.proof.atoms import Atoms
+from proofs.latex.proof.dependencies import conclusion, gap, lemma_name
 from proofs.latex.proof.displays import balanced, oriented, turned
 from proofs.latex.proof.induction import ProofOutline, outlined
 from proofs.latex.proof.reasons import lemma_reason
@@ -55,14 +56,14 @@ from proofs.latex.vectors.manuscript import (
 )
 from proofs.latex.vectors.premises import Key, ScalarPremises, Use, written_in_full
 from proofs.latex.vectors.short_forms import ShortForms, scaled_by
-from proofs.latex.vectors.telescoping import telescoping
+from proofs.latex.vectors.telescoping import contraction, telescoping
 from proofs.one_step.scalar_links import least_index
 from proofs.study.model import everywhere
 
 _UNSAID = [name for name in LEMMAS if lemma_reason(name) == lemma_reason("pow_sum")]
 """The laws of exponents."""
-_EASY = ("if_", "min_", "max_", "abs_", "sqrt_", "root_", "sum_", "antisymmetry", "integer_gap")
-_EASY += ("pow_positive", "pow_sign", *_UNSAID)
+_OF_DEFINITIONS = ("if_", "min_", "max_", "abs_", "sqrt_", "root_", "sum_")
+_EASY = (*_OF_DEFINITIONS, "antisymmetry", "integer_gap", "pow_positive", "pow_sign", *_UNSAID)
 _MOST_EASY_FACTS = 80
 _EXTREMA = {"min_over": "below by their minimum", "max_over": "above by their maximum"}
 _DEFINITIONS = "the definitions"
@@ -161,15 +162,55 @@ class _ScalarStep:
                 return self._giving("An induction gives", "")
         if lemma.variables:
             return None
-        return self._summed(goal) if is_inductive else self._deduced(goal)
+        if not is_inductive:
+            return self._deduced(goal)
+        if len(lemma.statement) > 1 or self._has_other_conditions:
+            return None
+        return self._summed(goal, is_last=is_last) or self._iterated(goal)
+
+    def _iterated(self, goal: str) -> tuple[str, str] | None:
+        """A contraction, if its factor is seen not to be negative."""
+        lemma, page = self.lemma, self._page
+        keys = (use.key for use in self.premises.uses(within(lemma.step)) if use.key[0] == "step")
+        for key in dict.fromkeys(keys):
+            step, source = self.premises.relations[key], self.sources[key]
+            factor = contraction(lemma.statement[0], step, self.premises.is_plain)
+            if factor is None or not source.words:
+                continue
+            sign, text = Rel("<=", ZERO, factor), ""
+            is_square = isinstance(factor, Op) and factor.name == "^" and factor.args[1] == lift(2)
+            if not (is_square or _is_evident_sign(sign)):
+                ring = Atoms([factor])
+                shown = (gap(f.claim) for f in lemma.step if f.claim.op != "==")
+                is_proved = any(
+                    ring.covers(x) and ring.value(x) == ring.value(factor) for x in shown
+                )
+                if not is_proved or len(summands(factor)) > 2:
+                    return None
+                text = f"since {page.math(turned(self.script.letters.restored(sign)))}, "
+            opening, cited = self._beginning(key)
+            if not source.is_shown:
+                opening += f"By {source.words},{page.phrase([self._shown(step)], '.')}"
+            subject = source.words if source.is_shown else "this"
+            text += f"iterating {subject}{f' from {listed(cited)}' * bool(cited)} gives"
+            return self._giving(opening + text[0].upper() + text[1:], goal)
+        return None
+
+    def _beginning(self, step: Key) -> tuple[str, list[str]]:
+        """What an induction's first index needs but the step: as sentences, and to be cited."""
+        firsts = [fact for base in self.lemma.bases for fact in within(base)]
+        others = (use for use in self.premises.uses(firsts) if use.key != step)
+        routine = ("", ASSUMPTIONS, FIRST_TERMS)
+        telling = [use for use in others if self.sources[use.key].words not in routine]
+        cited, stated = self._grounds(telling, firsts)
+        sentences = (f"By {why},{self._page.phrase(own, '.')}" for why, own in stated.items())
+        return "".join(sentences), cited
 
     def _is_hypothesis(self, fact: Fact) -> bool:
         return isinstance(fact.rule, ByRecall) and fact.rule.lemma == self.number
 
-    def _summed(self, goal: str) -> tuple[str, str] | None:
+    def _summed(self, goal: str, *, is_last: bool) -> tuple[str, str] | None:
         lemma, page, math = self.lemma, self._page, self._page.math
-        if len(lemma.statement) > 1 or self._has_other_conditions:
-            return None
         for key in dict.fromkeys(use.key for use in self.premises.uses(within(lemma.step))):
             step, source = self.premises.relations[key], self.sources[key]
             found = source.words and telescoping(
@@ -184,12 +225,7 @@ class _ScalarStep:
         first = min(
             (p.offset for p in early if isinstance(p, Position)), default=self._lowest + found.ahead
         )
-        others = [use for use in self.premises.uses(firsts) if use.key != key]
-        telling = [
-            u for u in others if self.sources[u.key].words not in ("", ASSUMPTIONS, FIRST_TERMS)
-        ]
-        cited, stated = self._grounds(telling, firsts)
-        text = "".join(f"By {why},{page.phrase(own, '.')}" for why, own in stated.items())
+        text, cited = self._beginning(key)
         subject, weight = source.words, self.forms.scalar(found.weight)
         actions = []
         if depends_on_index(weight):
@@ -202,8 +238,10 @@ class _ScalarStep:
         actions.append(" ".join(filter(None, ("summing", subject, span))))
         actions += [f"bounding the summands {_EXTREMA[kind]}" for kind in found.extrema]
         actions += [f"using {listed(cited)}"] if cited else []
-        # The sum is shown as it comes out, and not times whatever the search took.
-        is_plain_sum = not goal and not depends_on_index(weight) and self.forms.is_positive(weight)
+        # The sum is shown as it comes out, unless another link cites it with a weight.
+        is_plain_sum = (
+            not is_last and not depends_on_index(weight) and self.forms.is_positive(weight)
+        )
         return self._giving(
             text + sentence(actions), goal, 1 / found.weight if is_plain_sum else ONE
         )
@@ -222,23 +260,32 @@ class _ScalarStep:
             return None
         for fact in self.lemma.step:
             is_crux = isinstance(fact.rule, ByCases) and not _is_evident_sign(fact.claim)
-            if is_crux and fact.claim.op != "==" and fact.claim != ABSURD and self.premises.is_plain(fact.claim):
+            if (
+                is_crux
+                and fact.claim.op != "=="
+                and fact.claim != ABSURD
+                and self.premises.is_plain(fact.claim)
+            ):
                 stated.setdefault("", []).append(self._shown(balanced(fact.claim)))
         page, clauses = self._page, []
         for why in sorted(stated, key=lambda why: not why):
-            clauses.append(f"{page.phrase(stated[why])}by {why}, " if why else page.phrase(stated[why], ","))
+            clauses.append(
+                f"{page.phrase(stated[why])}by {why}, " if why else page.phrase(stated[why], ",")
+            )
         horizon = [r for r in self.lemma.when if r.op == "==" and T in (r.left, r.right)]
-        sources = listed(cited) + "".join(f" with {page.math(oriented(r))}" for r in horizon if goal)
-        if not cited:
-            return self._giving(f"Since{'and'.join(clauses)}we get", goal)
+        sources = listed(cited) + "".join(
+            f" with {page.math(oriented(r))}" for r in horizon if goal
+        )
         text = f"Since{'and'.join(clauses)}" if clauses else ""
+        if not cited:
+            return self._giving(f"{text}we get", goal)
         if goal:
             text += f"{goal} follows from {sources}. "
             return text[0].upper() + text[1:], goal
         return self._giving(f"{text}{'it' if text else 'It'} follows from {sources} that", "")
 
     def _is_worth_saying(self, use: Use) -> bool:
-        """The assumptions on the parameters, and the signs of constants, are in the reader's mind."""
+        """The assumptions, and the signs of constants, are in the reader's mind."""
         source = self.sources[use.key]
         is_known = self.premises.is_plain(use.relation) or not terms(use.relation)
         is_silent = source.words in ("", ASSUMPTIONS) or use.relation.op == "=="
@@ -287,7 +334,9 @@ class _ScalarStep:
         # A bound on the iterates is at the t of which the theorem speaks.
         is_at_hand = self._lowest == least_index(theorem.when, theorem.recurrence.start)
         is_at_hand &= not self.premises.is_plain(*self.lemma.statement)
-        display, title = self._numbered(statement, with_scope=not is_at_hand or self._has_other_conditions)
+        display, title = self._numbered(
+            statement, with_scope=not is_at_hand or self._has_other_conditions
+        )
         return opening + display, title
 
     def _numbered(self, statement: Sequence[Rel], *, with_scope: bool = True) -> tuple[str, str]:

@@ -211,7 +211,9 @@ class ShortForms:
     def _vector(self, vector: Expr) -> Expr:
         if free_variables(vector) or (isinstance(vector, Term | TermAt) and not _is_fixed(vector)):
             return vector
-        if known := next((p for p in self._points if self._view.are_equal(p, vector)), None):
+        is_field = isinstance(vector, Op) and vector.name in ("grad", "apply")
+        points = [p for p in self._points if not (is_field and isinstance(p, Term))]
+        if known := next((p for p in points if self._view.are_equal(p, vector)), None):
             return known
         given = self._with_short_atoms(vector)
         if not (isinstance(given, Op) and is_arithmetic(given)):

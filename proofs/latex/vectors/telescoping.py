@@ -1,4 +1,4 @@
-"""Whether a statement at every t is the sum of one inequality over the steps before t."""
+"""Whether a statement at every t is one inequality summed, or iterated, over the steps before t."""
 
 from __future__ import annotations
 
@@ -7,13 +7,16 @@ from dataclasses import dataclass
 
 from proofs.formula.constants import folded, joined
 from proofs.formula.tree import (
+    ONE,
     Expr,
     Op,
     Over,
     Rel,
     Sym,
     Term,
+    depends_on_index,
     expand,
+    lift,
     rewrite,
     shift,
     substitute,
@@ -64,6 +67,36 @@ def telescoping(
             if is_plain(weight):
                 return Telescoping(weight, ahead, tuple(dict.fromkeys(kinds)))
     return None
+
+
+def contraction(statement: Rel, step: Rel, is_plain: Callable[[Expr], bool]) -> Expr | None:
+    """The constant c, if the step is V[t+1] ≤ c·V[t] and the statement V[t] ≤ a bound that each
+    step multiplies by c."""
+    quantity, bound = statement.left, expand(statement.right)
+    if not isinstance(quantity, Term) or step.left != shift(quantity, 1) or step.op != "<=":
+        return None
+
+    def advanced(part: Expr) -> Expr:
+        if not (isinstance(part, Op) and part.name == "^" and depends_on_index(part.args[1])):
+            return part
+        base, exponent = part.args
+        rise = Atoms([exponent]).value(shift(exponent, 1) - exponent).constant
+        return part * base ** lift(rise) if rise else shift(part, 1)
+
+    later, factor = rewrite(bound, advanced), substitute(expand(step.right), {quantity: ONE})
+    ring = Atoms([later, bound, step.right, factor])
+    is_linear = (
+        ring.value(step.right) == ring.value(factor * quantity) if ring.covers(quantity) else False
+    )
+    is_constant = is_plain(factor) and not depends_on_index(factor)
+    only_powers = not depends_on_index(rewrite(bound, lambda x: ONE if advanced(x) != x else x))
+    holds = (
+        is_linear
+        and is_constant
+        and only_powers
+        and ring.value(later) == ring.value(factor * bound)
+    )
+    return folded(factor) if holds else None
 
 
 def _newest(total: Over, offset: int) -> Expr:

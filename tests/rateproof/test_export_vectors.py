@@ -1,0 +1,92 @@
+"""A study with [let], from the file to a compiled report."""
+
+import shutil
+
+import pytest
+
+import rateproof
+from benchmarks.reports import complaints
+
+STUDY = """
+assume = ["0 < mu <= L", "0 < eta <= 1/L", "sigma >= 0"]
+
+[let]
+f = "function(smooth(L), strongly_convex(mu))"
+x_star = "minimizer(f)"
+x0 = "vector"
+
+[define]
+r = "mean(norm(x[t] - x_star)^2)"
+
+[recurrence]
+initial = ["x[0] = x0"]
+step = ["g[t] ~ unbiased(grad(f, x[t]), sigma^2)", "x[t+1] = x[t] - eta*g[t]"]
+
+[latex.symbols]
+x_star = 'x_\\circ'
+
+[[claim]]
+name = "step"
+statement = "r[t+1] <= (1 - mu*eta)*r[t] + eta^2*sigma^2"
+
+[[claim]]
+name = "rate"
+statement = "r[t] <= (1 - mu*eta)^t*norm(x0 - x_star)^2 + eta*sigma^2/mu"
+
+[[claim]]
+name = "wrong"
+statement = "r[t] <= (1 - mu*eta)^t*norm(x0 - x_star)^2"
+"""
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    path = tmp_path_factory.mktemp("vectors") / "sgd.toml"
+    path.write_text(STUDY, encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def exported(study):
+    return rateproof.export(study, out=study.parent / "out")
+
+
+def fragment(study, name):
+    return (study.parent / "out" / f"{name}.tex").read_text(encoding="utf-8")
+
+
+def test_there_is_a_fragment_for_each_claim_and_no_figure(exported):
+    assert exported.verdicts == {"step": "proved", "rate": "proved", "wrong": "refuted"}
+    assert {"claim-step.tex", "claim-rate.tex", "claim-wrong.tex"} <= set(exported.files)
+    assert not [name for name in exported.files if name.startswith("figure")]
+
+
+def test_the_rate_cites_the_step_in_the_studys_own_notation(study, exported):
+    rate = fragment(study, "claim-rate")
+    assert r"Theorem~\ref{rateproof:step}" in rate
+    assert "convexity" not in rate
+    assert r"r_t = \mathbb{E}[\lVert x_t - x_\circ \rVert^2]" in rate
+    assert "Write" not in rate
+    assert r"\rpClaimStep}{r_{t+1} \le (1 - \mu \eta) r_t" in fragment(study, "macros")
+
+
+def test_a_false_claim_gets_its_function_and_its_noise(study, exported):
+    wrong = fragment(study, "claim-wrong")
+    for words in ("In dimension $1$", "f(x) = ", "Let $g_t$ be", "so the claim fails"):
+        assert words in wrong
+
+
+def test_a_second_export_finds_nothing_stale(study, exported):
+    assert not rateproof.export(study, out=study.parent / "out", check=True).to_json()["stale"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
+def test_the_report_compiles_with_its_references(study, exported):
+    assert complaints(study.parent / "out") == []
+
+
+def test_a_notebook_shows_a_proof_that_stands_alone(study):
+    cell = rateproof.check(study, "rate", evidence=False)["rate"]._repr_markdown_()
+    assert r"\tag*{(1)}" in cell
+    assert "by (1) and the induction hypothesis" in cell
+    assert r"\eqref" not in cell
