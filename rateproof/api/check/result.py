@@ -114,8 +114,10 @@ class Report(Plottable):
 
 def _statement(page: Page, verdict: Verdict) -> str:
     from proofs.latex.page import chains as linked
+    from proofs.latex.theorem import as_written as with_abbreviations
 
-    return r", \quad ".join(map(page.line, linked(verdict.conjecture.statement)))
+    statement = with_abbreviations(page, verdict.conjecture).statement
+    return r", \quad ".join(map(page.line, linked(statement)))
 
 
 def _provisos(page: Page, verdict: StudyVerdict) -> str:

@@ -11,7 +11,7 @@ from proofs.errors import InputError
 from proofs.formula.tree import Expr, Rel
 from proofs.language.names import normalize, spell, suggestion
 from proofs.latex.page import Page, chains
-from proofs.latex.theorem import telling
+from proofs.latex.theorem import as_written, telling
 from proofs.study.model import Study
 from rateproof.api.export.files.material import Material
 
@@ -39,7 +39,9 @@ def _formulas(material: Material) -> dict[str, Expr | tuple[Rel, ...]]:
     formulas = {key: value for key, value in material.derivation.formulas.items() if value}
     for name, body in study.defines.items():
         formulas.setdefault(name, resolve(study, body))
-    formulas |= {f"claim.{v.name}": v.conjecture.statement for v in material.verdicts}
+    for verdict in material.verdicts:
+        theorem = as_written(material.page, verdict.conjecture)
+        formulas[f"claim.{verdict.name}"] = theorem.statement
     return formulas
 
 
