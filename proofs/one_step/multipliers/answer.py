@@ -18,7 +18,7 @@ MOST_ORDERS, MOST_LENGTH = 8, 1000
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Answer:
     solution: Solution
     risk: int
     """Of a pole in the domain."""
@@ -32,13 +32,13 @@ class WrongSigns(Exception):
 
 
 @dataclass
-class Undefined(Exception):
+class HasPole(Exception):
     """A weight has a pole at these points, or between points."""
 
     points: Sequence[int]
 
 
-def candidate(family: AffineFamily, poles: Poles, budget: Budget) -> Candidate:
+def checked_answer(family: AffineFamily, poles: Poles, budget: Budget) -> Answer:
     identities, parameters = family.identities, family.identities.parameters
     _require_signs([family.constant(q) for q in identities.cone.signs], poles)
     scalars = [family.constant(q) for q in identities.multipliers]
@@ -56,9 +56,9 @@ def candidate(family: AffineFamily, poles: Poles, budget: Budget) -> Candidate:
     if (risk := max(map(poles.risk, scalars), default=0)) == CERTAIN:
         bottoms = (ratio.bottom for ratio in scalars)
         defined = parameters.where_none_vanishes(bottoms, poles.points)
-        raise Undefined([point for point in poles.points if point not in defined])
+        raise HasPole([point for point in poles.points if point not in defined])
     unknowns = {k: parameters.restored(family.constant(q)) for k, q in identities.unknowns.items()}
-    return Candidate(Solution(unknowns, decompositions), risk)
+    return Answer(Solution(unknowns, decompositions), risk)
 
 
 def _squares(family: AffineFamily, block: Block, poles: Poles, budget: Budget) -> list[Peeled]:

@@ -68,10 +68,8 @@ class Pencil:
         scales, _ = _balanced(seen, cone)
         span = span * scales[:, None]
         lengths = np.linalg.norm(span[:, :, inside], axis=2, keepdims=True)
-        span /= np.where(lengths > 0, lengths, 1)
-        scales = 1 / (
-            scales * np.where(lengths[:, 0] > 0, 1 / np.maximum(lengths[:, 0], 1e-300), 1)
-        )
+        lengths[lengths == 0] = 1
+        span, scales = span / lengths, lengths[:, 0] / scales
         span[:, 0, UNIT], scales[:, UNIT] = 1, 1
         if span.shape[1] > 1:
             left, values, _ = np.linalg.svd(span[:, 1:, inside], full_matrices=False)
