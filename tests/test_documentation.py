@@ -2,7 +2,8 @@
 
 A `console` block runs its `$ rateproof ...` lines, which must exit 0 unless they end `# exit N`.
 The lines shown below a command must occur in its output, where `...` stands for anything.
-A `toml` block that begins `# NAME.toml` is saved under that name. A `python` block is executed.
+A `toml` block that begins `# NAME.toml` is saved under that name, as is a `latex` block that begins
+`% NAME.tex`. A `python` block is executed.
 """
 
 import doctest
@@ -68,7 +69,9 @@ def run_page(markdown, name):
             run_console(block)
         elif language == "python":
             run_python(block, name, namespace)
-        elif language == "toml" and (saved := re.match(r"# ([\w.-]+\.toml)\n", block)):
+        elif (language == "toml" and (saved := re.match(r"# ([\w.-]+\.toml)\n", block))) or (
+            language == "latex" and (saved := re.match(r"% ([\w.-]+\.tex)\n", block))
+        ):
             Path(saved[1]).write_text(block, encoding="utf-8")
 
 

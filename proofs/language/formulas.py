@@ -204,6 +204,8 @@ class FormulaBuilder:
             return term
         if left.data == "name" and (symbol := self.superscripted(base, exponent, tree)):
             return symbol
+        if left.data == "scripted_call" and lexemes(left)[0].value == "log":
+            raise self.error(ambiguous("a power of the logarithm", "one of its argument"), tree)
         if self.latex and left.data == "call":
             name, bracket = (found.value for found in lexemes(left)[:2])
             if name in ("log", "ln") or (name, bracket) == ("mean", "("):
@@ -305,6 +307,8 @@ class FormulaBuilder:
         return self.apply(head, self.build(argument))
 
     def apply(self, head: Branch, argument: Expr) -> Expr:
+        if lexemes(head)[0].value == "log_base":
+            return call("log", argument) / call("log", *self.parts(head))
         value = self.function(lexemes(head)[0].value, [argument], head)
         return value ** self.function_power(branches(head)[0]) if branches(head) else value
 

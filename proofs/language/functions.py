@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from proofs.formula.tree import Index, Sym, Term, TermAt
 from proofs.language.maps import is_map
-from proofs.language.tokens import Lexeme, ambiguous, error_at
+from proofs.language.tokens import Gap, Lexeme, ambiguous, error_at
 from proofs.language.vocabulary import Vocabulary
 
 _ORDERS = ("O", "o", "Theta", "Omega")
@@ -79,6 +80,32 @@ def refuse_transposes(source: str, lexemes: list[Lexeme], known: Vocabulary) -> 
                 "product; for a power write (x)^T, and introduce T in `assume`",
                 lexemes[place].position,
             )
+
+
+def with_differences(lexemes: list[Lexeme], known: Vocabulary) -> list[Lexeme]:
+    """Where Δ is a parameter too, `Δx_t` has a second reading as one quantity."""
+    result: list[Lexeme] = []
+    for lexeme in lexemes:
+        term, follows = lexeme.meaning, bool(result) and result[-1].meaning == Sym("Delta")
+        name = term.name if isinstance(term, Term | TermAt) else lexeme.value
+        is_term = isinstance(term, Term | TermAt) or lexeme.kind == "SEQUENCE"
+        if (
+            follows
+            and is_term
+            and lexeme.space <= Gap.THIN
+            and "Delta" not in known.prefixes
+            and known.readings.takes_second(
+                f"difference of {name}",
+                f"Δ before a term of {name} can be a factor, or make one quantity with it; write "
+                "\\cdot or * for a product, or name the quantity under [notation]",
+                firm=True,
+            )
+        ):
+            own = replace(term, name=f"Delta_{name}") if isinstance(term, Term | TermAt) else None
+            result[-1] = result[-1]._replace(kind=lexeme.kind, value=f"Delta_{name}", meaning=own)
+        else:
+            result.append(lexeme)
+    return result
 
 
 def _lost_prefix(lexemes: list[Lexeme], place: int, known: Vocabulary) -> str | None:

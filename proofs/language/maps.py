@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from proofs.errors import InputError
-from proofs.formula.tree import ONE, Expr, Op, Sym, Term, TermAt, walk
+from proofs.formula.tree import ONE, Expr, Op, Sym, Term, TermAt, call, walk
+from proofs.language.minimizers import minimizer
 from proofs.language.tokens import Lexeme
 from proofs.language.vocabulary import Vocabulary
 
@@ -97,6 +98,12 @@ def call_of(name: str, arguments: Sequence[Expr], known: Vocabulary) -> Expr:
 
 def scripted_call(name: str, script: Expr, arguments: Sequence[Expr], known: Vocabulary) -> Expr:
     """The call whose map stands before the bracket, as does the ηh of `prox_{ηh}(v)`."""
+    if name in ("log", "argmin") and len(arguments) != 1:
+        raise InputError(f"{name} takes one formula")
+    if name == "log":
+        return call("log", *arguments) / call("log", script)
+    if name == "argmin":
+        return minimizer(script, *arguments)
     if name not in ("prox", "resolvent"):
         return call_of(name, [script, *arguments], known)
     if (found := _scaled(script, known)) is None:

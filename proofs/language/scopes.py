@@ -51,7 +51,7 @@ class ScopedScanner(Scanner):
         is_call = kind in ("FUNCTION", "SCRIPTED")
         if last.value == "~" and not (is_call and value in DRAWS):
             raise self.error(NO_DRAW, position)
-        if last.value == "~" or (last.kind == "_IN" and is_call and value in CHOICES):
+        if last.value == "~" or (last.kind == "_IN" and is_call and value in (*CHOICES, "argmin")):
             self.lexemes[-1] = last._replace(kind="COMPARE", value="==")
         elif last.kind == "_IN" and self.vocabulary.symbol(value).name in self.vocabulary.maps:
             raise self.error(NO_MEMBERSHIP, position)

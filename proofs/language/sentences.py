@@ -29,7 +29,7 @@ from proofs.language.equation_numbers import without_numbers
 from proofs.language.escapes import refuse_swallowed_commands
 from proofs.language.formulas import Branch, FormulaBuilder, branches
 from proofs.language.formulas import lexemes as lexemes_of
-from proofs.language.functions import refuse_functions, refuse_transposes
+from proofs.language.functions import refuse_functions, refuse_transposes, with_differences
 from proofs.language.limits import MAX_CHARACTERS, MAX_DEPTH, TOO_DEEP, check_size
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, normalize
 from proofs.language.plain import PlainScanner
@@ -183,7 +183,7 @@ def cut(text: str, index: str, vocabulary: Vocabulary) -> tuple[str, list[Clause
     latex = is_latex(source)
     bare = without_numbers(source, vocabulary, latex=latex)
     lexemes = (TexScanner if latex else PlainScanner)(bare, index, vocabulary).read()
-    return source, clauses(source, lexemes, vocabulary.readings)
+    return source, clauses(source, with_differences(lexemes, vocabulary), vocabulary.readings)
 
 
 def _read(text: str, index: str, vocabulary: Vocabulary) -> tuple[FormulaBuilder, list[Clause]]:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable
 
 from proofs.errors import InputError
-from proofs.formula.tree import ZERO, Expr, Num, Sym, T
+from proofs.formula.tree import ZERO, Expr, Num, T
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP, read_number
 from proofs.language.maps import NO_CONDITIONAL_MEAN, NO_PROBABILITY
+from proofs.language.minimizers import NO_ARG_MIN, UNKNOWN, WHOLE_SPACE
 from proofs.language.names import GREEK, IDENTIFIER, suggestion
 from proofs.language.scopes import ScopedScanner
 from proofs.language.tex_stream import COMMANDS, Atom, Stream
@@ -59,10 +60,7 @@ _SIGNS_OF_LET = {
     **dict.fromkeys((r"\top", r"\intercal"), "⊤"),
     **dict.fromkeys((r"\leftarrow", r"\gets"), "←"),
 }
-_NO_ARG_MIN = (
-    "an arg min is read only as \\arg\\min_{s \\in C} \\langle v, s \\rangle; write "
-    "prox(h, eta, v) or project(C, v) in a line, or minimizer(f) under [let]"
-)
+_IDENTITY = re.compile(r"\((?:\\\w+\{)?(?:I|Id|id)\}?\+")
 _LONGER_LIMIT = re.compile(r"\d[^\W_]|\w[-+]")
 
 
@@ -140,7 +138,9 @@ class TexScanner(ScopedScanner):
                 self.number(found[0], stream)
             elif self.starts_range(stream):
                 self.range(stream)
-            elif atom in (r"\min", r"\max") and self.extremum_of_set(stream):
+            elif (atom in (r"\min", r"\max") and self.extremum_of_set(stream)) or (
+                atom == "(" and self.vocabulary.has_let and self.resolvent(stream)
+            ):
                 continue
             elif atom == "{":
                 self.braces(stream)
@@ -165,6 +165,12 @@ class TexScanner(ScopedScanner):
         scripts: dict[str, Stream] = {}
         if sign == r"\underset":
             scripts["_"], sign = stream.argument(), stream.argument().written
+        if (
+            self.vocabulary.has_let
+            and re.sub(r"\\(?:oper|math|text)[a-z]*?\{|\W", "", sign) == "argmin"
+        ):
+            self.arg_min(stream, position, scripts["_"])
+            return
         if (name := RANGE_SIGNS.get(sign.lstrip("\\"))) is None:
             raise self.error("\\underset is read only under \\min, \\max or a relation", position)
         while (mark := stream.peek()) in ("_", "^") and mark not in scripts:
@@ -283,8 +289,8 @@ class TexScanner(ScopedScanner):
             raise self.error(NO_CONDITIONAL_MEAN, position)
         if self.vocabulary.has_let and text in (r"\arg", r"\argmin"):
             if text == r"\arg" and not stream.accept(r"\min"):
-                raise self.error(_NO_ARG_MIN, position)
-            self.linear_minimizer(stream, position)
+                raise self.error(NO_ARG_MIN, position)
+            self.arg_min(stream, position)
         elif self.vocabulary.has_let and text in _SIGNS_OF_LET:
             if stream.peek() in ("_", "^") and text in (r"\nabla", r"\partial"):
                 raise stream.error(f"{text} takes no script; write {text} f(x)")
@@ -324,7 +330,8 @@ class TexScanner(ScopedScanner):
         elif text.startswith("\\"):
             known = (*COMMANDS, *LETTER_COMMANDS, *DECORATIONS, *_STRUCTURE)
             close = suggestion(text, (*known, *(f"\\{name}" for name in FUNCTIONS)))
-            message = f"unknown command {text}{close}; write your own macros out"
+            message = f"unknown command {text}{close}; write your own macros out, or name their "
+            message += 'file, as in paper = "main.tex"'
             if text in _ADVICE:
                 message = f"{text} is not supported; {_ADVICE[text]}"
             raise self.error(message, position)
@@ -393,9 +400,13 @@ class TexScanner(ScopedScanner):
         if name == "mean" and self.vocabulary.has_let and stream.peek() in ("_", "^"):
             raise self.error(NO_CONDITIONAL_MEAN, position)
         if stream.accept("_"):
-            base = self.flatten(stream.argument())
-            if name != "log" or base not in ("2", "10", "e"):
+            script = stream.argument(DECORATIONS)
+            base, script.cursor = self.flatten(script), 0
+            if name != "log":
                 raise self.error(f"a subscript on {name} is not supported", position)
+            if base not in ("2", "10", "e"):
+                self.logarithm(script, stream, position)
+                return
             name += base.strip("e")
         exponent = stream.argument() if stream.accept("^") else None
         braced = stream.peek() == "{" and stream.peek(1) not in ("(", "[", r"\{")
@@ -408,6 +419,19 @@ class TexScanner(ScopedScanner):
                 self.emit("_POWER", "^", position)
         if exponent:
             self.bracketed(exponent)
+        if braced:
+            self.bracketed(stream.argument())
+
+    def logarithm(self, base: Stream, stream: Stream, position: int) -> None:
+        if stream.peek() == "^":
+            raise stream.error("write the power outside, as in (\\log_b x)^2")
+        braced = stream.peek() == "{" and stream.peek(1) not in ("(", "[", r"\{")
+        if braced or stream.peek(stream.peek() == "{") in ("(", "[", r"\{"):
+            self.emit("SCRIPTED", "log", position)
+        else:
+            self.emit("OPERATOR", "log_base", position)
+            self.emit("_POWER", "_", position)
+        self.bracketed(base)
         if braced:
             self.bracketed(stream.argument())
 
@@ -480,7 +504,7 @@ class TexScanner(ScopedScanner):
         """Read a function that only `[let]` brings, if this is one."""
         cursor = stream.cursor
         if name.lower() == "argmin":
-            self.linear_minimizer(stream, position)
+            self.arg_min(stream, position)
             return True
         if name in ("0", "0_bf"):
             self.emit("NUMBER", "0", position, ZERO)
@@ -498,20 +522,45 @@ class TexScanner(ScopedScanner):
         stream.cursor = cursor
         return False
 
-    def linear_minimizer(self, stream: Stream, position: int) -> None:
-        """What follows the words of `\\arg\\min_{s \\in C} \\langle v, s \\rangle`."""
-        below = stream.argument().split("∈") if stream.accept("_") else None
-        sides = stream.until("⟨", "⟩").split(",") if below and stream.peek() == "⟨" else None
-        letter = below[0].written if below else ""
-        others = [side for side in sides or () if side.written != letter]
-        if not below or len(others) != 1 or not is_letter(letter):
-            raise self.error(_NO_ARG_MIN, position)
-        self.emit("SCRIPTED", "linear_minimizer", position)
-        self.bracketed(below[1])
+    def arg_min(self, stream: Stream, position: int, below: Stream | None = None) -> None:
+        """What follows the words of `\\arg\\min_{u \\in C} ...`, up to the end of the formula."""
+        if below is None and not stream.accept("_"):
+            raise self.error(NO_ARG_MIN, position)
+        below = below or stream.argument(DECORATIONS)
+        variable, domain = below.split("∈") or (below, None)
+        unknown = self.vocabulary.symbol(self.flatten(variable))
+        if self.vocabulary.is_declared(unknown.name):
+            raise self.error(f"{unknown.name} is declared; minimise over another letter", position)
+        self.emit("SCRIPTED", "argmin", position)
+        if domain and not re.match(r"\\mathbb\{?R|ℝ", domain.written):
+            self.bracketed(domain)
+        else:
+            self.emit("NUMBER", "ℝ", position, WHOLE_SPACE)
         first = len(self.lexemes)
-        self.bracketed(others[0])
-        if any(lexeme.meaning == Sym(letter) for lexeme in self.lexemes[first:]):
-            raise self.error(_NO_ARG_MIN, position)
+        self.bracketed(stream.formula())
+        for place in range(first, len(self.lexemes) - 1):
+            if self.lexemes[place].meaning == unknown and self.lexemes[place + 1].kind != "_POWER":
+                self.lexemes[place] = self.lexemes[place]._replace(kind="NUMBER", meaning=UNKNOWN)
+
+    def resolvent(self, stream: Stream) -> bool:
+        """Read `(I + \\eta A)^{-1} v` or `(I + \\eta \\partial h)^{-1}(v)`, if it starts here."""
+        cursor, position = stream.cursor, stream.position
+        known = self.vocabulary
+        if not _IDENTITY.match("".join(map(stream.peek, range(8)))) or "I" in known.introduced:
+            return False
+        halves = stream.until("(", ")").split("+")
+        if not (halves and stream.accept("^") and stream.argument().written == "-1"):
+            stream.cursor = cursor
+            return False
+        script = halves[1]
+        kept = [atom for atom in script.atoms if atom.text not in (r"\partial", r"\nabla")]
+        self.emit("SCRIPTED", "resolvent" if kept == script.atoms else "prox", position)
+        self.bracketed(Stream(self.text, kept, script.end))
+        if starts_symbol(stream.peek()):
+            self.emit("OPEN", "{", stream.position)
+            self.word(stream)
+            self.emit("CLOSE", "}", stream.position)
+        return True
 
     def is_upright(self, letter: str) -> bool:
         """Whether an upright letter is taken to differ from the same letter in italics."""

@@ -157,6 +157,18 @@ class Stream:
         end = min(self.position, last.position + len(last.text))
         return Stream(self.source, self.atoms[first : self.cursor], end)
 
+    def formula(self) -> Stream:
+        """All from here to the first punctuation, word or closing bracket outside brackets."""
+        first, depth = self.cursor, 0
+        while atom := self.peek():
+            depth += (atom in ("{", "(", "[", r"\{", "⟨")) - (atom in ("}", ")", "]", r"\}", "⟩"))
+            is_apart = self.space == Gap.WIDE and self.cursor > first and atom not in "+-"
+            ends = atom in (",", ";", "∀", "=", r"\text") or (atom == "." and not self.peek(1))
+            if depth < 0 or (depth == 0 and (ends or (is_apart and atom.isalpha()))):
+                break
+            self.cursor += 1
+        return Stream(self.source, self.atoms[first : self.cursor], self.position)
+
     def split(self, separator: str) -> tuple[Stream, Stream] | None:
         depth = 0
         for place, atom in enumerate(self.atoms):

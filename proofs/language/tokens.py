@@ -173,13 +173,20 @@ class Scanner:
         return error_at(self.text, message, position)
 
 
+class PointedError(InputError):
+    line = 0
+    """How many line breaks stand before its place in the formula."""
+
+
 def error_at(text: str, message: str, position: int) -> InputError:
     """The message, then the formula with a caret under the place."""
     first = max(0, position - 50)
     shown = "".join(c if c.isprintable() else " " for c in text[first : position + 25])
     before, after = "..." * (first > 0), "..." * (len(text) > position + 25)
     caret = " " * (len(before) + position - first) + "^"
-    return InputError(f"{message}\n    {before}{shown}{after}\n    {caret}")
+    error = PointedError(f"{message}\n    {before}{shown}{after}\n    {caret}")
+    error.line = text.count("\n", 0, position)
+    return error
 
 
 def ambiguous(first: str, second: str) -> str:

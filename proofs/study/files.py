@@ -22,14 +22,14 @@ def read_study(path: str | os.PathLike[str]) -> Study:
         with Path(path).open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
         _refuse_large(len(content), origin)
-        return study_from_text(content.decode("utf-8-sig"), origin)
+        return study_from_text(content.decode("utf-8-sig"), origin, Path(path).parent)
     except OSError as error:
         raise InputError(f"cannot read the study: {error.strerror}", origin) from None
     except UnicodeDecodeError:
         raise InputError("the file is not UTF-8 text; save it as UTF-8", origin) from None
 
 
-def study_from_text(toml: str, origin: str = "<study>") -> Study:
+def study_from_text(toml: str, origin: str = "<study>", folder: Path = Path()) -> Study:
     _refuse_large(len(toml), origin)
     if re.search(r"[=,\[]\s*[+-]?[0-9_]{4300}", toml):  # Reading it would take quadratic time.
         raise InputError("a number is too long", origin)
@@ -39,7 +39,7 @@ def study_from_text(toml: str, origin: str = "<study>") -> Study:
         raise _invalid_toml(str(error), toml).at(origin) from None
     except (RecursionError, ValueError):
         raise InputError("a list is nested too deeply or a number is too long", origin) from None
-    return study_from_data(data, origin)
+    return study_from_data(data, origin, folder)
 
 
 def _as_written(decimal: str) -> str | float:
@@ -57,7 +57,11 @@ def _invalid_toml(problem: str, toml: str) -> InputError:
     lines = toml.split("\n") if found else toml.rstrip().split("\n")
     line = lines[int(found[1]) - 1 if found else -1].strip(" \t\r")
     key = re.match(r"([\w-]+)\s*=", line)
-    if "\\" in line and re.search(r"escape|hex", problem, re.IGNORECASE):
+    if line.startswith(("```", "~~~")):
+        advice = (
+            "this is the fence of a Markdown code block; remove it, and the one that pairs with it"
+        )
+    elif "\\" in line and re.search(r"escape|hex", problem, re.IGNORECASE):
         advice = f"a backslash in double quotes is an escape. {USE_SINGLE_QUOTES}"
     elif re.search("[“”‘’]", line):
         advice = "replace the curly quotes by straight ones"

@@ -79,6 +79,8 @@ class Hypotheses:
     parameters: Conditions = field(default_factory=Conditions)
     initial: list[Rel] = field(default_factory=list)
     always: list[Ranged] = field(default_factory=list)
+    last_steps: list[Rel] = field(default_factory=list)
+    """The bounds like t ≤ T − 1 that stand beside the lines of a method."""
 
     def assume(self, sources: Iterable[Source]) -> None:
         for sentence in self.reader.sentences(sources, "assume"):
@@ -157,6 +159,8 @@ class Hypotheses:
         for relation in self._ranges(sentence, key):
             if (first := first_index(relation)) is not None:
                 firsts.append(first)
+            elif self._ends_a_method(relation, sentence, key):
+                self.last_steps.append(relation)
             elif sentence.main.relations:
                 others += [] if self._goes_on(relation, key) else [relation]
             else:
@@ -168,6 +172,12 @@ class Hypotheses:
                 )
         relations = tuple(guarded(rel, others) for rel in self._conditional(sentence, key))
         return Ranged(relations, max(firsts, default=None), key)
+
+    def _ends_a_method(self, bound: Rel, sentence: Sentence, key: str) -> bool:
+        """A line goes on for every t, which changes no term up to the end of its range."""
+        rel, signs = bound.ascending(), {own.op for own in sentence.main.relations}
+        is_line = bool(self.reader.let) and key == "recurrence.step" and signs == {"=="}
+        return is_line and rel.left == T and rel.op != "=="
 
     def _goes_on(self, bound: Rel, key: str) -> bool:
         """Whether a range that ends only says where the paper's run stops. A claim about every t

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from proofs.errors import InputError
 from proofs.formula.text import text
@@ -15,6 +16,7 @@ from proofs.language import parse_number
 from proofs.language.limits import MAX_CHARACTERS, check_size
 from proofs.language.names import suggestion
 from proofs.language.vocabulary import Question, Readings
+from proofs.paper.document import Paper, read_paper
 from proofs.study.claim_reader import ClaimReader
 from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import listing_laws
@@ -33,6 +35,7 @@ from proofs.study.model import (
 )
 from proofs.study.omissions import with_omissions
 from proofs.study.properties import declarations_of
+from proofs.study.range_ends import refuse_endless_claims
 from proofs.study.reader import Reader, Value, by_name, names_in, reader_for, reading
 from proofs.study.schema import (
     AlgorithmTable,
@@ -44,7 +47,9 @@ from proofs.study.schema import (
     validate,
 )
 from proofs.study.setting import Line, Setting
+from proofs.study.spellings import with_spellings
 from proofs.study.theorem import with_sorts
+from proofs.study.transcript import Transcript
 from proofs.study.unassumed import unassumed_warnings
 from proofs.study.validity import require_valid
 
@@ -53,30 +58,45 @@ MAX_STUDY_CHARACTERS = 100_000
 MAX_QUESTIONS = 12
 
 
-def study_from_data(data: Mapping[str, object], origin: str) -> Study:
-    """The study with these keys, which are those of a study file."""
+def study_from_data(data: Mapping[str, object], origin: str, folder: Path = Path()) -> Study:
+    """The study with these keys, which are those of a study file in this folder."""
     try:
-        return _with_second_readings(validate(data), origin)
+        table = validate(data)
+        _check_outline(table)
+        with reading("paper"):
+            paper = Paper() if table.paper is None else read_paper(folder, table.paper)
+        return _with_second_readings(partial(_transcribed, table, paper, origin))
     except InputError as error:
         raise error.at(origin) from None
 
 
-def _with_second_readings(table: StudyTable, origin: str) -> Study:
+def _transcribed(given: StudyTable, paper: Paper, origin: str, readings: Readings) -> Study:
+    transcript = Transcript(given, paper, readings)
+    table = transcript.table
+    try:
+        _check_outline(table)
+        reader = reader_for(table, readings)
+        study = _study(table, origin, reader, transcript.without_abbreviations)
+    except InputError as error:
+        raise transcript.explained(error) from None
+    return with_spellings(study, transcript, reader.vocabulary)
+
+
+def _with_second_readings(read: Callable[[Readings], Study]) -> Study:
     """The study, with a doubt for each second reading of its text that is a study too."""
-    _check_outline(table)
     questions: dict[str, Question] = {}
     try:
-        study = _study(table, origin, Readings(questions=questions))
+        study = read(Readings(questions=questions))
     except InputError:
         # The other reading may be the one meant, and then its question says more.
-        for question, other in _second_readings(table, origin, questions):
+        for question, other in _second_readings(read, questions):
             if other:
                 raise _ambiguous(question) from None
         raise
     if len(questions) > MAX_QUESTIONS:
         raise _ambiguous(next(iter(questions.values())))
     doubts = []
-    for question, other in _second_readings(table, origin, questions):
+    for question, other in _second_readings(read, questions):
         if other:
             doubts.append(Doubt(question.key, question.text, replace(other, doubts=())))
         elif question.firm:
@@ -85,11 +105,11 @@ def _with_second_readings(table: StudyTable, origin: str) -> Study:
 
 
 def _second_readings(
-    table: StudyTable, origin: str, questions: Mapping[str, Question]
+    read: Callable[[Readings], Study], questions: Mapping[str, Question]
 ) -> Iterator[tuple[Question, Study | None]]:
     for topic, question in islice(questions.items(), MAX_QUESTIONS):
         try:
-            other = _study(table, origin, Readings(frozenset({topic})))
+            other = read(Readings(frozenset({topic})))
         except InputError:
             other = None
         yield question, other
@@ -99,9 +119,11 @@ def _ambiguous(question: Question) -> InputError:
     return InputError(f"ambiguous: {question.text}", key=question.key)
 
 
-def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
-    reader = reader_for(table, readings)
-    study, implied = _model(table, origin, reader)
+def _study(
+    table: StudyTable, origin: str, reader: Reader, opened: Callable[[Study], Study]
+) -> Study:
+    beside = Hypotheses(reader)
+    study, implied = _model(table, origin, beside)
     start = study.recurrence.start if study.recurrence else 0
     if table.recurrence and implied:
         # The range of the step says where it starts, as well as the key would.
@@ -121,6 +143,8 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
         claims=tuple(claim for claim, _ in claims),
         reals=study.reals.union(*(reals for _, reals in claims)),
     )
+    study = opened(study)
+    refuse_endless_claims(study, beside.last_steps)
     if study.setting:
         study = with_sorts(study, study.setting)
     floors = floors_of(study.assume, start)
@@ -138,9 +162,9 @@ def _study(table: StudyTable, origin: str, readings: Readings) -> Study:
     )
 
 
-def _model(table: StudyTable, origin: str, reader: Reader) -> tuple[Study, bool]:
+def _model(table: StudyTable, origin: str, beside: Hypotheses) -> tuple[Study, bool]:
     """The study without its claims, and whether the ranges of its steps gave the start."""
-    beside, index = Hypotheses(reader), reader.index
+    reader, index = beside.reader, beside.reader.index
     beside.assume(table.assume)
     setting = Setting(declarations_of(reader.let, reader)) if reader.let else None
     algorithm, given = table.algorithm or AlgorithmTable(), table.recurrence or RecurrenceTable()

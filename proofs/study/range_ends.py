@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from proofs.errors import InputError
+from proofs.formula.text import text
 from proofs.formula.tree import (
     If,
     Num,
@@ -15,6 +18,7 @@ from proofs.formula.tree import (
     symbols,
 )
 from proofs.study.conjecture import Conjecture
+from proofs.study.model import Study, claim_key
 
 
 def endless(conjecture: Conjecture) -> Conjecture:
@@ -29,6 +33,19 @@ def counts_steps(conjecture: Conjecture) -> bool:
     said = (*conjecture.statement, *conjecture.when)
     named = set(symbols(*conjecture.statement)) & set(symbols(*ends_of(conjecture)))
     return bool(named) and not (sequence_names(*said) or depends_on_index(*said))
+
+
+def refuse_endless_claims(study: Study, last_steps: Sequence[Rel]) -> None:
+    """Beside a method that stops, a claim for every t may be meant only up to there."""
+    for claim in study.claims if last_steps else ():
+        is_bounded = any(_is_end(rel) or (rel.op == "==" and rel.left == T) for rel in claim.when)
+        if depends_on_index(*claim.statement) and not is_bounded:
+            raise InputError(
+                f"the method is stated for {text(last_steps[0], study.index)}, so this can be "
+                f"claimed up to there or for every {study.index}; bound {study.index} in `when`, "
+                "or in the method leave the bound out",
+                key=f"{claim_key(claim.name)}.statement",
+            )
 
 
 def ends_of(conjecture: Conjecture) -> list[Rel]:

@@ -32,6 +32,7 @@ from proofs.formula.tree import (
 from proofs.language import Vocabulary, canonical_name, parse_conditions, parse_formula
 from proofs.language.conditions import Conditions
 from proofs.language.limits import check_size
+from proofs.language.quotations import located
 from proofs.language.sentences import Qualifier, Sentence, parse_qualified_formula, parse_sentence
 from proofs.language.tokens import FUNCTIONS, KEYWORDS
 from proofs.language.vocabulary import Readings
@@ -163,7 +164,8 @@ class Reader:
                 if isinstance(source, Expr):
                     raise InputError('a comparison is needed here, such as "mu > 0"')
                 if isinstance(source, str):
-                    found.append(parse_sentence(source, self.index, self.vocabulary))
+                    with located(source):
+                        found.append(parse_sentence(source, self.index, self.vocabulary))
                 else:
                     found.append(Sentence(Conditions((source,))))
             return [self.abbreviated(sentence) for sentence in found]

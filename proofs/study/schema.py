@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -31,9 +32,12 @@ from proofs.study.model import Status, claim_key
 
 Source = str | Expr | Rel
 """A formula as text, or one that Python code has already built."""
+Change = Callable[[str, Source], list[Source]]
+"""From a key and a formula under it to what stands in its place."""
+AnyTable = TypeVar("AnyTable", bound="Table")
 _TOP = "the top of the file, above the first [table]"
 _HOMES = {
-    **dict.fromkeys(("title", "source", "index", "assume"), _TOP),
+    **dict.fromkeys(("title", "source", "paper", "index", "assume"), _TOP),
     **dict.fromkeys(("component", "Y0", "covariance"), "[problem]"),
     **dict.fromkeys(("method", "momentum", "batch", "average"), "[algorithm]"),
     **dict.fromkeys(("name", "statement", "when", "uses", "invariant", "expect"), "[[claim]]"),
@@ -80,6 +84,10 @@ def _hint(value: object) -> object:
 
 def _word(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def _path(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _prose(value: str) -> str:
@@ -153,6 +161,8 @@ class LatexTable(Table):
 class StudyTable(Table):
     title: Prose = ""
     source: Prose = ""
+    paper: Annotated[Prose | None, BeforeValidator(_path)] = None
+    notation: dict[Prose, Formula] = {}
     index: str = "t"
     assume: Formulas = []
     let: dict[str, Prose] | None = None
@@ -193,10 +203,59 @@ class StudyTable(Table):
     def formulas(self) -> Iterator[Source]:
         return (source for _, source in self.keyed_formulas())
 
+    def with_formulas(self, change: Change) -> StudyTable:
+        """The table with each formula replaced, under a key that takes a list perhaps by more."""
+
+        def of_let(written: str, key: str) -> str:
+            for _, arguments in entry_of(written, key).properties:
+                for argument in (argument for argument in arguments if "$" in argument):
+                    written = written.replace(argument, str(_single(change, key, argument)), 1)
+            return written
+
+        let = self.let and {name: of_let(own, f"let.{name}") for name, own in self.let.items()}
+        return _changed(self, "", change).model_copy(update={"let": let})
+
     def step_rules(self) -> Iterator[Source]:
         if self.algorithm:
             yield from (self.algorithm.step, *(self.algorithm.model_extra or {}).values())
         yield from (claim.step for claim in self.claim if claim.step is not None)
+
+
+_FORMULA_KEYS = (
+    *("assume", "define", "component", "start", "Y0", "random", "initial", "step", "always"),
+    *("statement", "when", "invariant", "claim", "problem", "algorithm", "recurrence"),
+)
+
+
+def _changed(table: AnyTable, path: str, change: Change) -> AnyTable:
+    def changed(value: Any, key: str) -> Any:
+        if isinstance(value, ClaimTable):
+            return _changed(value, f"{claim_key(value.name)}.", change)
+        if isinstance(value, Table):
+            return _changed(value, key if isinstance(value, HintTable) else f"{key}.", change)
+        if isinstance(value, dict):
+            return {name: changed(own, f"{key}.{name}") for name, own in value.items()}
+        if isinstance(value, list):
+            parts = ([changed(v, key)] if isinstance(v, Table) else change(key, v) for v in value)
+            return [own for part in parts for own in part]
+        return _single(change, key, value) if isinstance(value, str) else value
+
+    keys = (key for key, _ in table if key in (*_FORMULA_KEYS, *(table.model_extra or ())))
+    is_hint = isinstance(table, HintTable)
+    return table.model_copy(
+        update={
+            key: changed(getattr(table, key), path if is_hint else path + key)
+            for key in keys
+            if key in table.model_fields_set
+        }
+    )
+
+
+def _single(change: Change, key: str, source: Source) -> Source:
+    found = change(key, source)
+    if len(found) != 1:
+        raise InputError(f"one formula is needed here, and this cites {len(found)}", key=key)
+    return found[0]
 
 
 _NEEDED = {
@@ -277,6 +336,9 @@ def check_headers(data: Mapping[str, object]) -> None:
             derived = key in ("Y0", "initial", "always") and path.startswith("latex")
             if (home := home_of(key, data)) and not derived and not _is_a_name(key, data):
                 raise InputError(move_to(key, home), key=f"{path}.{key}")
+    for key in _table(data, "notation"):
+        if home := home_of(key, data):
+            raise InputError(move_to(key, home), key=f"notation.{key}")
     for key in _table(data, "algorithm"):
         if (home := home_of(key, data)) and home != "[algorithm]" and key not in ("always", "step"):
             raise InputError(move_to(key, home), key=f"algorithm.{key}")

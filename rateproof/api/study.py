@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -65,6 +66,8 @@ class LatexKeys(TypedDict, total=False):
 class StudyKeys(TypedDict, total=False):
     title: str
     source: str
+    paper: str | os.PathLike[str]
+    notation: Mapping[str, Formula]
     index: str
     assume: Formulas
     let: Mapping[str, str]
