@@ -11,7 +11,7 @@ from proofs.budget import Budget
 from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import ByCombination, ByScalars, Citation, Link, WeightedFact
 from proofs.formula.text import text
-from proofs.formula.tree import ONE, Expr, Rel, T, depends_on_index, lift
+from proofs.formula.tree import ONE, Expr, Rel, T, depends_on_index, lift, terms
 from proofs.one_step.scalar_links import by_scalars, least_index, tidy
 from proofs.one_step.search import Demand, LemmaSearch
 from proofs.prover import Open
@@ -22,7 +22,7 @@ Conditions = tuple[Rel, ...]
 HERE = Position(0)
 SCALAR_SECONDS = (2.0, 4.0, 8.0, 16.0)
 """The most that one scalar theorem may take in each round."""
-LEMMA_SHARE = 0.7
+LEMMA_SHARE, MOST_STEPS = 0.7, 5
 
 
 class Stage(IntEnum):
@@ -95,7 +95,14 @@ class Argument:
             (self._late if is_late else self._answers)[key] = found
         return found
 
+    def is_far(self, relation: Rel) -> bool:
+        """Whether it has a term such as x[100], whose steps are too many to put in."""
+        assigned = (term for term in terms(relation) if term.name in self.setting.assigned)
+        return any(term.offset - self.start * term.fixed > MOST_STEPS for term in assigned)
+
     def seems_local(self, relation: Rel, when: Conditions, known: Sequence[Citation] = ()) -> bool:
+        if self.is_far(relation):
+            return False
         demand = Demand(relation, when, tuple(known))
         if demand not in self._plausible:
             self.budget.check_time()
@@ -110,7 +117,7 @@ class Argument:
         stage: Stage = Stage.ENDS,
     ) -> Link | None:
         """By the class inequalities at a few points."""
-        if (kept := self.redeemed(known)) is None:
+        if self.is_far(relation) or (kept := self.redeemed(known)) is None:
             return None
         demand = Demand(relation, when, kept)
         found = self._once(
@@ -121,7 +128,7 @@ class Argument:
         return found if isinstance(found, Link) else None
 
     def combined(
-        self, relation: Rel, when: Conditions, terms: Sequence[WeightedFact] = ()
+        self, relation: Rel, when: Conditions, terms: Sequence[WeightedFact] = (), known: Sequence[Citation] = ()
     ) -> Link | None:
         """By an identity whose terms are given."""
         cited = [term.fact for term in terms if isinstance(term.fact, Citation)]
@@ -129,7 +136,7 @@ class Argument:
             return None
         real: dict[object, Citation] = dict(zip(cited, kept, strict=True))
         parts = tuple(replace(term, fact=real.get(term.fact, term.fact)) for term in terms)
-        demand = Demand(relation, when)
+        demand = Demand(relation, when, tuple(known))
         found = self._once(
             (demand, parts), lambda: self.lemmas.combination(demand, parts, self.budget)
         )

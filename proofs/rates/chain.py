@@ -111,7 +111,7 @@ class Chain:
             for beginning in self._beginnings(self._spent_levels(share)):
                 is_least = self.target.is_summed or known
                 hints = self._unrolling(beginning).spent(share) if is_least else []
-                yield from self._conclusions([step, *beginning.premises, *known], share, [hints])
+                yield from self._conclusions([step, *beginning.premises, *known], share, hints)
             if ceilings and self.argument.round:
                 yield self._concluded([step, *ceilings, *known], share)
 
@@ -168,7 +168,8 @@ class Chain:
         return self.argument.local(goal.relation, goal.when, known) if is_plausible else None
 
     def _written(self, share: Share) -> Expr:
-        return times(self.forms.written(share.weight), shift(self.target.excess, share.delay))
+        excess = shift(self.target.excess, share.delay)
+        return times(self.forms.written(share.weight), excess**2 if share.power > 1 else excess)
 
     def _positive(self, shares: Iterator[Share]) -> Iterator[Share]:
         for share in _distinct(shares):
@@ -198,10 +199,9 @@ class Chain:
 
     def _spent_shares(self) -> Iterator[Share]:
         spent = -self.descent.rest.moving
-        for delay in (0, 1):
-            yield from (
-                Share(c, delay) for c in spent.ratios(self.forms.shifted(self.excess, delay))
-            )
+        for power, delay in product((1, 2), (0, 1)):
+            excess = self.forms.of(self._written(Share(self.forms.one, delay, power)))
+            yield from (Share(c, delay, power) for c in spent.ratios(excess))
         opening, level = self._natural_beginning, self.target.level(self._claimed)
         if spent and opening and level:
             yield from (Share(c, delay) for c in opening.ratios(level) for delay in (0, 1))
@@ -271,7 +271,7 @@ class Chain:
                         yield index, level * weight.parts[ONE]
 
     def _spent_levels(self, share: Share) -> Iterator[tuple[int, QuantitySum]]:
-        if (level := self.target.level(self._claimed)) is not None:
+        if share.power == 1 and (level := self.target.level(self._claimed)) is not None:
             with suppress(OutOfWork):
                 weight, factor = (
                     self.ring.at_index(c, self.first) for c in (share.weight, self.descent.factor)

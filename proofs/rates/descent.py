@@ -27,10 +27,11 @@ class Descent:
 
 @dataclass(frozen=True)
 class Share:
-    """weight × the excess at t + delay."""
+    """weight × a power of the excess at t + delay."""
 
     weight: Ratio
     delay: int = 0
+    power: int = 1
 
 
 def carried(forms: Forms, gap: QuantitySum) -> dict[Expr, tuple[Ratio, Ratio]]:

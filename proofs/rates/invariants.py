@@ -25,6 +25,7 @@ from proofs.formula.tree import (
     walk,
     whole_number,
 )
+from proofs.rates.argument import Conditions
 from proofs.rates.descent import Descent, Share
 from proofs.rates.forms import QuantitySum, factored
 from proofs.rates.target import BoundedError
@@ -74,40 +75,49 @@ class Unrolling:
             found.insert(place, [] if descent.formula == target.error else hints)
         return found or [[]]
 
-    def spent(self, share: Share) -> list[Hint]:
+    def spent(self, share: Share) -> list[list[Hint]]:
         """The steps added up, as far as the claim's sum or minimum goes."""
-        target, forms, ring = self.target, self.target.forms, self.target.forms.ring
+        target, forms = self.target, self.target.forms
         assert target.error is not None
-        over = target.aggregate
-        if over is None:
+        if (over := target.aggregate) is None:
             # An error that never rises is the least so far.
-            least, last, when = target.excess, -share.delay, self._from(self.first + share.delay)
-            return self._of_least(share, least, last, when)
+            when = self._from(self.first + share.delay)
+            return self._of_least(share, target.excess, -share.delay, when)
         low, (base, reach) = whole_number(over.low), split_offset(over.high)
-        if target.gains or low is None:
+        if low is None:
             return []
         over = replace(over, high=offset_by(T, reach if base else 0))
         last = split_offset(over.high)[1] - share.delay
         when = self._from(max(self.first - last, low - last - share.delay))
-        own = factored(target.setting, over.body)[0]
-        floor = forms.of(target.error).fixed
-        if over.name == "min_over" and own == ONE:
-            least = plus(over, forms.formula(-floor))
-            return self._of_least(share, least, last, when)
-        if over.name != "sum":
+        floor = forms.formula(-forms.of(target.error).fixed)
+        if over.name == "sum" and share.power == 1:
+            return self._of_sum(share, over, last, when)
+        if target.gains or factored(target.setting, over.body)[0] != ONE:
             return []
-        weight = ring.shifted(ring.of(substitute(own, {over.variable: T})), share.delay)
-        scale = weight / share.weight
-        gained = self.descent.rest.fixed * scale + forms.shifted(floor, share.delay) * weight
-        begun = ring.at_index(scale * self.descent.factor, self.first)
-        held = times(
-            forms.written(ring.shifted(scale, last)), shift(self.descent.formula, last + 1)
-        )
-        bound = plus(forms.formula(self.opening * begun), self._totals(gained, last, forms.one))
-        return [Hint((Rel("<=", held + over, bound),), when)]
+        count = offset_by(over.high, 1 - low)
+        return self._of_least(share, plus(over / count if over.name == "sum" else over, floor), last, when)
 
-    def _of_least(self, share: Share, least: Expr, last: int, when: tuple[Rel, ...]) -> list[Hint]:
-        """`least` is at most each excess that is spent, up to the step t + last."""
+    def _of_sum(self, share: Share, over: Over, last: int, when: Conditions) -> list[list[Hint]]:
+        """Each step is scaled so that it spends the claim's own summand."""
+        target, forms, ring = self.target, self.target.forms, self.target.forms.ring
+        assert target.error is not None
+        own = substitute(factored(target.setting, over.body)[0], {over.variable: T})
+        weight = ring.shifted(ring.of(own), share.delay)
+        scale, floor = weight / share.weight, forms.shifted(forms.of(target.error).fixed, share.delay)
+        held = times(forms.written(ring.shifted(scale, last)), shift(self.descent.formula, last + 1))
+        bounds = []
+        if not target.gains:
+            opening = forms.formula(self.opening * ring.at_index(scale * self.descent.factor, self.first))
+            gained = self.descent.rest.fixed * scale + floor * weight
+            bounds.append(plus(opening, self._totals(gained, last, forms.one)))
+        if (allowed := target.allowance()) is not None:
+            bounds.append(forms.formula(allowed))
+        largest = (p for p in walk(target.goal.relation.right) if isinstance(p, Over))
+        signs = [Hint((Rel("<=", ZERO, p),), when) for p in largest if p.name == "max_over"]
+        return [[*signs, Hint((Rel("<=", held + over, bound),), when)] for bound in bounds]
+
+    def _of_least(self, share: Share, least: Expr, last: int, when: Conditions) -> list[list[Hint]]:
+        """`least` is at most the mean of the excesses that are spent, up to the step t + last."""
         forms, factor = self.target.forms, self.descent.factor
         if not forms.ring.is_steady(factor):
             return []
@@ -116,12 +126,14 @@ class Unrolling:
         opening = forms.formula(self.opening)
         opening = opening if factor == forms.one else forms.written(factor) ** count * opening
         bound = plus(opening, self._totals(self.descent.rest.fixed, last, factor))
-        left = shift(self.descent.formula, last + 1) + weights * least
+        spent = weights * (least if share.power == 1 else least**share.power)
         sums = [part for part in walk(weights) if isinstance(part, Over)]
         sizes = [Rel("<", ZERO, s) if factor == forms.one else Rel("<=", count, s) for s in sums]
-        return [Hint((relation,), when) for relation in (*sizes, Rel("<=", left, bound))]
+        sizes += [Rel("<=", ZERO, least)] if share.power > 1 and self.target.is_summed else []
+        added = Rel("<=", shift(self.descent.formula, last + 1) + spent, bound)
+        return [[Hint((relation,), when) for relation in (*sizes, added)]]
 
-    def _from(self, index: int) -> tuple[Rel, ...]:
+    def _from(self, index: int) -> Conditions:
         steady = self.target.goal.steady
         return (*steady, Rel("<=", lift(index), T)) if index > self.first else steady
 

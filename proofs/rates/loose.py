@@ -67,6 +67,8 @@ def by_loose_facts(target: BoundedError, facts: Sequence[Citation]) -> Link | No
     for citation, relation in hypotheses(argument.theorem):
         shared = {_root(_in_t(m)) for m in measures(relation)} & {*map(_root, written)}
         known += [citation] if shared else []
+        for root in (m for m in measures(relation) if shared and is_call(m, "norm")):
+            known += filter(None, [argument.promise(Rel("<=", ZERO, root), goal.steady)])
     return argument.scalars([goal.relation], goal.when, known, start=first, stage=Stage.ENDS)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from proofs.certificate.vector_proof import Citation, Link, ListedFact, WeightedFact
 from proofs.formula.constants import times
-from proofs.formula.tree import ONE, ZERO, Expr, Op, Over, Rel, call, rewrite, walk
+from proofs.formula.tree import ONE, ZERO, Expr, Op, Over, Rel, call, rewrite, sequence_names, walk
 from proofs.rates.argument import HERE, Argument, Goal, Stage, citations
 from proofs.rates.forms import Forms, QuantitySum, factored, is_call
 from proofs.rates.target import measures
@@ -44,7 +44,8 @@ def _termwise(argument: Argument, goal: Goal) -> Iterator[Reduction]:
 
     def finish(link: Link) -> Link | None:
         first = WeightedFact(ONE, Citation(link, 0, HERE))
-        found = argument.combined(relation, goal.when, [first, *terms])
+        known = [premise for term in terms for premise in _of_weights(argument, term, goal)]
+        found = argument.combined(relation, goal.when, [first, *terms], known)
         if not found:
             argument.note(
                 Stage.LEMMA,
@@ -56,6 +57,18 @@ def _termwise(argument: Argument, goal: Goal) -> Iterator[Reduction]:
 
     if terms:
         yield Reduction(Goal(Rel(relation.op, *sides), goal.when), finish)
+
+
+def _of_weights(argument: Argument, term: WeightedFact, goal: Goal) -> list[Citation]:
+    """That the weights of an average are not negative, and that their sum is positive."""
+    match term.fact:
+        case ListedFact("jensen", (_, _, scale, Over() as total)):
+            weights = replace(total, body=_weighted(argument.setting, total.body)[0])
+            if sequence_names(weights) and weights in walk(scale):
+                signs = Rel("<=", ZERO, replace(weights, name="min_over")), Rel("<", ZERO, weights)
+                links = (argument.scalars([sign], goal.when, least_rounds=1) for sign in signs)
+                return citations(filter(None, links))
+    return []
 
 
 def _bound(setting: Setting, quantity: Expr, is_above: bool) -> tuple[Expr, list[WeightedFact]]:
@@ -105,7 +118,7 @@ def _weighted(setting: Setting, body: Expr) -> tuple[Expr, Expr]:
 
 
 def _squared(argument: Argument, goal: Goal) -> Iterator[Reduction]:
-    """A norm, the mean of one, or the least of some, from a bound on the squares."""
+    """A norm or the mean of one, from a bound on the squares."""
     relation = goal.relation
     factor, core = factored(argument.setting, relation.left)
     square, support = _square(argument, core, goal)
@@ -139,8 +152,6 @@ def _square(
             return square, lambda: citations(
                 filter(None, [argument.combined(relation, goal.steady, terms)])
             )
-        case Over("min_over", Op("norm") as norm):
-            return replace(core, body=norm**2), list
     return None, list
 
 

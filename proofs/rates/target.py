@@ -109,6 +109,14 @@ class BoundedError:
                         found.append(ring.of(folded(base ** ring.quotient(slope))))
         return found
 
+    def allowance(self) -> QuantitySum | None:
+        """What the claim allows its sum, if it is about one up to t."""
+        if self.aggregate is None or not depends_on_index(self.aggregate):
+            return None
+        total = self.forms.spelt(self.aggregate)
+        gap = self.forms.gap(self.goal.relation)
+        return gap.only(total.__ne__) * (-gap.parts[total]) ** -1 if total in gap.parts else None
+
     def level(self, index: int | None = None) -> QuantitySum | None:
         """What the claim allows the excess at t or, with sums written out, at a fixed index."""
         assert self.error is not None
@@ -146,7 +154,7 @@ class BoundedError:
         """With the hypotheses' bounds in place of quantities that the claim does not have."""
         total = QuantitySum({})
         for quantity, coefficient in form.parts.items():
-            if quantity == ONE or quantity in self.constants:
+            if quantity == ONE or quantity in (*self.constants, *(q**2 for q in self.constants)):
                 total += QuantitySum({quantity: coefficient})
             elif quantity in self._assumed:
                 total += self._assumed[quantity] * coefficient
