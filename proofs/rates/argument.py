@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import partial
+from itertools import count
 
 from proofs.budget import Budget
 from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import ByCombination, ByScalars, Citation, Link, WeightedFact
 from proofs.formula.text import text
-from proofs.formula.tree import ONE, Expr, Rel, T, depends_on_index, lift, terms
+from proofs.formula.tree import ONE, Expr, Rel, T, depends_on_index, lift, sequence_names, terms
 from proofs.one_step.scalar_links import by_scalars, least_index, tidy
 from proofs.one_step.search import Demand, LemmaSearch
 from proofs.prover import Open
@@ -79,6 +80,17 @@ class Argument:
     def since(self, index: int, steady: Conditions) -> Conditions:
         return (*steady, Rel("<=", lift(index), T)) if index > self.start else steady
 
+    def names(self, formulas: Iterable[Expr], letters: str = "VEWXYZ") -> dict[str, Expr]:
+        """Names that the theorem does not use, for quantities of a scalar link."""
+        theorem = self.theorem
+        said = [*theorem.statement, *theorem.when, *theorem.recurrence.relations]
+        taken = {*theorem.parameters, *sequence_names(*said, *self.setting.formulas)}
+        taken |= {*self.setting.declared, theorem.index}
+        return {
+            next(name for n in count() if (name := f"{letter}{n or ''}") not in taken): formula
+            for letter, formula in zip(letters, dict.fromkeys(formulas), strict=False)
+        }
+
     def begin(self, round_: int) -> None:
         """What ran out of time is asked again in each round, and only then."""
         self.round, self.obstacle, self._late, self._broken = round_, None, {}, set()
@@ -128,7 +140,11 @@ class Argument:
         return found if isinstance(found, Link) else None
 
     def combined(
-        self, relation: Rel, when: Conditions, terms: Sequence[WeightedFact] = (), known: Sequence[Citation] = ()
+        self,
+        relation: Rel,
+        when: Conditions,
+        terms: Sequence[WeightedFact] = (),
+        known: Sequence[Citation] = (),
     ) -> Link | None:
         """By an identity whose terms are given."""
         cited = [term.fact for term in terms if isinstance(term.fact, Citation)]
@@ -237,6 +253,11 @@ def joined(facts: Sequence[Citation], when: Conditions) -> Link:
         return only
     statement = tuple((fact.at or HERE).of(link.statement[fact.number]) for link, fact in cited)
     return Link(when, statement, ByCombination(tuple((WeightedFact(ONE, f),) for f in facts)))
+
+
+def statement_of(fact: Citation) -> Rel:
+    assert isinstance(fact.source, Link)
+    return fact.source.statement[fact.number]
 
 
 def citations(links: Iterable[Link]) -> list[Citation]:

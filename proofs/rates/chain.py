@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import count, islice, product
+from itertools import islice, product
 from typing import TypeVar
 
 from proofs.budget import OutOfWork
@@ -22,19 +22,18 @@ from proofs.formula.tree import (
     at,
     depends_on_index,
     expand,
-    sequence_names,
     shift,
-    symbols,
 )
 from proofs.one_step.quantities import QuantityNames
 from proofs.one_step.scalar_links import hypotheses
 from proofs.prover import Open
-from proofs.rates.argument import HERE, Conditions, Stage, citations, joined
+from proofs.rates.argument import HERE, Conditions, Goal, Stage, citations, joined, statement_of
 from proofs.rates.descent import Descent, Share
 from proofs.rates.forms import QuantitySum, is_call
 from proofs.rates.invariants import Unrolling
-from proofs.rates.loose import constant_measures, respellings
-from proofs.rates.target import BoundedError
+from proofs.rates.loose import respellings
+from proofs.rates.roots import rooted
+from proofs.rates.target import BoundedError, constant_measures
 from proofs.study.model import Hint
 
 Item = TypeVar("Item")
@@ -104,23 +103,30 @@ class Chain:
         for share in self._positive(self._spent_shares()) if floor else ():
             if not (step := self._restated(share)):
                 continue
-            known, ceilings = [], self._ceilings(share)
-            if not self.target.is_summed:
-                falls = Rel("<=", shift(self.target.excess, 1), self.target.excess)
-                known = self._promised(falls, self.when)
+            known = [] if self.target.is_summed else self._falling(share)
+            for ceiling in self._ceilings(share):
+                level, nothing = statement_of(ceiling).right, QuantitySum({})
+                hints = Unrolling(self.target, self.descent, self.first, nothing, level).spent(
+                    share
+                )
+                yield from self._conclusions([step, ceiling, *known], share, hints)
             for beginning in self._beginnings(self._spent_levels(share)):
                 is_least = self.target.is_summed or known
                 hints = self._unrolling(beginning).spent(share) if is_least else []
                 yield from self._conclusions([step, *beginning.premises, *known], share, hints)
-            if ceilings and self.argument.round:
-                yield self._concluded([step, *ceilings, *known], share)
+
+    def _falling(self, share: Share) -> list[Citation]:
+        """That the error never rises, from the first index at which it is spent."""
+        falls = Rel("<=", shift(self.target.excess, 1), self.target.excess)
+        found = self._promised(falls, self.argument.since(self.first + share.delay, self.steady))
+        return [replace(citation, at=Position(share.delay)) for citation in found]
 
     def _unrolling(self, beginning: Beginning) -> Unrolling:
         return Unrolling(self.target, self.descent, beginning.index, beginning.bound)
 
     def _ceilings(self, share: Share) -> list[Citation]:
         """Under steps that shrink, the sum needs a bound on the potential at every t."""
-        if self.ring.is_steady(share.weight):
+        if self.ring.is_steady(share.weight) or self.descent.factor != self.forms.one:
             return []
         stated = [relation for link in self.known for relation in link.statement]
         stated += [relation for _, relation in hypotheses(self.argument.theorem)]
@@ -155,7 +161,7 @@ class Chain:
         def prove() -> Link | None:
             known = [step, Citation(self.argument.pledge(first, self.steady), 0, HERE)]
             known += [sign for quantity in bound.quantities for sign in self._sign(quantity)]
-            names = self._names([self.potential])
+            names = self.argument.names([self.potential])
             return self.argument.scalars(
                 [invariant], self.when, known, quantities=names, start=self.first
             )
@@ -203,8 +209,8 @@ class Chain:
             excess = self.forms.of(self._written(Share(self.forms.one, delay, power)))
             yield from (Share(c, delay, power) for c in spent.ratios(excess))
         opening, level = self._natural_beginning, self.target.level(self._claimed)
-        if spent and opening and level:
-            yield from (Share(c, delay) for c in opening.ratios(level) for delay in (0, 1))
+        weights = opening.ratios(level) if spent and opening and level else []
+        yield from (Share(c, d) for c in (*weights, *spent.parts.values()) for d in (0, 1))
 
     @property
     def _claimed(self) -> int:
@@ -239,7 +245,7 @@ class Chain:
         assert self.target.error is not None
         if self.forms.gap(restated) != self.forms.gap(self.given) * self.descent.scale:
             return False
-        named = self._names([self.potential, *self._errors, *self.target.gains])
+        named = self.argument.names([self.potential, *self._errors, *self.target.gains])
         others = (QuantityNames([r], (), named).formulas.values() for r in (self.given, restated))
         return set(next(others)) <= set(next(others))
 
@@ -334,14 +340,23 @@ class Chain:
     ) -> Iterator[Link | None]:
         """Each round tries one more of the invariants, and at last none."""
         for hints in islice(_distinct(iter([*invariants, []])), self.argument.round + 1):
-            yield self._concluded(premises, share, hints)
+            goal = self.target.goal
+            if share.power == 1:
+                yield self._concluded(goal, premises, share, hints)
+                continue
+            squares = Rel(goal.relation.op, goal.relation.left**2, goal.relation.right**2)
+            square = self._concluded(Goal(squares, goal.when), premises, share, hints)
+            yield square and rooted(self.argument, goal, square)
 
     def _concluded(
-        self, premises: list[Citation], share: Share, hints: Sequence[Hint] = ()
+        self, goal: Goal, premises: list[Citation], share: Share, hints: Sequence[Hint]
     ) -> Link | None:
-        argument, target, goal = self.argument, self.target, self.target.goal
+        argument, target = self.argument, self.target
         assert target.error is not None
-        signed = [self.potential, target.excess, *target.gains, *target.constants]
+        is_least = target.aggregate and target.aggregate.name == "min_over" and share.power == 1
+        # Each premise slows the scalar prover, and a minimum seldom needs its sign.
+        errors = [] if is_least and argument.round < 2 else [target.excess]
+        signed = [self.potential, *errors, *target.gains, *target.constants]
         signs = [sign for quantity in dict.fromkeys(signed) for sign in self._sign(quantity)]
         plain = [link for link in self.known if argument.setting.is_plain(*link.statement)]
         respelt = respellings(target, constant_measures(goal.relation))
@@ -361,7 +376,7 @@ class Chain:
                 when,
                 known,
                 hints=hints,
-                quantities=self._names([self.potential, *errors, *target.gains]),
+                quantities=self.argument.names([self.potential, *errors, *target.gains]),
                 start=self.first,
                 domains=domains,
             )
@@ -382,20 +397,6 @@ class Chain:
                 return None
             firsts.append(link)
         return Link(goal.when, (goal.relation,), ByFirstIndices(tuple(firsts), rest))
-
-    def _names(self, formulas: Sequence[Expr]) -> dict[str, Expr]:
-        theorem, setting = self.argument.theorem, self.argument.setting
-        said: list[Expr | Rel] = [
-            *(r for _, r in hypotheses(theorem)),
-            *setting.formulas,
-            self.target.goal.relation,
-        ]
-        taken = {*symbols(*said), *sequence_names(*said), *setting.declared, theorem.index}
-        names: dict[str, Expr] = {}
-        for letter, formula in zip("VEWXYZ", dict.fromkeys(formulas), strict=False):
-            free = (name for n in count() if (name := f"{letter}{n or ''}") not in taken)
-            names[next(free)] = formula
-        return names
 
 
 def _distinct(items: Iterator[Item]) -> Iterator[Item]:

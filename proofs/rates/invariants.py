@@ -42,6 +42,8 @@ class Unrolling:
     descent: Descent
     first: int
     opening: QuantitySum
+    ceiling: Expr | None = None
+    """A bound on the potential at every t."""
 
     def closed_bound(self) -> QuantitySum | None:
         """A bound on the potential at t, if there is one in closed form."""
@@ -95,7 +97,9 @@ class Unrolling:
         if target.gains or factored(target.setting, over.body)[0] != ONE:
             return []
         count = offset_by(over.high, 1 - low)
-        return self._of_least(share, plus(over / count if over.name == "sum" else over, floor), last, when)
+        return self._of_least(
+            share, plus(over / count if over.name == "sum" else over, floor), last, when
+        )
 
     def _of_sum(self, share: Share, over: Over, last: int, when: Conditions) -> list[list[Hint]]:
         """Each step is scaled so that it spends the claim's own summand."""
@@ -103,11 +107,20 @@ class Unrolling:
         assert target.error is not None
         own = substitute(factored(target.setting, over.body)[0], {over.variable: T})
         weight = ring.shifted(ring.of(own), share.delay)
-        scale, floor = weight / share.weight, forms.shifted(forms.of(target.error).fixed, share.delay)
-        held = times(forms.written(ring.shifted(scale, last)), shift(self.descent.formula, last + 1))
+        scale, floor = (
+            weight / share.weight,
+            forms.shifted(forms.of(target.error).fixed, share.delay),
+        )
+        held = times(
+            forms.written(ring.shifted(scale, last)), shift(self.descent.formula, last + 1)
+        )
         bounds = []
-        if not target.gains:
-            opening = forms.formula(self.opening * ring.at_index(scale * self.descent.factor, self.first))
+        if self.ceiling is not None:
+            held -= times(forms.written(ring.shifted(scale, last)), self.ceiling)
+        elif not target.gains:
+            opening = forms.formula(
+                self.opening * ring.at_index(scale * self.descent.factor, self.first)
+            )
             gained = self.descent.rest.fixed * scale + floor * weight
             bounds.append(plus(opening, self._totals(gained, last, forms.one)))
         if (allowed := target.allowance()) is not None:

@@ -103,19 +103,10 @@ def respellings(target: BoundedError, written: Iterable[Expr]) -> list[Citation]
     return citations(links)
 
 
-def constant_measures(relation: Rel) -> list[Expr]:
-    found = dict.fromkeys(measures(relation))
-    return [m for m in found if not (depends_on_index(m) or free_variables(m) or _is_far(m))]
-
-
 def is_step(relation: Rel) -> bool:
     """Whether it has one sequence at two neighbouring indices."""
     found = {part for part in walk(relation) if isinstance(part, Term | TermAt)}
     return any(depends_on_index(term) and shift(term, 1) in found for term in found)
-
-
-def _is_far(measure: Expr) -> bool:
-    return any(isinstance(part, TermAt) for part in walk(measure))
 
 
 def _in_t(measure: Expr) -> Expr:

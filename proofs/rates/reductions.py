@@ -9,8 +9,8 @@ from proofs.certificate.vector_proof import Citation, Link, ListedFact, Weighted
 from proofs.formula.constants import times
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Over, Rel, call, rewrite, sequence_names, walk
 from proofs.rates.argument import HERE, Argument, Goal, Stage, citations
-from proofs.rates.forms import Forms, QuantitySum, factored, is_call
-from proofs.rates.target import measures
+from proofs.rates.forms import Forms, QuantitySum, factored
+from proofs.rates.roots import rooted, square_of
 from proofs.study.setting import Setting
 
 
@@ -125,18 +125,9 @@ def _squared(argument: Argument, goal: Goal) -> Iterator[Reduction]:
     if square is None:
         return
     left = square if factor == ONE else factor**2 * square
-    simpler = Goal(Rel(relation.op, left, _power(relation.right)), goal.when)
+    simpler = Goal(Rel(relation.op, left, square_of(relation.right)), goal.when)
 
-    def finish(link: Link) -> Link | None:
-        signed = [m for m in dict.fromkeys(measures(relation.right)) if not is_call(m, "apply")]
-        signed += Forms(argument.theorem, relation).of(relation.right).quantities
-        signs = [argument.promise(Rel("<=", ZERO, m), goal.steady) for m in dict.fromkeys(signed)]
-        known = [Citation(link, 0, HERE), *support(), *filter(None, signs)]
-        return argument.scalars(
-            [relation], goal.when, known, start=argument.start, stage=Stage.LEMMA
-        )
-
-    yield Reduction(simpler, finish)
+    yield Reduction(simpler, lambda link: rooted(argument, goal, link, support()))
 
 
 def _square(
@@ -153,13 +144,3 @@ def _square(
                 filter(None, [argument.combined(relation, goal.steady, terms)])
             )
     return None, list
-
-
-def _power(bound: Expr) -> Expr:
-    """Its square, taken factor by factor."""
-    match bound:
-        case Op("sqrt", (inner,)):
-            return inner
-        case Op("*" | "/" as name, args):
-            return Op(name, tuple(map(_power, args)))
-    return bound**2

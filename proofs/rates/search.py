@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -30,7 +30,8 @@ from proofs.one_step.scalar_links import KINDS, tidy
 from proofs.prover import Certified, Open
 from proofs.prover.induction.explanation import OUT_OF_TIME
 from proofs.prover.induction.strategy import EFFORTS
-from proofs.rates.argument import Argument, Conditions, Goal, Stage, citations, joined
+from proofs.rates.argument import Argument, Conditions, Goal, Stage, citations, joined, statement_of
+from proofs.rates.blends import blends
 from proofs.rates.chain import Chain
 from proofs.rates.descent import descents
 from proofs.rates.guesses import StepGuesses
@@ -184,6 +185,7 @@ class TheoremSearch:
             stated = [(hint, self._pledged(hint, usable)) for hint in usable]
             facts = [fact for _, pledges in stated for fact in pledges]
             yield from self._chained(target, facts, known)
+            yield from self._chained(target, blends(target, [*filter(_is_step, facts)]), known)
             if not is_local:
                 yield from self._with_known(goal, usable, before, stage) if not has_sums else ()
                 yield self._by_induction(Hint((relation,), goal.when), known)
@@ -215,12 +217,11 @@ class TheoremSearch:
     def _chained(
         self,
         target: BoundedError,
-        facts: Iterator[Citation] | list[Citation],
+        facts: Iterable[Citation],
         known: Sequence[Link],
     ) -> Iterator[Link | None]:
         for fact in facts if target.error is not None else ():
-            assert isinstance(fact.source, Link)
-            relation = fact.source.statement[fact.number]
+            relation = statement_of(fact)
             with suppress(OutOfWork):
                 if not is_step(relation):
                     yield from by_comparison(target, fact)
@@ -276,7 +277,12 @@ class TheoremSearch:
             later = shift(relation, 1)
             step = argument.pledge(later, when, partial(argument.local, later, when, given))
             premises += [step, argument.pledge(at(relation, first), steady)]
-        return argument.scalars(statement, hint.when, citations(premises), start=first)
+        sides = [side for relation in statement for side in (relation.left, relation.right)]
+        names = argument.names(side for side in sides if not argument.setting.is_plain(side))
+        facts = citations(premises)
+        return argument.scalars(
+            statement, hint.when, facts, quantities=names, start=first, least_rounds=1
+        )
 
 
 def _with_next(facts: Sequence[Citation], goal: Goal) -> list[Citation]:
@@ -288,7 +294,7 @@ def _with_next(facts: Sequence[Citation], goal: Goal) -> list[Citation]:
 
 
 def _is_step(fact: Citation) -> bool:
-    return isinstance(fact.source, Link) and is_step(fact.source.statement[fact.number])
+    return is_step(statement_of(fact))
 
 
 def _is_local(argument: Argument, relation: Rel) -> bool:

@@ -24,6 +24,7 @@ from proofs.formula.tree import (
     children,
     depends_on_index,
     free_variables,
+    has_moving_term,
     lift,
     rewrite,
     split_offset,
@@ -55,7 +56,9 @@ class BoundedError:
         if not measured and not self.setting.is_plain(left):
             measured = [factored(self.setting, self.relation.left)[1]]
         moving = self.forms.of(self.relation.right).moving.quantities
-        is_one = len(measured) == 1 and all(isinstance(quantity, Over) for quantity in moving)
+        is_one = len(measured) == 1 and all(
+            isinstance(quantity, Over) or not has_moving_term(quantity) for quantity in moving
+        )
         self.error = measured[0] if is_one and self.forms.of(measured[0]).moving else None
 
     def _summands(self, side: Expr) -> Iterator[Expr]:
@@ -95,7 +98,11 @@ class BoundedError:
     def constants(self) -> list[Expr]:
         """The quantities that do not move, such as the first distance."""
         found = self.forms.gap(self.relation).fixed.quantities
-        return [q for q in found if not any(isinstance(part, Over) for part in walk(q))]
+        # Some stand only under a root, or in a product.
+        for other in self.forms.of(self.relation.right).moving.quantities:
+            inside = constant_measures(Rel("<=", ZERO, other))
+            found += [q for m in inside for q in self.forms.of(m).quantities]
+        return [q for q in dict.fromkeys(found) if not any(isinstance(p, Over) for p in walk(q))]
 
     @cached_property
     def factors(self) -> list[Ratio]:
@@ -203,6 +210,12 @@ def _unrolled(part: Expr) -> Expr:
     if part.name in ("sum", "prod"):
         return reduce(Expr.__add__ if part.name == "sum" else Expr.__mul__, terms)
     return terms[0]
+
+
+def constant_measures(relation: Rel) -> list[Expr]:
+    """Those that hold no term at t, at a horizon or in a sum."""
+    found = (m for m in dict.fromkeys(measures(relation)) if not depends_on_index(m))
+    return [m for m in found if not any(isinstance(part, TermAt) for part in walk(m))]
 
 
 def measures(*nodes: Expr | Rel) -> Iterator[Expr]:
