@@ -128,16 +128,13 @@ class Occurrence:
         if raisable and seen.above and not own.above and not _is_a_label(seen.above):
             self.exponent, seen = seen.above, replace(seen, above=())
         is_alone = self.pattern.is_symbol and self.pattern.slot(own.above) is not None
-        if is_alone and self.may_be_power(seen) and seen.head in self.constants:
+        if is_alone and _may_be_power(seen.above):
             return False
         return (
             all(map(self.alike, own.parts, seen.parts))
             and self.script(own.below, seen.below)
             and self.script(own.above, seen.above)
         )
-
-    def may_be_power(self, seen: Shape) -> bool:
-        return len(seen.above) == 1 and seen.above[0].head.isdecimal() and seen.above[0].head > "1"
 
     def is_index_moved(self, own: Shape, seen: Shape) -> bool:
         """Whether the one has below what the other has above, and that is an index."""
@@ -148,8 +145,7 @@ class Occurrence:
         script = own.below or own.above
         if self.pattern.slot(script) is None and unbracketed(script) not in _FIRST_INDICES:
             return False
-        is_plain_power = own.below and seen.above[0].head != BRACKET
-        return not (own.head in self.constants or (is_plain_power and self.may_be_power(seen)))
+        return not (own.head in self.constants or _may_be_power(seen.above))
 
     def script(self, own: Shapes, seen: Shapes) -> bool:
         owns, seens = _entries(own), _entries(seen)
@@ -169,6 +165,12 @@ class Occurrence:
 
 
 _FIRST_INDICES = ((Shape("0"),), (Shape("1"),))
+
+
+def _may_be_power(script: Shapes) -> bool:
+    """Whether a superscript is a number like 2, -1 or 1/2, with no bracket round it."""
+    is_number = not any(shape.is_symbol for shape in descendants(script))
+    return bool(script) and is_number and script not in _FIRST_INDICES and script[0].head != BRACKET
 
 
 def _is_a_label(script: Shapes) -> bool:

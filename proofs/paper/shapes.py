@@ -218,6 +218,13 @@ def _with_means(shapes: list[Shape]) -> Shapes:
         following = found[-1] if found else Shape(",")
         is_sign = shape.head == "E_bb" or (shape.head == "E" and following.head in "‖⟨")
         is_sign |= shape.head == "E" and shape.is_bare and _has_vectors(following)
+        if (
+            is_sign
+            and following.head.startswith(MEAN)
+            and following.parts[0][:1]
+            and following.parts[0][0].head.startswith(MEAN)
+        ):
+            raise InputError("three expectations stand in a row; write one, or add brackets")
         if not (is_sign and following.is_operand):
             found.append(shape)
         elif following.head == BRACKET and following.is_bare:

@@ -11,7 +11,7 @@ from proofs.errors import InputError
 from proofs.language.limits import MAX_CHARACTERS
 from proofs.language.names import canonical_name, normalize
 from proofs.paper.document import Paper
-from proofs.paper.patterns import Pattern, position_of
+from proofs.paper.patterns import Pattern
 from proofs.paper.shapes import RANGES, SEPARATORS, Shapes, descendants, shapes_of, unbracketed
 from proofs.study.citations import written_out
 from proofs.study.reader import reading
@@ -108,6 +108,11 @@ def _is_drawn(shapes: Shapes) -> bool:
 
 def _is_free(letter: str, shapes: Shapes) -> bool:
     parts = list(descendants(shapes))
-    is_bound = any(part.head == letter for own in parts if own.head in RANGES for part in own.below)
-    scripts = (position_of(own.below) for own in parts if own.head in RANGES)
-    return not (is_bound and not any(scripts)) and any(part.head == letter for part in parts)
+    bound = {_variable(part.below) for part in parts if part.head in RANGES}
+    return letter not in bound and any(part.head == letter for part in parts)
+
+
+def _variable(below: Shapes) -> str:
+    """The s of `s = 1`, `s < t` or `0 ≤ s ≤ t`."""
+    signs = [place for place, shape in enumerate(below) if shape.head in "<≤=∈"]
+    return below[signs[-1] - 1].head if signs else ""

@@ -217,6 +217,7 @@ def named(formula, notation=NOTATION):
         (r"\min_{0 \le s \le t} f(x^s) - f^*", "min_over(h[s], s, 0, t)"),
         (r"2\Delta u_{t+1} + \delta_t^2 + \delta^{t+1}", "2*u[t+1] + v[t]^2 + v[t+1]"),
         (r"\gamma L_\max^2 + 2^{L_{\max}} + L + \hat L_{\max}", "gamma*M^2 + 2^M + L + L_hat_max"),
+        (r"\delta^{-1} + \delta^{1/2} + \delta^{(2)}", "delta^(-1) + delta^(1/2) + v[2]"),
         (r"\delta + \delta^t + \delta^2", "delta + delta^t + delta^2"),
     ],
 )
@@ -248,6 +249,12 @@ def test_notation_matches(formula, meant):
 def test_notation_matches_no_part_of_something_else(formula):
     with pytest.raises(InputError, match=r"under \[notation\]"):
         named(formula)
+
+
+def test_a_range_may_be_part_of_a_named_expression():
+    notation = {r"\min_{0 \le s \le t} \|g_s\|": "r[t]", r"\sum_{t=1}^T \|g_t\|": "S"}
+    formula = r"\min_{0 \le s \le T} \|g_s\| + \sum_{t=1}^{T} \|g_t\|"
+    assert said(named(formula, notation)) == "r[T] + S <= 1"
 
 
 def test_the_longest_match_wins_and_a_conflict_is_refused():
