@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from proofs.budget import Budget, OutOfTime
 from proofs.certificate.vector_proof import BySplit, Citation, Link
@@ -15,7 +15,7 @@ from proofs.one_step.frame import inner
 from proofs.one_step.frozen_bounds import frozen_bounds
 from proofs.one_step.membership import Membership
 from proofs.one_step.multipliers import is_feasible, solutions
-from proofs.one_step.multipliers.problem import Decomposition
+from proofs.one_step.multipliers.problem import Decomposition, Point
 from proofs.one_step.premises import HERE, Premises, Unproved, settled
 from proofs.one_step.program import Program
 from proofs.one_step.question import Attempt, Question
@@ -67,23 +67,21 @@ class Combinations:
     def link(self, demand: Demand, attempt: Attempt, budget: Budget, cases: int = 0) -> Link:
         if not len(self.bench.samples(demand.when)):
             return settled(self.premises.by_scalars(demand, demand.known, budget))
-        failure = Unproved(Open(NO_WEIGHTS))
+        failure = Open(NO_WEIGHTS)
         for program in self.feasible_programs([demand], attempt, budget):
             splits = [Rel("<=", need.right, need.left) for need in program.questions[0].needs]
             # A maximum in the step size may stay as it is. One in the bound alone joins two bounds.
             if not splits and not (program.region.splits and program.splits_only_the_goal):
-                try:
-                    return self._solved(program, budget)
-                except Unproved as unproved:
-                    failure = unproved
-            splits = splits or program.region.splits or self._edges(program, budget)
-            if splits and cases < MOST_CASES:
+                result = self._solved(program, budget, splits)
+                if isinstance(result, Link):
+                    return result
+                failure = result if failure.reason == NO_WEIGHTS else failure
+            if (splits := splits or program.region.splits) and cases < MOST_CASES:
                 return self._by_cases(demand, splits[0], attempt, budget, cases + 1)
         if cases < MOST_CASES and (zeros := tuple(self._zeros(program, attempt, budget))):
-            return self.link(
-                replace(demand, known=(*demand.known, *zeros)), attempt, budget, cases + 1
-            )
-        raise failure
+            demand = replace(demand, known=(*demand.known, *zeros))
+            return self.link(demand, attempt, budget, cases + 1)
+        raise Unproved(failure)
 
     def _zeros(self, program: Program, attempt: Attempt, budget: Budget) -> Iterator[Citation]:
         """Vectors that the facts force to vanish. Without saying so, weights may be unbounded."""
@@ -106,51 +104,46 @@ class Combinations:
         defined = self.premises.domain(on.right - on.left, demand, budget)
         return Link(demand.when, (demand.relation,), BySplit(on, (weak, strict), defined))
 
-    def _edges(self, program: Program, budget: Budget) -> list[Rel]:
-        """An edge of the domain on which the weights that serve for all the rest have a pole."""
-        if program.questions[0].frame.frozen:
-            return []
-        share = budget.share(0.25)
-        with suppress(OutOfTime):
-            for found in islice(solutions(program.requirements, program.inner_points, share), 1):
-                (parts,) = found.decompositions
-                weights = [*parts.weights, *(square.weight for square in parts.squares)]
-                return program.region.edges_with_poles(weights)
-        return []
-
-    def _solved(self, program: Program, budget: Budget) -> Link:
-        (question,), failure = program.questions, Open(NO_WEIGHTS)
-        found = islice(self._decompositions(program, budget.share(0.5)), MOST_SOLUTIONS)
+    def _solved(self, program: Program, budget: Budget, edges: list[Rel]) -> Link | Open:
+        """If the weights that serve inside the domain have poles on its edges, those are added."""
+        (question,), failure, share = program.questions, Open(NO_WEIGHTS), budget.share(0.5)
+        everywhere = islice(_decompositions(program, program.points, share), MOST_SOLUTIONS)
+        inside = islice(_decompositions(program, program.inner_points, share), 1)
         try:
-            for terms in filter(lambda t: t is not None, (summands(program, *f) for f in found)):
-                try:
-                    bounds = frozen_bounds(question, self.premises, budget)
-                    return self.premises.combination(
-                        question.demand, terms or (), budget, question.depth, bounds
-                    )
-                except Unproved as unproved:
-                    failure = unproved.result
+            for parts, first in chain(everywhere, inside):
+                weights = [*parts.weights, *(square.weight for square in parts.squares)]
+                if poles := [] if question.frame.frozen else program.region.edges_with_poles(weights):
+                    edges += poles
+                elif (terms := summands(program, parts, first)) is not None:
+                    try:
+                        bounds = frozen_bounds(question, self.premises, budget)
+                        return self.premises.combination(question.demand, terms, budget, question.depth, bounds)
+                    except Unproved as unproved:
+                        failure = unproved.result
         except OutOfTime:
             budget.check_time()
             failure = replace(failure, timed_out=True)
-        raise Unproved(failure)
+        return failure
 
-    def _decompositions(
-        self, program: Program, budget: Budget
-    ) -> Iterator[tuple[Decomposition, int]]:
-        """Each with the premise that comes first."""
-        if program.questions[0].goal.op != "<":
-            for found in solutions(program.requirements, program.points, budget):
-                yield found.decompositions[0], 0
-            return
-        for first, requirement in program.strict_versions():
-            for found in islice(solutions([requirement], program.points, budget), 2):
-                (parts,), scale = found.decompositions, found.unknowns["scale"]
-                if not scale.is_zero:
-                    weights = [weight / scale for weight in parts.weights]
-                    weights[first] += scale**-1
-                    squares = [replace(s, weight=s.weight / scale) for s in parts.squares]
-                    yield Decomposition(weights, squares), first
+
+def _decompositions(
+    program: Program, points: Sequence[Point], budget: Budget
+) -> Iterator[tuple[Decomposition, int]]:
+    """Each with the premise that comes first."""
+    if not points:
+        return
+    if program.questions[0].goal.op != "<":
+        for found in solutions(program.requirements, points, budget):
+            yield found.decompositions[0], 0
+        return
+    for first, requirement in program.strict_versions():
+        for found in islice(solutions([requirement], points, budget), 2):
+            (parts,), scale = found.decompositions, found.unknowns["scale"]
+            if not scale.is_zero:
+                weights = [weight / scale for weight in parts.weights]
+                weights[first] += scale**-1
+                squares = [replace(s, weight=s.weight / scale) for s in parts.squares]
+                yield Decomposition(weights, squares), first
 
 
 class Infeasible(Exception):

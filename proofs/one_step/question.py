@@ -25,7 +25,7 @@ from proofs.one_step.squaring import squared
 from proofs.one_step.translation import relation_of
 from proofs.one_step.workbench import Expanded, Workbench
 
-MOST_POINTS, MOST_VECTORS = 7, 16
+MOST_VECTORS = 16
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ class Attempt:
     freezes: bool = False
     """Whether weights may depend on values and norms, as Polyak's step does."""
     unknowns: tuple[Sym, ...] = ()
+    most_points: int = 7
+    """Of one function, operator or set."""
 
 
 class Question:
@@ -88,7 +90,7 @@ class Question:
                 self._add_cited(citation, relation)
         for citation, relation in list(self._relevant_hypotheses()):
             self._add_cited(citation, relation)
-        self._add_facts()
+        self._add_facts(attempt.most_points)
         for bound in self.bounds:
             gap = bench.field.formula(bound.expanded.columns[()])
             self.conditions.append(Rel(bound.expanded.op, ZERO, gap))
@@ -154,14 +156,14 @@ class Question:
             self.scene.reach(expanded.value)
             self._add(Candidate(fact, expanded))
 
-    def _add_facts(self) -> None:
+    def _add_facts(self, most_points: int) -> None:
         scene = self.scene
         for kind in CLASSES:
             getattr(kind, "add_points", lambda _: None)(scene)
         for visited in scene.maps.values():
-            if len(visited.points) > MOST_POINTS:
+            if len(visited.points) > most_points:
                 name = text(visited.name, self.bench.theorem.index)
-                raise OutOfReach(f"it takes {name} at more than {MOST_POINTS} points")
+                raise OutOfReach(f"it takes {name} at more than {most_points} points")
         for kind in CLASSES:
             for offer in list(getattr(kind, "offers", lambda _: ())(scene)):
                 for mode in self.modes if self._can_hold(offer) else ():

@@ -47,6 +47,8 @@ from proofs.study.conjecture import Conjecture
 __all__ = ["Demand", "LemmaSearch"]
 
 Result = TypeVar("Result")
+MOST_POINTS_UNASKED = 5
+"""Where the relation does not look back, the step before is put in only if it adds little."""
 FAILURES = (Unproved, Infeasible, OutOfReach, OutOfWork, Rejected)
 
 
@@ -77,7 +79,7 @@ class LemmaSearch:
         square = squared(demand.relation)
         if square and self.is_plausible(replace(demand, relation=square), budget):
             return True
-        return any(self._looks_true(*pair, budget) for pair in self._attempts(demand))
+        return any(self._looks_true(*pair, budget) for pair in self._attempts(demand, budget))
 
     def fit(
         self, demands: Sequence[Demand], unknowns: Sequence[Sym], budget: Budget
@@ -208,7 +210,7 @@ class LemmaSearch:
         """With more and more earlier lines put in, and then with the first indices apart."""
         failures: list[Exception] = []
         lowest = self._bench.lowest(demand.when)
-        for version, attempt in self._attempts(demand, thorough=True):
+        for version, attempt in self._attempts(demand, budget, thorough=True):
             if attempt.depth and any(isinstance(failure, Unproved) for failure in failures):
                 continue  # The facts sufficed, and more of them would only make the search longer.
             firsts = [demand.at(k) for k in range(lowest, self._bench.lowest(version.when))]
@@ -223,7 +225,7 @@ class LemmaSearch:
             return Link(demand.when, rest.statement, ByFirstIndices(links, rest)) if links else rest
         raise _most_telling(failures)
 
-    def _attempts(self, demand: Demand, thorough: bool = False) -> Iterator[tuple[Demand, Attempt]]:
+    def _attempts(self, demand: Demand, budget: Budget, thorough: bool = False) -> Iterator[tuple[Demand, Attempt]]:
         """Ways to expand the demand, each from the index at which the lines that it needs exist."""
         bench = self._bench
         lowest, back = bench.lowest(demand.when), _steps_back([demand])
@@ -242,8 +244,8 @@ class LemmaSearch:
             yield since(max(firsts)), Attempt(back)
         elif thorough and self._varies_with_index(demand):
             yield since(lowest + 1), Attempt(back)
-        if thorough and not back:
-            yield since(max(firsts) + 1), Attempt(1)
+        if thorough and not back and self.is_plausible(demand.at(lowest), budget):
+            yield since(max(firsts) + 1), Attempt(1, most_points=MOST_POINTS_UNASKED)
 
     def _varies_with_index(self, demand: Demand) -> bool:
         """Whether a coefficient may do so, and hence a weight be undefined at the first index."""
