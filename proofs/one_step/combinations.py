@@ -112,12 +112,18 @@ class Combinations:
         try:
             for parts, first in chain(everywhere, inside):
                 weights = [*parts.weights, *(square.weight for square in parts.squares)]
-                if poles := [] if question.frame.frozen else program.region.edges_with_poles(weights):
+                if (
+                    poles := []
+                    if question.frame.frozen
+                    else program.region.edges_with_poles(weights)
+                ):
                     edges += poles
                 elif (terms := summands(program, parts, first)) is not None:
                     try:
                         bounds = frozen_bounds(question, self.premises, budget)
-                        return self.premises.combination(question.demand, terms, budget, question.depth, bounds)
+                        return self.premises.combination(
+                            question.demand, terms, budget, question.depth, bounds
+                        )
                     except Unproved as unproved:
                         failure = unproved.result
         except OutOfTime:

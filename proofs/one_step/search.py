@@ -32,6 +32,7 @@ from proofs.one_step.combinations import Combinations, Infeasible
 from proofs.one_step.demand import Demand, OutOfReach
 from proofs.one_step.membership import Membership
 from proofs.one_step.multipliers import solutions, solve_at
+from proofs.one_step.nonexpansive import shortcut
 from proofs.one_step.premises import HERE, Premises, Unproved, settled
 from proofs.one_step.program import Program
 from proofs.one_step.question import Attempt
@@ -170,7 +171,13 @@ class LemmaSearch:
             with suppress(Unproved):
                 return settled(self._premises.by_scalars(demand, demand.known, budget))
         failures: list[Exception] = []
-        routes = (self._by_membership, self._by_squares, self._by_steps, self._both_ways)
+        routes = (
+            self._by_membership,
+            self._by_squares,
+            self._by_shortcut,
+            self._by_steps,
+            self._both_ways,
+        )
         for route in routes:
             try:
                 if link := route(demand, budget):
@@ -196,6 +203,20 @@ class LemmaSearch:
         known = [Citation(self._link(replace(demand, relation=square), budget), 0, HERE)]
         known += self._premises.norm_signs(demand.relation, demand.when, budget)
         return settled(self._premises.by_scalars(demand, known, budget))
+
+    def _by_shortcut(self, demand: Demand, budget: Budget) -> Link | None:
+        """It loses something, so its failure says nothing."""
+        if demand.relation.op == "<=" and self._bench.timeline.random:
+            with suppress(*FAILURES):
+                found = shortcut(
+                    self._bench.frame(self._bench.lowest(demand.when)), demand.relation
+                )
+                if found and self.is_plausible(
+                    earlier := replace(demand, relation=found.relation), budget
+                ):
+                    rest = Summand(ONE, Citation(self._link(earlier, budget), 0, HERE))
+                    return self._premises.combination(demand, [*found.terms, rest], budget)
+        return None
 
     def _both_ways(self, demand: Demand, budget: Budget) -> Link | None:
         if demand.relation.op != "==":
@@ -225,7 +246,9 @@ class LemmaSearch:
             return Link(demand.when, rest.statement, ByFirstIndices(links, rest)) if links else rest
         raise _most_telling(failures)
 
-    def _attempts(self, demand: Demand, budget: Budget, thorough: bool = False) -> Iterator[tuple[Demand, Attempt]]:
+    def _attempts(
+        self, demand: Demand, budget: Budget, thorough: bool = False
+    ) -> Iterator[tuple[Demand, Attempt]]:
         """Ways to expand the demand, each from the index at which the lines that it needs exist."""
         bench = self._bench
         lowest, back = bench.lowest(demand.when), _steps_back([demand])
