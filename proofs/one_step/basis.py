@@ -12,14 +12,14 @@ from proofs.checker.polynomials import Monomial, Quotient, multiply, variable
 from proofs.checker.vectors.atoms import UNIT
 from proofs.formula.ratio import Ratio, fraction
 from proofs.formula.tree import ONE, Expr, Num, call
-from proofs.one_step.frame import Columns, Frame, inner
+from proofs.one_step.frame import Columns, LinearFrame, inner
 
 NOISES = ("unbiased", "gradient_noise")
 Row = frozenset[tuple[int, int]]
 
 
 @dataclass(frozen=True)
-class Gram:
+class GramBlock:
     """The inner products of some vectors, or the products of some numbers, or their means."""
 
     members: Sequence[Expr]
@@ -28,7 +28,7 @@ class Gram:
     is_averaged: bool
 
 
-def rows_of(frame: Frame, value: Quotient, is_averaged: bool) -> set[Row]:
+def rows_of(frame: LinearFrame, value: Quotient, is_averaged: bool) -> set[Row]:
     """Integer vectors that span the directions on which the value depends, for any parameters."""
     rows: dict[Hashable, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for monomial, c in value.numerator.items():
@@ -45,10 +45,10 @@ def rows_of(frame: Frame, value: Quotient, is_averaged: bool) -> set[Row]:
     return {frozenset(row.items()) for row in rows.values()}
 
 
-class Basis:
+class GramBasis:
     """The atoms, less those that only fix an origin: x[t] − x_star stands for x[t] and x_star."""
 
-    def __init__(self, frame: Frame, rows: Iterable[Row], anchors: Iterable[int]) -> None:
+    def __init__(self, frame: LinearFrame, rows: Iterable[Row], anchors: Iterable[int]) -> None:
         self.frame = frame
         tables, anchors = [dict(row) for row in rows], set(anchors)
 
@@ -106,7 +106,7 @@ class Basis:
                 pivots[min(present, key=lambda x: (row[x].degree, -x))] = row
         return [x for x in self.atoms if x not in pivots]
 
-    def grams(self, is_averaged: bool, zeros: Iterable[Expr]) -> list[Gram]:
+    def grams(self, is_averaged: bool, zeros: Iterable[Expr]) -> list[GramBlock]:
         """One for each group of vectors that is orthogonal to the others."""
         atoms = self._without(zeros)
         entry = {
@@ -120,12 +120,16 @@ class Basis:
             groups = [group for group in groups if group not in joined]
             groups.append(sorted([a, *(b for group in joined for b in group)]))
         return [
-            Gram([*map(self.vector, g)], [[entry[a, b] for b in g] for a in g], True, is_averaged)
+            GramBlock(
+                [*map(self.vector, g)], [[entry[a, b] for b in g] for a in g], True, is_averaged
+            )
             for g in groups
         ]
 
 
-def number_grams(frame: Frame, products: Iterable[Monomial], is_averaged: bool) -> list[Gram]:
+def number_grams(
+    frame: LinearFrame, products: Iterable[Monomial], is_averaged: bool
+) -> list[GramBlock]:
     """For the norms and values that are squared, and for 1."""
     squared = [p[0] for p in products if len(p) == 2 and p[0] == p[1] and not frame.sides(p[0])]
     if not squared:
@@ -133,4 +137,4 @@ def number_grams(frame: Frame, products: Iterable[Monomial], is_averaged: bool) 
     values = [*map(variable, squared), UNIT]
     average = frame.mean if is_averaged else lambda value: value
     entries = [[frame.columns(average(multiply([a, b]))) for b in values] for a in values]
-    return [Gram([*map(frame.atom, squared), ONE], entries, False, is_averaged)]
+    return [GramBlock([*map(frame.atom, squared), ONE], entries, False, is_averaged)]

@@ -13,15 +13,15 @@ from proofs.formula.tree import ZERO, Expr, Rel, call
 from proofs.one_step.demand import Demand
 from proofs.one_step.frame import inner
 from proofs.one_step.frozen_bounds import frozen_bounds
-from proofs.one_step.membership import Membership
+from proofs.one_step.membership import MembershipProofs
 from proofs.one_step.multipliers import is_feasible, solutions
 from proofs.one_step.multipliers.problem import Decomposition, Point
 from proofs.one_step.premises import HERE, Premises, Unproved, settled
-from proofs.one_step.program import Program
-from proofs.one_step.question import Attempt, Question
+from proofs.one_step.program import MultiplierProgram
+from proofs.one_step.question import Attempt, LemmaQuestion
 from proofs.one_step.scene import Level
 from proofs.one_step.summands import summands
-from proofs.one_step.workbench import Workbench
+from proofs.one_step.workbench import LemmaBench
 from proofs.prover import Open
 
 TRIAL_POINTS, MOST_SOLUTIONS, MOST_CASES = 16, 4, 5
@@ -32,25 +32,29 @@ NO_WEIGHTS = "it looks like a combination of known inequalities, but no exact we
 class Combinations:
     """Its methods raise `Unproved` and `OutOfReach`."""
 
-    def __init__(self, bench: Workbench, premises: Premises, membership: Membership) -> None:
+    def __init__(self, bench: LemmaBench, premises: Premises, membership: MembershipProofs) -> None:
         self.bench, self.premises, self.membership = bench, premises, membership
 
-    def program(self, demands: Sequence[Demand], attempt: Attempt, level: Level) -> Program:
-        return Program(self.bench, [self._question(demand, attempt, level) for demand in demands])
+    def program(
+        self, demands: Sequence[Demand], attempt: Attempt, level: Level
+    ) -> MultiplierProgram:
+        return MultiplierProgram(
+            self.bench, [self._question(demand, attempt, level) for demand in demands]
+        )
 
-    def _question(self, demand: Demand, attempt: Attempt, level: Level) -> Question:
+    def _question(self, demand: Demand, attempt: Attempt, level: Level) -> LemmaQuestion:
         def is_inside(region: Expr, point: Expr) -> bool:
             return self.membership.is_inside(self.membership.place(region, demand.when), point)
 
-        return Question(self.bench, demand, attempt, level, is_inside)
+        return LemmaQuestion(self.bench, demand, attempt, level, is_inside)
 
-    def is_feasible(self, program: Program, budget: Budget) -> bool:
+    def is_feasible(self, program: MultiplierProgram, budget: Budget) -> bool:
         points = program.points[:TRIAL_POINTS]
         return bool(points) and is_feasible(program.requirements, points, budget)
 
     def feasible_programs(
         self, demands: Sequence[Demand], attempt: Attempt, budget: Budget
-    ) -> Iterator[Program]:
+    ) -> Iterator[MultiplierProgram]:
         """One for each level that offers something new. Raises if even the last looks hopeless."""
         first = self.program(demands, attempt, Level.TEXTBOOK)
         if looks_enough := self.is_feasible(first, budget):
@@ -83,7 +87,9 @@ class Combinations:
             return self.link(demand, attempt, budget, cases + 1)
         raise Unproved(failure)
 
-    def _zeros(self, program: Program, attempt: Attempt, budget: Budget) -> Iterator[Citation]:
+    def _zeros(
+        self, program: MultiplierProgram, attempt: Attempt, budget: Budget
+    ) -> Iterator[Citation]:
         """Vectors that the facts force to vanish. Without saying so, weights may be unbounded."""
         (question,) = program.questions
         for gram in question.grams if not attempt.freezes else ():
@@ -104,7 +110,7 @@ class Combinations:
         defined = self.premises.domain(on.right - on.left, demand, budget)
         return Link(demand.when, (demand.relation,), BySplit(on, (weak, strict), defined))
 
-    def _solved(self, program: Program, budget: Budget, edges: list[Rel]) -> Link | Open:
+    def _solved(self, program: MultiplierProgram, budget: Budget, edges: list[Rel]) -> Link | Open:
         """If the weights that serve inside the domain have poles on its edges, those are added."""
         (question,), failure, share = program.questions, Open(NO_WEIGHTS), budget.share(0.5)
         everywhere = islice(_decompositions(program, program.points, share), MOST_SOLUTIONS)
@@ -133,7 +139,7 @@ class Combinations:
 
 
 def _decompositions(
-    program: Program, points: Sequence[Point], budget: Budget
+    program: MultiplierProgram, points: Sequence[Point], budget: Budget
 ) -> Iterator[tuple[Decomposition, int]]:
     """Each with the premise that comes first."""
     if not points:
@@ -155,7 +161,7 @@ def _decompositions(
 class Infeasible(Exception):
     """No multipliers seem to exist at one of a program's points."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: MultiplierProgram) -> None:
         super().__init__(NO_COMBINATION)
         self.program = program
 

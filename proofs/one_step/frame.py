@@ -42,7 +42,7 @@ Columns = dict[Monomial, Ratio]
 AT_A_POINT = ("apply", "grad", "slope", "outside", "subgradient")
 
 
-class Frame:
+class LinearFrame:
     """Every t ≥ lowest, with the lines of the steps from t − depth on put in."""
 
     def __init__(

@@ -11,11 +11,11 @@ from itertools import count
 
 from proofs.checker.polynomials import Quotient
 from proofs.formula.tree import ONE, Rel, Sym
-from proofs.one_step.frame import Frame, atoms_in
+from proofs.one_step.frame import LinearFrame, atoms_in
 from proofs.one_step.translation import relation_of
 
 
-def freeze(frame: Frame, relation: Rel, taken: Collection[str]) -> None:
+def freeze(frame: LinearFrame, relation: Rel, taken: Collection[str]) -> None:
     """Choose them for a relation, in a frame that has not been used yet."""
     atoms, chosen = frame.atoms, dict[int, None]()
 
@@ -42,7 +42,7 @@ def freeze(frame: Frame, relation: Rel, taken: Collection[str]) -> None:
     frame.frozen.update(zip(chosen, names, strict=False))
 
 
-def inverse_equations(frame: Frame) -> Iterator[Rel]:
+def inverse_equations(frame: LinearFrame) -> Iterator[Rel]:
     """The checker does not cancel a random denominator, but keeps its inverse as an atom."""
     for number, name in frame.frozen.items():
         if (atom := frame.atoms[number]).op == "inverse":

@@ -11,18 +11,18 @@ from proofs.checker.formulas import show
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, Term, TermAt, call, walk
 from proofs.one_step.demand import Demand
 from proofs.one_step.premises import HERE, Premises, Unproved, settled
-from proofs.one_step.question import Question
+from proofs.one_step.question import LemmaQuestion
 from proofs.one_step.summands import Summand
 from proofs.one_step.translation import formula_of, tree_of
 
 
-def frozen_bounds(question: Question, premises: Premises, budget: Budget) -> list[Citation]:
+def frozen_bounds(question: LemmaQuestion, premises: Premises, budget: Budget) -> list[Citation]:
     """The facts about them alone, and that the lines do not divide by zero."""
     return _Bounds(question, premises, budget).citations() if question.frame.frozen else []
 
 
 class _Bounds:
-    def __init__(self, question: Question, premises: Premises, budget: Budget) -> None:
+    def __init__(self, question: LemmaQuestion, premises: Premises, budget: Budget) -> None:
         self.question, self.premises, self.budget = question, premises, budget
         self.frame, self.when, self.setting = (
             question.frame,

@@ -19,7 +19,7 @@ from proofs.one_step.demand import Demand
 from proofs.one_step.premises import HERE, Premises, Unproved, settled
 from proofs.one_step.samples import position
 from proofs.one_step.summands import Summand
-from proofs.one_step.workbench import Workbench
+from proofs.one_step.workbench import LemmaBench
 from proofs.prover import Open
 from proofs.study.setting import CHOICES, DRAWS
 
@@ -35,7 +35,7 @@ class Hull:
 
 
 @dataclass(frozen=True)
-class Place:
+class Enclosure:
     """A set or a function, at every t ≥ lowest, under some conditions on the parameters."""
 
     region: Expr
@@ -46,16 +46,16 @@ class Place:
         return call("outside", self.region, point)
 
 
-class Membership:
-    def __init__(self, bench: Workbench, premises: Premises) -> None:
+class MembershipProofs:
+    def __init__(self, bench: LemmaBench, premises: Premises) -> None:
         self.bench, self.premises = bench, premises
         self._inside: dict[Hashable, bool] = {}
         self._links: dict[Hashable, Link] = {}
 
-    def place(self, region: Expr, when: Sequence[Rel]) -> Place:
-        return Place(region, self.bench.lowest(when), self.bench.steady(when))
+    def place(self, region: Expr, when: Sequence[Rel]) -> Enclosure:
+        return Enclosure(region, self.bench.lowest(when), self.bench.steady(when))
 
-    def is_inside(self, place: Place, point: Expr) -> bool:
+    def is_inside(self, place: Enclosure, point: Expr) -> bool:
         """Whether a proof can be expected. The signs are only tried on samples."""
         if (place, point) not in self._inside:
             hull = self._hull(place, point)
@@ -67,7 +67,7 @@ class Membership:
             self._inside[place, point] = found
         return self._inside[place, point]
 
-    def prove(self, place: Place, point: Expr, budget: Budget) -> Link:
+    def prove(self, place: Enclosure, point: Expr, budget: Budget) -> Link:
         if not self.is_inside(place, point):
             index = self.bench.theorem.index
             where = f"the set or domain of {text(place.region, index)}"
@@ -76,7 +76,7 @@ class Membership:
             self._links[place, point] = self._link(place, point, budget)
         return self._links[place, point]
 
-    def _link(self, place: Place, point: Expr, budget: Budget) -> Link:
+    def _link(self, place: Enclosure, point: Expr, budget: Budget) -> Link:
         demand = Demand(Rel("<=", place.outside(point), ZERO), self._when(place))
         hull = self._hull(place, point)
         assert hull
@@ -91,7 +91,7 @@ class Membership:
             terms.append(Summand(ONE, Citation(self.prove(*moved[:2], budget), 0, moved[2])))
         return self.premises.combination(demand, terms, budget)
 
-    def _by_induction(self, place: Place, point: Term, budget: Budget) -> Link:
+    def _by_induction(self, place: Enclosure, point: Term, budget: Budget) -> Link:
         steps, when = self._steps(place, point), self._when(place)
         assert steps
         known = []
@@ -114,11 +114,13 @@ class Membership:
             Demand(first, when), [Summand(ONE, Citation(joint, 0, HERE))], budget
         )
 
-    def _when(self, place: Place) -> tuple[Rel, ...]:
+    def _when(self, place: Enclosure) -> tuple[Rel, ...]:
         is_late = place.lowest > self.bench.start
         return (*place.steady, *[Rel("<=", lift(place.lowest), T)] * is_late)
 
-    def _from_t(self, place: Place, term: Term | TermAt) -> tuple[Place, Term, Position] | None:
+    def _from_t(
+        self, place: Enclosure, term: Term | TermAt
+    ) -> tuple[Enclosure, Term, Position] | None:
         """x[t − 1] is x[t] one step earlier."""
         if isinstance(term, Term):
             return place, term, HERE
@@ -126,7 +128,7 @@ class Membership:
             return None
         return replace(place, lowest=place.lowest + where.offset), Term(term.name), where
 
-    def _steps(self, place: Place, point: Term) -> dict[Term, Hull] | None:
+    def _steps(self, place: Enclosure, point: Term) -> dict[Term, Hull] | None:
         """The terms that stay inside together, each with the hull of its successor."""
         steps: dict[Term, Hull] = {}
         pending = [point]
@@ -144,7 +146,7 @@ class Membership:
             ]
         return steps
 
-    def _hull(self, place: Place, point: Expr) -> Hull | None:
+    def _hull(self, place: Enclosure, point: Expr) -> Hull | None:
         frame = self.bench.frame(place.lowest)
         if not frame.value(place.outside(point)).numerator:
             return Hull()
@@ -173,7 +175,9 @@ class Membership:
             so_far = (1 - share) * so_far + share * end
         return self._joined(place, facts, weights)
 
-    def _joined(self, place: Place, facts: list[ListedFact], ends: Iterable[Expr]) -> Hull | None:
+    def _joined(
+        self, place: Enclosure, facts: list[ListedFact], ends: Iterable[Expr]
+    ) -> Hull | None:
         earlier: list[Term | TermAt] = []
         for end in ends:
             if not (hull := self._hull(place, end)):

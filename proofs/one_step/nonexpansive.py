@@ -12,21 +12,21 @@ from proofs.certificate.vector_proof import ListedFact
 from proofs.checker.vectors.atoms import difference
 from proofs.checker.vectors.facts import tangent
 from proofs.formula.tree import ONE, Expr, Op, Rel, VectorName, call, lift, rewrite, walk
-from proofs.one_step.frame import Frame, inner
+from proofs.one_step.frame import LinearFrame, inner
 from proofs.one_step.scene import STEPS
 from proofs.one_step.summands import Summand
 from proofs.one_step.translation import formula_of, tree_of
 
 
 @dataclass(frozen=True)
-class Shortcut:
+class BeforeTheStep:
     """The relation follows from this one, about the point before the step, and from the terms."""
 
     relation: Rel
     terms: list[Summand]
 
 
-def shortcut(frame: Frame, relation: Rel) -> Shortcut | None:
+def shortcut(frame: LinearFrame, relation: Rel) -> BeforeTheStep | None:
     """If the relation has the new point only in its distance to a solution."""
     for part in walk(relation.left):
         match part:
@@ -37,7 +37,9 @@ def shortcut(frame: Frame, relation: Rel) -> Shortcut | None:
     return None
 
 
-def _before(frame: Frame, relation: Rel, after: Op, step: Op, solution: Expr) -> Shortcut | None:
+def _before(
+    frame: LinearFrame, relation: Rel, after: Op, step: Op, solution: Expr
+) -> BeforeTheStep | None:
     (point, _), h, start = after.args, step.args[0], step.args[-1]
     size = _step_size(frame, start) if step.name == "project" else step.args[1]
     if not frame.timeline.declared.is_plain(formula_of(size)):
@@ -67,10 +69,12 @@ def _before(frame: Frame, relation: Rel, after: Op, step: Op, solution: Expr) ->
         return None
     times, ratio = next(lost[k] / gained[k] for k in lost), frame.coefficients.ratio
     mean = is_averaged and frame.is_random(gain)
-    return Shortcut(earlier, [Summand(frame.formula(times * ratio(w)), f, mean) for w, f in facts])
+    return BeforeTheStep(
+        earlier, [Summand(frame.formula(times * ratio(w)), f, mean) for w, f in facts]
+    )
 
 
-def _less(frame: Frame, vector: Expr, size: Expr, slope: Expr) -> Expr:
+def _less(frame: LinearFrame, vector: Expr, size: Expr, slope: Expr) -> Expr:
     """vector − size·slope, as one would write it."""
     if not frame.value(size * slope).numerator:
         return vector
@@ -79,7 +83,7 @@ def _less(frame: Frame, vector: Expr, size: Expr, slope: Expr) -> Expr:
     return vector - size * slope
 
 
-def _step_size(frame: Frame, start: Expr) -> Expr:
+def _step_size(frame: LinearFrame, start: Expr) -> Expr:
     """The eta of x − eta·g, where g stands for a gradient."""
     columns = frame.columns(frame.value(start))
     slopes = (c for k, c in columns.items() if frame.atoms[k[-1]].op in ("grad", "subgradient"))

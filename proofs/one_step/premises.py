@@ -22,7 +22,7 @@ from proofs.one_step.scalar_links import by_scalars, cited, hypotheses
 from proofs.one_step.squaring import norms_in
 from proofs.one_step.summands import Summand
 from proofs.one_step.translation import formula_of, rel_of, relation_of
-from proofs.one_step.workbench import Workbench
+from proofs.one_step.workbench import LemmaBench
 from proofs.prover import Open
 
 HERE = Position(0)
@@ -46,7 +46,7 @@ def settled(result: Link | Open) -> Link:
 class Premises:
     """Its methods raise `Unproved`. `prove` settles the conditions that speak of vectors."""
 
-    def __init__(self, bench: Workbench, prove: Callable[[Demand, Budget], Link | Open]) -> None:
+    def __init__(self, bench: LemmaBench, prove: Callable[[Demand, Budget], Link | Open]) -> None:
         self.bench, self.theorem, self._prove = bench, bench.theorem, prove
         self._proved: dict[Rel, list[Citation]] = {}
         self._failed: dict[tuple[object, ...], Open] = {}

@@ -16,8 +16,8 @@ from proofs.one_step.multipliers.problem import (
     Premise,
     Requirement,
 )
-from proofs.one_step.question import Question
-from proofs.one_step.workbench import Workbench
+from proofs.one_step.question import LemmaQuestion
+from proofs.one_step.workbench import LemmaBench
 
 Powers = tuple[tuple[int, int], ...]
 """A product of constants such as sigma^2, as variables with their exponents."""
@@ -30,8 +30,8 @@ class Constant:
     powers: Powers
 
 
-class Program:
-    def __init__(self, bench: Workbench, questions: Sequence[Question]) -> None:
+class MultiplierProgram:
+    def __init__(self, bench: LemmaBench, questions: Sequence[LemmaQuestion]) -> None:
         self.bench, self.field, self.questions = bench, bench.field, questions
         self.candidates = [
             [c for c in q.candidates if q.goal.op != "==" or c.expanded.op == "=="]

@@ -13,17 +13,17 @@ from proofs.checker.polynomials import Monomial
 from proofs.formula.ratio import Ratio
 from proofs.formula.text import text
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, T, Term, TermAt, at, depends_on_index, walk
-from proofs.one_step.basis import Basis, Gram, number_grams
+from proofs.one_step.basis import GramBasis, GramBlock, number_grams
 from proofs.one_step.classes import CLASSES
 from proofs.one_step.demand import Demand, OutOfReach
 from proofs.one_step.frame import Columns, atoms_in
 from proofs.one_step.frozen import inverse_equations
 from proofs.one_step.samples import position
 from proofs.one_step.scalar_links import hypotheses
-from proofs.one_step.scene import Level, Offer, Scene
+from proofs.one_step.scene import FactOffer, Level, Scene
 from proofs.one_step.squaring import squared
 from proofs.one_step.translation import relation_of
-from proofs.one_step.workbench import Expanded, Workbench
+from proofs.one_step.workbench import Expanded, LemmaBench
 
 MOST_VECTORS = 16
 
@@ -37,7 +37,7 @@ class SquareOf:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class OfferedPremise:
     fact: Citation | ListedFact | SquareOf
     expanded: Expanded
     cost: int = 0
@@ -55,10 +55,10 @@ class Attempt:
     """Of one function, operator or set."""
 
 
-class Question:
+class LemmaQuestion:
     def __init__(
         self,
-        bench: Workbench,
+        bench: LemmaBench,
         demand: Demand,
         attempt: Attempt,
         level: Level,
@@ -79,9 +79,9 @@ class Question:
         scene.is_averaged = True in self.modes
         self.needs: list[Rel] = []
         """The conditions of the facts on offer that hold only in a part of the domain."""
-        self.bounds: list[Candidate] = []
+        self.bounds: list[OfferedPremise] = []
         """The facts that speak of parameters and frozen atoms alone."""
-        self._candidates: dict[Hashable, Candidate] = {}
+        self._candidates: dict[Hashable, OfferedPremise] = {}
         scene.reach(self.goal.value)
         self._note(self.goal)
         self._require_finite()
@@ -154,7 +154,7 @@ class Question:
         for (fact, version), mode in product(versions.items(), self.modes):
             expanded = Expanded.of(self.frame, version.op, self.frame.gap(version), mode)
             self.scene.reach(expanded.value)
-            self._add(Candidate(fact, expanded))
+            self._add(OfferedPremise(fact, expanded))
 
     def _add_facts(self, most_points: int) -> None:
         scene = self.scene
@@ -168,9 +168,9 @@ class Question:
             for offer in list(getattr(kind, "offers", lambda _: ())(scene)):
                 for mode in self.modes if self._can_hold(offer) else ():
                     if expanded := self.bench.fact(self.frame, offer.fact, mode):
-                        self._add(Candidate(offer.fact, expanded, offer.cost))
+                        self._add(OfferedPremise(offer.fact, expanded, offer.cost))
 
-    def _can_hold(self, offer: Offer) -> bool:
+    def _can_hold(self, offer: FactOffer) -> bool:
         if (condition := offer.condition) is None or condition in self.needs:
             return True
         samples = self.scene.samples
@@ -179,7 +179,7 @@ class Question:
         self.needs += [] if samples.allow(condition) else [condition]
         return True
 
-    def _add(self, candidate: Candidate) -> None:
+    def _add(self, candidate: OfferedPremise) -> None:
         columns = candidate.expanded.columns
         if columns.keys() == {()} and self.frame.frozen:
             self.bounds.append(candidate)
@@ -194,18 +194,18 @@ class Question:
             self.scene.products[factors] = None
 
     @property
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[OfferedPremise]:
         return list(self._candidates.values())
 
     @cached_property
-    def basis(self) -> Basis:
+    def basis(self) -> GramBasis:
         basis = self.scene.basis()
         if len(basis.atoms) > MOST_VECTORS:
             raise OutOfReach(f"it involves more than {MOST_VECTORS} independent vectors")
         return basis
 
     @cached_property
-    def grams(self) -> list[Gram]:
+    def grams(self) -> list[GramBlock]:
         if self.goal.op == "==":
             return []
         return [

@@ -43,7 +43,7 @@ Values = dict[int, Fraction]
 EXACT: Mapping[str, Callable[..., Fraction]] = {"min": min, "max": max, "abs": abs}
 
 
-class Region:
+class ParameterRegion:
     def __init__(
         self, field: Coefficients, samples: ParameterSamples, used: frozenset[int]
     ) -> None:

@@ -10,8 +10,8 @@ from proofs.certificate.vector_proof import ListedFact
 from proofs.checker.declarations import FUNCTION_PROPERTIES
 from proofs.checker.polynomials import Monomial, Quotient, variable
 from proofs.formula.tree import Expr, MapName, Op, Rel, Term, TermAt, VectorName
-from proofs.one_step.basis import Basis, Row
-from proofs.one_step.frame import Frame, atoms_in
+from proofs.one_step.basis import GramBasis, Row
+from proofs.one_step.frame import LinearFrame, atoms_in
 from proofs.one_step.samples import ParameterSamples
 from proofs.one_step.translation import formula_of
 from proofs.study.setting import DRAWS, Declaration, Setting
@@ -29,7 +29,7 @@ class Level(IntEnum):
 
 
 @dataclass(frozen=True)
-class Offer:
+class FactOffer:
     fact: ListedFact
     cost: int = 0
     """Of two proofs, the one with cheaper facts is preferred."""
@@ -37,8 +37,8 @@ class Offer:
     """What it needs of the parameters. Where that fails is a case of its own."""
 
 
-def offer(name: str, *args: Expr, cost: int = 0, condition: Rel | None = None) -> Offer:
-    return Offer(ListedFact(name, args), cost, condition)
+def offer(name: str, *args: Expr, cost: int = 0, condition: Rel | None = None) -> FactOffer:
+    return FactOffer(ListedFact(name, args), cost, condition)
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Scene:
     def __init__(
         self,
         setting: Setting,
-        frame: Frame,
+        frame: LinearFrame,
         level: Level,
         samples: ParameterSamples,
         is_inside: Callable[[Expr, Expr], bool],
@@ -110,9 +110,9 @@ class Scene:
         pairs = (self.frame.sides(x) for product in self.products for x in product)
         return list(dict.fromkeys(x for pair in pairs if pair for x in pair))
 
-    def basis(self) -> Basis:
+    def basis(self) -> GramBasis:
         """For the relations, and the facts offered so far."""
-        return Basis(self.frame, self.rows, filter(self.is_solution, self.vectors))
+        return GramBasis(self.frame, self.rows, filter(self.is_solution, self.vectors))
 
     def reach(self, *values: Quotient) -> None:
         frame = self.frame

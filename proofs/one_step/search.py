@@ -30,18 +30,18 @@ from proofs.formula.tree import (
 )
 from proofs.one_step.combinations import Combinations, Infeasible
 from proofs.one_step.demand import Demand, OutOfReach
-from proofs.one_step.membership import Membership
+from proofs.one_step.membership import MembershipProofs
 from proofs.one_step.multipliers import solutions, solve_at
 from proofs.one_step.nonexpansive import shortcut
 from proofs.one_step.premises import HERE, Premises, Unproved, settled
-from proofs.one_step.program import Program
+from proofs.one_step.program import MultiplierProgram
 from proofs.one_step.question import Attempt
 from proofs.one_step.samples import position
 from proofs.one_step.scalar_links import tidy
 from proofs.one_step.scene import Level
 from proofs.one_step.squaring import squared
 from proofs.one_step.summands import Summand
-from proofs.one_step.workbench import Workbench
+from proofs.one_step.workbench import LemmaBench
 from proofs.prover import Open
 from proofs.study.conjecture import Conjecture
 
@@ -57,9 +57,9 @@ class LemmaSearch:
     """One for a theorem. It keeps its samples, signs and lemmas."""
 
     def __init__(self, theorem: Conjecture) -> None:
-        self.theorem, self._bench = theorem, Workbench(theorem)
+        self.theorem, self._bench = theorem, LemmaBench(theorem)
         self._premises = Premises(self._bench, self.prove)
-        self._membership = Membership(self._bench, self._premises)
+        self._membership = MembershipProofs(self._bench, self._premises)
         self._combinations = Combinations(self._bench, self._premises, self._membership)
         self._results: dict[Demand, Link | Open] = {}
 
@@ -121,7 +121,7 @@ class LemmaSearch:
                 return {name: found.get(name, 0.0) for name in unknowns}
         return None
 
-    def program(self, demands: Sequence[Demand], unknowns: Sequence[Sym]) -> Program:
+    def program(self, demands: Sequence[Demand], unknowns: Sequence[Sym]) -> MultiplierProgram:
         """The whole problem, with all facts on offer. It may raise one of `FAILURES`."""
         demands = [*map(_tidy, demands)]
         attempt = Attempt(_steps_back(demands), unknowns=tuple(unknowns))

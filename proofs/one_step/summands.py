@@ -12,7 +12,7 @@ from proofs.formula.ratio import Ratio
 from proofs.formula.tree import ONE, Expr, Num, Op, Rel, walk
 from proofs.one_step.frame import Columns
 from proofs.one_step.multipliers.problem import Decomposition, Square
-from proofs.one_step.program import Program
+from proofs.one_step.program import MultiplierProgram
 from proofs.one_step.question import SquareOf
 
 Terms = list[tuple[Ratio, Expr]]
@@ -27,13 +27,13 @@ class Summand:
     mean: bool = False
 
 
-def summands(program: Program, found: Decomposition, first: int) -> list[Summand] | None:
+def summands(program: MultiplierProgram, found: Decomposition, first: int) -> list[Summand] | None:
     """For a program of one question, beginning with one of its premises."""
-    return _Writer(program).summands(found, first)
+    return _TermWriter(program).summands(found, first)
 
 
-class _Writer:
-    def __init__(self, program: Program) -> None:
+class _TermWriter:
+    def __init__(self, program: MultiplierProgram) -> None:
         (self.question,), self.program, self.field = program.questions, program, program.field
         self.frame, self.elimination = self.question.frame, program.region.elimination
         self.is_negative = program.region.is_negative

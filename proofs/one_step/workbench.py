@@ -15,9 +15,9 @@ from proofs.formula.tree import Comparison, Rel, depends_on_index
 from proofs.one_step.basis import Row, rows_of
 from proofs.one_step.coefficients import Coefficients
 from proofs.one_step.demand import Demand
-from proofs.one_step.frame import Columns, Frame
+from proofs.one_step.frame import Columns, LinearFrame
 from proofs.one_step.frozen import freeze
-from proofs.one_step.region import Region
+from proofs.one_step.region import ParameterRegion
 from proofs.one_step.samples import ParameterSamples
 from proofs.one_step.scalar_links import cited, least_index
 from proofs.one_step.translation import formula_of, timeline_of
@@ -28,14 +28,14 @@ from proofs.study.conjecture import Conjecture
 class Expanded:
     """Right − left of a relation or, with `mean`, the expectation of that."""
 
-    frame: Frame
+    frame: LinearFrame
     op: Comparison
 
     value: Quotient
     mean: bool
 
     @staticmethod
-    def of(frame: Frame, op: Comparison, gap: Quotient, is_averaged: bool) -> Expanded:
+    def of(frame: LinearFrame, op: Comparison, gap: Quotient, is_averaged: bool) -> Expanded:
         mean = is_averaged and frame.is_random(gap)
         return Expanded(frame, op, frame.mean(gap) if mean else gap, mean)
 
@@ -52,23 +52,23 @@ class Expanded:
         return rows_of(self.frame, self.value, not self.frame.is_random(self.value))
 
 
-class Workbench:
+class LemmaBench:
     def __init__(self, theorem: Conjecture) -> None:
         assert theorem.setting
         self.theorem, self.setting, self.start = theorem, theorem.setting, theorem.recurrence.start
         self.timeline, self.field = timeline_of(theorem), Coefficients()
-        self._frames: dict[Hashable, Frame] = {}
+        self._frames: dict[Hashable, LinearFrame] = {}
         self._samples: dict[Hashable, ParameterSamples] = {}
-        self._regions: dict[Hashable, Region] = {}
+        self._regions: dict[Hashable, ParameterRegion] = {}
         self._facts: dict[Hashable, Expanded | None] = {}
 
     def lowest(self, when: Sequence[Rel]) -> int:
         return least_index(when, self.start)
 
-    def frame(self, lowest: int, depth: int = 0, frozen_for: Rel | None = None) -> Frame:
+    def frame(self, lowest: int, depth: int = 0, frozen_for: Rel | None = None) -> LinearFrame:
         key = (lowest, depth, frozen_for)
         if key not in self._frames:
-            self._frames[key] = frame = Frame(self.timeline, self.field, lowest, depth)
+            self._frames[key] = frame = LinearFrame(self.timeline, self.field, lowest, depth)
             if frozen_for:
                 freeze(frame, frozen_for, self.theorem.parameters)
         return self._frames[key]
@@ -100,14 +100,14 @@ class Workbench:
             self._samples[key] = ParameterSamples(self.theorem, key, self.lowest(key))
         return self._samples[key]
 
-    def region(self, conditions: Sequence[Rel], used: frozenset[int]) -> Region:
+    def region(self, conditions: Sequence[Rel], used: frozenset[int]) -> ParameterRegion:
         samples = self.samples(conditions)
         key = (samples.conditions, used)
         if key not in self._regions:
-            self._regions[key] = Region(self.field, samples, used)
+            self._regions[key] = ParameterRegion(self.field, samples, used)
         return self._regions[key]
 
-    def fact(self, frame: Frame, fact: ListedFact, is_averaged: bool) -> Expanded | None:
+    def fact(self, frame: LinearFrame, fact: ListedFact, is_averaged: bool) -> Expanded | None:
         """None if the checker does not grant it."""
         key = (frame, fact, is_averaged)
         if key not in self._facts:

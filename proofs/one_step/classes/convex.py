@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from proofs.formula.tree import call
-from proofs.one_step.scene import Level, Offer, Scene, Visited, offer
+from proofs.one_step.scene import FactOffer, Level, Scene, Visited, offer
 
 CONVEX = ("convex", "strongly_convex", "closed_convex")
 
@@ -24,7 +24,7 @@ def add_points(scene: Scene) -> None:
             f.tangents |= {call("slope", f.name, point): key for key, point in bare.items()}
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     for f in scene.visited("function", "component"):
         for tangent, b in scene.targets(f) if is_convex(f) else ():
             if not (f.has("strongly_convex") and scene.level > Level.TEXTBOOK):

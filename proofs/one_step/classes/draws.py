@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from proofs.checker.polynomials import Quotient
 from proofs.formula.tree import ONE, Expr
-from proofs.one_step.scene import Level, Offer, Scene, offer
+from proofs.one_step.scene import FactOffer, Level, Scene, offer
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     for number, (term, line) in scene.draws.items():
         if line.name == "bernoulli":
             yield offer("coin", term)

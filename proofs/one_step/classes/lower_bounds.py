@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations, product
 
-from proofs.one_step.scene import Level, Offer, Scene, offer
+from proofs.one_step.scene import FactOffer, Level, Scene, offer
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     for f in scene.visited("function", "component"):
         for floor, a in product(f.constants("bounded_below"), f.points.values()):
             if scene.is_inside(f, a):

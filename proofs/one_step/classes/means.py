@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofs.formula.tree import ZERO, Op
-from proofs.one_step.scene import Offer, Scene, offer
+from proofs.one_step.scene import FactOffer, Scene, offer
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     frame, vectors = scene.frame, scene.vectors
     for hypothesis in scene.hypotheses:
         sides = (hypothesis.left, hypothesis.right)

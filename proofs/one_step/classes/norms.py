@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import combinations, permutations, product
 
 from proofs.formula.tree import Expr, call
-from proofs.one_step.scene import Offer, Scene, offer
+from proofs.one_step.scene import FactOffer, Scene, offer
 
 MOST_NORMS = 6
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     frame = scene.frame
     for number in frame.frozen:
         if number in frame.norms:

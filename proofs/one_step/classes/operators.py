@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations
 
-from proofs.one_step.scene import Offer, Scene, offer
+from proofs.one_step.scene import FactOffer, Scene, offer
 
 FACTS = {
     "monotone": "monotone",
@@ -15,7 +15,7 @@ FACTS = {
 }
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     for operator in scene.visited("operator"):
         for a, b in combinations(operator.points.values(), 2):
             for name, listed in operator.properties.items():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from proofs.formula.tree import Expr, Rel, call
-from proofs.one_step.scene import Offer, Scene, Visited, offer
+from proofs.one_step.scene import FactOffer, Scene, Visited, offer
 
 
 def constants(scene: Scene, f: Visited) -> list[tuple[Expr, Expr]]:
@@ -15,7 +15,7 @@ def constants(scene: Scene, f: Visited) -> list[tuple[Expr, Expr]]:
     return [(mu, bound) for mu, bound in pairs if scene.samples.allow(Rel("<=", bound, mu))]
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     for f in scene.visited("function", "component"):
         for mu, bound in constants(scene, f) if f.points else ():
             basis, (*others, b) = scene.basis(), f.points.values()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, product
 
 from proofs.formula.tree import MapName
-from proofs.one_step.scene import Offer, Scene, offer
+from proofs.one_step.scene import FactOffer, Scene, offer
 
 
 def add_points(scene: Scene) -> None:
@@ -25,7 +25,7 @@ def add_points(scene: Scene) -> None:
                     scene.add_point(region, vector)
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     for region in scene.visited("convex_set"):
         for tangent, b in scene.targets(region):
             yield offer("normal", region.name, tangent, b)

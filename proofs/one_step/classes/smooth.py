@@ -8,10 +8,10 @@ from itertools import combinations, permutations, product
 from proofs.formula.tree import Rel
 from proofs.one_step.classes import quadratic
 from proofs.one_step.classes.convex import is_convex
-from proofs.one_step.scene import Level, Offer, Scene, offer
+from proofs.one_step.scene import FactOffer, Level, Scene, offer
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     for f in scene.visited("function", "component"):
         bounds, points = f.constants("smooth"), f.points.values()
         if quadratic.constants(scene, f):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofs.formula.tree import MapName
-from proofs.one_step.scene import Level, Offer, Scene, offer
+from proofs.one_step.scene import FactOffer, Level, Scene, offer
 
 
 def add_points(scene: Scene) -> None:
@@ -27,7 +27,7 @@ def add_points(scene: Scene) -> None:
                     scene.add_point(member, point)
 
 
-def offers(scene: Scene) -> Iterator[Offer]:
+def offers(scene: Scene) -> Iterator[FactOffer]:
     for solution, declaration in scene.solutions:
         if declaration.kind != "minimizer" or MapName(declaration.of[0]) not in scene.maps:
             continue

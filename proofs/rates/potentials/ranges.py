@@ -16,7 +16,7 @@ from proofs.one_step.multipliers.identity import UNIT, Identities
 from proofs.one_step.multipliers.interior_point import LENIENT
 from proofs.one_step.multipliers.pencil import Pencil
 from proofs.one_step.multipliers.problem import Form, Requirement
-from proofs.one_step.program import Program
+from proofs.one_step.program import MultiplierProgram
 
 LATER = (0, 1, 3, 10, 100)
 """A coefficient that is free of t must serve at all these steps after the first."""
@@ -27,7 +27,7 @@ Settled = Mapping[Sym, Expr]
 
 
 class Ranges:
-    def __init__(self, program: Program, first: int | None, budget: Budget) -> None:
+    def __init__(self, program: MultiplierProgram, first: int | None, budget: Budget) -> None:
         """With the `first` index of the step, the unknowns are the same at every t."""
         self.program, self.budget = program, budget
         ring, requirements = program.field.ring, program.requirements
