@@ -1,5 +1,6 @@
-"""Export every bundled proved claim to Coq and compile it: `python -m benchmarks.coq [STUDY ...]`.
+"""Export proved claims to Coq and compile them: `python -m benchmarks.coq [STUDY ...]`.
 
+By default these are all the bundled claims, and the rates of some methods of different kinds.
 Exits with 1 if a file does not compile, rests on another axiom, or under 80% can be exported.
 """
 
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -23,6 +25,18 @@ from rateproof.studies import bundled_names, load
 
 TARGET = 0.8
 LONGEST_COMPILE = 600
+METHODS = Path(__file__).parent / "cases" / "methods"
+SAMPLE = [
+    "extragradient-best",
+    "fista",
+    "frank-wolfe",
+    "gd-convex",
+    "halpern",
+    "sgd-convex-average",
+    "sgd-free-steps",
+    "subgradient-strongly-convex",
+]
+"""All the methods would take several minutes."""
 AXIOMS_OF_THE_REALS = {
     "ClassicalDedekindReals.sig_forall_dec",
     "ClassicalDedekindReals.sig_not_dec",
@@ -37,6 +51,7 @@ class Row:
     outcome: str
     seconds: float = 0
     reason: str = ""
+    extent: str = ""
 
 
 def objection(source: str, coqc: str = "coqc") -> str:
@@ -54,12 +69,14 @@ def objection(source: str, coqc: str = "coqc") -> str:
     return ", ".join(f"axiom {name}" for name in sorted(axioms - AXIOMS_OF_THE_REALS))
 
 
-def proved_claims(studies: Sequence[str]) -> Iterator[tuple[str, Verdict]]:
+def proved_claims(studies: Sequence[str], only: str | None = None) -> Iterator[tuple[str, Verdict]]:
     for name in studies:
         study = load(name)
-        if claims := [claim.name for claim in study.claims if claim.expect != "refuted"]:
+        wanted = (claim for claim in study.claims if only in (None, claim.name))
+        if claims := [claim.name for claim in wanted if claim.expect != "refuted"]:
             report = check(study, claims, evidence=False)
-            yield from ((f"{name}:{v.name}", v) for v in report if v.verdict == "proved")
+            proved = (verdict for verdict in report if verdict.verdict == "proved")
+            yield from ((f"{Path(name).stem}:{verdict.name}", verdict) for verdict in proved)
 
 
 def measure(proved: tuple[str, Verdict]) -> Row:
@@ -70,23 +87,38 @@ def measure(proved: tuple[str, Verdict]) -> Row:
         return Row(claim, "not exportable", reason=str(reason))
     began = time.perf_counter()
     reason = objection(source)
-    return Row(claim, "FAILED" if reason else "compiled", time.perf_counter() - began, reason)
+    outcome, seconds = "FAILED" if reason else "compiled", time.perf_counter() - began
+    return Row(claim, outcome, seconds, reason, extent(source))
+
+
+def extent(source: str) -> str:
+    """How much of a theorem about vectors the file proves. Empty for a scalar theorem."""
+    if re.search(r"^Theorem \w+_scalar_part", source, re.M):
+        return "scalar part, short of the claim" if "Coq does NOT" in source else "scalar part"
+    if "Record space" not in source:
+        return ""
+    return "with assumed links" if "forall assumed_1" in source else "whole"
 
 
 def main(studies: Sequence[str]) -> int:
     # Proving comes first: its time limits would suffer from sharing the cores with Coq.
     proved = list(proved_claims(studies or bundled_names()))
+    if not studies:
+        proved += proved_claims([str(METHODS / f"{name}.toml") for name in SAMPLE], only="rate")
     width = max((len(claim) for claim, _ in proved), default=0)
     rows = []
     with ThreadPoolExecutor(local_cores()) as pool:
         for row in pool.map(measure, proved):
-            line = f"{row.claim:{width}}  {row.outcome:14} {row.seconds:5.1f} s  {row.reason}"
-            print(line.rstrip(), flush=True)
+            line = f"{row.claim:{width}}  {row.outcome:14} {row.seconds:5.1f} s"
+            print(f"{line}  {row.reason or row.extent}".rstrip(), flush=True)
             rows.append(row)
     times = sorted(row.seconds for row in rows if row.outcome == "compiled")
     left_out = [row.claim for row in rows if row.outcome == "not exportable"]
     print(f"\n{len(times)} of {len(rows)} proved claims compile (target {TARGET:.0%})")
     print(f"cannot be exported: {', '.join(left_out) or 'none'}")
+    extents = Counter(row.extent for row in rows if row.outcome == "compiled" and row.extent)
+    for kind, count in extents.most_common():
+        print(f"about vectors, {kind}: {count}")
     if times:
         print(f"seconds in coqc: median {times[len(times) // 2]:.1f}, longest {times[-1]:.1f}")
     failed = any(row.outcome == "FAILED" for row in rows)

@@ -28,6 +28,9 @@ Proof. lra. Qed.
 Lemma listed_square c : 0 <= c ^ 2.
 Proof. apply pow2_ge_0. Qed.
 
+Lemma listed_quotient c : c <> 0 -> c * (1 / c) = 1.
+Proof. intro; now field. Qed.
+
 Lemma listed_norm_square {E : space} (v : E) : 0 <= norm v ^ 2.
 Proof. apply pow2_ge_0. Qed.
 
@@ -235,6 +238,21 @@ Proof.
   exact (listed_strongly_convex z C (gradient_tangent a S (proj1 C)) I).
 Qed.
 
+Lemma listed_quadratic {E : space} {f : E -> R} {g mu L} a b u :
+  strongly_convex f mu -> smooth f g L -> L <= mu -> dot (g a -' g b) u = L * dot (a -' b) u.
+Proof.
+  intros C S M; rewrite <- dot_scale; f_equal; apply no_distance.
+  pose proof (fun a b => listed_strongly_convex b C (gradient_tangent a S (proj1 C)) I) as T.
+  assert (P : mu * norm (a -' b) ^ 2 <= dot (g a -' g b) (a -' b))
+    by rearrange (Rplus_le_compat _ _ _ _ (T a b) (T b a)).
+  generalize (g a -' g b) (a -' b) (proj2 S a b) P; clear - M; intros d e B P.
+  generalize (listed_norm_sign d) (listed_norm_sign e) (listed_cauchy_schwarz d e); intros D N K.
+  apply (rearranged (x := norm d ^ 2 + (L * norm e) ^ 2) (y := 2 * L * dot d e));
+    [|rewrite Rpow_mult_distr; bilinear; ring].
+  assert (Q : L * norm e ^ 2 <= dot d e) by (pose proof (pow2_ge_0 (norm e)); nra).
+  destruct (Rle_or_lt 0 L); [nra|]; assert (Z : norm e = 0) by nra; rewrite Z in *; nra.
+Qed.
+
 Lemma listed_smooth_convex {E : space} {f : E -> R} {g L} a b : convex f -> smooth f g L -> 0 < L ->
   f a + dot (g a) (b -' a) + norm (g a -' g b) ^ 2 / (2 * L) <= f b.
 Proof.
@@ -330,7 +348,10 @@ Ltac is_affine := intros ? ? ?; cbv beta; first [vectors | bilinear; unfold Rdiv
 Lemma convex_affine {E : space} (f : E -> R) :
   (forall a b w, f ((1 - w) *' a +' w *' b) = (1 - w) * f a + w * f b) -> convex f.
 Proof. intro H; split; [easy|]; intros; rewrite H; lra. Qed.
-Lemma convex_plus {E : space} {f g : E -> R} : convex f -> convex g -> convex (fun u => f u + g u).
+Lemma convex_within {E : space} {D} {f : E -> R} : convex_set D -> convex f -> convex_on D f.
+Proof. intros C [_ H]; split; [easy|]; intros; now apply H. Qed.
+Lemma convex_plus {E : space} {D} {f g : E -> R} :
+  convex_on D f -> convex_on D g -> convex_on D (fun u => f u + g u).
 Proof.
   intros [C F] [_ G]; split; [easy|]; intros a b w A B W.
   generalize (F a b w A B W) (G a b w A B W); lra.
@@ -353,24 +374,33 @@ Proof.
   intro W; unfold min_over, over; induction (Z.to_nat _); [easy | now apply Rmin_glb].
 Qed.
 
-Lemma listed_jensen {E : space} {f : E -> R} (w : R -> R) (p body : R -> E) summand c l h a :
-  convex f -> (forall k, body k = w k *' p k) -> (forall k, summand k = w k * f (p k)) ->
+Lemma at_each_term {l} (P : R -> Prop) : integer l ->
+  (forall k, integer k -> l <= k -> P k) -> forall n, P (l + INR n).
+Proof.
+  intros L H n; apply H; [exact (integer_sum L (nat_is_integer n)) | pose proof (pos_INR n); lra].
+Qed.
+
+Lemma listed_jensen {E : space} {D} {f : E -> R} (w : R -> R) (p body : R -> E) summand c l h a :
+  convex_on D f -> (forall n, D (p (l + INR n))) ->
+  (forall k, body k = w k *' p k) -> (forall k, summand k = w k * f (p k)) ->
   a = c *' vsum body l h -> 0 <= min_over w l h -> c * sum w l h = 1 ->
   f a <= c * sum summand l h.
 Proof.
-  intros [_ C] B S ->; unfold vsum, min_over, sum, over; generalize (Z.to_nat (Int_part (h - l + 1))).
-  intros n W; assert (H : exists m, let total := fold Rplus 0 w l n in
-    0 <= total /\ vfold body l n = total *' m /\ total * f m <= fold Rplus 0 summand l n).
-  { induction n as [|n IH]; cbn [fold vfold] in *; [exists origin; repeat split; [lra | vectors | lra]|].
-    destruct (IH (Rle_trans _ _ _ W (Rmin_l _ _))) as (m & T & -> & F); rewrite B, S.
-    generalize (Rle_trans _ _ _ W (Rmin_r _ _)); revert T F; clear - C.
-    generalize (fold Rplus 0 w l n) (w (l + INR n)) (p (l + INR n)); intros x y q X F Y.
-    destruct Y as [Y | <-]; [|exists m; repeat split; [lra | vectors | lra]].
-    assert (Q : y / (x + y) * (x + y) = y) by (field; lra).
-    exists ((1 - y / (x + y)) *' m +' y / (x + y) *' q); repeat split; [lra | vectors|].
-    specialize (C m q (y / (x + y)) I I ltac:(split; nra)).
-    apply (Rmult_le_compat_l (x + y)) in C; [|lra].
+  intros [K C] P B S ->; unfold vsum, min_over, sum, over.
+  generalize (Z.to_nat (Int_part (h - l + 1))); intros n W.
+  assert (H : exists m, let total := fold Rplus 0 w l n in
+    D m /\ 0 <= total /\ vfold body l n = total *' m /\ total * f m <= fold Rplus 0 summand l n).
+  { induction n as [|n IH]; cbn [fold vfold] in *.
+    { exists (p (l + INR 0)); repeat split; [apply P | lra | vectors | lra]. }
+    destruct (IH (Rle_trans _ _ _ W (Rmin_l _ _))) as (m & M & T & -> & F); rewrite B, S.
+    generalize (Rle_trans _ _ _ W (Rmin_r _ _)) (P n); revert T F; clear - K C M.
+    generalize (fold Rplus 0 w l n) (w (l + INR n)) (p (l + INR n)); intros x y q X F Y Q.
+    destruct Y as [Y | <-]; [|exists m; repeat split; [easy | lra | vectors | lra]].
+    assert (V : 0 <= y / (x + y) <= 1).
+    { assert (y / (x + y) * (x + y) = y) by (field; lra); split; nra. }
+    exists ((1 - y / (x + y)) *' m +' y / (x + y) *' q); repeat split; [auto | lra | vectors|].
+    specialize (C m q _ M Q V); apply (Rmult_le_compat_l (x + y)) in C; [|lra].
     apply (rearranged (Rplus_le_compat _ _ _ _ C F)); field; lra. }
-  destruct H as (m & T & -> & F); intro U; rewrite vscale_twice, U, vscale_one.
+  destruct H as (m & _ & T & -> & F); intro U; rewrite vscale_twice, U, vscale_one.
   apply (Rmult_le_compat_l c) in F; [|nra]; rewrite <- Rmult_assoc, U in F; lra.
 Qed.

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from proofs.certificate.vector_proof import Citation
@@ -17,6 +18,7 @@ from proofs.checker.formulas import (
     apply,
     integer,
     minus,
+    parts,
     substitute,
 )
 from proofs.checker.vectors.atoms import are_equal, negated, number_of
@@ -24,12 +26,13 @@ from proofs.coq.assertions import SUFFIX
 from proofs.coq.formulas import digits
 from proofs.coq.vectors.expansion import ProvedExpansion
 from proofs.coq.vectors.printer import Unrendered
-from proofs.coq.vectors.scope import CoqScope
+from proofs.coq.vectors.scope import CoqScope, for_every
+from proofs.coq.vectors.side_conditions import SideConditions
+from proofs.formula.tree import T
+from proofs.one_step.scalar_links import hypotheses
 
 SignedTerm = tuple[Formula, str]
 """A number, and a proof of `signed s number`."""
-Supplier = Callable[[Sequence[Relation], Relation, Sequence[Citation]], tuple[Relation, Citation]]
-"""Given the premises, it proves one of some relations, or else has the other one assumed."""
 
 
 def gap(relation: Relation) -> Formula:
@@ -40,11 +43,12 @@ class ProvedConditions(ProvedExpansion):
     """The checker takes whatever a premise holds to be defined. Coq needs a proof of that."""
 
     def __init__(
-        self, scope: CoqScope, depth: int, premises: Sequence[Citation], supply: Supplier
+        self, scope: CoqScope, depth: int, premises: Sequence[Citation], sides: SideConditions
     ) -> None:
         super().__init__(scope, depth)
         self._premises = [*(Citation("when", n) for n in range(len(scope.when))), *premises]
-        self._supply = supply
+        self._hypotheses = [citation for citation, _ in hypotheses(sides.theorem)]
+        self._sides = sides
         self._in_use: set[Citation] = set()
         self._shown: dict[Relation, str] = {}
 
@@ -69,8 +73,18 @@ class ProvedConditions(ProvedExpansion):
         for condition in conditions:
             if proof := self._shown.get(condition) or self._evident(condition):
                 return condition, self._shown.setdefault(condition, proof)
-        found, citation = self._supply(conditions, assumed, self._premises)
+        found, citation = self._sides.supply(self.scope.when, conditions, assumed, self._premises)
         return found, self._shown.setdefault(found, self.cited(citation)[1])
+
+    def from_index(self, low: int, condition: Relation) -> str:
+        """A proof of the condition at every t ≥ low, and not only at this one."""
+        steady = {r: name for r, name in self.scope.holding.items() if INDEX not in parts(r)}
+        scope = replace(self.scope, holding=steady, lowest=low)
+        when = [*steady, Relation("<=", integer(low), INDEX)]
+        _, citation = self._sides.supply(when, [condition], condition, ())
+        forget = f"clear dependent {self.printer.names[T]}; {scope.any_index(low, True)}"
+        claim = f"{for_every(self.printer, low)} {self.printer.claim(condition)}"
+        return self.asserted(claim, f"{forget} restate {scope.proof(citation)}")
 
     def sum_of(self, goal: Relation, terms: Sequence[SignedTerm]) -> str:
         """A proof of the goal, whose right − left is the sum of the terms."""
@@ -81,8 +95,9 @@ class ProvedConditions(ProvedExpansion):
         return self.asserted(self.printer.claim(goal), f"refine ({rule} _); {identity}")
 
     def _evident(self, condition: Relation) -> str | None:
-        """From a premise, from numbers alone, or from the range of t."""
-        available = {c: self.scope.cited(c)[0] for c in self._premises if c not in self._in_use}
+        """From a premise or a hypothesis, from numbers alone, or from the range of t."""
+        citations = (c for c in (*self._premises, *self._hypotheses) if c not in self._in_use)
+        available = {citation: self.scope.cited(citation)[0] for citation in citations}
         wanted = self.value(gap(condition))
         number = number_of(wanted)
         if number is not None and _holds(condition.op, number):

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 
 from proofs.checker.formulas import (
     ONE,
     ZERO,
-    Aggregation,
-    Application,
-    BinderDepth,
     Declared,
     Formula,
     Relation,
     apply,
-    parts,
 )
-from proofs.checker.vectors.averages import weight_and_vector
 from proofs.checker.vectors.facts import instance, tangent
-from proofs.coq.vectors.points import BY_RING, ProvedPoints
-from proofs.coq.vectors.printer import ANY_POINT, SPACE, Unrendered
+from proofs.coq.vectors.jensen import jensen_arguments
+from proofs.coq.vectors.points import ProvedPoints
+from proofs.coq.vectors.printer import Unrendered
 
 UNCONDITIONAL = [
     "one",
@@ -50,9 +45,11 @@ def listed_fact(here: ProvedPoints, name: str, args: Sequence[Formula]) -> tuple
     """The relation is the checker's, so Coq compares its lemma with the checker's list."""
     relation = instance(here.checker, name, args)
     if name == "jensen":
-        arguments: Sequence[Formula | str] = _jensen(here, relation, *args)
+        arguments: Sequence[Formula | str] = jensen_arguments(here, relation, *args)
     elif name in UNCONDITIONAL:
         arguments = args
+    elif name == "quotient":
+        arguments = [*args, here.nonzero(args[0])]
     elif isinstance(args[0], Declared):
         arguments = _arguments(here, name, args[0].name, args[1:])
     else:
@@ -92,6 +89,9 @@ def _arguments(
         case "interpolation", (mu, constant, a, b):
             strongly = declared.listed(f, "strongly_convex", mu)
             return [a, b, strongly, here.smooth(f, constant), below(mu, constant, "<")]
+        case "quadratic", (mu, constant, a, b, u):
+            strongly = declared.listed(f, "strongly_convex", mu)
+            return [a, b, u, strongly, here.smooth(f, constant), below(constant, mu)]
         case "bounded_slope", (constant, p):
             return [declared.listed(f, "lipschitz", constant), _resting(here, f, p)]
         case "bounded_below", (bound, a):
@@ -124,66 +124,3 @@ def _resting(here: ProvedPoints, f: str, p: Formula) -> str:
     point, slope = found
     equal = here.same(slope, apply("grad", Declared(f), point))
     return f"(gradient_rests {here.smooth(f)} {equal})"
-
-
-def _jensen(
-    here: ProvedPoints,
-    relation: Relation,
-    convex: Formula,
-    point: Formula,
-    scale: Formula,
-    total: Formula,
-) -> list[Formula | str]:
-    assert isinstance(total, Aggregation) and isinstance(relation.right, Application)
-    bound = relation.right.args[1]
-    assert isinstance(bound, Aggregation)
-    weight, vector = weight_and_vector(here.checker, total.body)
-    weights = replace(total, body=weight)
-    if any(isinstance(part, BinderDepth | Aggregation) for part in parts(weight)):
-        signs = here.need(Relation("<=", ZERO, replace(weights, op="min_over")))
-    else:
-        limits = f"{here.printer.term(total.low)} {here.printer.term(total.high)}"
-        signs = f"(constant_weights {limits} {here.need(Relation('<=', ZERO, weight))})"
-    return [
-        *map(here.printer.summand, (weight, vector, total.body, bound.body)),
-        *(scale, total.low, total.high, point),
-        _convexity(here, _anywhere(convex, point)),
-        "ltac:(intro; cbv beta; vectors)",
-        BY_RING,
-        here.same(point, apply("*", scale, total)),
-        signs,
-        here.need(Relation("==", apply("*", scale, weights), ONE)),
-    ]
-
-
-VARIABLE = Declared(ANY_POINT.name)
-
-
-def _anywhere(formula: Formula, point: Formula) -> Formula:
-    if isinstance(formula, Application) and formula != point:
-        return apply(formula.op, *(_anywhere(argument, point) for argument in formula.args))
-    return VARIABLE if formula == point else formula
-
-
-def _convexity(here: ProvedPoints, formula: Formula) -> str:
-    """A proof that the formula is convex in `VARIABLE`."""
-
-    def function(body: Formula) -> str:
-        printer = here.printer
-        return f"(fun {printer.term(VARIABLE)} : {printer.names[SPACE]} => {printer.term(body)})"
-
-    match formula:
-        case _ if VARIABLE not in parts(formula):
-            pass
-        case Application("+", args):
-            each = (_convexity(here, argument) for argument in args)
-            return reduce(lambda a, b: f"(convex_plus {a} {b})", each)
-        case Application("apply", (Declared(f), _)):
-            if here.printer.domain(f) != "everywhere":
-                raise Unrendered
-            return here.declarations.convex(f)
-        case Application("norm", (vector,)):
-            return f"(convex_norm {function(vector)} ltac:(is_affine))"
-        case Application("^", (Application("norm", (vector,)), _)):
-            return f"(convex_square {function(vector)} ltac:(is_affine))"
-    return f"(convex_affine {function(formula)} ltac:(is_affine))"

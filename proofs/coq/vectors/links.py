@@ -21,6 +21,7 @@ from proofs.certificate.vector_proof import (
 from proofs.checker import Rejected
 from proofs.checker.formulas import (
     INDEX,
+    ONE,
     ZERO,
     Formula,
     Parameter,
@@ -35,6 +36,7 @@ from proofs.checker.formulas import (
     term_at,
 )
 from proofs.checker.theorem import Statement
+from proofs.checker.vectors.atoms import are_equal
 from proofs.checker.vectors.links import guarded
 from proofs.coq.assertions import SUFFIX
 from proofs.coq.indices import REALS
@@ -50,7 +52,7 @@ from proofs.coq.vectors.points import ProvedPoints
 from proofs.coq.vectors.printer import Unrendered, formula_of, relation_of
 from proofs.coq.vectors.scope import BY_RANGE, CoqScope, for_every, quantified
 from proofs.coq.vectors.side_conditions import SideConditions
-from proofs.formula.tree import Expr, Sym, T
+from proofs.formula.tree import Expr, Sym, T, lift
 from proofs.study.conjecture import Conjecture
 
 HERE = Position(0)
@@ -68,7 +70,11 @@ class CoqLink:
 
 
 class CoqLinks:
-    def __init__(self, theorem: Conjecture, declarations: CoqDeclarations) -> None:
+    def __init__(
+        self, theorem: Conjecture, declarations: CoqDeclarations, is_deep: Callable[[Link], bool]
+    ) -> None:
+        """`is_deep` tells the links that say more than the signs of some weights."""
+        self.is_deep = is_deep
         self.declarations, self.printer = declarations, declarations.printer
         self.start, self.integers = theorem.recurrence.start, sorted(theorem.integers)
         self.rendered: dict[Link, CoqLink] = {}
@@ -112,7 +118,10 @@ class CoqLinks:
         try:
             match link.rule:
                 case ByCombination() as rule:
-                    script = self._combination(link, rule, scope, said)
+                    try:
+                        script = self._combination(rule, scope, said)
+                    except (Unrendered, Rejected):
+                        script = self._combination(self._with_rest(link, rule, scope), scope, said)
                 case ByScalars() as rule:
                     lemma, script = self._scalars(rule, scope, said, label("scalars", number))
                 case BySplit() as rule:
@@ -129,17 +138,38 @@ class CoqLinks:
             raise Unrendered
         return conclude(list(map(scope.proof, citations)))
 
-    def _combination(
-        self, link: Link, rule: ByCombination, scope: CoqScope, said: Statement
-    ) -> list[str]:
+    def _combination(self, rule: ByCombination, scope: CoqScope, said: Statement) -> list[str]:
         facts = (term.fact for part in rule.parts for term in part)
         premises = [*rule.premises, *(fact for fact in facts if isinstance(fact, Citation))]
-        here = ProvedPoints(scope, rule.depth, premises, partial(self.sides.supply, link.when))
+        here = ProvedPoints(scope, rule.depth, premises, self.sides)
         proofs = []
         for goal, part in zip(said.conclusions, rule.parts, strict=True):
             terms = [_weighted(here, term, goal.op == "<" and not n) for n, term in enumerate(part)]
             proofs.append(here.sum_of(goal, terms))
         return [*here.lines, conclude(proofs)]
+
+    def _with_rest(self, link: Link, rule: ByCombination, scope: CoqScope) -> ByCombination:
+        """The terms that cite what Coq has proved, and one assumed term for all the others."""
+        parts = []
+        for goal, part in zip(self.sides.statement(link).conclusions, rule.parts, strict=True):
+            kept = {t: t.fact for t in part if isinstance(t.fact, Citation) and self._is_kept(t)}
+            if not kept or goal.op != "<=" or len(kept) < sum(term in kept for term in part):
+                raise Unrendered
+            sides = [(formula_of(t.weight), scope.cited(fact)[0]) for t, fact in kept.items()]
+            lower = _weighted_sum([(weight, relation.left) for weight, relation in sides])
+            upper = _weighted_sum([(weight, relation.right) for weight, relation in sides])
+            value = ProvedPoints(scope, rule.depth, (), self.sides).value
+            rest = Relation("<=", apply("+", goal.left, upper), apply("+", goal.right, lower))
+            if are_equal(value(upper), value(goal.right)):
+                rest = Relation("<=", goal.left, lower)
+            assumed = self.sides.assuming(link.when, rest)
+            parts.append((*kept, WeightedFact(lift(1), Citation(assumed, 0, HERE))))
+        return replace(rule, parts=tuple(parts))
+
+    def _is_kept(self, term: WeightedFact) -> bool:
+        source = term.fact.source if isinstance(term.fact, Citation) else None
+        is_deep = isinstance(source, Link) and not term.mean and self.is_deep(source)
+        return is_deep and isinstance(source, Link) and self.of(source).script is not None
 
     def _split(self, rule: BySplit, scope: CoqScope) -> Iterator[str]:
         on, case = relation_of(rule.on), label("case", 0)
@@ -241,6 +271,11 @@ def _weighted(here: ProvedPoints, term: WeightedFact, is_strict: bool) -> Signed
         return number, f"(scaled {here.printer.term(weight)} {signed})"
     sign = here.need(Relation("<" if is_strict else "<=", ZERO, weight))
     return number, f"({'as_strict_weight' if is_strict else 'as_weight'} {sign} * {signed})"
+
+
+def _weighted_sum(terms: Sequence[tuple[Formula, Formula]]) -> Formula:
+    products = [value if weight == ONE else apply("*", weight, value) for weight, value in terms]
+    return apply("+", *products) if len(products) > 1 else products[0]
 
 
 def _restored(quantities: Mapping[str, Formula], relation: Relation) -> Relation:

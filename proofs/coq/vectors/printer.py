@@ -82,11 +82,11 @@ class VectorPrinter(CoqPrinter):
             case checked.Declared(name):
                 return _declared(self.setting, name)
             case checked.BinderDepth(outwards):
-                return BoundVariable(f"k{depth - 1 - outwards}")
+                return _variable(depth - 1 - outwards)
             case checked.SequenceTerm(name, index):
                 return term_at(name, self.tree(index, depth))
             case checked.Aggregation(op, body, low, high):
-                inside, variable = self.tree(body, depth + 1), BoundVariable(f"k{depth}")
+                inside, variable = self.tree(body, depth + 1), _variable(depth)
                 limits = (self.tree(limit, depth) for limit in (low, high))
                 return Over(cast("Aggregate", op), inside, variable, *limits)
             case checked.Conditional(condition, then, otherwise):
@@ -170,6 +170,10 @@ class VectorPrinter(CoqPrinter):
         if isinstance(vector, Op) and vector.name == "neg":
             return f" -' {self.formula(vector.args[0], PRODUCT)}"
         return f" +' {self.formula(vector, PRODUCT)}"
+
+
+def _variable(depth: int) -> BoundVariable:
+    return BoundVariable(f"k{depth or ''}")
 
 
 def _declared(setting: Setting, name: str) -> MapName | VectorName:

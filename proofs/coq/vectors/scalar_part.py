@@ -115,7 +115,7 @@ class _Renaming:
             fact = self._citation(fact)
         else:
             fact = ListedFact(fact.name, tuple(map(self.names.named, fact.args)))
-        return WeightedFact(self.names.named(term.weight), fact)
+        return WeightedFact(self.names.named(term.weight), fact, term.mean)
 
     def _citation(self, citation: Citation) -> Citation:
         source = citation.source

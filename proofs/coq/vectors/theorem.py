@@ -50,7 +50,13 @@ def vector_theorem(proof: VectorProof, conjecture: Conjecture) -> list[str]:
     printer = VectorPrinter.naming(nodes, setting, theorem.index)
     checked = read_theorem(encode_theorem(theorem))
     assert checked.declared
-    links = CoqLinks(theorem, CoqDeclarations(printer, Timeline(checked, checked.declared)))
+
+    def is_deep(link: Link) -> bool:
+        said = (restored(relation, meanings or {}) for relation in link.statement)
+        return not (conjecture.setting or Setting()).is_plain(*said)
+
+    declarations = CoqDeclarations(printer, Timeline(checked, checked.declared))
+    links = CoqLinks(theorem, declarations, is_deep)
     return list(_VectorTheorem(proof, conjecture, links, meanings).lines())
 
 
@@ -124,7 +130,9 @@ class _VectorTheorem:
                 claim = f"{for_every(self.printer, theorem.recurrence.start)} {claim}"
             return claim, self.links.restating(self.proof.conclusion)
         proved = list(dict.fromkeys(self._proved_below(self.proof.conclusion)))
-        goals = [self.links.of(link) for link in [x for x in proved if self._is_deep(x)] or proved]
+        goals = [
+            self.links.of(link) for link in [x for x in proved if self.links.is_deep(x)] or proved
+        ]
         if not goals:
             raise NotExportable("its proof is one step about means, and has no scalar part")
         term = goals[-1].name
@@ -136,11 +144,6 @@ class _VectorTheorem:
         for support in link.supports:
             is_proved = self.links.of(support).script is not None
             yield from [support] if is_proved else self._proved_below(support)
-
-    def _is_deep(self, link: Link) -> bool:
-        """Whether it says more than the signs of some weights."""
-        said = (restored(relation, self.meanings or {}) for relation in link.statement)
-        return not (self.original.setting or Setting()).is_plain(*said)
 
     def _abbreviations(self) -> Iterator[str]:
         theorem, names = self.proof.theorem, self.printer.names
@@ -206,10 +209,9 @@ class _VectorTheorem:
                     term = f"{word} {self.printer.names[T]}" if moves else word
                     yield f"  {term} stands for {text(formula, index)}"
         if assumed:
-            yield "Coq assumes these. Only rateproof's checker derives them from the study:"
+            yield "Coq assumes these. For rateproof's checker they follow from the study:"
         for name, link in assumed.items():
-            is_domain = link in self.links.sides.assumed
-            note = " (there it is part of being defined)" * is_domain
+            note = " (so that a formula is defined)" * (link in self.links.sides.unproved)
             yield f"  {name}: {self._said(link.when, link.statement)}{note}"
         if not self._is_claim_proved:
             claim = self._said(self.proof.theorem.when, self.proof.theorem.statement)

@@ -43,7 +43,7 @@ from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.setting import ORIGIN, Declaration, Line, Setting
 
 mu, L, G, D, c, w, eta = map(Sym, ["mu", "L", "G", "D", "c", "w", "eta"])
-f, p, r, h, A, B, C = map(MapName, "fprhABC")
+e, f, p, r, h, A, B, C = map(MapName, "efprhABC")
 a, b, inner, least, both, composite, constrained, root, fixed = map(
     VectorName, ["a", "b", "inner", "least", "both", "composite", "constrained", "root", "fixed"]
 )
@@ -63,9 +63,14 @@ def at(function, point):
     return call("apply", function, point)
 
 
+def convex_at(v):
+    return at(r, v) + at(h, v) + norm(v - a) + norm(v / 2) ** 2 - call("dot", v, b) - c
+
+
 SETTING = Setting(
     (
         Declaration("f", "function", (), having(smooth=L, strongly_convex=mu, bounded_below=c)),
+        Declaration("e", "function", (), having(smooth=L, strongly_convex=L)),
         Declaration("p", "function", (), having(smooth=L, pl=mu, lipschitz=G)),
         Declaration("r", "function", (), having("convex", lipschitz=G)),
         Declaration("h", "function", (), having("closed_convex")),
@@ -92,7 +97,7 @@ SETTING = Setting(
         Line(Term("x", 1), call("project", C, If(Rel("<=", step, G), y, z)), 0),
     ),
 )
-TOTAL = Over("sum", (k + 1) * TermAt("x", k), k, ZERO, T)
+TOTAL = Over("sum", (k + 1) * TermAt("y", k), k, ZERO, T)
 WEIGHTS = Over("sum", k + 1, k, ZERO, T)
 AVERAGE = TOTAL * Term("share")
 ASSUME = tuple(Rel("<", ZERO, v) for v in (mu, L, L - mu, eta, w, 1 - w, 1 + 1 / L, L + 1))
@@ -102,7 +107,7 @@ ALWAYS = (
     Rel("<", ZERO, T + 1),
     Rel("<=", ZERO, If(Rel("<", c, T), ONE, ZERO)),
     Rel("<=", ZERO, Over("min_over", k + 1, k, ZERO, T)),
-    Rel("<=", ZERO, Over("sum", (k + 1) * at(r, TermAt("x", k)), k, ZERO, T)),
+    Rel("<=", ZERO, Over("sum", (k + 1) * convex_at(TermAt("y", k)), k, ZERO, T)),
 )
 
 
@@ -118,6 +123,7 @@ PREMISES = (
 FACTS = [
     ("one",),
     ("square", c),
+    ("quotient", L),
     ("norm_square", a),
     ("norm_sign", a - b),
     ("norm_product", a),
@@ -139,6 +145,7 @@ FACTS = [
     ("smooth_interpolation", p, L, a, b),
     ("smooth_convex", f, L, a, b),
     ("interpolation", f, mu, L, a, b),
+    ("quadratic", e, L, L, a, b, inner),
     ("lipschitz", r, G, a, b),
     ("bounded_slope", r, G, g),
     ("bounded_slope", p, G, call("grad", p, a)),
@@ -159,7 +166,7 @@ FACTS = [
     ("diameter", C, D, s, inner),
     ("segment", C, w, a, b),
     ("outside_sign", C, a),
-    ("jensen", at(r, AVERAGE), AVERAGE, Term("share"), TOTAL),
+    ("jensen", convex_at(AVERAGE), AVERAGE, Term("share"), TOTAL),
 ]
 ABOUT_MEANS = {"vanishing", "variance", "variance_sign", "coin", "mean_square", "mean_dot"}
 IDENTITIES = [
