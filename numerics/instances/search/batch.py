@@ -43,12 +43,13 @@ def excesses(
     *,
     every_outcome: bool = True,
 ) -> Excesses:
-    """Up to the family's last index, or to `last`. The hypotheses are tested a little further."""
+    """Up to the family's last index, or to `last`, past which hypotheses are tested a little."""
     first, rows = outline.first_index, []
+    further = FURTHER * (last is not None and not family.draws)
     last = first + family.steps if last is None else last
     with suppress(TooManyOutcomes, Unsure, NoSuchValue, Rejected):
         run = float_run(outline, family, table)
-        for t in range(outline.start, last + 1 + FURTHER * (not family.draws)):
+        for t in range(outline.start, last + 1 + further):
             if first <= t <= last:
                 row = np.broadcast_to(_excess(outline, run, t), table.size)
                 rows.append(np.where(run.complete | (not every_outcome), row, -np.inf))

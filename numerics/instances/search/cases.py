@@ -63,6 +63,8 @@ def refute(
                     if suspect := _earliest(plan.family, table, found, fails):
                         odd.setdefault((plan.family, fails), suspect)
                 if suspect := _earliest(plan.family, table, found, _is_exceeded):
+                    if confirmer.is_rounding(*suspect):
+                        break
                     if counterexample := confirmed(suspect, _is_exceeded):
                         return counterexample
                     # The simplest may be the very one whose run ends.

@@ -31,7 +31,7 @@ Fails = Callable[[Excesses], Array]
 SLACKS = (Fraction(1, 4), Fraction(1, 32), Fraction(1, 1000), Fraction(1, 10**7))
 PLAIN_CANDIDATES = 4096
 OPERATIONS = 1_500_000
-MOST_CERTIFICATES = 3
+MOST_CERTIFICATES, MOST_DRAWS_TO_RECHECK = 3, 7
 
 
 class InstanceConfirmer:
@@ -42,6 +42,17 @@ class InstanceConfirmer:
         """Whether some instance met the declarations and `assume`."""
         self._certificates = MOST_CERTIFICATES
         self._tried: set[str] = set()
+
+    def is_rounding(self, family: InstanceFamily, table: KnobTable, column: int, t: int) -> bool:
+        """Whether the claim holds after all. One exact run costs less than making it simple."""
+        knobs = {x: table.scales[x].exactly(row[column]) for x, row in table.rows.items()}
+        with suppress(Rejected, ArithmeticError, OutOfWork, TermIsRandom):
+            if family.draws <= MOST_DRAWS_TO_RECHECK:
+                run = self._begun(exact_instance(self.outline, family, knobs, SLACKS[-1]))
+                return not any(
+                    failures(self.conjecture, run, t, x) for x in self.conjecture.statement
+                )
+        return False
 
     def simplified(
         self, family: InstanceFamily, table: KnobTable, column: int, t: int, fails: Fails

@@ -60,7 +60,7 @@ LONGER = (
     replace(QUADRATIC, steps=16),
     replace(NOISY, steps=7, draws=7),
     replace(HUBER, steps=12),
-    replace(HUBER, draws=4),
+    replace(HUBER, steps=6, draws=6),
     replace(NOISY, noisy=(0, 1)),
 )
 RARER = (
@@ -105,11 +105,11 @@ def witness_families(outline: TheoremOutline) -> Iterator[InstanceFamily]:
 def plans(outline: TheoremOutline, effort: EffortName) -> Iterator[SearchPlan]:
     """Simple and short first, so that the example is small."""
     families = [QUADRATIC, NOISY, HUBER, PLANE, WALLED, *LONGER, *RARER * (effort != "quick")]
-    samples, rounds = (1, 3) if effort == "quick" else (6, 16)
+    samples, rounds, usual = (1, 3, 7) if effort == "quick" else (6, 16, 12)
     fitted = (_fitted(family, turn, outline) for turn, family in enumerate(families))
     for family in dict.fromkeys(fitted):
         size = next(size for draws, size in BATCH_SIZES if family.draws <= draws)
-        yield SearchPlan(family, size, samples, max(rounds * 16 // max(family.steps, 16), 2))
+        yield SearchPlan(family, size, samples, max(rounds * usual // max(family.steps, usual), 1))
 
 
 def _fitted(family: InstanceFamily, turn: int, outline: TheoremOutline) -> InstanceFamily:
