@@ -37,7 +37,7 @@ class NoSuchValue(ArithmeticError):
 
 
 @dataclass(eq=False, slots=True)
-class Enclosure:
+class Enclosed:
     """Some number in `range`, with what is known of how it depends on variables.
 
     Without that, x - x/2 would be wider than x, and no box would be mapped into itself.
@@ -45,7 +45,7 @@ class Enclosure:
 
     range: Interval
     base: Interval
-    slopes: Mapping[Enclosure, Interval]
+    slopes: Mapping[Enclosed, Interval]
     """It is base + Σ slope·variable, for some numbers in these intervals."""
     exactly: Univariate | None = None
 
@@ -82,11 +82,11 @@ class Enclosure:
         return _power(self, -ONE) * other
 
 
-Rigorous: TypeAlias = fmpq | Enclosure
+Rigorous: TypeAlias = fmpq | Enclosed
 
 
 def range_of(x: Rigorous | int) -> Interval:
-    return x.range if isinstance(x, Enclosure) else point(fmpq(x))
+    return x.range if isinstance(x, Enclosed) else point(fmpq(x))
 
 
 def anywhere(within: Interval) -> Rigorous:
@@ -96,7 +96,7 @@ def anywhere(within: Interval) -> Rigorous:
 
 def variable(within: Interval) -> Rigorous:
     """A number that is known to be the same wherever it is used."""
-    name = Enclosure(within, within, {})
+    name = Enclosed(within, within, {})
     return _number(within, FALSE, {name: TRUE}, Univariate(name, X))
 
 
@@ -111,18 +111,18 @@ def brief(x: Rigorous) -> Rigorous:
     return x
 
 
-def _enclosed(x: Rigorous | int) -> Enclosure:
-    return x if isinstance(x, Enclosure) else Enclosure(within := range_of(x), within, {})
+def _enclosed(x: Rigorous | int) -> Enclosed:
+    return x if isinstance(x, Enclosed) else Enclosed(within := range_of(x), within, {})
 
 
 def _form(x: Rigorous | int) -> Univariate | None:
-    return x.exactly if isinstance(x, Enclosure) else constant(fmpq(x))
+    return x.exactly if isinstance(x, Enclosed) else constant(fmpq(x))
 
 
 def _number(
     within: Interval,
     base: Interval,
-    slopes: Mapping[Enclosure, Interval],
+    slopes: Mapping[Enclosed, Interval],
     exactly: Univariate | None,
 ) -> Rigorous:
     if within.partial:
@@ -130,12 +130,12 @@ def _number(
     if slopes:
         parts = (multiply(slope, variable.range) for variable, slope in slopes.items())
         within = within.meet(reduce(add, parts, base))
-    if exactly and isinstance(exactly.variable, Enclosure):
+    if exactly and isinstance(exactly.variable, Enclosed):
         within = within.meet(exactly.bounds(exactly.variable.range))
     if within.is_point:
         return fmpq(within.low)
     within = shortened(within)
-    return Enclosure(within, base if slopes else within, slopes, exactly)
+    return Enclosed(within, base if slopes else within, slopes, exactly)
 
 
 def _divide(x: Rigorous, y: Rigorous) -> Rigorous:
@@ -164,7 +164,7 @@ _any_power, _any_absolute = _lifted("power"), _lifted("absolute")
 def _power(x: Rigorous, n: Rigorous) -> Rigorous:
     value = _any_power(x, n)
     is_whole = isinstance(n, fmpq) and n.q == 1
-    if is_whole and isinstance(x, Enclosure) and x.exactly and isinstance(value, Enclosure):
+    if is_whole and isinstance(x, Enclosed) and x.exactly and isinstance(value, Enclosed):
         return _number(value.range, value.range, {}, x.exactly.power(int(range_of(n).low.p)))
     return value
 
@@ -209,4 +209,4 @@ RIGOROUS = Arithmetic[Rigorous](
     zero=_lifted("zero"),
     choose=_choose,
 )
-"""A test is 1 where it holds, 0 where it fails, and an `Enclosure` where that is not known."""
+"""A test is 1 where it holds, 0 where it fails, and an `Enclosed` where that is not known."""

@@ -20,7 +20,7 @@ from numerics.instances.replay.enclosure import (
     ONE,
     RIGOROUS,
     ZERO,
-    Enclosure,
+    Enclosed,
     NoSuchValue,
     Rigorous,
     anywhere,
@@ -80,7 +80,7 @@ class RigorousInterpreter(Interpreter):
         return value
 
     def branch(self, node: If, spot: Spot) -> Value:
-        if not isinstance(test := self.truth(node.condition, spot), Enclosure):
+        if not isinstance(test := self.truth(node.condition, spot), Enclosed):
             return self.value(node.then if test == ONE else node.otherwise, spot)
         try:
             then, otherwise = self._cases(node.condition.ascending(), spot)
@@ -96,7 +96,7 @@ class RigorousInterpreter(Interpreter):
         rising = isinstance(self.value(node, spot), fmpq)
         node, other = (other, node) if rising else (node, other)
         value, limit = self.value(node, spot), self.value(other, spot)
-        if free_variables(node) or not (isinstance(value, Enclosure) and isinstance(limit, fmpq)):
+        if free_variables(node) or not (isinstance(value, Enclosed) and isinstance(limit, fmpq)):
             return spot, spot
         is_strict = condition.op == "<"
         if condition.op == "==":
@@ -158,7 +158,7 @@ class ExactRun(RigorousInterpreter):
         for leaf, formula in self.instance.values.items():
             with needed(text(leaf)):
                 value = self.sure(formula, self.agenda.start)
-            require(isinstance(value, fmpq | Enclosure), f"{text(leaf)} must be a number")
+            require(isinstance(value, fmpq | Enclosed), f"{text(leaf)} must be a number")
             self.give(leaf, value)
 
     def sure(self, formula: Expr, t: int) -> Value:

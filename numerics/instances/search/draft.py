@@ -13,7 +13,7 @@ from flint import fmpq
 
 from numerics.arithmetic.exact import fraction, rational
 from numerics.arithmetic.intervals import Interval
-from numerics.instances.replay.enclosure import Enclosure, NoSuchValue
+from numerics.instances.replay.enclosure import Enclosed, NoSuchValue
 from numerics.instances.replay.interpreter import Scalar, Spot
 from numerics.instances.replay.run import ExactRun, TermIsRandom
 from numerics.instances.search.family import InstanceFamily
@@ -83,7 +83,7 @@ def exact_instance(
     """An irrational bound gives way to the simplest rational within about this share of it."""
 
     def rounded(x: Scalar, side: int) -> fmpq:
-        if not isinstance(x, Enclosure):
+        if not isinstance(x, Enclosed):
             return fmpq(x)
         end = x.range.end(side)
         return Interval(*sorted([end, end + side * abs(end) * rational(slack)])).middle()
