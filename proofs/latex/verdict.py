@@ -16,6 +16,7 @@ from proofs.latex.prose import decimal, formula, prose
 from proofs.latex.theorem import abbreviations, definitions, indexed_in, rule_sentence, statement
 from proofs.latex.vectors.checker_view import CheckerView
 from proofs.latex.vectors.instance import instance_text
+from proofs.latex.vectors.open_step import open_step_text
 from proofs.latex.vectors.outline import vector_proof_text
 from proofs.latex.vectors.statement import vector_statement, with_averages
 from proofs.study.conjecture import Conjecture
@@ -72,6 +73,9 @@ def _argument(page: Page, verdict: Verdict) -> str:
         return proof_text(page, conjecture, verdict.proof, hints)
     if verdict.counterexample is not None:
         return _counterexample(page, conjecture, verdict.counterexample, names)
+    if conjecture.setting:
+        text = open_step_text(page, conjecture, verdict.reason)
+        return f"{text} {_sentence(page, verdict.evidence, names)}"
     open_points = verdict.reason.partition("Try:")[0].splitlines()  # The rest is not for a paper.
     sentences = (_sentence(page, text.strip(), names) for text in (*open_points, verdict.evidence))
     return " ".join(sentences)

@@ -32,6 +32,7 @@ from proofs.formula.tree import (
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Chain, Page
 from proofs.latex.vectors import inequalities
+from proofs.latex.vectors.open_step import open_step_text
 from proofs.latex.vectors.statement import vector_statement
 from proofs.latex.verdict import argument, claimed
 from rateproof.studies import load
@@ -39,7 +40,7 @@ from rateproof.studies import load
 METHODS = Path(__file__).parents[2] / "benchmarks" / "cases" / "methods"
 VALUES = {"mu": 0.3, "L": 1.7, "eta": 0.09, "sigma": 0.8, "p": 0.4, "alpha": 0.6, "G": 3.0}
 VALUES |= {"R": 1.2, "D": 2 * math.sqrt(2), "f_inf": -0.2, "b": -0.2, "N": 0.64, "T": 3}
-POINTS = {"x0": np.array([0.9, -0.6]), "x_star": np.zeros(2)}
+POINTS = {"x0": np.array([0.9, -0.6]), "x_star": np.zeros(2), "v": np.array([0.2, 0.7])}
 TILT, ONE_WAY = np.array([0.3, -0.5]), np.array([0.6, 0.8])
 ARITHMETIC = {
     "+": lambda *xs: sum(xs),
@@ -117,8 +118,8 @@ class Run:
             case Op(name, (function, *args)):
                 return self.mapped(name, function, t, *(self.value(arg, t) for arg in args))
         a, b = (self.value(side, t) for side in (node.ascending().left, node.ascending().right))
-        tie = abs(a - b) < 1e-10
-        return {"==": tie, "<=": tie or a < b, "<": a < b}[node.ascending().op]
+        tie = np.abs(a - b).max() < 1e-10
+        return tie if node.op == "==" else (tie and "=" in node.op) or a < b
 
     def index(self, node, t):
         if isinstance(node, Term):
@@ -328,6 +329,21 @@ def test_an_earlier_theorem_is_cited_and_not_proved_again():
     assert "convexity" not in cited
     other = replace(lemma, assume=(*lemma.assume, Rel("<", Sym("L"), Num(1))))
     assert "Lemma 1" not in argument(page, rate, {"Lemma 1": other})
+
+
+def test_an_open_step_is_typeset():
+    study = load(METHODS / "gd-convex.toml")
+    reason = (
+        "The open step is from these inequalities to f(x[t]) - f(x_star) <= R^2/t:\n"
+        "  norm(grad(f, x[t + 1]))^2 <= norm(grad(f, x[t]))^2\nHere q1 is f(x0).\nTry: a hint."
+    )
+    page, theorem = page_of("gd-convex"), pose(study, study.claims[1])
+    text = open_step_text(page, theorem, reason)
+    assert r"\lVert \nabla f(x_{t+1}) \rVert^2 \le \lVert \nabla f(x_t) \rVert^2" in text
+    assert r"f(x_t) - f(x^\star) \le R^2/t" in text
+    assert "q1" not in text
+    other = open_step_text(page, theorem, "dot(x0, x[t] - x0) <= 0 is open: the time ran out")
+    assert r"$\langle x_0, x_t - x_0 \rangle \le 0$ is open: the time ran out." in other
 
 
 def test_every_listed_fact_has_its_words():

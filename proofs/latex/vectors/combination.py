@@ -296,9 +296,13 @@ class Combination:
                 case _:
                     copy = MapName(draw.name)
                     mean = MapName(self._view.setting.declared[draw.name].of[0])
-                    text += f"Since {page.math(draw)} is independent of the past, an expectation "
-                    text += f"may use the independent copy {page.math(copy)} in its place, whose "
-                    text += f"value and gradient have as means those of {page.math(mean)}. "
+                    means = [
+                        Rel("==", call("mean", call(op, copy, letter)), call(op, mean, letter))
+                        for op in ("apply", "grad")
+                    ]
+                    text += f"Since {page.math(draw)} is drawn afresh, it may be replaced by "
+                    text += f"{page.math(copy)} under an expectation, and{page.phrase(means)}"
+                    text += f"for each fixed {page.math(letter)}. "
         if crosses:
             names, s = listed([page.math(draw) for draw in crosses]), "s" * (len(crosses) > 1)
             text += f"Since {names} {'are' if s else 'is'} unbiased, the cross term{s}"

@@ -78,6 +78,10 @@ class Letters:
         """The study's abbreviations that the theorem has introduced."""
         self.given: list[Named] = []
         """The letters that the proof introduces."""
+
+    def name_extrema(self) -> None:
+        """A proof repeats a rate such as max{1 − μη, 1 − p/2}, so it gets a letter."""
+        page, theorem = self._page, self._theorem
         for factor in dict.fromkeys(_unnamed_extrema(theorem.statement)):
             if (
                 theorem.setting

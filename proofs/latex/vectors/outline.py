@@ -72,7 +72,9 @@ def vector_proof_text(
     """`earlier` are the theorems that it may cite, under the words that refer to them. The labels
     of its displays begin with `label`."""
     theorem = with_averages(page, theorem)
-    writer = _LinkWriter(Manuscript(page, theorem, Letters(page, theorem), label), earlier)
+    letters = Letters(page, theorem)
+    letters.name_extrema()
+    writer = _LinkWriter(Manuscript(page, theorem, letters, label), earlier)
     writer.prove(proof.conclusion, CLAIM)
     text = writer.memberships(proof) + writer.definitions()
     for part in filter(None, writer.paragraphs):

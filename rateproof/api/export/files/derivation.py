@@ -24,6 +24,8 @@ _OTHER_COLUMNS = 14
 
 def derivation(material: Material) -> Section:
     page, study = material.page, material.study
+    if study.setting and study.claims:
+        return Section()  # Each theorem states the class and the method.
     text = derivation_text(page, study, material.derivation)
     files = {"derivation.tex": f"{OPENING}\n{text}\n\\par\\endgroup\n"}
     rows = [
