@@ -32,7 +32,9 @@ from proofs.formula.tree import (
     terms,
     walk,
 )
+from proofs.latex.indexed import on_sides
 from proofs.latex.page import chains, listed
+from proofs.latex.proof.abbreviations import moved
 from proofs.latex.proof.dependencies import gap
 from proofs.latex.proof.displays import turned
 from proofs.latex.vectors.checker_view import NO_STEPS, CheckerView
@@ -41,7 +43,7 @@ from proofs.latex.vectors.letters import free_letters
 from proofs.latex.vectors.manuscript import CLAIM, Manuscript, Provenance, sentence
 from proofs.latex.vectors.short_forms import ShortForms, scaled_by
 from proofs.latex.width import width
-from proofs.one_step.scalar_links import cited
+from proofs.one_step.scalar_links import cited, tidy
 
 _TIMES = {2: " (twice)", 3: " (three times)", 4: " (four times)"}
 _LAST = {1: "the last term", 2: "the last two terms", 3: "the last three terms"}
@@ -135,6 +137,16 @@ class Combination:
         return not plain.are_equal(gap(self.relation), total)
 
     @property
+    def _has_steps(self) -> bool:
+        """At fixed indices the checker always puts the lines in, whether or not they are needed."""
+        setting = self._view.setting
+        firsts = {line.term for line in setting.lines}
+        own = (
+            term for term in terms(self.relation) if term.fixed and term.name in setting.assigned
+        )
+        return self._needs_lines or any(term not in firsts for term in own)
+
+    @property
     def _has_only_squares_to_spare(self) -> bool:
         """Whether the right side is the left plus some of its own terms, which are squares."""
         squares = [x for s, x in summands(self.relation.right) if s == "+" and is_evident_square(x)]
@@ -149,7 +161,9 @@ class Combination:
         page, added, dropped = self._page, self._summands(source), self._dropped()
         shown = [summand for summand in added if not summand.source.is_shown]
         actions = [*self._adding(added, shown), *self._using(source)]
-        text = self._stated(shown) + self._on_noise()
+        supposed = list(map(self._script.letters.restored, self._supposed))
+        text = f"Suppose that{page.phrase(chains(supposed), '.')}" if supposed else ""
+        text += self._stated(shown) + self._on_noise()
         unclear = [part for summand in added for part in _unclear(summand.weight)]
         grounds = self._grounds(signs, [*unclear, *_unclear(dropped)])
         subject = "All weights are" if unclear else "What was dropped is"
@@ -170,10 +184,31 @@ class Combination:
             noun = "the remainder" if self.relation.op == "<" else f"the term{'s' * (count > 1)}"
             actions.append(f"dropping {noun}{page.phrase([dropped])}".rstrip(" "))
         if goal:
-            return f"{text}{sentence(actions)} {goal}. {reason}", goal
-        result = self._script.letters.restored(self.relation, with_letters=True)
-        display, words = self._script.numbered([oriented(result)], self._link.when)
+            return f"{text}{sentence(actions) if actions else 'This is'} {goal}. {reason}", goal
+        result = on_sides(self.relation, self._in_letters)
+        when = [relation for relation in self._link.when if relation not in self._supposed]
+        display, words = self._script.numbered([oriented(result)], when)
         return text + sentence(actions) + display + reason, words
+
+    @cached_property
+    def _supposed(self) -> list[Rel]:
+        """Its own conditions on the iterates, such as an induction hypothesis."""
+        known = tidy((*self._script.theorem.when, *self._script.case))
+        own = (relation for relation in self._link.when if tidy([relation])[0] not in known)
+        return [relation for relation in own if not self._view.setting.is_plain(relation)]
+
+    def _in_letters(self, side: Expr) -> Expr:
+        """With V at t + 1 for a run of terms that has its value, however they are written."""
+        script = self._script
+        parts = [part if sign == "+" else -part for sign, part in summands(side)]
+        plain = CheckerView(script.theorem, self._link.when, NO_STEPS)
+        for named in reversed(script.letters.given):
+            later = moved(named, 1, fixed=False, index=script.theorem.index)
+            for first, last in combinations(range(len(parts) + 1), 2):
+                if last > first + 1 and plain.are_equal(joined("+", parts[first:last]), later):
+                    parts[first:last] = [later]
+                    break
+        return script.letters.restored(joined("+", parts), with_letters=True)
 
     def _grounds(self, signs: SignGrounds, unclear: Sequence[Expr]) -> str:
         """Of all that the signs rest on, what speaks of the brackets with a minus in them."""
@@ -208,6 +243,8 @@ class Combination:
         for term in self._with_role("added"):
             fact = term.fact
             origin = Provenance(self.name(fact)) if isinstance(fact, ListedFact) else source(fact)
+            if self._relations[term] in tidy(self._supposed):
+                origin = Provenance("the supposed bound", is_shown=True)
             key = self._forms.relation(self._relations[term]), origin
             found[key] = found[key] + term.weight if key in found else term.weight
         order = [origin for _, origin in found]
@@ -256,7 +293,7 @@ class Combination:
             yield "taking expectations"
 
     def _using(self, source: Callable[[Citation], Provenance]) -> Iterator[str]:
-        if self._needs_lines:
+        if self._has_steps:
             yield "substituting the update"
         equations = []
         for term in self._with_role("equation"):
@@ -270,7 +307,7 @@ class Combination:
         equations = list(filter(None, equations))
         if equations:
             yield f"using {listed(list(dict.fromkeys(equations)))}"
-        elif not (self._needs_lines or self._with_role("added")):
+        elif not (self._has_steps or self._with_role("added")):
             yield "expanding"
 
     def _on_noise(self) -> str:
@@ -278,11 +315,11 @@ class Combination:
         script, page = self._script, self._page
         said = [self.relation, *self._relations.values()]
         has_means = any(isinstance(part, Op) and part.name == "mean" for part in walk(*said))
-        if not (has_means or any(term.mean for term in self._terms)) or not self._needs_lines:
+        if not (has_means or any(term.mean for term in self._terms)) or not self._has_steps:
             return ""
         drawn = CheckerView(script.theorem, self._link.when, self._depth).draws_in(*said)
         letter = VectorName(next(free_letters(page, script.theorem, "vuzw", script.letters.given)))
-        new = [draw for draw in drawn if isinstance(draw, Term) and script.is_new(draw.name)]
+        new = [draw for draw in drawn if isinstance(draw, Term) and script.is_new(draw)]
         text, crosses = "", dict[Expr, Expr]()
         for draw in new:
             match self._view.line(draw):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from proofs.formula.constants import summands
+from proofs.formula.constants import folded, summands
 from proofs.formula.tree import (
     BoundVariable,
     Expr,
@@ -71,6 +71,10 @@ def _unnamed_extrema(nodes: Iterable[Expr | Rel]) -> Iterator[Expr]:
             yield from _unnamed_extrema(children(node))
 
 
+def _key(formula: Expr) -> Expr:
+    return folded(expand(formula))
+
+
 class Letters:
     def __init__(self, page: Page, theorem: Conjecture) -> None:
         self._page, self._theorem = page, theorem
@@ -125,14 +129,14 @@ class Letters:
         names = [n for n in (*self.own, *(self.given if with_letters else ())) if children(n.body)]
         varying, theorem = [n for n in names if depends_on_index(n)], self._theorem
         indexed = Indexed(varying, theorem.integers, theorem.index)
-        known: dict[Expr, Expr] = {expand(named): named for named in names}
+        known: dict[Expr, Expr] = {_key(named): named for named in names}
         for index in range(start := theorem.recurrence.start, start + _FIRST_INDICES):
             firsts = (moved(named, index, fixed=True, index=theorem.index) for named in varying)
-            known |= {expand(named): named for named in firsts if terms(named)}
+            known |= {_key(named): named for named in firsts if terms(named)}
 
         def name_of(part: Expr) -> Expr | None:
             if isinstance(part, Named):
                 return part
-            return (known.get(expand(part)) or indexed.label(part)) if children(part) else None
+            return (known.get(_key(part)) or indexed.label(part)) if children(part) else None
 
         return on_sides(node, lambda side: from_the_top(side, name_of))

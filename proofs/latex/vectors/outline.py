@@ -205,6 +205,7 @@ class _LinkWriter:
                 f"\n\n{heading} {''.join(self.paragraphs[place : place + 1])}"
             ]
         script.case, self._sources = outer, sources
+        self.paragraphs.append("\n\n")
         return goal
 
     def _condition(self, condition: Rel) -> Rel:

@@ -32,6 +32,7 @@ from proofs.formula.tree import (
     T,
     Term,
     depends_on_index,
+    expand,
     lift,
     offset_by,
     shift,
@@ -64,7 +65,7 @@ _UNSAID = [name for name in LEMMAS if lemma_reason(name) == lemma_reason("pow_su
 """The laws of exponents."""
 _OF_DEFINITIONS = ("if_", "min_", "max_", "abs_", "sqrt_", "root_", "sum_")
 _EASY = (*_OF_DEFINITIONS, "antisymmetry", "integer_gap", "pow_positive", "pow_sign", *_UNSAID)
-_MOST_EASY_FACTS = 80
+_MOST_EASY_FACTS, _LONGEST_IMMEDIATE = 80, 350
 _EXTREMA = {"min_over": "below by their minimum", "max_over": "above by their maximum"}
 _DEFINITIONS = "the definitions"
 
@@ -91,12 +92,15 @@ class ScalarArgument:
         titles |= {(law, 0): "" for law in _UNSAID}
         conjecture = everywhere(premises.proof.theorem, script.letters.restored)
         outline, lemmas, naming = outlined(self._page(), conjecture, premises.proof)
-        if goal and len(lemmas) > 1 and _only_recalls(lemmas[-1], len(lemmas) - 2):
-            lemmas.pop()
+        is_instance = len(lemmas) > 1 and _only_recalls(lemmas[-1], len(lemmas) - 2)
+        final = lemmas.pop() if is_instance else lemmas[-1]
         texts = []
         for number, lemma in enumerate(lemmas):
             outline, is_last = replace(outline, titles=titles), lemma is lemmas[-1]
-            step = _ScalarStep(script, premises, self._forms, sources, outline, number, lemma)
+            shown = final if is_last else lemma
+            step = _ScalarStep(
+                script, premises, self._forms, sources, outline, number, lemma, shown
+            )
             if not (found := step.briefly(goal * is_last, is_last=is_last)):
                 found = step.at_length(goal * is_last)
                 found, naming = (naming + found[0], found[1]), ""
@@ -133,6 +137,8 @@ class _ScalarStep:
     outline: ProofOutline
     number: int
     lemma: Lemma
+    result: Lemma
+    """What the text concludes: the lemma, or its instance at the horizon."""
 
     @property
     def _page(self) -> Page:
@@ -166,7 +172,18 @@ class _ScalarStep:
             return self._deduced(goal)
         if len(lemma.statement) > 1 or self._has_other_conditions:
             return None
-        return self._summed(goal, is_last=is_last) or self._iterated(goal)
+        return self._summed(goal, is_last=is_last) or self._iterated(goal) or self._passed_on(goal)
+
+    def _passed_on(self, goal: str) -> tuple[str, str] | None:
+        """If a display is the inductive step itself."""
+        later = folded(gap(shift(self.lemma.statement[0], 1)))
+        for use in self.premises.uses(within(self.lemma.step)):
+            ring, source = Atoms([later, gap(use.relation)]), self.sources[use.key]
+            if source.is_shown and ring.value(later) == ring.value(gap(use.relation)):
+                opening, cited = self._beginning(use.key)
+                start = f", from {listed(cited)}," * bool(cited)
+                return self._giving(f"{opening}An induction with {source.words}{start} gives", goal)
+        return None
 
     def _iterated(self, goal: str) -> tuple[str, str] | None:
         """A contraction, if its factor is seen not to be negative."""
@@ -274,7 +291,7 @@ class _ScalarStep:
             )
         horizon = [r for r in self.lemma.when if r.op == "==" and T in (r.left, r.right)]
         sources = listed(cited) + "".join(
-            f" with {page.math(oriented(r))}" for r in horizon if goal
+            f" with {page.math(oriented(r))}" for r in horizon if self.result is not self.lemma
         )
         text = f"Since{'and'.join(clauses)}" if clauses else ""
         if not cited:
@@ -289,7 +306,10 @@ class _ScalarStep:
         source = self.sources[use.key]
         is_known = self.premises.is_plain(use.relation) or not terms(use.relation)
         is_silent = source.words in ("", ASSUMPTIONS) or use.relation.op == "=="
-        return source.is_shown or not (is_known and is_silent)
+        sign = use.relation.right if use.relation.left == ZERO else None
+        quantity = self.premises.quantities.get(sign.name) if isinstance(sign, Term) else None
+        is_norm = isinstance(quantity, Op) and quantity.name == "norm"
+        return source.is_shown or not (is_norm or (is_known and is_silent))
 
     def _grounds(
         self, uses: Iterable[Use], facts: Iterable[Fact]
@@ -307,11 +327,15 @@ class _ScalarStep:
         return sorted(cited - {"", _DEFINITIONS}, key=lambda words: (len(words), words)), stated
 
     def _shown(self, relation: Rel, scale: Expr = ONE) -> Rel:
-        """With its sums in full and its coefficients short."""
+        """With its sums in full and its coefficients short, unless they are the claim's."""
+        claimed = {expand(r) for r in walk(*self.script.theorem.statement) if isinstance(r, Expr)}
 
         def side(formula: Expr) -> Expr:
             parts = []
             for sign, part in summands(formula):
+                if scale == ONE and expand(part) in claimed and self.premises.is_plain(part):
+                    parts.append(self.script.letters.restored(part if sign == "+" else -part))
+                    continue
                 powers = [x if n > 0 else 1 / x for x, n in signed_factors(part)]
                 plain = [x for x in powers if self.premises.is_plain(x)]
                 rest = joined("*", [x for x in powers if x not in plain])
@@ -329,7 +353,7 @@ class _ScalarStep:
     def _giving(self, opening: str, goal: str, scale: Expr = ONE) -> tuple[str, str]:
         if goal:
             return f"{opening} {goal}. ", goal
-        statement = [self._shown(relation, scale) for relation in self.lemma.statement]
+        statement = [self._shown(relation, scale) for relation in self.result.statement]
         theorem = self.script.theorem
         # A bound on the iterates is at the t of which the theorem speaks.
         is_at_hand = self._lowest == least_index(theorem.when, theorem.recurrence.start)
@@ -341,7 +365,7 @@ class _ScalarStep:
 
     def _numbered(self, statement: Sequence[Rel], *, with_scope: bool = True) -> tuple[str, str]:
         first = [Rel(">=", T, lift(self._lowest))] if depends_on_index(*statement) else []
-        when = [*first, *map(oriented, self.outline.restored(self.lemma.when))]
+        when = [*first, *map(oriented, self.outline.restored(self.result.when))]
         when = [r for r in when if with_scope or not is_first_index(r)]
         return self.script.numbered(statement, when, self._page)
 
@@ -356,7 +380,9 @@ class _ScalarStep:
             return (f"We prove {goal}{way}. " if way else "") + proof, goal
         names = listed([self._page.math(variable) for variable in lemma.variables])
         opening = names and f"Let {names} be any integer{'s' * (len(lemma.variables) > 1)}. "
-        display, title = self._numbered(list(map(oriented, statement)))
+        display, title = self._numbered(
+            list(map(oriented, self.outline.restored(self.result.statement)))
+        )
         return f"{opening}We show{way} that{display}{proof}", title
 
     def _induction(self, statement: Sequence[Rel]) -> str:
@@ -372,7 +398,7 @@ class _ScalarStep:
                 reasons = {self.sources[use.key].words for use in self.premises.uses(within(base))}
                 recalls = any(isinstance(fact.rule, ByRecall) for fact in within(base))
                 is_routine = reasons <= {"", FIRST_TERMS, ASSUMPTIONS} and not recalls
-                if is_routine and "difference" not in shown and "\n\n" not in shown:
+                if is_routine and len(shown) < _LONGEST_IMMEDIATE and "\n\n" not in shown:
                     text += f"The case {place} is immediate. "
                 else:
                     text += _continued(f"For {place},", shown)

@@ -168,6 +168,8 @@ class ShortForms:
             case "^", [Op("norm", (vector,)), exponent] if exponent == lift(2):
                 factor, direction = self._factor_and_direction(vector)
                 return scaled_by(self.scalar(factor**2), call("norm", direction) ** 2)
+            case "^", [base, exponent] if exponent == lift(2):
+                return (negated(base) or base) ** exponent
             case "mean", [inner]:
                 return self.averaged(inner)
             case "*", _ if not is_vector(formula) and ZERO not in args:
@@ -250,6 +252,7 @@ class ShortForms:
         """The vectors that have a name."""
         declared = [d.symbol for d in self._setting.declarations]
         named: list[Expr] = [ORIGIN, *(x for x in declared if isinstance(x, VectorName))]
+        named += (expand(own) for own in self._letters.own if self._setting.is_vector(own))
         for fixed in (False, True):
             offsets = [term.offset for term in self._terms if term.fixed == fixed]
             first = min(offsets, default=0) if fixed else 0
