@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
 from proofs.formula.ratio import Poly, Ratio, Ring, constant_of, ratio_of, variables
-from proofs.formula.tree import ONE, Expr, Num, Op, lift
+from proofs.formula.tree import ONE, Expr, If, Num, Op, lift
 
 
 class Coefficients:
@@ -16,7 +16,10 @@ class Coefficients:
         self.ring = Ring()
         self.zero, self.one = (Ratio(top, self.ring.one) for top in (self.ring.zero, self.ring.one))
         self.arguments: dict[int, tuple[Ratio, ...]] = {}
-        """Of each variable that stands for the value of a function."""
+        """Of each variable that stands for the value of a function.
+
+        For an `if`: right − left of its condition, and its two branches.
+        """
         self._calls: dict[tuple[str, ...], int] = {}
         self._shared: dict[str, Ratio] = {}
         self._variables: dict[int, frozenset[int]] = {}
@@ -30,7 +33,16 @@ class Coefficients:
         if isinstance(formula, Op):
             arguments = [self.ratio(argument) for argument in formula.args]
             return self.variable(self.call(formula.name, arguments, formula))
-        return self.variable(self.ring.variable(formula))
+        return self.variable(self.leaf(formula))
+
+    def leaf(self, formula: Expr) -> int:
+        """The variable for a formula that is taken as it is written."""
+        x = self.ring.variable(formula)
+        if isinstance(formula, If) and x not in self.arguments:
+            condition = formula.condition.ascending()
+            parts = (condition.right - condition.left, formula.then, formula.otherwise)
+            self.arguments[x] = tuple(map(self.ratio, parts))
+        return x
 
     def variable(self, x: int) -> Ratio:
         return Ratio(self.ring.generators[x], self.ring.one)

@@ -13,7 +13,18 @@ from itertools import permutations, product
 from proofs.formula.floats import Floats
 from proofs.formula.ratio import Poly, Ratio, coefficients, degree, variables
 from proofs.formula.rationals import rational_value
-from proofs.formula.tree import Expr, Op, Sym, Term, TermAt, sequence_names, walk
+from proofs.formula.tree import (
+    Expr,
+    If,
+    Op,
+    Over,
+    Sym,
+    Term,
+    TermAt,
+    sequence_names,
+    split_offset,
+    walk,
+)
 from proofs.one_step.coefficients import Coefficients
 from proofs.one_step.multipliers.parameters import size
 
@@ -71,18 +82,17 @@ class Elimination:
         return self.ring.primitive(next((f for f in factors if self._zeros(f).all()), poly))[1]
 
     def _preference(self, poly: Poly, x: int) -> tuple[object, ...]:
+        """What is defined goes before what defines it, but mu = q²L goes before the root q."""
         meaning = self.ring.meanings[x]
-        is_root = _is_root(meaning)
-        if isinstance(meaning, Op) and (not is_root or sequence_names(meaning)):
-            kind = 3
+        if isinstance(meaning, Op | If | Over):
+            kind = 4 if sequence_names(meaning) else 0 if _is_root(meaning) else 2
         else:
-            kind = 2 if isinstance(meaning, Term | TermAt) else 0 if is_root else 1
-        return (
-            kind,
-            len(list(walk(meaning))),
-            coefficients(poly, x)[1].is_constant(),
-            self._order(x),
+            kind = 3 if isinstance(meaning, Term | TermAt) else 1
+        # Of two sums the one with more terms goes, so that the other keeps its sign.
+        length = (
+            split_offset(meaning.high)[1] if isinstance(meaning, Over) else len([*walk(meaning)])
         )
+        return kind, length, coefficients(poly, x)[1].is_constant(), self._order(x)
 
     def _order(self, x: int) -> tuple[int, ...]:
         return self.ring.ranks[x]

@@ -138,7 +138,7 @@ class LinearFrame:
         if atom.formula is not None:
             tree = tree_of(atom.formula, self.timeline)
             is_plain = self.timeline.declared.is_plain(atom.formula) and tree not in self.unknowns
-            return self.coefficients.ring.variable(tree) if is_plain else None
+            return self.coefficients.leaf(tree) if is_plain else None
         if atom.op == "norm" or not all(map(self.is_plain, atoms_in(*atom.args))):
             return None
         zero = self.coefficients.zero

@@ -12,7 +12,19 @@ from proofs.certificate.vector_proof import Citation, ListedFact
 from proofs.checker.polynomials import Monomial
 from proofs.formula.ratio import Ratio
 from proofs.formula.text import text
-from proofs.formula.tree import ZERO, Expr, Rel, Sym, T, Term, TermAt, at, depends_on_index, walk
+from proofs.formula.tree import (
+    ZERO,
+    Expr,
+    Rel,
+    Sym,
+    T,
+    Term,
+    TermAt,
+    at,
+    depends_on_index,
+    terms,
+    walk,
+)
 from proofs.one_step.basis import GramBasis, GramBlock, number_grams
 from proofs.one_step.classes import CLASSES
 from proofs.one_step.demand import Demand, OutOfReach
@@ -118,6 +130,7 @@ class LemmaQuestion:
         """Those about vectors that the relations mention, at each index where they do."""
         bench, frame, scene = self.bench, self.frame, self.scene
         written = (p for p in walk(self.demand.relation) if isinstance(p, Term | TermAt))
+        wanted = set(terms(self.demand.relation))
         own = [place for term in written if (place := position(term))]
         last = max((place.offset for place in own if place.fixed), default=bench.start - 1)
         places = [Position(k, fixed=True) for k in range(bench.start, last + 1)]
@@ -141,7 +154,10 @@ class LemmaQuestion:
                 if is_last and place != Position(0):
                     sides = (frame.sides(y) for x in gap.numerator for y in frame.opened(x))
                     new += [x for pair in sides for x in pair or () if x not in scene.reached]
-                if not any(frame.atoms[x].is_vector for x in new):
+                defines_a_term = any(
+                    bench.setting.is_plain(t) and t in wanted for t in terms(moved)
+                )
+                if defines_a_term or not any(frame.atoms[x].is_vector for x in new):
                     yield Citation(citation.source, citation.number, place), moved
 
     def _add_cited(self, citation: Citation, relation: Rel) -> None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, islice, product
+from itertools import islice, product
 
 import numpy as np
 
@@ -35,11 +36,13 @@ from proofs.formula.tree import (
 )
 from proofs.one_step.coefficients import Coefficients
 from proofs.one_step.equations import Elimination
+from proofs.one_step.function_equations import function_equations
 from proofs.one_step.multipliers.problem import Point
 from proofs.one_step.samples import ParameterSamples, position
 
 TAME_POINTS, WILD_POINTS, WIDEST = 24, 12, 1e4
 Values = dict[int, Fraction]
+COMPARE = {"<": operator.lt, "<=": operator.le, "==": operator.eq}
 EXACT: Mapping[str, Callable[..., Fraction]] = {"min": min, "max": max, "abs": abs}
 
 
@@ -111,27 +114,16 @@ class ParameterRegion:
         ]
         yield from gaps
         pending = sorted(self.used | self.field.variables(gaps))
-        powers = []
         for x in pending:
-            value, meaning = self.field.variable(x), self.ring.meanings[x]
-            found = []
-            match meaning, self.field.arguments.get(x, ()):
-                case Op("sqrt"), (radicand,):
-                    found.append(value**2 - radicand)
-                case Op("^"), (base, exponent) if (q := exponent.constant) is not None:
-                    found.append(value**q.denominator - base**q.numerator)
-                case Op("^"), (base, exponent):
-                    powers.append((value, base, exponent))
-                case _ if cases := _cases(meaning):
-                    taken = self._taken(*cases, is_choice=isinstance(meaning, If))
-                    found += [value - self.field.ratio(branch) for branch in taken]
-                    inside = self.field.variables(self.field.arguments.get(x, ()))
-                    pending += [] if taken else sorted(inside - set(pending))
+            if cases := _cases(meaning := self.ring.meanings[x]):
+                taken = self._taken(*cases, is_choice=isinstance(meaning, If))
+                found = [self.field.variable(x) - self.field.ratio(branch) for branch in taken]
+                inside = self.field.variables(found or self.field.arguments[x])
+            else:
+                found = list(islice(function_equations(self.field, x, pending), 1))
+                inside = self.field.variables(found)
             yield from found
-            pending += sorted(self.field.variables(found) - set(pending))
-        for (a, base, m), (b, other, n) in combinations(powers, 2):
-            if base == other and (k := (m - n).constant) is not None and k.denominator == 1:
-                yield a - b * base ** int(k) if k > 0 else b - a * base ** int(-k)
+            pending += sorted(inside - set(pending))
 
     def _taken(self, condition: Rel, then: Expr, otherwise: Expr, is_choice: bool) -> list[Expr]:
         """The branch that every sample takes, if there is one."""
@@ -230,6 +222,10 @@ class ParameterRegion:
     def _variable(self, x: int, point: Values) -> Fraction:
         if x not in point and x in self.elimination.values:
             point[x] = self.value(self.elimination.values[x], point)
+        elif x not in point and isinstance(choice := self.ring.meanings[x], If):
+            gap, then, otherwise = self.field.arguments[x]
+            holds = COMPARE[choice.condition.ascending().op](0, self.value(gap, point))
+            point[x] = self.value(then if holds else otherwise, point)
         elif x not in point:
             meaning = self.ring.meanings[x]
             assert isinstance(meaning, Op)
