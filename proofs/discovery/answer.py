@@ -125,6 +125,20 @@ class Repairs:
 
 
 @dataclass(frozen=True)
+class MethodStep:
+    """The one-step inequality of a method for one of its claims, or for a usual error."""
+
+    name: str
+    """Of the claim, or else `distance`, `gap`, `gradient` or `residual`."""
+    claim: Claim | None = field(default=None, repr=False)
+    verdict: Status | None = None
+    """Of the claim. It is `proved` only by way of this step."""
+    offer: Offer | None = None
+    rates: tuple[Offer, ...] = ()
+    """What `find` made of it."""
+
+
+@dataclass(frozen=True)
 class Answer:
     """Only the parts that the question asked for are present."""
 
@@ -141,6 +155,7 @@ class Answer:
     timed_out: bool = False
     step: StepRule | None = None
     """The step rule that the search ran under."""
+    steps: tuple[MethodStep, ...] = ()
 
     @property
     def unknowns(self) -> tuple[str, ...]:
@@ -154,6 +169,8 @@ class Answer:
         """The proved claims, ready to be pasted."""
         if self.constants:
             return (self.constants.offer,) if self.constants.offer else ()
+        if self.steps:
+            return tuple(rate for step in self.steps for rate in step.rates)
         part = self.repairs or self.bounds
         own, averages = part.offers if part else (), self.averages
         if averages is None:

@@ -10,6 +10,8 @@ from typing import TypeVar
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, If, Rel, Term, substitute, terms
 from proofs.language import Vocabulary
+from proofs.study.let_names import let_names
+from proofs.study.setting_text import declaration_text
 from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Claim, Hint, Study, everywhere
 from proofs.study.reader import Reader
 from proofs.study.step_rules import as_written
@@ -27,7 +29,20 @@ def reader_of(study: Study) -> Reader:
     derived = DERIVED_SEQUENCES if study.problem else frozenset()
     own = Vocabulary.of(*found)
     vocabulary = Vocabulary({*own.names, *abbreviations(study)}, {*own.sequences, *derived})
-    return Reader(study.index, vocabulary, derived, study.defines)
+    if (setting := study.setting) is None:
+        return Reader(study.index, vocabulary, derived, study.defines)
+    entries = {d.name: declaration_text(d, setting, study.index) for d in setting.declarations}
+    let = let_names(entries, {}, study.index)
+    vocabulary = replace(
+        vocabulary,
+        names={*vocabulary.names, *entries},
+        sequences=vocabulary.sequences - entries.keys(),
+        has_let=True,
+        maps=let.maps,
+        vectors=entries.keys() - let.maps.keys(),
+        random={d.name for d in setting.declarations if d.kind == "component"},
+    )
+    return Reader(study.index, vocabulary, derived, study.defines, let=let)
 
 
 def abbreviations(study: Study) -> frozenset[str]:

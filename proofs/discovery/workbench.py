@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +15,7 @@ from proofs.certificate.encoding import Certificate
 from proofs.certificate.witness import NoWitness, Witness
 from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
-from proofs.decision import Refuter, verdict_on
+from proofs.decision import Refuter, ResumableSearch, verdict_on
 from proofs.discovery.answer import Answer, Bounds, Offer
 from proofs.discovery.asymptotics.region import Region, has_sums
 from proofs.discovery.claim_text import abbreviations, as_pasted, reader_of
@@ -39,6 +39,8 @@ def running(conjecture: Conjecture) -> Conjecture:
 
 
 class Workbench:
+    prover: Callable[[Conjecture, Sequence[Hint]], ResumableSearch] = ProofSearch
+
     def __init__(
         self, answer: Answer, refuter: Refuter, seconds: float, report: Callable[[Answer], None]
     ) -> None:
@@ -51,7 +53,7 @@ class Workbench:
         self._counterexamples: dict[Conjecture, Counterexample | None] = {}
         self._witnesses: dict[Conjecture, Witness | NoWitness] = {}
         self._proved: dict[HintedConjecture, Certificate] = {}
-        self._unproved: dict[HintedConjecture, tuple[ProofSearch, int]] = {}
+        self._unproved: dict[HintedConjecture, tuple[ResumableSearch, int]] = {}
         """Each search, to be resumed, with the rounds that it has been given."""
 
     @cached_property
@@ -142,7 +144,7 @@ class Workbench:
         goal = conjecture, hints
         if goal in self._proved:
             return self._proved[goal]
-        search, done = self._unproved.get(goal) or (ProofSearch(conjecture, hints), 0)
+        search, done = self._unproved.get(goal) or (self.prover(conjecture, hints), 0)
         if done >= rounds:
             return None
         if not (witness := self._witness(conjecture)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 
 from proofs.budget import Budget, OutOfWork
 from proofs.one_step.search import LemmaSearch
@@ -32,16 +32,23 @@ SHAPES: tuple[Callable[[ClaimedRate], Iterator[Ansatz]], ...] = (
 """Those without unknowns come first."""
 
 
-def one_step_guesses(theorem: Conjecture, lemmas: LemmaSearch, budget: Budget) -> Iterator[Hint]:
-    """Plausible inequalities of the kind that a user writes as `one_step`, the likeliest first."""
-    found, seen = list[ClaimedRate](), set[Hint]()
+def ansatzes(theorem: Conjecture) -> Iterator[Ansatz]:
+    """Each shape, fitted to each inequality of the claim."""
+    found: list[ClaimedRate] = []
     with suppress(OutOfWork):
         found += targets(MethodState(theorem))
-    for shape, target in ((shape, target) for shape in SHAPES for target in found):
+    for shape, target in product(SHAPES, found):
         with suppress(OutOfWork):
-            for ansatz in shape(target):
-                budget.check_time()
-                for step in islice(plausible_steps(ansatz, lemmas, budget), 1):
-                    if (hint := step.hint) not in seen:
-                        seen.add(hint)
-                        yield hint
+            yield from shape(target)
+
+
+def one_step_guesses(theorem: Conjecture, lemmas: LemmaSearch, budget: Budget) -> Iterator[Hint]:
+    """Plausible inequalities of the kind that a user writes as `one_step`, the likeliest first."""
+    seen: set[Hint] = set()
+    for ansatz in ansatzes(theorem):
+        budget.check_time()
+        with suppress(OutOfWork):
+            for step in islice(plausible_steps(ansatz, lemmas, budget), 1):
+                if (hint := step.hint) not in seen:
+                    seen.add(hint)
+                    yield hint

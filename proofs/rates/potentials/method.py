@@ -183,7 +183,7 @@ class MethodState:
 
     def sizes(self) -> list[Combination]:
         """The usual terms of a potential, the likeliest first."""
-        points, means = self.points, [v for p in self.points for v in self._mean_fields(p)]
+        points, means = self.points, [v for p in self.points for v in self.mean_fields(p)]
         vectors = [v for p in points for v in self.fields(p) if v not in means]
         vectors += [a - b for a, b in combinations(points, 2)]
         vectors += [d - v for d in self.directions for v in self._targets()]
@@ -191,7 +191,7 @@ class MethodState:
         measures = [*map(self.distance, points), *map(self.gap, points)]
         return [*filter(None, measures), *({squared(v): ONE} for v in dict.fromkeys(vectors))]
 
-    def _mean_fields(self, point: Expr) -> list[Expr]:
+    def mean_fields(self, point: Expr) -> list[Expr]:
         components = {MapName(d.name) for d in self.setting.declarations if d.kind == "component"}
         return [v for v in self.fields(point) if components.isdisjoint(walk(v))]
 
@@ -210,7 +210,7 @@ class MethodState:
         basis = [first - self.solution] if self.solution else []
         basis += [*(point - first for point in others), *self.directions]
         basis += [first - anchor for anchor in sorted(self.given) if anchor in used]
-        basis += [v for point in self.points for v in self._mean_fields(point)]
+        basis += [v for point in self.points for v in self.mean_fields(point)]
         pairs = sorted(combinations_with_replacement(basis, 2), key=lambda p: p[0] != p[1])
         products = ({squared(a) if a == b else call("dot", a, b): ONE} for a, b in pairs)
         return [*filter(None, map(self.gap, self.points)), *products]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,7 @@ from proofs.one_step.multipliers.interior_point import LENIENT
 from proofs.one_step.multipliers.pencil import Pencil
 from proofs.one_step.multipliers.problem import Form, Requirement
 from proofs.one_step.program import MultiplierProgram
+from proofs.rates.potentials.formulas import Monomials
 
 LATER = (0, 1, 3, 10, 100)
 """A coefficient that is free of t must serve at all these steps after the first."""
@@ -41,6 +43,7 @@ class Ranges:
             tuple(program.region.value(program.field.variable(x), point) for x in own): point
             for point in program.region.points
         }
+        self._requirements, self._own = requirements, own
         self._identities = Identities(requirements, [dict(zip(own, k, strict=True)) for k in found])
         usable = sorted(self._identities.points)
         usable = usable[: MOST_JOINT_POINTS if is_joint else MOST_POINTS]
@@ -52,11 +55,41 @@ class Ranges:
         meanings = self.program.field.ring.meanings
         return leaves(*(meanings[x] for x in self.program.region.used))
 
-    def knows(self, formula: Expr) -> bool:
-        return leaves(formula) <= self._leaves
+    def monomials(self, constants: Sequence[Expr]) -> Monomials:
+        """Of those that the problem holds, and that differ from 1 and from each other."""
+        known = {tuple(self.values(c)): c for c in reversed(constants)}
+        varying = {values: c for values, c in reversed(known.items()) if set(values) != {1}}
+        table = np.array(list(varying)).reshape(len(varying), len(self.points))
+        return Monomials(list(varying.values()), table)
+
+    def can_vary(self, parameter: Sym) -> bool:
+        """Whether the problem holds it, and no equation ties it to the others."""
+        is_tied = (
+            self.program.field.ring.variable(parameter) in self.program.region.elimination.values
+        )
+        meanings = self.program.field.ring.meanings
+        return parameter in leaves(*(meanings[x] for x in self._own)) and not is_tied
+
+    def allow_each(self, parameter: Sym, values: Floats) -> Floats:
+        """For each point, whether multipliers seem to exist with its own value of a parameter."""
+        field, region, moved = self.program.field, self.program.region, []
+        for point, value in zip(self.points, values, strict=True):
+            derived = {*field.arguments, *region.elimination.values}
+            free = {x: v for x, v in point.items() if x not in derived}
+            free[field.ring.variable(parameter)] = Fraction(f"{value:.7g}")
+            try:
+                moved.append({x: region.value(field.variable(x), free) for x in self._own})
+            except (ArithmeticError, ValueError):
+                return np.zeros(len(values), dtype=bool)
+        identities, found = Identities(self._requirements, moved), np.zeros(len(values), dtype=bool)
+        if usable := identities.points:
+            found[usable] = Pencil.solving(identities, usable).passes(self.budget, 1)
+        return found
 
     def values(self, formula: Expr) -> Floats:
         """NaN where it has none."""
+        if not leaves(formula) <= self._leaves:
+            return np.full(len(self.points), np.nan)
         ratio, found = self.program.field.ratio(expand(formula)), []
         for point in self.points:
             try:

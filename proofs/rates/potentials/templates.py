@@ -36,19 +36,28 @@ def starts_below(step: OneStep, bound: Combination) -> Demand:
     return Demand(relation, step.method.since(step.method.start))
 
 
-def _extended(step: OneStep, parts: Sequence[Combination], basis: Sequence[Expr]) -> Ansatz:
+def _extended(
+    step: OneStep, parts: Sequence[Combination], basis: Sequence[Expr], after: int = 0
+) -> Ansatz:
     terms = [(power, part) for part in parts for power in basis]
-    names = [unknown(number) for number in range(len(terms))]
+    names = [unknown(after + number) for number in range(len(terms))]
     multiples = ((name * power, part) for name, (power, part) in zip(names, terms, strict=True))
     potential = combined((1, step.potential), *multiples)
     aims: dict[Sym, Aim] = dict.fromkeys(names, "simplest")
     return Ansatz(replace(step, potential=potential), (), aims)
 
 
-def with_sizes(step: OneStep, first: Sequence[Combination], basis: Sequence[Expr]) -> Ansatz:
-    """The potential gains terms that are not negative."""
-    parts = {tuple(part): part for part in (*first, *step.method.sizes()) if part}
-    ansatz = _extended(step, list(parts.values()), basis)
+def with_sizes(
+    step: OneStep,
+    first: Sequence[Combination],
+    basis: Sequence[Expr],
+    *,
+    after: int = 0,
+    but: Combination | None = None,
+) -> Ansatz:
+    """The potential gains terms that are not negative. Their unknowns are numbered from `after`."""
+    parts = {tuple(part): part for part in (*first, *step.method.sizes()) if part and part != but}
+    ansatz = _extended(step, list(parts.values()), basis, after)
     return replace(ansatz, sides=tuple(Demand(Rel("<=", ZERO, u)) for u in ansatz.unknowns))
 
 

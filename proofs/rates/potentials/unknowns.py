@@ -16,7 +16,7 @@ import numpy as np
 from proofs.budget import Budget
 from proofs.formula.tree import ZERO, Expr, Sym, depends_on_index, substitute
 from proofs.one_step.search import FAILURES, Demand, LemmaSearch
-from proofs.rates.potentials.formulas import TOLERANCE, Monomials
+from proofs.rates.potentials.formulas import TOLERANCE
 from proofs.rates.potentials.ranges import Ranges, Settled
 from proofs.rates.potentials.step import Aim, Ansatz, OneStep
 
@@ -82,10 +82,7 @@ class UnknownSearch:
         self, ranges: Ranges, unknowns: Mapping[Sym, Aim], constants: Sequence[Expr]
     ) -> None:
         self.ranges, self.unknowns, self.trials = ranges, unknowns, 0
-        known = {tuple(ranges.values(c)): c for c in reversed(constants) if ranges.knows(c)}
-        varying = {values: c for values, c in reversed(known.items()) if set(values) != {1}}
-        table = np.array(list(varying)).reshape(len(varying), len(ranges.points))
-        self.monomials = Monomials(list(varying.values()), table)
+        self.monomials = ranges.monomials(constants)
 
     def zeros(self) -> Settled:
         """As many as can be had, among the later names first."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from proofs import derivation
 from proofs.claims.conjectures import find_claim, resolve
 from proofs.claims.readings import require_one_reading
@@ -12,14 +14,31 @@ from proofs.formula.tree import Expr, Rel, Sym, expand
 from proofs.latex.notation import printer_for
 from proofs.study.model import Study
 from rateproof.api.derive.result import Derived, DerivedFormula
-from rateproof.conventions import DEFAULT_STUDY
+from rateproof.conventions import DEFAULT_STUDY, FIND_TIMEOUT, require_timeout
 from rateproof.report.plain_sympy import plain_formula, plain_relation
-from rateproof.studies import StudyLike, load_without_let
+from rateproof.studies import StudyLike, load
+
+if TYPE_CHECKING:
+    from numerics.executors import Progress
+    from rateproof.api.derive.steps import DerivedSteps
 
 
-def derive(study: StudyLike = DEFAULT_STUDY) -> Derived:
-    """F, w*, Y0, N, W, the exact recurrence and the optimal step, from a study's definitions."""
-    loaded = load_without_let(study, "derive")
+def derive(
+    study: StudyLike = DEFAULT_STUDY,
+    *,
+    timeout: float = FIND_TIMEOUT,
+    progress: Progress | None = None,
+) -> Derived | DerivedSteps:
+    """F, w*, Y0, N, W, the exact recurrence and the optimal step, from a study's definitions.
+
+    For a study with `[let]`, the one-step inequalities that can be proved within `timeout` seconds.
+    """
+    require_timeout(timeout)
+    loaded = load(study)
+    if loaded.setting:
+        from rateproof.api.derive.method import derived_steps
+
+        return derived_steps(loaded, timeout, progress)
     compared = comparisons(loaded)
     require_one_reading(loaded, *(find_claim(loaded, found.claim) for found in compared))
     found = derivation.derive(loaded)

@@ -49,13 +49,11 @@ def find(
         worker.send(_wake)
         from proofs.discovery.inquiry import Inquiry
         from rateproof.api.find.result import FindResult
-        from rateproof.studies import load_without_let
+        from rateproof.studies import load
 
-        inquiry = Inquiry.read(load_without_let(study, "find"), claim, written, step, sequence)
+        inquiry = Inquiry.read(load(study), claim, written, step, sequence)
         worker.result()
-        margin = min(MARGIN_SHARE * timeout, MOST_MARGIN_SECONDS)
-        worker.send_reporting(_search, inquiry, timeout - margin)
-        answer = _within(timeout, worker, inquiry, progress)
+        answer = answer_within(timeout, worker, _search, inquiry, progress)
     return FindResult(**vars(replace(answer, study=inquiry.study)))
 
 
@@ -69,11 +67,24 @@ def _search(inquiry: Inquiry, seconds: float, report: Callable[[Answer], None]) 
     from numerics import refutation
     from proofs.discovery.search import search  # SymPy, which only the worker needs
 
+    if inquiry.study.setting:
+        from numerics.instances import search as instances
+        from proofs.discovery.methods.search import search_method
+
+        return search_method(inquiry, instances, refutation, seconds, report)
     return search(inquiry, refutation, seconds, report)
 
 
-def _within(seconds: float, worker: Worker, inquiry: Inquiry, progress: Progress | None) -> Answer:
+def answer_within(
+    seconds: float,
+    worker: Worker,
+    search: Callable[[Inquiry, float, Callable[[Answer], None]], Answer],
+    inquiry: Inquiry,
+    progress: Progress | None,
+) -> Answer:
     """The worker's answer or, if it has none in time, the last that it reported."""
+    margin = min(MARGIN_SHARE * seconds, MOST_MARGIN_SECONDS)
+    worker.send_reporting(search, inquiry, seconds - margin)
     reports, began = deque([inquiry.unanswered()], maxlen=1), monotonic()
     with suppress(WorkerLost, MemoryError):
         while (spent := monotonic() - began) < seconds:

@@ -44,6 +44,10 @@ def _as_json(finding: Answer) -> Json:
         if finding.offers[0] in averages.offers:
             tuned = (offer for offer in averages.offers if offer.claim.name.startswith("tuned"))
             parts |= writer.offer(next(tuned, averages.offers[0]))
+    if finding.steps:
+        parts |= writer.offer(next(iter(finding.offers), None))
+        parts["bounds"] = list(map(writer.offer, finding.offers))
+        parts["one_step"] = [{"error": s.name, **writer.offer(s.offer)} for s in finding.steps]
     if tuning := finding.tuning:
         value = tuning.value if tuning.proved else None
         parts["unknowns"] = {tuning.unknown: writer.constant(BestConstant(value))}

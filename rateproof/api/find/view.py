@@ -58,6 +58,10 @@ def _sections(finding: Answer) -> Iterator[Section]:
         when += f"; always {', '.join(chains(claim.always, index))}" if claim.always else ""
         verdict = list(_verdict(finding.repairs, index)) if finding.repairs else []
         yield f"The claim {claim.name}", [statement_text(claim, index) + when, *verdict]
+    for step in finding.steps:
+        stated = [statement_text(offer.claim, index) for offer in filter(None, [step.offer])]
+        rest = [] if step.rates else ["It is proved, but no rate was proved from it."]
+        yield f"One step, for the {step.name}", [*stated, *rest]
     if finding.constants:
         yield from _constants(finding.constants, index)
     if finding.optimal_step:
@@ -168,7 +172,7 @@ def _status(regime: Asymptotics) -> str:
 
 
 def _advice(finding: Answer) -> Iterator[str]:
-    if not finding.tried and not finding.timed_out:
+    if not finding.tried and not finding.timed_out and not finding.study.setting:
         yield "No shape of bound, since each is fitted to an expansion."
     if finding.timed_out:
         yield "The time ran out; a larger --timeout may help."
