@@ -9,27 +9,32 @@ from itertools import count
 
 from proofs.budget import OutOfWork
 from proofs.decision import Refuter
-from proofs.discovery.answer import MethodStep, Offer
+from proofs.discovery.answer import MethodStep
 from proofs.discovery.inquiry import Inquiry
 from proofs.discovery.methods.bench import MethodBench
 from proofs.discovery.methods.steps import usual_steps
 from proofs.discovery.search import search
-from proofs.formula.constants import neat, plus, times
+from proofs.formula.constants import folded, neat, plus, times
 from proofs.formula.tree import (
     ONE,
     ZERO,
+    Comparison,
     Expr,
+    Op,
     Rel,
     Sym,
     T,
     Term,
     at,
+    call,
     lift,
     rewrite,
     sequence_names,
+    substitute,
+    terms,
 )
 from proofs.one_step.quantities import restored
-from proofs.rates.potentials.coefficients import combined, value_at
+from proofs.rates.potentials.coefficients import Combination, combined, simplified
 from proofs.rates.potentials.step import OneStep
 from proofs.rates.potentials.usual import UsualError
 from proofs.study.conjecture import Recurrence
@@ -66,77 +71,85 @@ class ScalarStep:
 
     def claims(self, refuter: Refuter) -> Iterator[Claim]:
         step, start = self.step, self.method.start
-        if step.factor == ONE and not step.added and not step.spent:
-            yield self._of_last_iterate(Sym(self.first), ())
+        if step.spent:
+            for claim in self._found(self.spent, refuter):
+                statement = tuple(map(self._restored, claim.statement))
+                yield Claim(claim.name, statement, claim.when)
             return
-        inquiry = Inquiry(
-            self._study(), None, [], None, self.spent if step.spent else self.potential
-        )
-        offers: tuple[Offer, ...] = search(
-            inquiry, refuter, self.bench.remaining() / 2, _ignore
-        ).offers
-        for claim in (offer.claim for offer in offers if not offer.claim.step):
-            (relation,) = claim.statement
-            if step.spent:
-                statement = (self._restored(relation),)
-                yield Claim(claim.name, statement, (*claim.when, *self.method.since(start)))
-            elif relation.op == "<=" and relation.left == Term(self.potential):
-                yield self._of_last_iterate(relation.right, claim.when)
+        bounds: list[tuple[Expr, tuple[Rel, ...]]] = [(Sym(self.first), ())]
+        if step.factor != ONE or step.added:
+            bounds = self._limits(Term(self.potential), "<=", refuter)
+        weight = step.potential.get(next(iter(self.error.error)), ONE)
+        late = [Rel(">=", T, lift(start + 1))] * (weight != ONE or step.first > start)
+        # A weight such as lam[t]^2 gives way to a formula in t that lies below it.
+        for term in terms(weight):
+            for least, _ in self._limits(term, ">=", refuter)[:1]:
+                weight = simplified(substitute(weight, {term: least}))
+        for bound, when in bounds:
+            rate = Rel("<=", step.written(self.error.error), bound / weight)
+            yield Claim("rate", (self._restored(rate),), (*when, *late))
 
-    def _study(self) -> Study:
+    def _limits(
+        self, term: Term, op: Comparison, refuter: Refuter
+    ) -> list[tuple[Expr, tuple[Rel, ...]]]:
+        stated = ((claim.statement[0], claim.when) for claim in self._found(term.name, refuter))
+        return [(r.right, when) for r, when in stated if (r.op, r.left) == (op, term)]
+
+    def _found(self, sequence: str, refuter: Refuter) -> list[Claim]:
+        inquiry = Inquiry(self._study(sequence), None, [], None, sequence)
+        offers = search(inquiry, refuter, self.bench.remaining() / 2, lambda _: None).offers
+        return [offer.claim for offer in offers if not offer.claim.step]
+
+    def _study(self, sequence: str) -> Study:
+        """The step and the sequences in it, or else one of the method's own sequences alone."""
         step, theorem, is_plain = self.step, self.method.theorem, self.method.setting.is_plain
-        potential, spent = Term(self.potential), Term(self.spent)
-        weight = next(iter(step.spent.values()), ZERO)
+        potential, spent, own = Term(self.potential), Term(self.spent), theorem.recurrence
         right = times(step.factor, potential)
-        right = plus(
-            right - times(weight, spent) if step.spent else right, step.written(step.added)
-        )
-        own, needed = theorem.recurrence, {*sequence_names(right)}
+        for weight in list(step.spent.values())[:1]:
+            right -= times(weight, spent)
+        right = plus(right, step.written(step.added))
+        needed = {sequence} if sequence in own.sequences else {*sequence_names(right)}
 
-        def kept(relations: tuple[Rel, ...]) -> tuple[Rel, ...]:
+        def kept(*relations: Rel) -> tuple[Rel, ...]:
             return tuple(r for r in relations if is_plain(r) and {*sequence_names(r)} <= needed)
 
-        signs = (Rel(">=", term, ZERO) for term in (potential, spent) if term.name in needed)
         recurrence = Recurrence(
             own.start,
-            (Rel("==", at(potential, own.start), Sym(self.first)), *kept(own.initial)),
-            (Rel("<=", Term(self.potential, 1), right), *kept(own.step)),
-            (*signs, *kept(own.always)),
+            kept(Rel("==", at(potential, own.start), Sym(self.first)), *own.initial),
+            kept(Rel("<=", Term(self.potential, 1), right), *own.step),
+            kept(Rel(">=", potential, ZERO), Rel(">=", spent, ZERO), *own.always),
         )
-        assume = (*filter(is_plain, theorem.assume), Rel(">=", Sym(self.first), ZERO))
-        study = self.bench.study
         return Study(
-            study.origin,
-            index=study.index,
-            assume=assume,
-            integers=study.integers,
+            self.bench.study.origin,
+            index=theorem.index,
+            assume=kept(*theorem.assume, Rel(">=", Sym(self.first), ZERO)),
+            integers=theorem.integers,
             recurrence=recurrence,
         )
 
-    def _of_last_iterate(self, bound: Expr, when: tuple[Rel, ...]) -> Claim:
-        step, error, start = self.step, self.error.error, self.method.start
-        weight = step.potential.get(next(iter(error)), ONE)
-        relation = self._restored(Rel("<=", ZERO, neat(bound / weight)))
-        is_late = weight != ONE or step.first > start
-        when = (*when, *[Rel(">=", T, lift(start + 1))] * is_late)
-        return Claim("rate", (replace(relation, left=step.written(error)),), when)
-
     def _restored(self, relation: Rel) -> Rel:
-        step, method = self.step, self.method
-
-        def at_start(measure: Expr) -> Expr:
-            values = {term: method.first_value(term) for term in method.carried}
-            return at(rewrite(measure, lambda part: values.get(part, part)), method.start)
-
-        first = combined(
-            (1, {at_start(m): value_at(c, method.start) for m, c in step.potential.items()})
-        )
+        step = self.step
+        first = combined(*(self._at_start(c, measure) for measure, c in step.potential.items()))
         meanings = {
-            self.first: method.written(first, in_mean=False),
+            self.first: self.method.written(first, in_mean=False),
             self.spent: step.written(dict.fromkeys(step.spent, ONE)),
         }
         return neat(restored(relation, meanings))
 
+    def _at_start(self, coefficient: Expr, measure: Expr) -> tuple[Expr, Combination]:
+        """In the given vectors, and without a norm of zero."""
+        method = self.method
+        known = {r.left: r.right for r in method.theorem.recurrence.initial if r.op == "=="}
+        known |= {at(term, method.start): method.first_value(term) for term in method.carried}
 
-def _ignore(_: object) -> None:
-    """Only the scalar search's last answer matters."""
+        def tidied(part: Expr) -> Expr:
+            match part:
+                case Op("norm", (vector,)) if not method.parts(vector):
+                    return ZERO
+                case Op("norm", (vector,)):
+                    return call("norm", simplified(vector))
+            return part
+
+        weight, value = (substitute(at(e, method.start), known) for e in (coefficient, measure))
+        value = folded(rewrite(value, tidied))
+        return weight, {} if value == ZERO else {value: ONE}

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import permutations
 
-from proofs.formula.tree import ONE, Expr, Rel, depends_on_index
+from proofs.formula.tree import ONE, Expr, Op, Rel, depends_on_index
 from proofs.one_step.search import Demand
 from proofs.rates.potentials.coefficients import (
     Combination,
@@ -149,7 +150,16 @@ def added_sizes(target: ClaimedRate) -> Iterator[Ansatz]:
     if decay := decay_of(target):
         distances = [target.method.distance(centre) for centre in _centres(decay)]
         ansatz = with_sizes(decay.step(decay.error), distances, powers_of_t(decay.weight))
-        yield replace(ansatz, sides=(*ansatz.sides, decay.starts_below(ansatz.step)))
+        sides = (*ansatz.sides, decay.starts_below(ansatz.step))
+        for step in (*_by_branches(ansatz.step, target.error), ansatz.step):
+            yield replace(ansatz, step=step, sides=sides)
+
+
+def _by_branches(step: OneStep, error: Combination) -> Iterator[OneStep]:
+    """Under a factor max(a, b), the error shrinks by one branch and all else by the other."""
+    if isinstance(step.factor, Op) and step.factor.name == "max":
+        for own, other in permutations(step.factor.args):
+            yield replace(step, factor=other, own_factors=dict.fromkeys(error, own))
 
 
 def quadratic_form(target: ClaimedRate) -> Iterator[Ansatz]:

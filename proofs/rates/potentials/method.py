@@ -145,6 +145,12 @@ class MethodState:
         return ONE
 
     @cached_property
+    def is_stationary(self) -> bool:
+        """Whether every step has the same coefficients."""
+        moved = (self.parts(shift(term, 1)).values() for term in self.carried)
+        return not any(depends_on_index(*coefficients) for coefficients in moved)
+
+    @cached_property
     def moduli(self) -> list[Expr]:
         """The constants that make a step contract."""
         kinds = ("strongly_convex", "strongly_monotone", "pl")
@@ -184,12 +190,12 @@ class MethodState:
     def sizes(self) -> list[Combination]:
         """The usual terms of a potential, the likeliest first."""
         points, means = self.points, [v for p in self.points for v in self.mean_fields(p)]
-        vectors = [v for p in points for v in self.fields(p) if v not in means]
-        vectors += [a - b for a, b in combinations(points, 2)]
-        vectors += [d - v for d in self.directions for v in self._targets()]
-        vectors += [*self.directions, *means]
-        measures = [*map(self.distance, points), *map(self.gap, points)]
-        return [*filter(None, measures), *({squared(v): ONE} for v in dict.fromkeys(vectors))]
+        errors = [v for p in points[::-1] for v in self.fields(p) if v not in means]
+        errors += [d - v for d in self.directions for v in self._targets()]
+        others = [*(a - b for a, b in combinations(points, 2)), *self.directions, *means]
+        places = [measure(p) for p in points for measure in (self.distance, self.gap)]
+        found = [*places[:2], *({squared(v): ONE} for v in errors), *places[2:]]
+        return [*filter(None, found), *({squared(v): ONE} for v in others)]
 
     def mean_fields(self, point: Expr) -> list[Expr]:
         components = {MapName(d.name) for d in self.setting.declarations if d.kind == "component"}

@@ -26,6 +26,8 @@ class OneStep:
     factor: Expr = ONE
     spent: Combination = field(default_factory=dict)
     added: Combination = field(default_factory=dict)
+    own_factors: Combination = field(default_factory=dict)
+    """Of the measures that do not shrink by `factor`."""
 
     @property
     def first(self) -> int:
@@ -38,7 +40,11 @@ class OneStep:
     def demand(self) -> Demand:
         later = {shift(m, 1): simplified(following(c)) for m, c in self.potential.items()}
         left = [self.written(later), self.written(self.spent)]
-        right = [times(self.factor, self.written(self.potential)), self.written(self.added)]
+        groups: dict[Expr, dict[Expr, Expr]] = {}
+        for measure, c in self.potential.items():
+            groups.setdefault(self.own_factors.get(measure, self.factor), {})[measure] = c
+        right = [times(factor, self.written(group)) for factor, group in groups.items()]
+        right.append(self.written(self.added))
         return Demand(Rel("<=", _sum(left), _sum(right)), self.method.since(self.first))
 
     @property

@@ -124,7 +124,7 @@ class UnknownSearch:
         edges = {"least": [low], "largest": [high], "simplest": [low] * bool(is_tight)}[aim]
         exact = chain.from_iterable(islice(self.monomials.through(edge), 1) for edge in edges)
         late = (formula for edge in (low, high) for formula in self.monomials.through(edge))
-        seen = set()
+        seen: set[Expr] = {ZERO}
         for value in chain(exact, islice(self.monomials.between(low, high, aim), 3), late):
             if value not in seen:
                 seen.add(value)

@@ -68,7 +68,7 @@ def _spending(method: MethodState, potential: Combination, error: Combination) -
     for lag in (0, 1):
         spent = {shift(measure, lag): c for measure, c in error.items()}
         yield descent(method, potential, spent, method.is_random)
-    if len(method.carried) > 1:
+    if len(method.carried) > 1 and method.is_stationary:
         plain = descent(method, potential, error, method.is_random)
         others = with_sizes(plain.step, [], [ONE], after=len(plain.unknowns), but=potential)
         unknowns = {**plain.unknowns, **others.unknowns}
