@@ -56,12 +56,6 @@ class AverageSearch:
         self._needs_help = any(each.contracts for each in self.telescopes)
         self._taken = {claim.name for claim in bench.study.claims}
 
-    @property
-    def has_own_step(self) -> bool:
-        """Whether what the steps spend is itself advanced by one."""
-        spent = sequence_names(*(telescope.quantity for telescope in self.telescopes))
-        return not advanced(*self.conjecture.recurrence.step).isdisjoint(spent)
-
     def search(self) -> None:
         """For every t or, if the steps are tuned to a horizon, for that."""
         horizon, start = self._own_horizon(), self.conjecture.recurrence.start
@@ -144,7 +138,8 @@ class AverageSearch:
                 return
             name, kind = (f"tuned_{stem}", f"{kind}, with {under}") if under else (stem, kind)
             self.offers.append(offer.named(f"{name}_bound", kind, self._taken))
-            secondary = telescope.contracts or self.has_own_step
+            stepped = advanced(*self.conjecture.recurrence.step) & {*sequence_names(side)}
+            secondary = telescope.contracts or bool(stepped)
             found = Averages(telescope.quantity, tuple(self.offers), secondary)
             self.bench.keep(averages=found)
             bounds = [offer.claim.statement[0].right]

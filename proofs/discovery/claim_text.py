@@ -11,9 +11,9 @@ from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, If, Rel, Term, substitute, terms
 from proofs.language import Vocabulary
 from proofs.study.let_names import let_names
-from proofs.study.setting_text import declaration_text
 from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Claim, Hint, Study, everywhere
 from proofs.study.reader import Reader
+from proofs.study.setting_text import declaration_text
 from proofs.study.step_rules import as_written
 
 Holder = TypeVar("Holder")

@@ -59,10 +59,10 @@ def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
     has_step = not sequence or sequence in stepped
     if has_step and any(telescope.contracts for telescope in averages.telescopes):
         _single_terms(bench, inquiry, 0.6)
-        # A sequence that is bounded term by term has no need of a bound on its mean.
+        # Beside a bound on coupled sequences, a mean of what couples them says nothing new.
         is_extra = bool(bench.answer.offers)
-        if not (is_extra and averages.has_own_step and not sequence):
-            with bench.task(share=0.4 if is_extra else 1, optional=is_extra):
+        if not (is_extra and len(stepped) > 1 and not sequence):
+            with bench.task(share=0.1 if is_extra else 1, optional=is_extra):
                 averages.search()
         return
     with bench.task(share=0.8):

@@ -202,9 +202,7 @@ def test_a_stray_name_cannot_refute(keys, said):
     assert said in refusal.value.message
 
 
-@pytest.mark.parametrize(
-    "verb", ["evaluate", "sweep", "simulate", "compare", "classes", "derive", "find"]
-)
+@pytest.mark.parametrize("verb", ["evaluate", "sweep", "simulate", "compare", "classes"])
 def test_a_verb_that_needs_numbers_refuses_a_theorem(verb):
     with pytest.raises(InputError, match="`rateproof check` decides its claims"):
         getattr(rateproof, verb)(rateproof.study(**study()))

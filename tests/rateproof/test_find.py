@@ -398,3 +398,9 @@ def test_a_factorial_in_a_bound_is_no_obstacle_to_its_best_constant(find):
     step = ["x[t+1] == x[t]/(t + 1)"]
     """ + claim("x[t] <= K/factorial(t)")
     assert best(find, source, "K")["K"]["proved"] == "3"
+
+
+def test_a_contracting_potential_is_bounded_without_a_mean_of_what_couples_it(find):
+    found = find(without_claims("ef21-pl"))
+    assert "(1 - gamma*mu)^t" in found["statement"]
+    assert "averaged" not in found

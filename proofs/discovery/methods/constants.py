@@ -30,7 +30,9 @@ from proofs.rates.potentials.thresholds import Threshold
 from proofs.study.model import Claim
 
 NEARBY = tuple(Fraction(1, n) for n in (100, 10, 2))
-LADDER = tuple(map(Fraction, "1/32 1/16 1/8 1/4 1/3 1/2 2/3 1 3/2 2 3 4 6 8 16 32".split()))
+LADDER = sorted(
+    {Fraction(n, 2**k) for n in (2, 3) for k in range(7)} | {Fraction(2**k) for k in range(6)}
+)
 GAIN = 0.02
 """Another shape of potential is worth a search if it does better by this share."""
 
@@ -76,18 +78,23 @@ class MethodConstant:
 
     def search(self, sharpness: bool = True) -> None:
         """With `sharpness`, a value near the best one is refuted if possible."""
-        if self.is_step_size and (case := self.template.case({})) and not case.fails():
-            if offer := case.offer():
-                note = f"The claim holds for every {self.name.name} that the hypotheses allow."
-                self._keep(BestConstant(self._assumed_limit(), note=note), offer)
-                return
-        with self.bench.task(f"formulas for {self.name.name}", 0.6):
-            self._by_thresholds()
+        case = self.template.case({}) if self.is_step_size else None
+        if case and not case.fails() and (offer := case.offer()):
+            note = f"The claim holds for every {self.name.name} that the hypotheses allow."
+            self._keep(BestConstant(self._assumed_limit(), note=note), offer)
+            return
+        problems = self._problems()
+        with self.bench.task(f"formulas for {self.name.name}", 0.5):
+            any(map(self._improves, problems))
+        if self.best is not None and self.aim != "simplest":
+            with self.bench.task(share=0.15, optional=True):
+                for ranges in problems:
+                    self._improves(ranges)
         if self.best is None:
             with self.bench.task(f"numbers for {self.name.name}", 0.7):
                 self._by_ladder()
         if sharpness:
-            with self.bench.task(optional=True):
+            with self.bench.task(share=0.3, optional=True):
                 self._refute_nearby()
 
     def _assumed_limit(self) -> Expr | None:
@@ -98,11 +105,13 @@ class MethodConstant:
         """The claim as one inequality, and then each shape of step that may lead to it."""
         theorem, lemmas = self.theorem, LemmaSearch(self.theorem)
         lowest = least_index(theorem.when, theorem.recurrence.start)
-        own = [Demand(relation, theorem.when) for relation in theorem.statement], [], lowest
+        own = [Demand(r, theorem.when) for r in theorem.statement], list[Sym](), lowest
         shapes = (
             ([each.step.demand, *each.sides], [*each.unknowns], each.step.first)
             for each in ansatzes(theorem)
             if "largest" not in each.unknowns.values()
+            # The samples hold a sequence such as lam[t] still while t moves.
+            and (each.may_move or not each.unknowns or not theorem.recurrence.step)
         )
         for demands, unknowns, first in chain([own], shapes):
             ranges = None
@@ -111,19 +120,15 @@ class MethodConstant:
             if ranges and ranges.can_vary(self.varied):
                 yield ranges
 
-    def _by_thresholds(self) -> None:
-        for ranges in self._problems():
-            if self.best is not None:
-                if self.aim == "simplest":
-                    return
-                better = ranges.values(self.best) * (1 + GAIN * self._direction)
-                if not ranges.allow_each(self.varied, np.nan_to_num(better)).all():
-                    continue
-            threshold = Threshold(ranges, self.varied, self.method.constants)
-            if threshold.exists:
-                if self.best is None:
-                    self.aim = "largest" if self.is_step_size or self.limit else threshold.aim
-                any(map(self._adopts, threshold.formulas(self.aim)))
+    def _improves(self, ranges: Ranges) -> bool:
+        if self.best is not None:
+            better = ranges.values(self.best) * (1 + GAIN * self._direction)
+            if not ranges.allow_each(self.varied, np.nan_to_num(better)).all():
+                return False
+        threshold = Threshold(ranges, self.varied, self.method.constants)
+        if threshold.exists and self.best is None:
+            self.aim = "largest" if self.is_step_size or self.limit else threshold.aim
+        return threshold.exists and any(map(self._adopts, threshold.formulas(self.aim)))
 
     @property
     def _direction(self) -> int:

@@ -97,7 +97,7 @@ class ScalarStep:
 
     def _found(self, sequence: str, refuter: Refuter) -> list[Claim]:
         inquiry = Inquiry(self._study(sequence), None, [], None, sequence)
-        offers = search(inquiry, refuter, self.bench.remaining() / 2, lambda _: None).offers
+        offers = search(inquiry, refuter, 0.8 * self.bench.remaining(), lambda _: None).offers
         return [offer.claim for offer in offers if not offer.claim.step]
 
     def _study(self, sequence: str) -> Study:

@@ -93,8 +93,8 @@ def usual_steps(bench: MethodBench) -> Iterator[tuple[UsualError, OneStep, Offer
                     yield error, step, offer
 
     for number, error in enumerate(errors):
-        found = []
-        with bench.task(f"steps for the {error.name}", 0.7 / (len(errors) - number)):
-            with suppress(OutOfWork):
-                found += islice(proved(error), 1)
-        yield from found
+        found, share = None, 0.7 / (len(errors) - number)
+        with bench.task(f"steps for the {error.name}", share), suppress(OutOfWork):
+            found = next(proved(error), None)
+        if found:
+            yield found

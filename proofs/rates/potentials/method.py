@@ -194,7 +194,7 @@ class MethodState:
         errors += [d - v for d in self.directions for v in self._targets()]
         others = [*(a - b for a, b in combinations(points, 2)), *self.directions, *means]
         places = [measure(p) for p in points for measure in (self.distance, self.gap)]
-        found = [*places[:2], *({squared(v): ONE} for v in errors), *places[2:]]
+        found: list[Combination] = [*places[:2], *({squared(v): ONE} for v in errors), *places[2:]]
         return [*filter(None, found), *({squared(v): ONE} for v in others)]
 
     def mean_fields(self, point: Expr) -> list[Expr]:
@@ -268,7 +268,8 @@ class MethodState:
     @cached_property
     def constants(self) -> list[Expr]:
         """What a simple coefficient is a product of."""
-        formulas = (*self.setting.formulas, *self.theorem.assume, *self.theorem.statement)
+        theorem = self.theorem
+        formulas: list[Expr | Rel] = [*self.setting.formulas, *theorem.assume, *theorem.statement]
         named = [n for n in walk(*formulas) if isinstance(n, Named) and self.setting.is_plain(n)]
         roots = [
             n

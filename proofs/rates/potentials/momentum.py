@@ -90,7 +90,8 @@ def _solved(factor: Expr, kept: Expr, drift: Expr) -> Expr | None:
     """A simple c with factor*c[t] = kept*c[t+1] + drift."""
     sequences = dict.fromkeys(Term(term.name) for term in terms(kept, drift) if not term.fixed)
     moving = [*(power for term in sequences for power in (term, 1 / term)), T]
-    for basis in ([ONE], *([ONE, power] for power in moving)):
+    bases: list[list[Expr]] = [[ONE], *([ONE, power] for power in moving)]
+    for basis in bases:
         names = [unknown(number) for number in range(len(basis))]
         value = joined("+", [name * power for name, power in zip(names, basis, strict=True)])
         ring = Ring()

@@ -23,6 +23,8 @@ from proofs.rates.potentials.formulas import Monomials
 LATER = (0, 1, 3, 10, 100)
 """A coefficient that is free of t must serve at all these steps after the first."""
 MOST_POINTS, MOST_JOINT_POINTS = 14, 4
+LARGE = 120
+"""Multipliers and matrix entries."""
 NOISE, UNBOUNDED = 2e-5, 1e3
 
 Settled = Mapping[Sym, Expr]
@@ -50,6 +52,10 @@ class Ranges:
         self.points = [point for n, point in enumerate(found.values()) if n in usable]
         self._equations = self._identities.table(self._identities.equations, usable)
 
+    @property
+    def is_large(self) -> bool:
+        return self._identities.count > LARGE
+
     @cached_property
     def _leaves(self) -> set[Expr]:
         meanings = self.program.field.ring.meanings
@@ -71,9 +77,9 @@ class Ranges:
         return parameter in leaves(*(meanings[x] for x in self._own)) and not is_tied
 
     def allow_each(self, parameter: Sym, values: Floats) -> Floats:
-        """For each point, whether multipliers seem to exist with its own value of a parameter."""
+        """For the first points, whether multipliers seem to exist with these values at them."""
         field, region, moved = self.program.field, self.program.region, []
-        for point, value in zip(self.points, values, strict=True):
+        for point, value in zip(self.points[: len(values)], values, strict=True):
             derived = {*field.arguments, *region.elimination.values}
             free = {x: v for x, v in point.items() if x not in derived}
             free[field.ring.variable(parameter)] = Fraction(f"{value:.7g}")

@@ -24,9 +24,13 @@ class Threshold:
         self.ranges, self.name = ranges, name
         self.monomials = ranges.monomials([c for c in constants if name.name not in symbols(c)])
         count = len(ranges.points)
+        self.low, self.high, self.exists = np.zeros(count), np.full(count, np.inf), False
+        # A large problem that fails at the first point is not worth the others.
+        glance = GRID[::6] if ranges.is_large else GRID
+        if not count or not any(ranges.allow_each(name, [value])[0] for value in glance):
+            return
         passing = np.array([ranges.allow_each(name, np.full(count, value)) for value in GRID])
-        self.exists = bool(count) and bool(passing.any(0).all())
-        self.low, self.high = np.zeros(count), np.full(count, np.inf)
+        self.exists = bool(passing.any(0).all())
         if self.exists:
             self.low = self._edge(passing.argmax(0), -1, 0)
             self.high = self._edge(len(GRID) - 1 - passing[::-1].argmax(0), 1, np.inf)

@@ -117,6 +117,8 @@ class UnknownSearch:
     def _candidates(self, name: Sym, settled: Settled) -> Iterator[Expr]:
         aim, (low, high) = self.unknowns[name], self.ranges.limits(name, settled)
         if aim == "largest":
+            if (high < 0).any() or not high.any():
+                return
             low = np.maximum(low, 0)
         elif (low <= 0).all() and (high >= 0).all():
             yield ZERO
