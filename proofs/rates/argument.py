@@ -61,6 +61,8 @@ class Argument:
         self._late: dict[object, Link | Open] = {}
         self._broken: set[Link] = set()
         self._latest = ""
+        self.has_missed = False
+        """Whether the scalar prover has failed on a chain whose links all looked true."""
         self._answers: dict[object, Link | Open] = {}
         self._plausible: dict[Demand, bool] = {}
         self._pledged: dict[object, Link] = {}
@@ -225,6 +227,7 @@ class Argument:
         link = found or self._once((key, rounds), search)
         if isinstance(link, Open):
             self.note(stage, self._unchained(statement, known, link))
+            self.has_missed |= stage == Stage.CHAIN
             return None
         assert isinstance(link.rule, ByScalars)
         self._latest = ""

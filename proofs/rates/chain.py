@@ -18,11 +18,14 @@ from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
+    Op,
     Rel,
     at,
+    children,
     depends_on_index,
     expand,
     shift,
+    walk,
 )
 from proofs.one_step.quantities import QuantityNames
 from proofs.one_step.scalar_links import hypotheses
@@ -335,6 +338,19 @@ class Chain:
         when = self.when if depends_on_index(quantity) else self.steady
         return self._promised(Rel("<=", ZERO, quantity), when)
 
+    def _opaque_factor(self, step: Citation) -> tuple[dict[str, Expr], list[Citation]]:
+        """A name for a factor whose power the claim has, and its size, which is all that counts."""
+        factor = self.forms.written(self.descent.factor)
+        powers = (part for part in walk(self.target.goal.relation) if is_call(part, "^"))
+        is_base = any(children(power)[0] == factor for power in powers)
+        is_needed = bool(self.descent.rest.fixed) and not self.target.is_summed
+        if not (is_base and isinstance(factor, Op) and factor in walk(statement_of(step))):
+            return {}, []
+        if is_needed or depends_on_index(factor) or self.argument.round % 2:
+            return {}, []
+        sizes = (self._promised(Rel("<=", least, factor), self.steady) for least in (ONE, ZERO))
+        return self.argument.names([factor], "c"), next(filter(None, sizes), [])
+
     def _conclusions(
         self, premises: list[Citation], share: Share, invariants: list[list[Hint]]
     ) -> Iterator[Link | None]:
@@ -361,7 +377,8 @@ class Chain:
         plain = [link for link in self.known if argument.setting.is_plain(*link.statement)]
         respelt = respellings(target, constant_measures(goal.relation))
         known = [*premises, *signs, *citations(plain), *respelt]
-        errors = self._errors
+        errors, (factors, sizes) = self._errors, self._opaque_factor(premises[0])
+        known += sizes
         domains: tuple[Citation, ...] = ()
         found = argument.lemmas.domain(target.error, self.when, argument.budget)
         if isinstance(found, Open):
@@ -376,7 +393,7 @@ class Chain:
                 when,
                 known,
                 hints=hints,
-                quantities=self.argument.names([self.potential, *errors, *target.gains]),
+                quantities=argument.names([self.potential, *errors, *target.gains]) | factors,
                 start=self.first,
                 domains=domains,
             )

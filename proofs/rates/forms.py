@@ -63,6 +63,9 @@ class QuantitySum:
     def only(self, wanted: Callable[[Expr], bool]) -> QuantitySum:
         return QuantitySum({q: c for q, c in self.parts.items() if wanted(q)})
 
+    def without(self, quantity: Expr) -> QuantitySum:
+        return self.only(lambda other: other != quantity)
+
     @property
     def quantities(self) -> list[Expr]:
         return [quantity for quantity in self.parts if quantity != ONE]

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from proofs.budget import Budget, OutOfTime
 from proofs.certificate.vector_proof import Citation
 from proofs.one_step.scalar_links import tidy
 from proofs.rates.argument import Argument, Goal, citations
 from proofs.rates.potentials import one_step_guesses
 from proofs.study.model import Hint
+
+FIRST_LOOK_SECONDS = 1.0
 
 
 class StepGuesses:
@@ -32,8 +35,19 @@ class StepGuesses:
             if (source := self._sources.pop(goal, None)) is None:
                 theorem = replace(argument.theorem, statement=(goal.relation,), when=goal.when)
                 source = one_step_guesses(theorem, argument.lemmas, argument.budget)
-            hint = next((each for each in source if each not in found), None)
-            self._sources[goal] = source
+            budget, deadline = argument.budget, argument.budget.deadline
+            if not argument.round:
+                budget.deadline = min(deadline, Budget.of(FIRST_LOOK_SECONDS).deadline)
+            try:
+                hint = next((each for each in source if each not in found), None)
+            except OutOfTime:
+                if budget.deadline == deadline:
+                    raise
+                return
+            finally:
+                budget.deadline = deadline
+            if hint or argument.round:
+                self._sources[goal] = source
             if hint is None:
                 return
             found.append(hint)

@@ -153,11 +153,18 @@ class TheoremSearch:
         links: list[Link] = []
         for relation in hint.statement:
             attempts = self._attempts(Goal(relation, hint.when), helps, links, stage)
-            if not (link := next(filter(None, attempts), None)):
+            if not (link := self._first(attempts)):
                 is_joint = len(hint.statement) > 1
                 return self._by_induction(hint, self._proved(helps)) if is_joint else None
             links.append(link)
         return joined(citations(links), hint.when)
+
+    def _first(self, attempts: Iterator[Link | None]) -> Link | None:
+        """A chain that just misses suggests a false claim, so it ends the first turn."""
+        for link in attempts:
+            if link or (self._argument.has_missed and not self._argument.round):
+                return link
+        return None
 
     def _attempts(
         self, goal: Goal, helps: Sequence[Hint], before: Sequence[Link], stage: Stage
@@ -177,7 +184,7 @@ class TheoremSearch:
             yield argument.local(relation, goal.when, stage=stage) if argument.round else None
         for reduction in reductions(argument, goal):
             simpler = self._attempts(reduction.simpler, helps, before, stage)
-            yield (link := next(filter(None, simpler), None)) and reduction.finish(link)
+            yield (link := self._first(simpler)) and reduction.finish(link)
         if is_local and not is_step(relation) and not _has_fixed_term(argument, relation):
             return
         with suppress(OutOfWork):

@@ -122,7 +122,7 @@ class BoundedError:
             return None
         total = self.forms.spelt(self.aggregate)
         gap = self.forms.gap(self.goal.relation)
-        return gap.only(total.__ne__) * (-gap.parts[total]) ** -1 if total in gap.parts else None
+        return gap.without(total) * (-gap.parts[total]) ** -1 if total in gap.parts else None
 
     def level(self, index: int | None = None) -> QuantitySum | None:
         """What the claim allows the excess at t or, with sums written out, at a fixed index."""
@@ -181,7 +181,7 @@ class BoundedError:
                 for a, b in [(left, right), (left**2, right**2)][: 1 + is_call(left, "norm")]:
                     low, high = self.forms.of(a), self.forms.of(b)
                     for quantity in low.quantities[:1]:
-                        rest = low.only(quantity.__ne__)
+                        rest = low.without(quantity)
                         bounds[quantity] = (high - rest) * low.parts[quantity] ** -1
         return bounds
 
