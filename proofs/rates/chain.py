@@ -304,7 +304,9 @@ class Chain:
                 relation = Rel("<=", at(self.potential, index), self.forms.formula(bound))
                 if relation.left == relation.right:
                     yield Beginning(index, bound)
-                elif found := self._promised(relation, self.steady):
+                elif found := self._promised(relation, self.steady) or self._stepped(
+                    relation, index
+                ):
                     yield Beginning(index, bound, tuple(found))
             self.argument.note(
                 Stage.ENDS,
@@ -313,6 +315,15 @@ class Chain:
             )
 
         return islice(plausible(), MOST_BEGINNINGS)
+
+    def _stepped(self, relation: Rel, index: int) -> list[Citation]:
+        """A first bound that needs the draws of that step, which the next potential names."""
+        argument, later = self.argument, Position(index + 1, fixed=True)
+        known = [replace(sign, at=later) for sign in self._sign(self.potential)]
+        if not (known and argument.seems_local(relation, self.steady, known)):
+            return []
+        prove = partial(argument.local, relation, self.steady, known)
+        return citations([argument.pledge(relation, self.steady, prove)])
 
     def _growth(self, share: Share, beginning: Beginning) -> list[Citation]:
         """A weight such as lam[t]^2 is at least the formula in t that the claim calls for."""

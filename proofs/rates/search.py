@@ -23,6 +23,7 @@ from proofs.formula.tree import (
     TermAt,
     at,
     depends_on_index,
+    has_moving_term,
     shift,
     walk,
 )
@@ -31,7 +32,7 @@ from proofs.prover import Certified, Open
 from proofs.prover.induction.explanation import OUT_OF_TIME
 from proofs.prover.induction.strategy import EFFORTS
 from proofs.rates.argument import Argument, Conditions, Goal, Stage, citations, joined, statement_of
-from proofs.rates.blends import blends
+from proofs.rates.blends import blends, forward
 from proofs.rates.chain import Chain
 from proofs.rates.descent import descents
 from proofs.rates.guesses import StepGuesses
@@ -189,18 +190,22 @@ class TheoremSearch:
             return
         with suppress(OutOfWork):
             target = BoundedError(argument, goal)
+            # A rate reads better as a step and its unrolling than as a bound that gives itself.
+            is_rate = depends_on_index(relation.right)
+            inductively = partial(self._by_induction, Hint((relation,), goal.when), known)
             stated = [(hint, self._pledged(hint, usable)) for hint in usable]
-            facts = [fact for _, pledges in stated for fact in pledges]
+            facts = [forward(argument, fact) for _, pledges in stated for fact in pledges]
             yield from self._chained(target, facts, known)
             yield from self._chained(target, blends(target, [*filter(_is_step, facts)]), known)
             if not is_local:
                 yield from self._with_known(goal, usable, before, stage) if not has_sums else ()
-                yield self._by_induction(Hint((relation,), goal.when), known)
+                yield None if is_rate else inductively()
             if facts and (argument.round or not any(map(_is_step, facts))):
                 yield self._loosely(target, usable, before)
             if not is_local or argument.round:
                 guessed = islice(self._guesses.towards(goal), GUESSES_IN_ROUND[argument.round])
                 yield from self._chained(target, chain.from_iterable(guessed), known)
+            yield inductively() if is_rate and not is_local else None
 
     def _is_usable(self, hint: Hint, goal: Goal) -> bool:
         """Whether it holds wherever the goal is claimed, or from some index on."""
@@ -285,7 +290,7 @@ class TheoremSearch:
             step = argument.pledge(later, when, partial(argument.local, later, when, given))
             premises += [step, argument.pledge(at(relation, first), steady)]
         sides = [side for relation in statement for side in (relation.left, relation.right)]
-        names = argument.names(side for side in sides if not argument.setting.is_plain(side))
+        names = argument.names(side for side in sides if has_moving_term(side))
         facts = citations(premises)
         return argument.scalars(
             statement, hint.when, facts, quantities=names, start=first, least_rounds=1

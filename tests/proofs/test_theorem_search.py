@@ -100,6 +100,14 @@ def test_with_no_step_the_report_asks_for_one(no_guesses):
     assert not found.timed_out
 
 
+def test_a_corollary_of_a_rate_whose_step_is_guessed():
+    gradient = "norm(grad(f, x[t]))^2 <= L^2*exp(-mu*t/L)*norm(x0 - x_star)^2"
+    study = descent(distance=RATE.format(1), rate=gradient)
+    found = search_for(study).run(120)
+    assert_proves(found, study)
+    assert list(found.citations.values()) == ["distance"]
+
+
 def test_a_search_goes_on_after_its_time_ran_out():
     study = descent(rate=RATE.format(1))
     search = search_for(study)

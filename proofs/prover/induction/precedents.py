@@ -36,7 +36,8 @@ class Precedent:
     @property
     def hint(self) -> Hint:
         lemma = self.certificate["lemmas"][self.number]
-        return Hint(*(tuple(map(decode_relation, lemma[key])) for key in ("statement", "when")))
+        statement, when = (tuple(map(decode_relation, lemma[key])) for key in ("statement", "when"))
+        return Hint(statement, when)
 
     def covers(self, hint: Hint) -> bool:
         """Whether it says all that the hint does, under no more conditions."""
