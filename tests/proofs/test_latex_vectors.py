@@ -13,6 +13,7 @@ import pytest
 import rateproof
 from proofs.checker.vectors.facts import SPECIAL, listed
 from proofs.claims.conjectures import pose
+from proofs.formula.text import text as plain_text
 from proofs.formula.tree import (
     BoundVariable,
     If,
@@ -28,12 +29,15 @@ from proofs.formula.tree import (
     Term,
     TermAt,
     VectorName,
+    sequence_names,
 )
+from proofs.language import parse_formula, parse_relations
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Chain, Page
 from proofs.latex.vectors import inequalities
 from proofs.latex.vectors.open_step import open_step_text
 from proofs.latex.vectors.statement import vector_statement
+from proofs.latex.vectors.telescoping import telescoping
 from proofs.latex.verdict import argument, claimed
 from rateproof.studies import load
 
@@ -329,6 +333,28 @@ def test_an_earlier_theorem_is_cited_and_not_proved_again():
     assert "convexity" not in cited
     other = replace(lemma, assume=(*lemma.assume, Rel("<", Sym("L"), Num(1))))
     assert "Lemma 1" not in argument(page, rate, {"Lemma 1": other})
+
+
+@pytest.mark.parametrize(
+    ("statement", "step", "expected"),
+    [
+        ("V[t] + S[t] <= c + t*s", "V[t+1] + e[t] <= V[t] + s", ("1", "1", 0)),
+        ("2*V[t+1] + 2*(t + 1)*m[t] <= c", "V[t+1] + e[t] <= V[t]", ("1", "2", 1)),
+        ("V[t] <= a^(2*t)*c", "V[t+1] <= a^2*V[t]", ("a^2", "1", 0)),
+        ("V[t] + S[t] <= c", "V[t+1] + e[t] <= V[t] + s", None),
+        ("V[t] <= c/(t + 1)", "V[t+1] <= V[t] - V[t]^2/c", None),
+        ("V[t] <= c", "V[t+1] <= sqrt(V[t])", None),
+    ],
+)
+def test_only_a_sum_of_the_steps_is_called_one(statement, step, expected):
+    sums = {"S": "sum(e[k], k, 0, t - 1)", "m": "min_over(e[k], k, 0, t)"}
+    found = telescoping(
+        *parse_relations(statement),
+        *parse_relations(step),
+        {name: parse_formula(formula) for name, formula in sums.items()},
+        lambda formula: not sequence_names(formula),
+    )
+    assert (found and (plain_text(found.factor), plain_text(found.weight), found.ahead)) == expected
 
 
 def test_an_open_step_is_typeset():

@@ -226,11 +226,16 @@ class Combination:
         given, inductive = bearing(signs.given), bearing(signs.inductive)
         named = listed([page.math(part) for part in dict.fromkeys(_outermost_names(unclear))])
         clauses = [
+            "in this case" * (bool(self._script.case) and not (named or inductive)),
             named and f"by the definition of {named}",
             given and f"since {given}",
             inductive and f"since {inductive} by induction",
         ]
-        return " and ".join(filter(None, clauses)) if unclear else ""
+        return (
+            " and ".join(filter(None, clauses)).replace("case and since", "case, since")
+            if unclear
+            else ""
+        )
 
     def _less(self, dropped: Expr) -> Expr:
         right = self._script.letters.restored(self.relation.right)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from proofs.formula.constants import folded, summands
+from proofs.formula.constants import factors, folded, summands
 from proofs.formula.tree import (
     BoundVariable,
     Expr,
@@ -122,7 +122,7 @@ class Letters:
         parts = [p.args[0] if isinstance(p, Op) and p.name == "mean" else p for p in parts]
         if all(isinstance(p, Sym) or (isinstance(p, Op) and p.name == "apply") for p in parts):
             return _VALUES if len(parts) > 1 else ()
-        return _POTENTIALS if len(parts) > 1 else ()
+        return _POTENTIALS if len(parts) > 1 or len(factors(quantity)) > 1 else ()
 
     def restored(self, node: Node, *, with_letters: bool = False) -> Node:
         """With the names put back, at whichever index they stand."""

@@ -20,6 +20,7 @@ from proofs.certificate.vector_proof import (
 )
 from proofs.formula.tree import (
     ZERO,
+    Expr,
     MapName,
     Op,
     Rel,
@@ -78,7 +79,8 @@ def vector_proof_text(
     writer.prove(proof.conclusion, CLAIM)
     text = writer.memberships(proof) + writer.definitions()
     for part in filter(None, writer.paragraphs):
-        text += "\n\n" * (len(part) > _LONGEST_RUN_IN and len(text) > _LONGEST_RUN_IN) + part
+        is_long = min(len(part), len(text.rpartition("\n\n")[2])) > _LONGEST_RUN_IN
+        text += "\n\n" * is_long + part
     return paragraphs(*text.split("\n\n"))
 
 
@@ -194,27 +196,26 @@ class _LinkWriter:
         outer, sources = script.case, self._sources
         for condition, case in cases:
             # What is shown within a case holds only there.
-            script.case, self._sources, place = (
-                (*outer, condition),
-                dict(sources),
-                len(self.paragraphs),
-            )
+            script.case, self._sources = (*outer, condition), dict(sources)
+            if not isinstance(case.rule, BySplit):
+                shown_case = listed([page.math(own) for own in self._conditions()])
+                self.paragraphs.append(f"\n\n{page.heading(f'Case {shown_case}.')} ")
             self.prove(case, goal)
-            heading = page.heading(f"Case {page.math(self._condition(condition))}.")
-            self.paragraphs[place : place + 1] = [
-                f"\n\n{heading} {''.join(self.paragraphs[place : place + 1])}"
-            ]
         script.case, self._sources = outer, sources
         self.paragraphs.append("\n\n")
         return goal
 
-    def _condition(self, condition: Rel) -> Rel:
-        """μ = L, not L ≤ μ, where μ ≤ L is assumed."""
-        (own,) = tidy([balanced(condition)])
-        opposite = Rel("<=", own.right, own.left)
-        if own.op == "<=" and opposite in tidy((*self._theorem.assume, *self._script.case)):
-            own = replace(opposite, op="==")
-        return with_terms_first(self._script.letters.restored(own))
+    def _conditions(self) -> list[Rel]:
+        """Those of the case at hand: μ = L, not L ≤ μ, where μ ≤ L is known."""
+        known = tidy((*self._theorem.assume, *self._script.case))
+        by_sides: dict[frozenset[Expr], Rel] = {}
+        for own in tidy(list(map(balanced, self._script.case))):
+            opposite = Rel("<=", own.right, own.left)
+            is_equal = own.op == "<=" and opposite in known
+            by_sides[frozenset((own.left, own.right))] = (
+                replace(opposite, op="==") if is_equal else own
+            )
+        return [with_terms_first(self._script.letters.restored(r)) for r in by_sides.values()]
 
     def _placed(self, citation: Citation) -> Provenance:
         """With the index at which a display is taken, unless that is t."""

@@ -35,6 +35,7 @@ from proofs.formula.tree import (
     expand,
     lift,
     offset_by,
+    sequence_names,
     shift,
     terms,
     walk,
@@ -46,6 +47,7 @@ from proofs.latex.proof.displays import balanced, oriented, turned
 from proofs.latex.proof.induction import ProofOutline, outlined
 from proofs.latex.proof.reasons import lemma_reason
 from proofs.latex.vectors.checker_view import CheckerView
+from proofs.latex.vectors.combination import is_evident_square
 from proofs.latex.vectors.letters import free_letters
 from proofs.latex.vectors.manuscript import (
     ASSUMPTIONS,
@@ -57,7 +59,7 @@ from proofs.latex.vectors.manuscript import (
 )
 from proofs.latex.vectors.premises import Key, ScalarPremises, Use, written_in_full
 from proofs.latex.vectors.short_forms import ShortForms, scaled_by
-from proofs.latex.vectors.telescoping import contraction, telescoping
+from proofs.latex.vectors.telescoping import Telescoping, telescoping
 from proofs.one_step.scalar_links import least_index
 from proofs.study.model import everywhere
 
@@ -75,7 +77,7 @@ class ScalarArgument:
         assert isinstance(link.rule, ByScalars)
         self._script, self._premises = script, ScalarPremises(link.rule, script.theorem)
         view = CheckerView(script.theorem, link.when)
-        self._forms = ShortForms(script.page, view, script.letters, link.statement)
+        self._forms = ShortForms(script.page, view, script.letters, link.statement, steady=True)
         # The shorter ones come first, since a potential may be written with them.
         quantities = self._premises.quantities
         by_size = sorted(quantities, key=lambda name: len(script.page.printer(quantities[name])))
@@ -164,7 +166,8 @@ class _ScalarStep:
             is_definition = all(relation.op == "==" for relation in lemma.statement)
             if is_definition and all(self.premises.is_plain(use.relation) for use in uses):
                 return "", _DEFINITIONS
-            if is_inductive and self.premises.is_plain(*lemma.statement):
+            in_full = (written_in_full(r, self._sums, self._lowest) for r in lemma.statement)
+            if is_inductive and self.premises.is_plain(*in_full):
                 return self._giving("An induction gives", "")
         if lemma.variables:
             return None
@@ -172,7 +175,15 @@ class _ScalarStep:
             return self._deduced(goal)
         if len(lemma.statement) > 1 or self._has_other_conditions:
             return None
-        return self._summed(goal, is_last=is_last) or self._iterated(goal) or self._passed_on(goal)
+        for key in dict.fromkeys(use.key for use in self.premises.uses(within(lemma.step))):
+            if key[0] in ("step", "always") and self.sources[key].words:
+                step = self.premises.relations[key]
+                found = telescoping(lemma.statement[0], step, self._sums, self.premises.is_plain)
+                if found and found.factor != ONE:
+                    return self._unrolled(key, found, goal)
+                if found and not self.forms.looks_negative(found.spare):
+                    return self._summed(key, found, goal, is_last=is_last)
+        return self._passed_on(goal)
 
     def _passed_on(self, goal: str) -> tuple[str, str] | None:
         """If a display is the inductive step itself."""
@@ -185,33 +196,32 @@ class _ScalarStep:
                 return self._giving(f"{opening}An induction with {source.words}{start} gives", goal)
         return None
 
-    def _iterated(self, goal: str) -> tuple[str, str] | None:
-        """A contraction, if its factor is seen not to be negative."""
-        lemma, page = self.lemma, self._page
-        keys = (use.key for use in self.premises.uses(within(lemma.step)) if use.key[0] == "step")
-        for key in dict.fromkeys(keys):
-            step, source = self.premises.relations[key], self.sources[key]
-            factor = contraction(lemma.statement[0], step, self.premises.is_plain)
-            if factor is None or not source.words:
-                continue
-            sign, text = Rel("<=", ZERO, factor), ""
-            is_square = isinstance(factor, Op) and factor.name == "^" and factor.args[1] == lift(2)
-            if not (is_square or _is_evident_sign(sign)):
-                ring = Atoms([factor])
-                shown = (gap(f.claim) for f in lemma.step if f.claim.op != "==")
-                is_proved = any(
-                    ring.covers(x) and ring.value(x) == ring.value(factor) for x in shown
-                )
-                if not is_proved or len(summands(factor)) > 2:
-                    return None
-                text = f"since {page.math(turned(self.script.letters.restored(sign)))}, "
-            opening, cited = self._beginning(key)
-            if not source.is_shown:
-                opening += f"By {source.words},{page.phrase([self._shown(step)], '.')}"
-            subject = source.words if source.is_shown else "this"
-            text += f"iterating {subject}{f' from {listed(cited)}' * bool(cited)} gives"
-            return self._giving(opening + text[0].upper() + text[1:], goal)
-        return None
+    def _unrolled(self, key: Key, found: Telescoping, goal: str) -> tuple[str, str] | None:
+        """If the factor is seen not to be negative, and no geometric series has been summed."""
+        page, step, source = self._page, self.premises.relations[key], self.sources[key]
+        has_sums = any(name in self._sums for name in sequence_names(*self.lemma.statement))
+        has_noise = len(summands(step.left)) + len(summands(step.right)) > 2
+        if (has_noise and not has_sums) or found.spare != ZERO or depends_on_index(found.weight):
+            return None
+        factor, since = self.forms.scalar(found.factor), ""
+        is_square = isinstance(factor, Op) and factor.name == "^" and factor.args[1] == lift(2)
+        if not (is_square or is_evident_square(factor)):
+            ring = Atoms([found.factor])
+            known = (gap(fact.claim) for fact in self.lemma.step if fact.claim.op != "==")
+            values = [ring.value(x) for x in known if ring.covers(x)]
+            if ring.value(found.factor) not in values or len(summands(factor)) > 2:
+                return None
+            since = f"since {page.math(Rel('>=', factor, ZERO))}, "
+        opening, cited = self._beginning(key)
+        if not source.is_shown and not has_noise:
+            opening += f"By {source.words},{page.phrase([self._shown(step)], '.')}"
+        subject = source.words if source.is_shown or has_noise else "this"
+        actions = [
+            f"unrolling {subject}{f' from {listed(cited)}' * bool(cited)}",
+            *_bounding(found),
+        ]
+        text = f"{since}{listed(actions)} gives"
+        return self._giving(opening + text[0].upper() + text[1:], goal)
 
     def _beginning(self, step: Key) -> tuple[str, list[str]]:
         """What an induction's first index needs but the step: as sentences, and to be cited."""
@@ -226,17 +236,9 @@ class _ScalarStep:
     def _is_hypothesis(self, fact: Fact) -> bool:
         return isinstance(fact.rule, ByRecall) and fact.rule.lemma == self.number
 
-    def _summed(self, goal: str, *, is_last: bool) -> tuple[str, str] | None:
+    def _summed(self, key: Key, found: Telescoping, goal: str, *, is_last: bool) -> tuple[str, str]:
         lemma, page, math = self.lemma, self._page, self._page.math
-        for key in dict.fromkeys(use.key for use in self.premises.uses(within(lemma.step))):
-            step, source = self.premises.relations[key], self.sources[key]
-            found = source.words and telescoping(
-                lemma.statement[0], step, self._sums, self.premises.is_plain
-            )
-            if found and key[0] in ("step", "always"):
-                break
-        else:
-            return None
+        step, source = self.premises.relations[key], self.sources[key]
         firsts = [fact for base in lemma.bases for fact in within(base)]
         early = [use.place for use in self.premises.uses(firsts) if use.key == key]
         first = min(
@@ -253,7 +255,7 @@ class _ScalarStep:
             subject = ""
         span = f"over the steps {math(lift(first))} to {math(offset_by(T, found.ahead - 1))}"
         actions.append(" ".join(filter(None, ("summing", subject, span))))
-        actions += [f"bounding the summands {_EXTREMA[kind]}" for kind in found.extrema]
+        actions += _bounding(found)
         actions += [f"using {listed(cited)}"] if cited else []
         # The sum is shown as it comes out, unless another link cites it with a weight.
         is_plain_sum = (
@@ -406,6 +408,11 @@ class _ScalarStep:
         if not text or step.startswith("We distinguish"):
             return f"{text}Suppose that it holds at {math(T)}. {step}"
         return text + _continued(f"If it holds at {math(T)}, then", step)
+
+
+def _bounding(found: Telescoping) -> list[str]:
+    actions = [f"bounding the summands {_EXTREMA[kind]}" for kind in found.extrema]
+    return actions + ["rounding up their coefficients"] * (found.spare != ZERO)
 
 
 def _only_recalls(lemma: Lemma, earlier: int) -> bool:

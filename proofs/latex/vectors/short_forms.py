@@ -57,9 +57,17 @@ _TIDINESS = 2.5
 
 class ShortForms:
     def __init__(
-        self, page: Page, view: CheckerView, letters: Letters, said: Sequence[Expr | Rel]
+        self,
+        page: Page,
+        view: CheckerView,
+        letters: Letters,
+        said: Sequence[Expr | Rel],
+        *,
+        steady: bool = False,
     ) -> None:
-        """`said` is what the link at hand mentions. No later term is brought in."""
+        """`said` is what the link at hand mentions. No later term is brought in and, if
+        `steady`, no abbreviation that varies with t."""
+        self._steady = steady
         self._page, self._view, self._letters = page, view, letters
         self._setting, self._terms = view.setting, terms(*said)
         self._scalars: dict[Expr, Expr] = {}
@@ -119,9 +127,9 @@ class ShortForms:
         return Atoms(formulas, keep_names=True, first=first)
 
     def _factoring(self, ring: Atoms) -> Factoring:
-        return Factoring(ring, lambda atom: atom, self._looks_negative)
+        return Factoring(ring, lambda atom: atom, self.looks_negative)
 
-    def _looks_negative(self, formula: Expr) -> bool:
+    def looks_negative(self, formula: Expr) -> bool:
         """Samples decide only which way round a bracket is written."""
         if not self._setting.is_plain(formula):
             return False
@@ -138,7 +146,7 @@ class ShortForms:
         """Whether it is plain to see, so that one may divide by it."""
         ring = self._ring([factor := self._inside(expand(factor))])
         inverse = self._factoring(ring).product(ring.value(factor) ** -1)
-        return self._divides_safely([inverse], []) and not self._looks_negative(factor)
+        return self._divides_safely([inverse], []) and not self.looks_negative(factor)
 
     def _shortest(self, given: Expr, tidy_forms: Iterable[Expr]) -> Expr:
         """A search's own way to write it must be clearly shorter to be kept."""
@@ -320,7 +328,7 @@ class ShortForms:
     @cached_property
     def _names(self) -> list[Named]:
         """The scalar abbreviations that are defined at every t."""
-        in_lines = set(walk(*self._setting.formulas))
+        in_lines = set() if self._steady else set(walk(*self._setting.formulas))
         return [
             named
             for named in self._letters.own

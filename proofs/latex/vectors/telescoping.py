@@ -1,26 +1,31 @@
-"""Whether a statement at every t is one inequality summed, or iterated, over the steps before t."""
+"""Whether a statement at every t is one inequality summed, or unrolled, over the steps before t."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from proofs.formula.constants import folded, joined
+from proofs.formula.constants import folded
+from proofs.formula.ratio import Ratio
 from proofs.formula.tree import (
     ONE,
+    ZERO,
     Expr,
     Op,
     Over,
     Rel,
     Sym,
+    T,
     Term,
     depends_on_index,
     expand,
+    free_variables,
     lift,
     rewrite,
     shift,
     substitute,
     terms,
+    walk,
 )
 from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.dependencies import gap
@@ -29,81 +34,122 @@ from proofs.latex.proof.forms import Factoring
 
 @dataclass(frozen=True)
 class Telescoping:
-    """From t to t + 1 the statement gains `weight` times the inequality at t + `ahead`."""
+    """The statement at t + 1 is `factor` times that at t, plus `weight` times the inequality at
+    t + `ahead`, plus `spare` times a maximum."""
 
+    factor: Expr
     weight: Expr
     ahead: int
     extrema: tuple[str, ...]
     """`min_over` or `max_over`, if that stands for each of its terms in the sum."""
+    spare: Expr
 
 
 def telescoping(
     statement: Rel, step: Rel, sums: Mapping[str, Expr], is_plain: Callable[[Expr], bool]
 ) -> Telescoping | None:
     """`sums` are the running sums and extrema that the statement has by name."""
-    now = expand(gap(statement))
+    now, inequality = expand(gap(statement)), expand(gap(step))
     extrema: dict[Expr, Expr] = {}
-    kinds = []
+    kinds: dict[Expr, str] = {}
     for term in terms(later := shift(now, 1)):
         if isinstance(total := sums.get(term.name), Over) and total.name.endswith("_over"):
             extrema[_newest(total, term.offset)] = Sym(term.name)
-            kinds.append(total.name)
+            kinds[Sym(term.name)] = total.name
 
     def opened(part: Expr) -> Expr:
         if not (isinstance(part, Term) and isinstance(total := sums.get(part.name), Over)):
             return part
         if total.name != "sum":
             return part if total.name == "prod" else Sym(part.name)
-        added = [_newest(total, offset) for offset in range(1, part.offset + 1)]
-        return part if part.fixed else joined("+", [Term(part.name), *added])
+        if part.fixed or not part.offset:
+            return part
+        earlier = opened(Term(part.name, part.offset - 1))
+        return _discount(total) * earlier + _newest(total, part.offset)
 
-    gain = substitute(folded(rewrite(later - now, opened)), extrema)
-    for ahead in (0, 1):
-        size = substitute(folded(shift(expand(gap(step)), ahead)), extrema)
-        ring = Atoms([gain, size])
-        if not (ring.value(size).is_zero or ring.value(gain).is_zero):
-            ratio = ring.value(gain) / ring.value(size)
-            weight = Factoring(ring, lambda atom: atom, lambda _: False).product(ratio)
-            if is_plain(weight):
-                return Telescoping(weight, ahead, tuple(dict.fromkeys(kinds)))
+    def alike(formula: Expr) -> Expr:
+        return _with_plain_powers(substitute(folded(rewrite(formula, opened)), extrema))
+
+    moving = [term for term in terms(inequality) if not is_plain(term)]
+    for factor in _factors(inequality, moving, is_plain):
+        for ahead in (0, 1) if moving else ():
+            gain, size = alike(later - factor * now), alike(shift(inequality, ahead))
+            newest = shift(max(moving, key=lambda term: term.offset), ahead)
+            if (weight := _quotient(gain, size, newest)) is None or not is_plain(weight):
+                continue
+            rest = _tidy(gain - weight * size)
+            most = next((name for name, kind in kinds.items() if kind == "max_over"), ONE)
+            spare = _tidy(rest / most)
+            if weight != ZERO and (
+                rest == ZERO or (most != ONE and _is_free(spare, most, is_plain))
+            ):
+                return Telescoping(
+                    factor, weight, ahead, tuple(dict.fromkeys(kinds.values())), spare
+                )
     return None
 
 
-def contraction(statement: Rel, step: Rel, is_plain: Callable[[Expr], bool]) -> Expr | None:
-    """The constant c, if the step is V[t+1] ≤ c·V[t] and the statement V[t] ≤ a bound that each
-    step multiplies by c."""
-    quantity, bound = statement.left, expand(statement.right)
-    if not isinstance(quantity, Term) or step.left != shift(quantity, 1) or step.op != "<=":
-        return None
+def _is_free(formula: Expr, name: Expr, is_plain: Callable[[Expr], bool]) -> bool:
+    return name not in walk(formula) and is_plain(formula)
 
-    def advanced(part: Expr) -> Expr:
+
+def _factors(step: Expr, moving: list[Term], is_plain: Callable[[Expr], bool]) -> Iterator[Expr]:
+    """1, and the constant c of a step that reads V[t+1] ≤ c·V[t] + …."""
+    yield ONE
+    for term in (term for term in moving if shift(term, 1) in moving and not term.fixed):
+        ring = Atoms([step, term, shift(term, 1)])
+        old, new = (_coefficient(ring, ring.value(step), x) for x in (term, shift(term, 1)))
+        if old is not None and new is not None:
+            factor = _written(ring, -old / new)
+            yield from [factor] if is_plain(factor) and not depends_on_index(factor) else ()
+
+
+def _quotient(top: Expr, bottom: Expr, term: Expr) -> Expr | None:
+    """Of the coefficients that the term has in the two."""
+    ring = Atoms([top, bottom, term])
+    above, below = (_coefficient(ring, ring.value(x), term) for x in (top, bottom))
+    return None if above is None or below is None else _written(ring, above / below)
+
+
+def _coefficient(ring: Atoms, value: Ratio, term: Expr) -> Ratio | None:
+    parts = value.coefficients(ring.atoms.index(term))
+    return parts[1] if len(parts) == 2 else None
+
+
+def _written(ring: Atoms, value: Ratio) -> Expr:
+    return Factoring(ring, lambda atom: atom, lambda _: False).product(value)
+
+
+def _tidy(formula: Expr) -> Expr:
+    ring = Atoms([formula])
+    return _written(ring, ring.value(formula))
+
+
+def _with_plain_powers(formula: Expr) -> Expr:
+    """With c^(t + 2) as c^t·c², and each base written in one way."""
+
+    def rule(part: Expr) -> Expr:
         if not (isinstance(part, Op) and part.name == "^" and depends_on_index(part.args[1])):
             return part
         base, exponent = part.args
-        rise = Atoms([exponent]).value(shift(exponent, 1) - exponent).constant
-        return part * base ** lift(rise) if rise else shift(part, 1)
+        at_zero = substitute(exponent, dict.fromkeys([T, *free_variables(exponent)], ZERO))
+        whole = Atoms([at_zero]).value(at_zero).constant
+        if whole is None or whole.denominator != 1:
+            return part
+        moving = _tidy(exponent - whole)
+        return base ** lift(whole) * (ONE if moving == ZERO else _tidy(base) ** moving)
 
-    later, factor = rewrite(bound, advanced), substitute(expand(step.right), {quantity: ONE})
-    ring = Atoms([later, bound, step.right, factor])
-    is_linear = (
-        ring.value(step.right) == ring.value(factor * quantity) if ring.covers(quantity) else False
-    )
-    is_constant = is_plain(factor) and not depends_on_index(factor)
-    only_powers = not depends_on_index(rewrite(bound, lambda x: ONE if advanced(x) != x else x))
-    holds = (
-        is_linear
-        and is_constant
-        and only_powers
-        and ring.value(later) == ring.value(factor * bound)
-    )
-    return folded(factor) if holds else None
+    return rewrite(formula, rule)
+
+
+def _discount(total: Over) -> Expr:
+    """By how much each summand grows from t to t + 1, as does c^(t − k)."""
+    return _tidy(_with_plain_powers(shift(total.body, 1) / total.body))
 
 
 def _newest(total: Over, offset: int) -> Expr:
     """The last term of the range at t + offset."""
-    last = (
-        total.high.args[1]
-        if isinstance(total.high, Op) and total.high.name == "max"
-        else total.high
-    )
-    return folded(substitute(total.body, {total.variable: folded(shift(last, offset))}))
+    match total.high:
+        case Op("max", (_, last)) | last:
+            index = folded(shift(last, offset))
+    return folded(substitute(shift(total.body, offset), {total.variable: index}))
