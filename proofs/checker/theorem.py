@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .declarations import DRAWS, Declarations, read_declarations, shown_line
+from .declarations import CHOICES, DRAWS, Declarations, read_declarations, shown_line
 from .formulas import (
     INDEX,
     PI,
@@ -88,11 +88,18 @@ class Theorem:
     @property
     def _conventions(self) -> list[str]:
         ops = {part.op for part in self.parts if isinstance(part, Application)}
-        kinds = {entity.kind for entity in self.declared.entities.values()} if self.declared else ()
+        declared = self.declared.entities.values() if self.declared else ()
+        kinds = {entity.kind for entity in declared}
         is_random = "component" in kinds or bool(ops & {*DRAWS})
+        listed = {p.op for entity in declared for p in entity.properties}
         said = {
+            "the lines and the hypotheses are defined, at every step": bool(self.declared),
+            "strongly_convex includes convex, whatever its argument": "strongly_convex" in listed,
             "relations on random terms hold almost surely": is_random,
             "the means that the proof takes are finite, as with finitely many outcomes": is_random,
+            "a sequence that is not assigned is random only if a hypothesis makes it so": is_random
+            and bool(self.sequences),
+            "a choice depends on no later draw": is_random and bool(ops & {*CHOICES}),
             "a component with no index is one more independent draw": "component" in kinds,
             "the resolvents exist": "resolvent" in ops,
         }

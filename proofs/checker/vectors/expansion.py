@@ -38,6 +38,8 @@ class Expansion:
         self.defined: set[Formula] = set()
         self.missing: list[Relation] = []
         """`X == X` asks that X is defined."""
+        self.is_on_every_outcome = True
+        """Whether the premises hold almost surely, and so give the domains inside a mean."""
         self._premises: list[tuple[str, Quotient]] = []
         self._values: dict[tuple[Formula, bool], Quotient] = {}
 
@@ -120,7 +122,7 @@ class Expansion:
         if op == "^" and (exponent := whole_number(args[1])) is not None:
             return self._power(args[0], exponent, trusted)
         values = [self.value(argument, trusted) for argument in args]
-        if op in PARTIAL:
+        if op in PARTIAL or (op == "mean" and not self._is_defined_throughout(formula)):
             self._need_defined(formula)
         if formula not in self.defined:
             if op in ("prox", "resolvent"):
@@ -167,6 +169,13 @@ class Expansion:
         if self.table.sources(value):
             return self.table.atom("inverse", value)
         return polynomials.reciprocal(value)
+
+    def _is_defined_throughout(self, mean: Formula) -> bool:
+        if self.is_on_every_outcome or mean in self.defined:
+            return True
+        unaided = Expansion(self.timeline, self.lowest, self.depth)
+        unaided.value(mean)
+        return not unaided.missing
 
     def _need_defined(self, formula: Formula) -> None:
         if formula not in self.defined:

@@ -83,6 +83,7 @@ class Standpoint:
 
     def expansion(self, premises: object, depth: int = 0) -> Expansion:
         expansion = Expansion(self.timeline, self.lowest, depth)
+        expansion.is_on_every_outcome = not any(map(self.timeline.is_random, self.when))
         for relation in self.when:
             expansion.assume(relation)
         for data in read_list(premises):
@@ -142,7 +143,7 @@ def check_links(theorem: Theorem, data: object) -> None:
 
 def _nothing_missing(expansion: Expansion) -> None:
     for condition in expansion.missing:
-        if condition.left == condition.right:
+        if condition == Relation("==", condition.left, condition.left):
             raise Rejected(f"{show(condition.left):.200} is not shown to be defined")
         raise Rejected(f"{show(condition):.200} is not among the premises")
 
@@ -182,7 +183,7 @@ def _weighted(
     else:
         relation, gap = here.use(expansion, fact)
     # A mean is over all outcomes, but the premises hold only on those where `when` does.
-    require(not (is_averaged and any(map(here.timeline.is_random, here.when))), "`when` is random")
+    require(expansion.is_on_every_outcome or not is_averaged, "`when` is random")
     if relation.op != "==":
         expansion.need(Relation("<" if is_strict else "<=", ZERO, weight))
     product = multiply([expansion.value(weight), gap])

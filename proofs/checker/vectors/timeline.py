@@ -41,6 +41,7 @@ class Timeline:
         self.components = [n for n, e in declared.entities.items() if e.kind == "component"]
         self.random = set(self.components)
         """The names of the sequences that may be random."""
+        self._never_known: set[str] = set()
         self._find_random()
         self.require_sound(*declared.formulas, *theorem.relations, is_line=True)
         for number, line in enumerate(declared.lines):
@@ -56,8 +57,18 @@ class Timeline:
         while size != (size := len(self.random)):
             self.random |= {line.name for line in lines if self.is_random(line.value)}
             for relation in filter(self.is_random, hypotheses):
-                names = {term.name for term in _outside_means(relation)}
-                self.random |= names - self.declared.sequences.keys() - {*self.declared.entities}
+                # A term that no line assigns may be anything that the hypothesis allows.
+                terms = set(_outside_means(relation))
+                tied = (x for x in terms if any(y.name in self.random for y in terms - {x}))
+                self._never_known |= {term.name for term in tied if self._may_lack_line(term)}
+            self.random |= self._never_known
+
+    def _may_lack_line(self, term: SequenceTerm | Declared) -> bool:
+        if isinstance(term, Declared) or term.name not in self.declared.sequences:
+            return term.name not in self.declared.entities
+        return not any(
+            self.exists(x, self.theorem.start) for x in (term, term_at(term.name, INDEX))
+        )
 
     def _require_adapted(self, number: int, line: Assignment) -> None:
         """Then a term that is not written out is known by the moment of its own line."""
@@ -128,7 +139,7 @@ class Timeline:
 
     def moment(self, term: Formula) -> Moment | None:
         """When it is known, at the latest. A draw happens just then. None if nothing shows when."""
-        if not isinstance(term, SequenceTerm):
+        if not isinstance(term, SequenceTerm) or term.name in self._never_known:
             return None
         base, offset = split_offset(term.index)
         lines = self.declared.lines
