@@ -46,6 +46,9 @@ Proof.
   f_equal; unfold Rsqr; bilinear; ring.
 Qed.
 
+Lemma listed_vanishing {E : space} (v u : E) : norm v ^ 2 <= 0 -> dot v u = 0.
+Proof. intro H; rewrite (no_distance v origin); [apply dot_origin | rearrange H]. Qed.
+
 Lemma below_root a b : 0 <= b -> a ^ 2 <= b ^ 2 -> a <= b.
 Proof. nra. Qed.
 

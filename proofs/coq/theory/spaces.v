@@ -1,3 +1,4 @@
+From Coq Require Classical_Prop ClassicalDedekindReals.
 (* A real inner-product space, of any dimension. Operations on vectors carry a prime. *)
 Record space := {
   vector_of :> Type;

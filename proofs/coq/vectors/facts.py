@@ -12,6 +12,7 @@ from proofs.checker.formulas import (
     Formula,
     Relation,
     apply,
+    integer,
 )
 from proofs.checker.vectors.facts import instance, tangent
 from proofs.coq.vectors.jensen import jensen_arguments
@@ -50,6 +51,9 @@ def listed_fact(here: ProvedPoints, name: str, args: Sequence[Formula]) -> tuple
         arguments = args
     elif name == "quotient":
         arguments = [*args, here.nonzero(args[0])]
+    elif name == "vanishing":
+        square = apply("^", apply("norm", args[0]), integer(2))
+        arguments = [*args, here.need(Relation("<=", square, ZERO))]
     elif isinstance(args[0], Declared):
         arguments = _arguments(here, name, args[0].name, args[1:])
     else:

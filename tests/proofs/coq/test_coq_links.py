@@ -130,6 +130,7 @@ FACTS = [
     ("norm_scale", c, a),
     ("cauchy_schwarz", a, b),
     ("triangle", a, b),
+    ("vanishing", a - a, b),
     ("convex", r, g, b),
     ("convex", r, call("slope", r, a), b),
     ("convex", r, constrained, b),
@@ -168,7 +169,7 @@ FACTS = [
     ("outside_sign", C, a),
     ("jensen", convex_at(AVERAGE), AVERAGE, Term("share"), TOTAL),
 ]
-ABOUT_MEANS = {"vanishing", "variance", "variance_sign", "coin", "mean_square", "mean_dot"}
+ABOUT_MEANS = {"variance", "variance_sign", "coin", "mean_square", "mean_dot"}
 IDENTITIES = [
     (call("dot", call("grad", f, least), a), ZERO),
     (call("dot", call("grad", f, both) + call("grad", p, both), a), ZERO),

@@ -7,10 +7,19 @@ from pathlib import Path
 import pytest
 
 from benchmarks.coq import METHODS, extent, objection
-from proofs.certificate.vector_proof import ByCombination, Link, VectorProof
+from proofs.certificate.proof import Position
+from proofs.certificate.vector_proof import (
+    ByCombination,
+    Citation,
+    Link,
+    ListedFact,
+    VectorProof,
+    WeightedFact,
+)
 from proofs.claims.conjectures import pose
 from proofs.coq import NotExportable, coq_source
 from proofs.coq.names import identifier
+from proofs.formula.tree import T, VectorName
 from proofs.rates.search import TheoremSearch
 from proofs.study.files import study_from_text
 
@@ -37,9 +46,10 @@ STUDIES = {
         [recurrence]
         initial = ["x[0] = x0"]
         step = ["g[t] = subgradient(f, x[t])", "x[t+1] = x[t] - g[t]/norm(g[t])^2"]
+        always = "0 <= t + 7"
         [[claim]]
         name = "length"
-        statement = "dot(x[t] - x[t+1], g[t]) <= 1"
+        statement = "dot(x[t] - x[t+1], g[t]) <= 1 + t*norm(x0)^2 + 7*norm(x0)^2"
     """,
     "noise": """
         [let]
@@ -76,24 +86,28 @@ def test_a_whole_theorem_compiles_whatever_its_names(coqc):
     assert "Theorem monotone' (E' : space)" in source
 
 
-def test_a_stronger_statement_does_not_compile(coqc):
-    head, theorem = source_of("names").split("\nTheorem ")
-    stronger = theorem.replace("(2 * t - 2)", "(2 * t - 1)", 1)
-    assert stronger != theorem
-    assert "Error" in objection(f"{head}\nTheorem {stronger}", coqc)
+def weighted_source():
+    """The claim of "polyak" is a square with the weight t + 7."""
+    square = WeightedFact(T + 7, ListedFact("norm_square", (VectorName("x0"),)))
+    conjecture = conjecture_of("polyak")
+    link = Link(
+        (), conjecture.statement, ByCombination(((square,),), (Citation("always", 0, Position(0)),))
+    )
+    return coq_source(VectorProof(conjecture, link).to_json())
 
 
-def test_a_changed_weight_does_not_compile(coqc):
-    head, theorem = source_of("names").split("\nTheorem ")
-    changed = re.sub(r"\(as_weight\s+(known'\d+)", r"(number 2 * as_weight \1", theorem, count=1)
-    assert changed != theorem
-    assert "Error" in objection(f"{head}\nTheorem {changed}", coqc)
+@pytest.mark.parametrize(
+    ("true", "false", "error"),
+    [("t + 7", "t + 8", "not a valid field equation"), ("<= 1 + ", "<= 0 + ", "Error")],
+)
+def test_a_changed_weight_or_a_stronger_statement_does_not_compile(true, false, error, coqc):
+    head, theorem = " ".join(weighted_source().split()).split(" Theorem length ")
+    assert true in theorem
+    assert error in objection(f"{head} Theorem length {theorem.replace(true, false)}", coqc)
 
 
 def test_a_denominator_that_only_a_line_makes_nonzero_is_a_hypothesis(coqc):
-    conjecture = conjecture_of("polyak")
-    identity = Link((), conjecture.statement, ByCombination(((),)))
-    source = coq_source(VectorProof(conjecture, identity).to_json())
+    source = weighted_source()
     assert objection(source, coqc) == ""
     assert "assumed_1: norm(g[t])^2 != 0 (so that a formula is defined)" in source
     assert "assumed_1 : forall t : R, integer t -> 0 <= t -> norm (g t) ^ 2 <> 0," in source
