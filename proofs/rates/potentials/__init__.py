@@ -23,6 +23,7 @@ SHAPES: tuple[Callable[[ClaimedRate], Iterator[Ansatz]], ...] = (
     last_iterate.accelerated,
     last_iterate.other_induction,
     last_iterate.added_sizes,
+    telescoping.spent_square,
     telescoping.paid_with_sizes,
     telescoping.best_descent,
     last_iterate.best_contraction,

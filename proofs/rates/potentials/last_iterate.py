@@ -119,7 +119,7 @@ def moved_start(target: ClaimedRate) -> Iterator[Ansatz]:
 
 def _centres(decay: Decay) -> list[Expr]:
     target = decay.target
-    momentum = momentum_of(target, decay.factor)
+    momentum = momentum_of(target.method, target.point, decay.factor)
     found = [momentum.centre if momentum else None, target.point, *target.method.points]
     return [centre for centre in dict.fromkeys(found) if centre]
 
@@ -128,9 +128,12 @@ def accelerated(target: ClaimedRate) -> Iterator[Ansatz]:
     """A distance that only the gradient moves, and the gap with the weight that balances it."""
     method = target.method
     is_gap = target.point is not None and target.error.keys() <= method.gap(target.point).keys()
-    if target.stretch or not is_gap or not (momentum := momentum_of(target, ONE)):
+    if target.stretch or not is_gap or ((decay := decay_of(target)) and decay.factor != ONE):
         return
-    for step in _accelerated_steps(target, momentum):
+    # The heavy ball's potential holds the gap of the iterate before.
+    points = sorted(method.points, key=lambda point: point != target.point)
+    found = (momentum_of(method, point, ONE) for point in points)
+    for step in (s for each in found if each for s in _accelerated_steps(target, each)):
         yield Ansatz(step)
         if method.is_random:
             noise = unknown(0)

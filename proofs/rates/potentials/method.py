@@ -25,6 +25,7 @@ from proofs.formula.tree import (
     call,
     depends_on_index,
     expand,
+    free_variables,
     lift,
     shift,
     substitute,
@@ -34,6 +35,9 @@ from proofs.formula.tree import (
 from proofs.rates.potentials.coefficients import Combination, combined, linear_parts, simplified
 from proofs.study.conjecture import Conjecture
 from proofs.study.setting import DRAWS, ORIGIN
+
+MOST_SUMS = 2
+"""Brackets such as 1 + omega that count among the constants."""
 
 
 def squared(vector: Expr) -> Expr:
@@ -276,7 +280,12 @@ class MethodState:
             for n in walk(*self.setting.formulas)
             if isinstance(n, Op) and n.name == "sqrt" and self.setting.is_plain(n)
         ]
-        found = [*named, *map(Sym, self.theorem.parameters), *roots]
+        products = (n for n in walk(*formulas) if isinstance(n, Op) and n.name in ("*", "/"))
+        factors = (expand(factor) for n in products for factor in n.args)
+        brackets = (f for f in factors if isinstance(f, Op) and f.name == "+")
+        sums = [f for f in dict.fromkeys(brackets) if self.setting.is_plain(f)]
+        sums = [f for f in sums if not depends_on_index(f) and not free_variables(f)]
+        found = [*named, *map(Sym, self.theorem.parameters), *roots, *sums[:MOST_SUMS]]
         return [c for c in dict.fromkeys(map(expand, found)) if not depends_on_index(c)]
 
 

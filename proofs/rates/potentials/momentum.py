@@ -23,7 +23,6 @@ from proofs.formula.tree import (
 from proofs.rates.potentials.coefficients import Combination, combined, linear_parts, simplified
 from proofs.rates.potentials.method import MethodState, squared
 from proofs.rates.potentials.step import unknown
-from proofs.rates.potentials.target import ClaimedRate
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,8 @@ class Momentum:
         yield self.centre - self.pull * slope, combined((total, reached))
 
 
-def momentum_of(target: ClaimedRate, factor: Expr) -> Momentum | None:
+def momentum_of(method: MethodState, point: Expr | None, factor: Expr) -> Momentum | None:
     """Without its oracles, the centre stays or, by 1 - factor, moves to the gradient's point."""
-    method, point = target.method, target.point
     if point is None or len(method.carried) != 2:
         return None
     other = next(term for term in method.carried if term != point)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from proofs.formula.constants import joined, times
+from proofs.formula.constants import folded, joined, times
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Rel, Sym, shift, substitute
 from proofs.one_step.search import Demand
 from proofs.rates.potentials.coefficients import Combination, combined, following, simplified
@@ -38,7 +38,7 @@ class OneStep:
 
     @property
     def demand(self) -> Demand:
-        later = {shift(m, 1): simplified(following(c)) for m, c in self.potential.items()}
+        later = {folded(shift(m, 1)): simplified(following(c)) for m, c in self.potential.items()}
         left = [self.written(later), self.written(self.spent)]
         groups: dict[Expr, dict[Expr, Expr]] = {}
         for measure, c in self.potential.items():

@@ -9,6 +9,7 @@ from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
+    Op,
     Over,
     Rel,
     Sym,
@@ -127,3 +128,11 @@ def best_descent(target: ClaimedRate) -> Iterator[Ansatz]:
             options = options if target.start else [method.distance(point), method.gap(point)]
             for potential in filter(None, options):
                 yield descent(method, potential, spent, target.in_mean)
+
+
+def spent_square(target: ClaimedRate) -> Iterator[Ansatz]:
+    """A bound by the first distance itself, as for Polyak's steps, spends the squared error."""
+    method, lengths = target.method, (m for m in target.start if isinstance(m, Op))
+    if target.stretch and target.point and any(length.name == "norm" for length in lengths):
+        square = method.written(target.error, in_mean=False) ** 2
+        yield descent(method, method.distance(target.point), {square: ONE}, target.in_mean)

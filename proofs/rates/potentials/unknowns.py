@@ -20,7 +20,7 @@ from proofs.rates.potentials.formulas import TOLERANCE
 from proofs.rates.potentials.ranges import Ranges, Settled
 from proofs.rates.potentials.step import Aim, Ansatz, OneStep
 
-CANDIDATES, MOST_TRIALS, MOST_UNKNOWNS, EXACT_WORK = 5, 12, 64, 400
+CANDIDATES, MOST_TRIALS, MOST_UNKNOWNS, EXACT_WORK, EXACT_SHARE = 5, 12, 64, 200, 0.25
 
 
 def plausible_steps(ansatz: Ansatz, lemmas: LemmaSearch, budget: Budget) -> Iterator[OneStep]:
@@ -72,7 +72,9 @@ def _exact(
     """Whatever the search for multipliers pins them to."""
     left = [name for name in unknowns if name not in zeros]
     demands = [_filled(demand, zeros) for demand in demands]
-    for values in islice(lemmas.fit(demands, left, budget.with_work(EXACT_WORK)), bool(left)):
+    for values in islice(
+        lemmas.fit(demands, left, budget.share(EXACT_SHARE).with_work(EXACT_WORK)), bool(left)
+    ):
         if first is None or not depends_on_index(*values.values()):
             yield {**zeros, **values}
 

@@ -43,11 +43,10 @@ def usual_errors(method: MethodState) -> Iterator[UsualError]:
 
 def _contracting(method: MethodState, error: Combination) -> Iterator[Ansatz]:
     yield from contractions(method, error, method.is_random)
-    unclaimed = ClaimedRate(method, error, {}, {}, method.is_random)
     for modulus in method.moduli if len(method.carried) > 1 else ():
         gain = simplified(modulus * method.step_size)
         for factor in (1 - call("sqrt", gain), 1 - gain, 1 - gain / 2):
-            momentum = momentum_of(unclaimed, factor)
+            momentum = momentum_of(method, method.points[0], factor)
             centres = [method.distance(momentum.centre)] if momentum else []
             yield with_sizes(OneStep(method, method.is_random, error, factor), centres, [ONE])
 
