@@ -70,7 +70,10 @@ def _potentials(
     pairs = carried(forms, gap)
     later = QuantitySum({q: after for q, (_, after) in pairs.items()})
     sooner = QuantitySum({q: before for q, (before, _) in pairs.items()})
+    spent = forms.of(target.excess).parts
     weights = (part for c in later.parts.values() for part in walk(ring.quotient(c)))
+    if target.is_summed and any(forms.spelt(shift(q, 1)) in spent for q in pairs):
+        yield sooner, forms.one  # What is spent, such as the last move, is in the potential too.
     if pairs and not any(isinstance(w, Term) and not (w.fixed or w.offset) for w in weights):
         potential = QuantitySum({q: ring.shifted(c, -1) for q, c in later.parts.items()})
         error = forms.of(target.excess)

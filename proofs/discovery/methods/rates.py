@@ -21,6 +21,7 @@ from proofs.formula.tree import (
     Comparison,
     Expr,
     Op,
+    Over,
     Rel,
     Sym,
     T,
@@ -31,7 +32,9 @@ from proofs.formula.tree import (
     rewrite,
     sequence_names,
     substitute,
+    term_at,
     terms,
+    walk,
 )
 from proofs.one_step.quantities import restored
 from proofs.rates.potentials.coefficients import Combination, combined, simplified
@@ -72,9 +75,12 @@ class ScalarStep:
     def claims(self, refuter: Refuter) -> Iterator[Claim]:
         step, start = self.step, self.method.start
         if step.spent:
-            for claim in self._found(self.spent, refuter):
-                statement = tuple(map(self._restored, claim.statement))
-                yield Claim(claim.name, statement, claim.when)
+            for claim in self._found(self.spent, refuter)[:1]:
+                (mean,) = claim.statement
+                over = next(part for part in walk(mean.left) if isinstance(part, Over))
+                least = replace(over, name="min_over", body=term_at(self.spent, over.variable))
+                for name, side in (("mean", mean.left), ("least", least)):
+                    yield Claim(name, (self._restored(replace(mean, left=side)),), claim.when)
             return
         bounds: list[tuple[Expr, tuple[Rel, ...]]] = [(Sym(self.first), ())]
         if step.factor != ONE or step.added:

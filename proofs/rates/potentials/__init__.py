@@ -19,11 +19,11 @@ from proofs.study.model import Hint
 SHAPES: tuple[Callable[[ClaimedRate], Iterator[Ansatz]], ...] = (
     last_iterate.own_induction,
     telescoping.paid_by_start,
+    telescoping.spent_square,
     last_iterate.moved_start,
     last_iterate.accelerated,
     last_iterate.other_induction,
     last_iterate.added_sizes,
-    telescoping.spent_square,
     telescoping.paid_with_sizes,
     telescoping.best_descent,
     last_iterate.best_contraction,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import permutations
 
 from proofs.formula.constants import joined, times
 from proofs.formula.ratio import Ring
@@ -15,6 +16,7 @@ from proofs.formula.tree import (
     T,
     Term,
     depends_on_index,
+    rewrite,
     shift,
     substitute,
     terms,
@@ -76,12 +78,26 @@ def momentum_of(method: MethodState, point: Expr | None, factor: Expr) -> Moment
     gradients = (v for v in (*next_point, *next_other) if isinstance(v, Op) and v.name == "grad")
     gradient = next(gradients, None)
     lead = method.parts(gradient.args[1]).get(other, ZERO) if gradient else ZERO
+    factor = _in_own_roots(method, factor)
     reach = _solved(factor, kept, drift - (1 - factor) * lead) if drift != ZERO else None
     if reach is None:
         return None
     moved = combined((-1, next_point), (-shift(reach, 1), next_direction))
     pull = moved.get(gradient, ZERO) if gradient else ZERO
     return Momentum(method, point, other, reach, gradient, lead, pull)
+
+
+def _in_own_roots(method: MethodState, formula: Expr) -> Expr:
+    """With sqrt(mu/L) as the lines write it, which may be sqrt(mu)/sqrt(L) or 1/sqrt(L/mu)."""
+    own = [(c, c.args[0]) for c in method.constants if isinstance(c, Op) and c.name == "sqrt"]
+    spelt = [(a / b, x / y) for (a, x), (b, y) in permutations([*own, (ONE, ONE)], 2)]
+
+    def respelt(part: Expr) -> Expr:
+        if not (isinstance(part, Op) and part.name == "sqrt"):
+            return part
+        return next((root for root, x in spelt if simplified(x - part.args[0]) == ZERO), part)
+
+    return rewrite(formula, respelt)
 
 
 def _solved(factor: Expr, kept: Expr, drift: Expr) -> Expr | None:

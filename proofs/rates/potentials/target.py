@@ -58,7 +58,7 @@ class ClaimedRate:
     @property
     def is_length(self) -> bool:
         """A norm that is not squared goes with no other measure."""
-        return any(map(_is_length, self.error))
+        return any(map(is_length, self.error))
 
     @property
     def point(self) -> Expr | None:
@@ -76,7 +76,7 @@ def targets(method: MethodState) -> Iterator[ClaimedRate]:
             _by_start(method, _outside_means(s)) for s in (relation.left, relation.right)
         )
         readings = [(left, right)]
-        if _is_length(left):
+        if is_length(left):
             squares = (rewrite(folded(side**2), _squared_factors) for side in (left, right))
             readings.insert(0, (next(squares), next(squares)))
         for small, large in readings:
@@ -88,7 +88,7 @@ def _is(node: Expr | Rel, name: str) -> bool:
     return isinstance(node, Op) and node.name == name
 
 
-def _is_length(side: Expr) -> bool:
+def is_length(side: Expr) -> bool:
     return _is(side, "norm") or (isinstance(side, Over) and _is(side.body, "norm"))
 
 

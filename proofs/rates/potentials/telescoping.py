@@ -9,7 +9,6 @@ from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
-    Op,
     Over,
     Rel,
     Sym,
@@ -33,7 +32,7 @@ from proofs.rates.potentials.coefficients import (
     value_at,
 )
 from proofs.rates.potentials.step import Ansatz, OneStep
-from proofs.rates.potentials.target import ClaimedRate, IndexSpan
+from proofs.rates.potentials.target import ClaimedRate, IndexSpan, is_length
 from proofs.rates.potentials.templates import (
     descent,
     powers_of_t,
@@ -120,19 +119,22 @@ def best_descent(target: ClaimedRate) -> Iterator[Ansatz]:
     """The method's own weight and noise, where the bound has them only in disguise."""
     if not (stretch := target.stretch):
         return
-    method = target.method
+    method, is_read = target.method, target.start and not any(map(is_length, target.start))
     for lag in _lags(target, stretch):
         spent = {shift(measure, lag): c for measure, c in target.error.items()}
         for point in method.points:
             options = [method.lifted(dict.fromkeys(target.start, ONE), point)]
-            options = options if target.start else [method.distance(point), method.gap(point)]
+            options = options if is_read else [method.distance(point), method.gap(point)]
             for potential in filter(None, options):
                 yield descent(method, potential, spent, target.in_mean)
 
 
 def spent_square(target: ClaimedRate) -> Iterator[Ansatz]:
     """A bound by the first distance itself, as for Polyak's steps, spends the squared error."""
-    method, lengths = target.method, (m for m in target.start if isinstance(m, Op))
-    if target.stretch and target.point and any(length.name == "norm" for length in lengths):
-        square = method.written(target.error, in_mean=False) ** 2
-        yield descent(method, method.distance(target.point), {square: ONE}, target.in_mean)
+    method, stretch, point = target.method, target.stretch, target.point
+    for length, size in target.start.items():
+        if stretch and point and is_length(length) and not target.is_length:
+            weight = simplified(simplified(1 / (size**2 * stretch.total)))
+            square = method.written(target.error, in_mean=False) ** 2
+            potential = method.lifted({length**2: ONE}, point)
+            yield Ansatz(OneStep(method, target.in_mean, potential, ONE, {square: weight}))

@@ -8,7 +8,7 @@ from itertools import product
 
 from proofs.formula.constants import folded
 from proofs.formula.ratio import Ring, degree
-from proofs.formula.tree import ONE, ZERO, Expr, Rel, Sym, T, at, walk
+from proofs.formula.tree import ONE, ZERO, Expr, Rel, Sym, T, at, depends_on_index, walk
 from proofs.one_step.search import Demand
 from proofs.rates.potentials.coefficients import Combination, combined, simplified, value_at
 from proofs.rates.potentials.method import MethodState
@@ -71,8 +71,10 @@ def contractions(method: MethodState, potential: Combination, in_mean: bool) -> 
     step = OneStep(method, in_mean, potential, 1 - gain)
     yield Ansatz(step, (), {gain: "largest"}, may_move=True)
     step, sign = replace(step, added={ONE: noise}), Demand(Rel("<=", ZERO, noise))
-    for modulus, times in product(method.moduli, (2, 1)):
-        usual = replace(step, factor=simplified(1 - times * modulus * method.step_size))
+    size = method.step_size
+    shares = [times * modulus * size for modulus, times in product(method.moduli, (2, 1))]
+    for share in shares or [size] * depends_on_index(size):
+        usual = replace(step, factor=simplified(1 - share))
         yield Ansatz(usual, (sign,), {noise: "least"}, may_move=True)
     if method.moduli:
         sides = sign, Demand(Rel("<=", gain, ONE))

@@ -19,6 +19,7 @@ from proofs.one_step.search import LemmaSearch
 from proofs.rates.potentials import one_step_guesses
 from proofs.rates.potentials.coefficients import growth, increment, simplified
 from proofs.rates.potentials.formulas import Monomials
+from proofs.study.files import study_from_text
 from rateproof.studies import load
 
 ROOT = Path(__file__).parents[3]
@@ -29,7 +30,7 @@ def study_named(name):
     return load(next(p for f in folders for p in f.glob(f"*methods/{name}.toml")))
 
 
-def first_guess(study, theorem):
+def first_guess(theorem):
     theorem = replace(theorem, statement=tidy(theorem.statement), when=tidy(theorem.when))
     with np.errstate(all="ignore"):
         return next(one_step_guesses(theorem, LemmaSearch(theorem), Budget()), None)
@@ -56,11 +57,44 @@ def test_the_first_guess_is_a_multiple_of_the_published_step(name, multiple):
     study = study_named(name)
     theorem = pose(study, find_claim(study, "rate"))
     (guess,), (known,) = (
-        first_guess(study, theorem).statement,
+        first_guess(theorem).statement,
         find_claim(study, "one_step").statement,
     )
     scaled = reader_of(study).formula(multiple, "multiple") * (known.right - known.left)
     assert CheckerView(theorem).are_equal(guess.right - guess.left, scaled)
+
+
+@pytest.mark.parametrize(
+    ("initial", "step", "rate", "expected"),
+    [
+        (
+            ["x[0] = x0"],
+            ["eta[t] = (f(x[t]) - f(u))/L^2", "x[t+1] = x[t] - eta[t]*grad(f, x[t])"],
+            "min_over(f(x[k]), k, 0, t) - f(u) <= L*norm(x0 - u)/sqrt(t + 1)",
+            "norm(x[t] - u)^2 - norm(x[t+1] - u)^2 - (f(x[t]) - f(u))^2/L^2",
+        ),
+        (
+            ["x[-1] = x0", "x[0] = x0"],
+            ["x[t+1] = x[t] - grad(f, x[t])/(L*(t + 2)) + t/(t + 2)*(x[t] - x[t-1])"],
+            "f(x[t]) - f(u) <= L*norm(x0 - u)^2/(2*(t + 1))",
+            "t*(f(x[t-1]) - f(u))/L + norm(x[t] + t*(x[t] - x[t-1]) - u)^2/2"
+            " - (t + 1)*(f(x[t]) - f(u))/L - norm(x[t+1] + (t + 1)*(x[t+1] - x[t]) - u)^2/2",
+        ),
+    ],
+    ids=["Polyak's steps", "the heavy ball"],
+)
+def test_a_step_is_found_that_is_unlike_the_claim(initial, step, rate, expected):
+    kinds = "convex, smooth(L)" + ", lipschitz(L)" * ("min_over" in rate)
+    study = study_from_text(
+        f'assume = "L > 0"\n[let]\nf = "function({kinds})"\nu = "minimizer(f)"\nx0 = "vector"\n'
+        f"[recurrence]\ninitial = {initial}\nstep = {step}\n"
+        f'[[claim]]\nname = "rate"\nstatement = "{rate}"',
+        "study",
+    )
+    theorem = pose(study, study.claims[0])
+    (guess,) = first_guess(theorem).statement
+    expected = reader_of(study).formula(expected, "step")
+    assert CheckerView(theorem).are_equal(guess.right - guess.left, expected)
 
 
 def test_a_method_that_may_diverge_gets_no_guess():
@@ -68,7 +102,7 @@ def test_a_method_that_may_diverge_gets_no_guess():
     theorem = pose(study, find_claim(study, "rate"))
     unlimited = tuple(r for r in theorem.assume if r.ascending().left != Sym("eta"))
     assert len(unlimited) == len(theorem.assume) - 1
-    assert first_guess(study, replace(theorem, assume=unlimited)) is None
+    assert first_guess(replace(theorem, assume=unlimited)) is None
 
 
 @pytest.mark.parametrize(
