@@ -89,8 +89,8 @@ class ScalarStep:
         late = [Rel(">=", T, lift(start + 1))] * (weight != ONE or step.first > start)
         # A weight such as lam[t]^2 gives way to a formula in t that lies below it.
         for term in terms(weight):
-            for least, _ in self._limits(term, ">=", refuter)[:1]:
-                weight = simplified(substitute(weight, {term: least}))
+            for below, _ in self._limits(term, ">=", refuter)[:1]:
+                weight = simplified(substitute(weight, {term: below}))
         for bound, when in bounds:
             rate = Rel("<=", step.written(self.error.error), bound / weight)
             yield Claim("rate", (self._restored(rate),), (*when, *late))
