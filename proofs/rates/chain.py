@@ -200,6 +200,12 @@ class Chain:
         for delay in (1, 0):
             yield from (Share(c, delay) for c in potential.parts.values() if not ring.is_steady(c))
         yield from (Share(c, 1) for c in potential.ratios(self.excess))
+        yield from self._converted(potential)
+
+    def _converted(self, form: QuantitySum) -> Iterator[Share]:
+        """For an error of another kind than any that the form has."""
+        weights = () if form.ratios(self.excess) else form.parts.values()
+        return (Share(c * factor) for c in weights for factor in self.target.conversions)
 
     def _is_fit(self, weight: Ratio) -> bool:
         """A multiple that moves is for a potential whose weights do."""
@@ -214,6 +220,7 @@ class Chain:
         opening, level = self._natural_beginning, self.target.level(self._claimed)
         weights = opening.ratios(level) if spent and opening and level else []
         yield from (Share(c, d) for c in (*weights, *spent.parts.values()) for d in (0, 1))
+        yield from self._converted(spent)
 
     @property
     def _claimed(self) -> int:

@@ -23,6 +23,7 @@ from proofs.formula.tree import (
     substitute,
     walk,
 )
+from proofs.one_step.quantities import QuantityNames
 from proofs.one_step.scalar_links import hypotheses
 from proofs.rates.argument import Stage, citations
 from proofs.rates.forms import is_call
@@ -39,7 +40,7 @@ def by_comparison(target: BoundedError, rate: Citation) -> Iterator[Link | None]
     bound = forms.of(known.right)
     own = target.in_own_constants(bound)
     ratios = [*bound.ratios(level), *(own.ratios(level) if own else ())]
-    for ratio in filter(forms.ring.is_steady, ratios):
+    for ratio in filter(forms.ring.is_steady, ratios or target.conversions):
         lower = Rel("<=", times(forms.ring.quotient(ratio), target.excess), known.left)
         if found := argument.promise(lower, argument.since(target.lowest, goal.steady)):
             yield by_loose_facts(target, [rate, found])
@@ -69,7 +70,14 @@ def by_loose_facts(target: BoundedError, facts: Sequence[Citation]) -> Link | No
         known += [citation] if shared else []
         for root in (m for m in measures(relation) if shared and is_call(m, "norm")):
             known += filter(None, [argument.promise(Rel("<=", ZERO, root), goal.steady)])
-    return argument.scalars([goal.relation], goal.when, known, start=first, stage=Stage.ENDS)
+    # A gap is one sequence, unless its values also stand on their own.
+    gaps = argument.names(q for q in quantities if is_call(q, "+") and depends_on_index(q))
+    others = QuantityNames(said, gaps, gaps).formulas.values()
+    if any(is_call(other, "apply") and depends_on_index(other) for other in others):
+        gaps = {}
+    return argument.scalars(
+        [goal.relation], goal.when, known, quantities=gaps, start=first, stage=Stage.ENDS
+    )
 
 
 def _first_values(

@@ -23,6 +23,7 @@ from proofs.formula.tree import (
     at,
     children,
     depends_on_index,
+    expand,
     free_variables,
     has_moving_term,
     lift,
@@ -115,6 +116,18 @@ class BoundedError:
                     case [_, slope] if not depends_on_index(base):
                         found.append(ring.of(folded(base ** ring.quotient(slope))))
         return found
+
+    @cached_property
+    def conversions(self) -> list[Ratio]:
+        """The factors by which a distance, a gap and a gradient's norm bound one another."""
+        found = []
+        for listed in (p for entry in self.setting.declarations for p in entry.properties):
+            for constant in map(expand, listed.args):
+                if listed.name in ("smooth", "lipschitz") and constant != ZERO:
+                    found += [2 / constant, 1 / constant**2, 1 / (2 * constant)]
+                elif listed.name in ("strongly_convex", "strongly_monotone", "pl"):
+                    found += [constant / 2, 2 * constant, constant**2]
+        return list(map(self.forms.ring.of, dict.fromkeys(found)))
 
     def allowance(self) -> QuantitySum | None:
         """What the claim allows its sum, if it is about one up to t."""
