@@ -27,6 +27,7 @@ from proofs.formula.tree import (
 from proofs.one_step.quantities import QuantityNames
 from proofs.prover import Open, prove
 from proofs.prover.induction.strategy import EFFORTS
+from proofs.prover.relevance import seems_false
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Hint
 
@@ -91,12 +92,14 @@ def by_scalars(
     quantities: Mapping[str, Expr] | None = None,
     start: int | None = None,
     domains: Sequence[Citation] = (),
+    screened: bool = False,
 ) -> Link | Open:
     """Prove the statement from the theorem's scalar hypotheses and from what is `known`.
 
     Norms, values and means are taken as arbitrary reals, as are the `quantities`. The induction
     begins at `start`. Premises that the proof does not use are dropped, but for the `domains`,
-    which show that the statement's quantities are defined.
+    which show that the statement's quantities are defined. If `screened`, a statement that fails
+    along sampled sequences gets only the plainest attempt.
     """
     assert theorem.setting
     statement, when = tidy(statement), tidy(when)
@@ -146,6 +149,8 @@ def by_scalars(
         theorem.index,
     )
     scalar_hints = [Hint(named(hint.statement), named(hint.when)) for hint in hints]
+    if screened and seems_false(conjecture):
+        rounds = 0
     found = prove(conjecture, scalar_hints, seconds=seconds, rounds=rounds)
     if isinstance(found, Open):
         return replace(found, reason=_in_full(found.reason, names.formulas, theorem.index))

@@ -1,4 +1,4 @@
-"""Which earlier claims are worth waiting for, before a claim is decided."""
+"""What samples suggest before a search: which earlier claims help, and whether a claim fails."""
 
 from __future__ import annotations
 
@@ -14,6 +14,14 @@ from proofs.prover.induction.strategy import Certified
 from proofs.prover.sums.strategy import prove
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint
+from proofs.study.running_sums import lowered
+
+
+def seems_false(conjecture: Conjecture) -> bool:
+    """Whether the claim fails on the first terms of sampled sequences, in floating point."""
+    running = found.conjecture if (found := lowered(conjecture)) else conjecture
+    with np.errstate(all="ignore"):
+        return not Development(running, Budget()).seems_true(Hint(running.statement, running.when))
 
 
 def relevant(conjecture: Conjecture, earlier: Mapping[str, Hint], seconds: float) -> list[str]:

@@ -21,9 +21,8 @@ from proofs.study.model import Hint
 
 Conditions = tuple[Rel, ...]
 HERE = Position(0)
-SCALAR_SECONDS = (2.0, 4.0, 8.0, 16.0)
-"""The most that one scalar theorem may take in each round."""
-LEMMA_SHARE, MOST_STEPS = 0.7, 5
+SHARE, MOST_STEPS = 0.7, 5
+"""The part of the time left that one link may take, and the steps that a lemma may put in."""
 
 
 class Stage(IntEnum):
@@ -60,7 +59,7 @@ class Argument:
         self.obstacle: tuple[Stage, str] | None = None
         self._late: dict[object, Link | Open] = {}
         self._broken: set[Link] = set()
-        self._latest = ""
+        self._why_open: dict[Rel, str] = {}
         self.has_missed = False
         """Whether the scalar prover has failed on a chain whose links all looked true."""
         self._answers: dict[object, Link | Open] = {}
@@ -69,7 +68,6 @@ class Argument:
         self._pledges: dict[Link, Callable[[], Link | None]] = {}
 
     def note(self, stage: Stage, reason: str) -> None:
-        self._latest = reason
         if self.obstacle is None or stage > self.obstacle[0]:
             self.obstacle = stage, reason
 
@@ -134,10 +132,9 @@ class Argument:
         if self.is_far(relation) or (kept := self.redeemed(known)) is None:
             return None
         demand = Demand(relation, when, kept)
-        found = self._once(
-            demand, lambda: self.lemmas.prove(demand, self.budget.share(LEMMA_SHARE))
-        )
+        found = self._once(demand, lambda: self.lemmas.prove(demand, self.budget.share(SHARE)))
         if isinstance(found, Open):
+            self._why_open[relation] = found.reason
             self.note(stage, found.reason)
         return found if isinstance(found, Link) else None
 
@@ -214,12 +211,13 @@ class Argument:
                 statement,
                 when,
                 known,
-                seconds=min(self.budget.seconds, SCALAR_SECONDS[self.round]),
+                seconds=SHARE * self.budget.seconds,
                 rounds=rounds,
                 hints=hints,
                 quantities=named,
                 start=start,
                 domains=domains,
+                screened=rounds == 1 and stage <= Stage.CHAIN and bool(known),
             )
 
         earlier = (self._answers.get((key, fewer)) for fewer in range(rounds))
@@ -230,10 +228,10 @@ class Argument:
             self.has_missed |= stage == Stage.CHAIN
             return None
         assert isinstance(link.rule, ByScalars)
-        self._latest = ""
         if (premises := self.redeemed(link.rule.premises)) is None:
-            if self._latest:
-                self.note(Stage.LEMMA, f"The rest of a proof was found, but {self._latest}")
+            missing = statement_of(next(filter(self.is_broken, link.rule.premises)))
+            why = self._why_open.get(missing, f"{self.shown(missing)} is open")
+            self.note(Stage.LEMMA, f"The rest of a proof was found, but {why}")
             return None
         proved = replace(link, rule=replace(link.rule, premises=premises))
         kept = self._answers.setdefault((key, premises), proved)

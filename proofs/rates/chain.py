@@ -364,10 +364,11 @@ class Chain:
         is_needed = bool(self.descent.rest.fixed) and not self.target.is_summed
         if not (is_base and isinstance(factor, Op) and factor in walk(statement_of(step))):
             return {}, []
-        if is_needed or depends_on_index(factor) or self.argument.round % 2:
+        if is_needed or depends_on_index(factor) or self.argument.round > 1:
             return {}, []
-        sizes = (self._promised(Rel("<=", least, factor), self.steady) for least in (ONE, ZERO))
-        return self.argument.names([factor], "c"), next(filter(None, sizes), [])
+        sign = citations([self.argument.pledge(Rel("<=", ZERO, factor), self.steady)])
+        size = self._promised(Rel("<=", ONE, factor), self.steady) or sign
+        return self.argument.names([factor], "c"), size
 
     def _conclusions(
         self, premises: list[Citation], share: Share, invariants: list[list[Hint]]

@@ -9,7 +9,7 @@ from functools import reduce
 
 from proofs.budget import OutOfWork
 from proofs.formula.constants import folded, neat, negated, plus, times
-from proofs.formula.ratio import Ratio
+from proofs.formula.ratio import Ratio, is_arithmetic
 from proofs.formula.tree import (
     ONE,
     ZERO,
@@ -17,6 +17,7 @@ from proofs.formula.tree import (
     MapName,
     Op,
     Rel,
+    Sym,
     Term,
     TermAt,
     VectorName,
@@ -28,6 +29,7 @@ from proofs.formula.tree import (
     lift,
     rewrite,
     shift,
+    substitute,
     walk,
 )
 from proofs.prover.induction.guesses.calculus import Calculus
@@ -115,7 +117,7 @@ class Forms:
         if value.constant is not None:
             return lift(value.constant)
         known = (phrase for other, phrase in self._phrases if other == value)
-        return next(known, None) or neat(self.ring.quotient(value))
+        return next(known, None) or _neat_outside(self.ring.quotient(value))
 
     def gap(self, relation: Rel) -> QuantitySum:
         return self.of(relation.right) - self.of(relation.left)
@@ -218,6 +220,20 @@ class Forms:
             if value := self.of(at(self.ring.quotient(coefficient), index)).parts.get(ONE):
                 total += self.of(folded(self.opened(at(quantity, index)))) * value
         return total
+
+
+def _neat_outside(formula: Expr) -> Expr:
+    """As one fraction. Its powers and roots stay as they are, so that a name still fits them."""
+    hidden: dict[Expr, Expr] = {}
+
+    def masked(part: Expr) -> Expr:
+        if not isinstance(part, Op):
+            return part
+        if is_arithmetic(part):
+            return Op(part.name, tuple(map(masked, part.args)))
+        return hidden.setdefault(part, Sym(f"#{len(hidden)}"))
+
+    return substitute(neat(masked(formula)), {name: part for part, name in hidden.items()})
 
 
 def is_call(formula: Expr | Rel, *names: str) -> bool:

@@ -99,8 +99,8 @@ class BoundedError:
     def constants(self) -> list[Expr]:
         """The quantities that do not move, such as the first distance."""
         found = self.forms.gap(self.relation).fixed.quantities
-        # Some stand only under a root, or in a product.
-        for other in self.forms.of(self.relation.right).moving.quantities:
+        # Some stand only under a root or a maximum.
+        for other in self.forms.of(self.relation.right).quantities:
             inside = constant_measures(Rel("<=", ZERO, other))
             found += [q for m in inside for q in self.forms.of(m).quantities]
         return [q for q in dict.fromkeys(found) if not any(isinstance(p, Over) for p in walk(q))]
