@@ -17,7 +17,7 @@ from proofs.rates.potentials.coefficients import simplified
 from proofs.rates.potentials.step import Aim
 
 MOST_MONOMIALS, MOST_DEGREE, MOST_PAIRED, MOST_PAIRS = 12_000, 7, 1200, 200
-TOLERANCE = 2e-3
+TOLERANCE, ERROR = 2e-3, 2e-5
 _WHOLE = (*range(1, 17), 18, 20, 24, 27, 32, 48, 64)
 RATIONALS = sorted(
     {Fraction(a, b) for a in _WHOLE for b in _WHOLE}, key=lambda r: (r.numerator * r.denominator, r)
@@ -30,6 +30,7 @@ DISGUISES: tuple[Disguise, ...] = (
     (lambda v: v, lambda e: e),
     (lambda v: 1 / v, lambda e: 1 / e),
     (lambda v: 1 - v, lambda e: 1 - e),
+    (lambda v: 1 - np.sqrt(v), lambda e: (1 - e) ** 2),
     (lambda v: v / (1 - v), lambda e: e / (1 + e)),
     (lambda v: 1 / v - 1, lambda e: 1 / (1 + e)),
     (lambda v: 2 / (1 + np.sqrt(v)) - 1, lambda e: ((1 - e) / (1 + e)) ** 2),
@@ -103,7 +104,9 @@ class Monomials:
             for disguise, undone in DISGUISES:
                 with np.errstate(all="ignore"):
                     seen = disguise(values)
-                    known = np.isfinite(seen) & (np.abs(seen) > 1e-5) & (np.abs(seen) < 1e7)
+                    # Where the disguise magnifies the error of a value, that value says nothing.
+                    is_sharp = np.abs(disguise(values * (1 + ERROR)) / seen - 1) < TOLERANCE / 2
+                    known = is_sharp & (np.abs(seen) > 1e-7) & (np.abs(seen) < 1e7)
                     found = list(islice(terms(seen, known), 1)) if known.sum() > 3 else []
                 yield from (simplified(undone(formula)) for formula in found)
 

@@ -14,7 +14,7 @@ from proofs.rates.potentials.ranges import Ranges
 from proofs.rates.potentials.step import Aim
 
 GRID = 10 ** np.linspace(-4, 4, 25)
-BISECTIONS, LOOSE_FORMULAS = 14, 3
+BISECTIONS, LOOSE_FORMULAS = 17, 3
 
 
 class Threshold:

@@ -93,7 +93,8 @@ def _verdict(repairs: Repairs, index: str) -> Iterator[str]:
 
 
 def _failure(found: Counterexample, index: str) -> str:
-    return next(counterexample_lines(found, index, False))
+    place, *choices = counterexample_lines(found, index, False)
+    return f"{place} {'; '.join(map(str.strip, choices))}".rstrip()
 
 
 def _constants(constants: Constants, index: str) -> Iterator[Section]:
