@@ -6,7 +6,7 @@ classes are its own: μ ≤ L/2, N and Y0.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from proofs.certificate.verdict import Verdict
@@ -26,6 +26,7 @@ from proofs.classes.inclusions import Inclusion, inclusions
 from proofs.classes.ledger import Ledger, Y, bound_in
 from proofs.classes.membership import membership_of
 from proofs.classes.transfer import Basis, carry
+from proofs.classes.upper_bounds import BOUNDS, RECURRENCE_STUDY, THEOREMS, about_sgd
 from proofs.formula.tree import Expr, Rel, Sym, expand, substitute
 from proofs.study.model import Claim, Study
 from proofs.symbolic import tidy
@@ -46,9 +47,9 @@ ORACLE = (
     "The poster's claim for steps that see ∇F(w_t). It rests on deterministic steps being the best "
     "of those"
 )
-RECURRENCE = (
-    "Through the recurrence inequality, which the study upper-bound derives from scalar forms of "
-    "Assumptions 3, 5 and 6. It needs Assumption 5 in mean square."
+SECOND_MOMENT = (
+    "It needs Assumption 5 in mean square. The certificate starts from what that and Assumption 6 "
+    "give: E‖∇f(w; ξ)‖² ≤ 4L(F(w) − F(w*)) + 2N."
 )
 
 
@@ -65,17 +66,17 @@ class Landscape:
     """Every claim that was decided on the way, with its certificate."""
 
 
-def landscape(poster: Study, recurrence: Study, *, ledger: Ledger) -> Landscape:
-    """From the study of the poster's construction, and that of the upper bounds' recurrence."""
-    known = inclusions()
-    found = (*_lower_bounds(poster, ledger, known), *_upper_bounds(recurrence, ledger, known))
+def landscape(bundled: Callable[[str], Study], *, ledger: Ledger) -> Landscape:
+    """From the bundled studies of the poster's construction and of its upper bounds."""
+    known, poster = inclusions(), bundled("sgd-lower-bound")
+    found = (*_lower_bounds(poster, ledger, known), *_upper_bounds(bundled, ledger, known))
     bounds = {bound.name: bound for bound in found}
     conventions = {
         name: _on_construction(poster, bounds["burn-in"].formula / bound_in(find_claim(poster, c)))
         for name, c in (("Assumption 6", "theorem_derived"), ("printed", "theorem"))
     }
     factors = _factors(bounds, poster, ledger)
-    step = expand(recurrence.defines["eta"])
+    step = expand(bundled(RECURRENCE_STUDY).defines["eta"])
     return Landscape(known, bounds, factors, conventions, step, tuple(ledger.verdicts))
 
 
@@ -120,13 +121,19 @@ def _homes(poster: Study, ledger: Ledger) -> dict[FunctionClass, Basis]:
     )
 
 
-def _upper_bounds(study: Study, ledger: Ledger, known: tuple[Inclusion, ...]) -> list[Bound]:
-    inequality = ledger.basis(study, "one_step", "small_steps")
-    inequality += Basis("proved", caveats=(RECURRENCE,))
-    bounds = []
-    for name, origin in (("burn_in", "old"), ("improved", "new")):
-        claim = find_claim(study, name)
-        rates = carry("upper", {Rate(F_ESM, A_SGD): inequality + ledger.basis(study, claim)}, known)
+def _upper_bounds(
+    bundled: Callable[[str], Study], ledger: Ledger, known: tuple[Inclusion, ...]
+) -> list[Bound]:
+    recurrence, bounds = bundled(RECURRENCE_STUDY), []
+    for name, origin in zip(BOUNDS, ("old", "new"), strict=True):
+        proved = {}
+        for functions, theorem in ((f, bundled(study)) for f, study in THEOREMS.items()):
+            stated = replace(
+                about_sgd(recurrence, name, theorem), name=f"{name} on {functions.name}"
+            )
+            proved[Rate(functions, A_SGD)] = ledger.basis(theorem, stated)
+        proved[Rate(F_ESM, A_SGD)] += Basis("proved", caveats=(SECOND_MOMENT,))
+        claim, rates = find_claim(recurrence, name), carry("upper", proved, known)
         label = name.replace("_", "-")
         bounds.append(Bound(label, "upper", origin, bound_in(claim), claim.when, rates))
     return bounds

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from proofs.certificate.verdict import Verdict
 from proofs.claims.conjectures import find_claim, pose
+from proofs.claims.hints import hints_of
 from proofs.classes.transfer import Basis
 from proofs.formula.tree import Expr, Term
 from proofs.study.conjecture import Conjecture
-from proofs.study.model import Claim, Study
+from proofs.study.model import Claim, Hint, Study
 
 Y = Term("Y")
 
@@ -19,12 +20,12 @@ Y = Term("Y")
 class Ledger:
     """Decides claims, and keeps every verdict."""
 
-    decide: Callable[[Conjecture], Verdict]
+    decide: Callable[[Conjecture, Sequence[Hint]], Verdict]
     verdicts: list[Verdict] = field(default_factory=list)
 
     def verdict(self, study: Study, claim: Claim | str) -> Verdict:
         claim = find_claim(study, claim) if isinstance(claim, str) else claim
-        verdict = self.decide(pose(study, claim))
+        verdict = self.decide(pose(study, claim), hints_of(study, claim))
         self.verdicts.append(replace(verdict, claim=claim))
         return self.verdicts[-1]
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from numerics import refutation
+from proofs.certificate.verdict import Verdict
 from proofs.classes.bounds import UNIT, Bound, Factor
 from proofs.classes.definitions import ALGORITHM_CLASSES, Rate
 from proofs.classes.inclusions import Inclusion
@@ -20,10 +22,11 @@ from proofs.decision import decide
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Named, Sym, expand, walk
-from proofs.study.files import study_from_text
-from proofs.study.model import Study
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint, Study
+from rateproof.api.check.vectors import decide_theorem
 from rateproof.conventions import Exit
-from rateproof.studies import bundled_text
+from rateproof.studies import bundled_study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -137,13 +140,16 @@ def survey(study: Study, seconds: float, dimension: int = 1) -> Survey:
 
 @lru_cache(maxsize=1)
 def poster_landscape(seconds: float) -> Landscape:
-    # Never a user's files of the same names.
-    studies = (study_from_text(bundled_text(n), n) for n in ("sgd-lower-bound", "upper-bound"))
-    return landscape(*studies, ledger=_ledger(seconds))
+    return landscape(bundled_study, ledger=_ledger(seconds))
 
 
 def _ledger(seconds: float) -> Ledger:
-    return Ledger(partial(decide, refuter=refutation, seconds=seconds))
+    def verdict(conjecture: Conjecture, hints: Sequence[Hint]) -> Verdict:
+        if conjecture.setting:
+            return decide_theorem(conjecture, hints, (), seconds)
+        return decide(conjecture, hints, refuter=refutation, seconds=seconds)
+
+    return Ledger(verdict)
 
 
 def note_text(note: str | Inclusion) -> str:

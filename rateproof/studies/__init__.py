@@ -46,13 +46,18 @@ def load_without_let(study: StudyLike, verb: str) -> Study:
     return loaded
 
 
+def bundled_study(name: str) -> Study:
+    """Never a user's file of the same name."""
+    return study_from_text(bundled_text(name), name)
+
+
 def load(study: StudyLike) -> Study:
     """The study at a path, or the bundled study of that name. A file of that name comes first."""
     if isinstance(study, Study):
         return study
     name = os.fspath(study)
     if name in _files() and not os.path.isfile(name):
-        return study_from_text(bundled_text(name), name)
+        return bundled_study(name)
     if os.path.exists(name):
         return read_study(name)
     nearby = [str(path) for path in Path(name).parent.glob("*.toml")]

@@ -31,7 +31,8 @@ def survey():
 @pytest.fixture
 def without_proofs(monkeypatch):
     """A landscape in which nothing gets proved. It bypasses the cache."""
-    monkeypatch.setattr(poster, "decide", lambda conjecture, **_: verdict_on(conjecture))
+    for name in ("decide", "decide_theorem"):
+        monkeypatch.setattr(poster, name, lambda conjecture, *_, **__: verdict_on(conjecture))
     return lambda: poster.poster_landscape.__wrapped__(1)
 
 
@@ -58,7 +59,9 @@ def test_what_is_proved_and_what_is_only_claimed(survey):
     assert {rate.algorithms for rate in bounds["sharp"].rates} == {A_SGD}
     assert {basis.status for basis in bounds["earlier"].rates.values()} == {"cited"}
     assert bounds["improved"].rates[Rate(F_ESM, A_STOCH)].status == "proved"
-    assert bounds["improved"].rates[Rate(F_SMC, A_SGD)].status == "cited"
+    assert bounds["improved"].rates[Rate(F_SMC, A_SGD)].status == "proved"
+    (whole,) = (v for v in survey.landscape.verdicts if v.name == "improved on F_smc")
+    assert "a random function with mean f" in str(checker.check(whole.certificate))
     assert Rate(F_SM, A_SGD) not in bounds["improved"].rates
 
 
@@ -78,7 +81,7 @@ def test_the_factors_follow_the_bounds(monkeypatch, without_proofs):
     def looser(name):
         return bundled_text(name).replace("<= 32*N", "<= 50*N")
 
-    monkeypatch.setattr(poster, "bundled_text", looser)
+    monkeypatch.setattr("rateproof.studies.bundled_text", looser)
     assert [text(factor.value) for factor in without_proofs().factors[:3]] == ["50", "50", "8"]
 
 

@@ -10,21 +10,20 @@ from functools import cache
 
 from numerics.arithmetic.formula import Formula, Undefined
 from numerics.simulation.process import Y
-from proofs.certificate.verdict import Verdict
-from proofs.claims.conjectures import pose, resolve
+from proofs.claims.conjectures import find_claim, pose, resolve
+from proofs.classes.ledger import bound_in
+from proofs.classes.upper_bounds import BOUNDS, RECURRENCE_STUDY, THEOREMS, about_sgd
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel, call, symbols, terms
-from proofs.study.files import study_from_text
 from proofs.study.model import Algorithm, Claim, Study
 from proofs.study.step_rules import in_words, rule_of
 from rateproof.api.check.function import check
 from rateproof.api.simulate.bench import Bench
 from rateproof.api.simulate.result import algorithm_text, described
-from rateproof.studies import bundled_text
+from rateproof.studies import bundled_study
 
 SECONDS_PER_CLAIM = 15
-UPPER_STUDY, UPPER_CLAIMS = "upper-bound", ("burn_in", "improved")
 
 
 @dataclass(frozen=True)
@@ -106,21 +105,27 @@ def hogwild_bounds(bench: Bench, times: Sequence[int]) -> list[BoundCurve]:
     )
     values = dict(zip(("mu", "L", "N", "Y0"), map(Fraction, constants), strict=True))
     bounds = []
-    for verdict in _upper_verdicts():
-        ceiling = verdict.conjecture.statement[0].ascending().right
-        curve = _curve(values, ceiling, verdict.conjecture.when, times)
-        if curve:
+    for claim, status in _upper_claims():
+        if curve := _curve(values, bound_in(claim), claim.when, times):
             subject = "SGD with step 2/(mu*t + 4*L)"
-            bounds.append(
-                BoundCurve(verdict.name, "upper", verdict.verdict, text(ceiling), subject, curve)
-            )
+            formula = text(bound_in(claim))
+            bounds.append(BoundCurve(claim.name, "upper", status, formula, subject, curve))
     return bounds
 
 
 @cache
-def _upper_verdicts() -> tuple[Verdict, ...]:
-    study = study_from_text(bundled_text(UPPER_STUDY), UPPER_STUDY)
-    return check(study, UPPER_CLAIMS, timeout=SECONDS_PER_CLAIM, evidence=False).verdicts
+def _upper_claims() -> list[tuple[Claim, str]]:
+    """Each is `proved` if it is so from the assumptions of both classes, one of which applies."""
+    recurrence, unproved = bundled_study(RECURRENCE_STUDY), set()
+    for theorem in map(bundled_study, THEOREMS.values()):
+        claims = (about_sgd(recurrence, name, theorem) for name in BOUNDS)
+        stated = replace(theorem, claims=(*theorem.claims, *claims))
+        verdicts = check(stated, BOUNDS, timeout=SECONDS_PER_CLAIM, evidence=False).verdicts
+        unproved |= {verdict.name for verdict in verdicts if verdict.verdict != "proved"}
+    return [
+        (find_claim(recurrence, name), "undecided" if name in unproved else "proved")
+        for name in BOUNDS
+    ]
 
 
 def _curve(

@@ -10,6 +10,7 @@ from rateproof.terminal.options import JsonOption
 from rateproof.terminal.output import console, print_json
 
 _HEADINGS = {
+    "let": "Whole theorems, from the assumptions on f to the rate",
     "problem": "Problems, whose recurrence is derived",
     "recurrence": "Lemmas about a given recurrence",
     "parameters": "Claims about parameters alone",

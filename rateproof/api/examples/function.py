@@ -15,7 +15,7 @@ class Example:
     title: str
     source: str
     kind: str
-    """`problem`, `recurrence`, or `parameters` for claims about parameters alone."""
+    """`let`, `problem`, `recurrence`, or `parameters` for claims about parameters alone."""
     claims: tuple[str, ...]
     text: str
     """The study file."""
@@ -49,7 +49,9 @@ def _example(name: str) -> Example:
         name=name,
         title=keys.get("title", ""),
         source=keys.get("source", ""),
-        kind=next((kind for kind in ("problem", "recurrence") if kind in keys), "parameters"),
+        kind=next(
+            (kind for kind in ("let", "problem", "recurrence") if kind in keys), "parameters"
+        ),
         claims=tuple(claim["name"] for claim in keys.get("claim", ())),
         text=text,
     )
