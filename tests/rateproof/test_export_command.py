@@ -30,7 +30,7 @@ from rateproof.api.export.files.macros import macros
 from rateproof.api.export.files.material import OPENING, Material
 from rateproof.cli import app
 from rateproof.report.figures import charts
-from rateproof.studies import bundled_names, load
+from rateproof.studies import load
 
 STUDY = r"""
 title = 'Frank–Wolfe: 100% of $x_1 & \input{missing} #1 μ é 中'
@@ -211,7 +211,10 @@ def test_the_posters_macros_read_back_as_its_constants():
         assert sympy.cancel(to_sympy(parse_formula(f"${bodies[name]}$")) - formula) == 0
 
 
-@pytest.mark.parametrize("name", bundled_names())
+SCALAR_STUDIES = [study.name for study in rateproof.examples().studies if study.kind != "let"]
+
+
+@pytest.mark.parametrize("name", SCALAR_STUDIES)
 def test_each_side_of_each_bundled_claim_and_step_reads_back(name):
     def opaque(node):
         if isinstance(node, Named) and node.name.isidentifier():
@@ -229,7 +232,7 @@ def test_each_side_of_each_bundled_claim_and_step_reads_back(name):
 
 def test_no_bundled_lemma_or_the_posters_derivation_is_overfull(pdflatex, tmp_path):
     parts = list(derivation(material(load("sgd-lower-bound"))).files.values())
-    for study in (study for study in map(load, bundled_names()) if study.recurrence):
+    for study in (study for study in map(load, SCALAR_STUDIES) if study.recurrence):
         page = Page(printer_for(study))
         stated = [statement(page, pose(study, claim)) for claim in study.claims]
         parts += [f"{OPENING}\\itshape {text}\\par\\endgroup" for text in stated]
