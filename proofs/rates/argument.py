@@ -37,7 +37,7 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True)
-class Goal:
+class VectorGoal:
     """One expanded, ascending relation, at every t at which `when` holds."""
 
     relation: Rel

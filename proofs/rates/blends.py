@@ -12,7 +12,7 @@ from proofs.budget import OutOfWork
 from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import Citation, Link, WeightedFact
 from proofs.formula.tree import ONE, Rel, TermAt, depends_on_index, shift, terms, walk
-from proofs.rates.argument import HERE, Argument, Goal, joined, statement_of
+from proofs.rates.argument import HERE, Argument, VectorGoal, joined, statement_of
 from proofs.rates.descent import carried
 from proofs.rates.target import BoundedError
 
@@ -26,7 +26,7 @@ def forward(argument: Argument, fact: Citation) -> Citation:
     if not looks_back or looks_ahead:
         return fact
     later = shift(relation, 1)
-    since = argument.since(argument.lowest(when) - 1, Goal(later, when).steady)
+    since = argument.since(argument.lowest(when) - 1, VectorGoal(later, when).steady)
 
     def prove() -> Link | None:
         kept = argument.redeemed([replace(fact, at=Position(1))])

@@ -30,7 +30,15 @@ from proofs.formula.tree import (
 from proofs.one_step.quantities import QuantityNames
 from proofs.one_step.scalar_links import hypotheses
 from proofs.prover import Open
-from proofs.rates.argument import HERE, Conditions, Goal, Stage, citations, joined, statement_of
+from proofs.rates.argument import (
+    HERE,
+    Conditions,
+    Stage,
+    VectorGoal,
+    citations,
+    joined,
+    statement_of,
+)
 from proofs.rates.descent import Descent, Share
 from proofs.rates.forms import QuantitySum, is_call
 from proofs.rates.invariants import Unrolling
@@ -52,7 +60,7 @@ class Beginning:
     premises: tuple[Citation, ...] = ()
 
 
-class Chain:
+class RateChain:
     """The error is either held in the potential, or spent by each step."""
 
     def __init__(
@@ -380,11 +388,11 @@ class Chain:
                 yield self._concluded(goal, premises, share, hints)
                 continue
             squares = Rel(goal.relation.op, goal.relation.left**2, goal.relation.right**2)
-            square = self._concluded(Goal(squares, goal.when), premises, share, hints)
+            square = self._concluded(VectorGoal(squares, goal.when), premises, share, hints)
             yield square and rooted(self.argument, goal, square)
 
     def _concluded(
-        self, goal: Goal, premises: list[Citation], share: Share, hints: Sequence[Hint]
+        self, goal: VectorGoal, premises: list[Citation], share: Share, hints: Sequence[Hint]
     ) -> Link | None:
         argument, target = self.argument, self.target
         assert target.error is not None

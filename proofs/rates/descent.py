@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from proofs.formula.ratio import Ratio, is_arithmetic
 from proofs.formula.tree import Expr, Op, Rel, Term, call, fold, shift, walk
-from proofs.rates.forms import Forms, QuantitySum
+from proofs.rates.forms import QuantityForms, QuantitySum
 from proofs.rates.target import BoundedError
 
 MOST_FACTORS = 3
@@ -34,7 +34,7 @@ class Share:
     power: int = 1
 
 
-def carried(forms: Forms, gap: QuantitySum) -> dict[Expr, tuple[Ratio, Ratio]]:
+def carried(forms: QuantityForms, gap: QuantitySum) -> dict[Expr, tuple[Ratio, Ratio]]:
     """The quantities that stand at t and at t + 1, with their weights on the right and the left."""
     pairs = ((q, forms.spelt(shift(q, 1))) for q in gap.moving.parts)
     return {q: (gap.parts[q], -gap.parts[later]) for q, later in pairs if later in gap.parts}

@@ -87,7 +87,7 @@ class QuantitySum:
         return [ratio for n, ratio in enumerate(found) if ratio not in found[:n]]
 
 
-class Forms:
+class QuantityForms:
     """A function's value counts as its gap, such as f(x) − f(x_star), plus the floor.
 
     Of the spellings of a quantity, the first one seen stands for all.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from proofs.budget import Budget, OutOfTime
 from proofs.certificate.vector_proof import Citation
 from proofs.one_step.scalar_links import tidy
-from proofs.rates.argument import Argument, Goal, citations
+from proofs.rates.argument import Argument, VectorGoal, citations
 from proofs.rates.potentials import one_step_guesses
 from proofs.study.model import Hint
 
@@ -18,16 +18,16 @@ FIRST_LOOK_SECONDS = 1.0
 class StepGuesses:
     def __init__(self, argument: Argument) -> None:
         self._argument = argument
-        self._found: dict[Goal, list[Hint]] = {}
-        self._sources: dict[Goal, Iterator[Hint]] = {}
+        self._found: dict[VectorGoal, list[Hint]] = {}
+        self._sources: dict[VectorGoal, Iterator[Hint]] = {}
 
-    def towards(self, goal: Goal) -> Iterator[list[Citation]]:
+    def towards(self, goal: VectorGoal) -> Iterator[list[Citation]]:
         """The relations of each guess, pledged."""
         for hint in self._hints(goal):
             when = tuple(dict.fromkeys([*goal.steady, *tidy(hint.when)]))
             yield citations(self._argument.pledge(r, when) for r in tidy(hint.statement))
 
-    def _hints(self, goal: Goal) -> Iterator[Hint]:
+    def _hints(self, goal: VectorGoal) -> Iterator[Hint]:
         argument, found = self._argument, self._found.setdefault(goal, [])
         yield from list(found)
         while True:

@@ -8,28 +8,28 @@ from dataclasses import dataclass, replace
 from proofs.certificate.vector_proof import Citation, Link, ListedFact, WeightedFact
 from proofs.formula.constants import times
 from proofs.formula.tree import ONE, ZERO, Expr, Op, Over, Rel, call, rewrite, sequence_names, walk
-from proofs.rates.argument import HERE, Argument, Goal, Stage, citations
-from proofs.rates.forms import Forms, QuantitySum, factored
+from proofs.rates.argument import HERE, Argument, Stage, VectorGoal, citations
+from proofs.rates.forms import QuantityForms, QuantitySum, factored
 from proofs.rates.roots import rooted, square_of
 from proofs.study.setting import Setting
 
 
 @dataclass(frozen=True)
 class Reduction:
-    simpler: Goal
+    simpler: VectorGoal
     finish: Callable[[Link], Link | None]
     """From the link for the simpler goal to that for the claim."""
 
 
-def reductions(argument: Argument, goal: Goal) -> Iterator[Reduction]:
+def reductions(argument: Argument, goal: VectorGoal) -> Iterator[Reduction]:
     if goal.relation.op != "==":
         yield from _termwise(argument, goal)
         yield from _squared(argument, goal)
 
 
-def _termwise(argument: Argument, goal: Goal) -> Iterator[Reduction]:
+def _termwise(argument: Argument, goal: VectorGoal) -> Iterator[Reduction]:
     """Jensen's inequality, and means taken inside sums, minima and maxima."""
-    forms, relation = Forms(argument.theorem, goal.relation), goal.relation
+    forms, relation = QuantityForms(argument.theorem, goal.relation), goal.relation
     terms: list[WeightedFact] = []
     sides = []
     for side, sign in ((relation.left, 1), (relation.right, -1)):
@@ -56,10 +56,10 @@ def _termwise(argument: Argument, goal: Goal) -> Iterator[Reduction]:
         return found
 
     if terms:
-        yield Reduction(Goal(Rel(relation.op, *sides), goal.when), finish)
+        yield Reduction(VectorGoal(Rel(relation.op, *sides), goal.when), finish)
 
 
-def _of_weights(argument: Argument, term: WeightedFact, goal: Goal) -> list[Citation]:
+def _of_weights(argument: Argument, term: WeightedFact, goal: VectorGoal) -> list[Citation]:
     """That the weights of an average are not negative, and that their sum is positive."""
     match term.fact:
         case ListedFact("jensen", (_, _, scale, Over() as total)):
@@ -117,7 +117,7 @@ def _weighted(setting: Setting, body: Expr) -> tuple[Expr, Expr]:
     return Op(body.name, args) if len(args) > 1 else args[0], vector
 
 
-def _squared(argument: Argument, goal: Goal) -> Iterator[Reduction]:
+def _squared(argument: Argument, goal: VectorGoal) -> Iterator[Reduction]:
     """A norm or the mean of one, from a bound on the squares."""
     relation = goal.relation
     factor, core = factored(argument.setting, relation.left)
@@ -125,13 +125,13 @@ def _squared(argument: Argument, goal: Goal) -> Iterator[Reduction]:
     if square is None:
         return
     left = square if factor == ONE else factor**2 * square
-    simpler = Goal(Rel(relation.op, left, square_of(relation.right)), goal.when)
+    simpler = VectorGoal(Rel(relation.op, left, square_of(relation.right)), goal.when)
 
     yield Reduction(simpler, lambda link: rooted(argument, goal, link, support()))
 
 
 def _square(
-    argument: Argument, core: Expr, goal: Goal
+    argument: Argument, core: Expr, goal: VectorGoal
 ) -> tuple[Expr | None, Callable[[], list[Citation]]]:
     """What is at least the square of the formula, and the premises that say so."""
     match core:

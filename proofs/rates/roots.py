@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from proofs.certificate.vector_proof import Citation, Link
 from proofs.formula.tree import ZERO, Expr, Op, Over, Rel, walk
-from proofs.rates.argument import HERE, Argument, Goal, Stage
-from proofs.rates.forms import Forms, is_call
+from proofs.rates.argument import HERE, Argument, Stage, VectorGoal
+from proofs.rates.forms import QuantityForms, is_call
 from proofs.rates.target import constant_measures
 
 
@@ -22,11 +22,11 @@ def square_of(bound: Expr) -> Expr:
 
 
 def rooted(
-    argument: Argument, goal: Goal, square: Link, more: Sequence[Citation] = ()
+    argument: Argument, goal: VectorGoal, square: Link, more: Sequence[Citation] = ()
 ) -> Link | None:
     """`square` bounds the square of the left side, or with `more` something above that."""
     left, right = goal.relation.left, goal.relation.right
-    forms = Forms(argument.theorem, goal.relation)
+    forms = QuantityForms(argument.theorem, goal.relation)
     constants = [q for m in constant_measures(goal.relation) for q in forms.of(m).quantities]
     signed = (q for q in dict.fromkeys(constants) if not is_call(q, "apply", "dot"))
     signs = [*filter(None, (argument.promise(Rel("<=", ZERO, q), goal.steady) for q in signed))]

@@ -31,9 +31,17 @@ from proofs.one_step.scalar_links import KINDS, tidy
 from proofs.prover import Certified, Open
 from proofs.prover.induction.explanation import OUT_OF_TIME
 from proofs.prover.induction.strategy import EFFORTS
-from proofs.rates.argument import Argument, Conditions, Goal, Stage, citations, joined, statement_of
+from proofs.rates.argument import (
+    Argument,
+    Conditions,
+    Stage,
+    VectorGoal,
+    citations,
+    joined,
+    statement_of,
+)
 from proofs.rates.blends import blends, forward
-from proofs.rates.chain import Chain
+from proofs.rates.chain import RateChain
 from proofs.rates.descent import descents
 from proofs.rates.guesses import StepGuesses
 from proofs.rates.invariants import is_first_index
@@ -153,7 +161,7 @@ class TheoremSearch:
             return argument.scalars(hint.statement, hint.when, citations(plain), stage=stage)
         links: list[Link] = []
         for relation in hint.statement:
-            attempts = self._attempts(Goal(relation, hint.when), helps, links, stage)
+            attempts = self._attempts(VectorGoal(relation, hint.when), helps, links, stage)
             if not (link := self._first(attempts)):
                 is_joint = len(hint.statement) > 1
                 return self._by_induction(hint, self._proved(helps)) if is_joint else None
@@ -168,7 +176,7 @@ class TheoremSearch:
         return None
 
     def _attempts(
-        self, goal: Goal, helps: Sequence[Hint], before: Sequence[Link], stage: Stage
+        self, goal: VectorGoal, helps: Sequence[Hint], before: Sequence[Link], stage: Stage
     ) -> Iterator[Link | None]:
         argument, relation = self._argument, goal.relation
         is_local = _is_local(argument, relation)
@@ -207,7 +215,7 @@ class TheoremSearch:
                 yield from self._chained(target, chain.from_iterable(guessed), known)
             yield inductively() if is_rate and not is_local else None
 
-    def _is_usable(self, hint: Hint, goal: Goal) -> bool:
+    def _is_usable(self, hint: Hint, goal: VectorGoal) -> bool:
         """Whether it holds wherever the goal is claimed, or from some index on."""
         return all(r in goal.when or is_first_index(r) for r in hint.when)
 
@@ -240,7 +248,7 @@ class TheoremSearch:
                     continue
                 others = [link for link in known if link is not fact.source]
                 for descent in descents(target, relation):
-                    yield from Chain(target, descent, fact, others).links()
+                    yield from RateChain(target, descent, fact, others).links()
 
     def _established(self, usable: Sequence[Hint], before: Sequence[Link]) -> list[Citation]:
         """All that the user stated and that can be proved."""
@@ -249,7 +257,7 @@ class TheoremSearch:
         return [*citations(before), *chain.from_iterable(kept)]
 
     def _with_known(
-        self, goal: Goal, usable: Sequence[Hint], before: Sequence[Link], stage: Stage
+        self, goal: VectorGoal, usable: Sequence[Hint], before: Sequence[Link], stage: Stage
     ) -> Iterator[Link | None]:
         """A local lemma that uses earlier statements, at t and one step on."""
         argument = self._argument
@@ -273,7 +281,7 @@ class TheoremSearch:
     def _by_induction(self, hint: Hint, known: Sequence[Link]) -> Link | None:
         """The statement at t gives itself at t + 1 by a local lemma."""
         argument, statement = self._argument, hint.statement
-        first, steady = argument.lowest(hint.when), Goal(statement[0], hint.when).steady
+        first, steady = argument.lowest(hint.when), VectorGoal(statement[0], hint.when).steady
         if any(isinstance(part, Over) for part in walk(*statement)) or not depends_on_index(
             *statement
         ):
@@ -297,7 +305,7 @@ class TheoremSearch:
         )
 
 
-def _with_next(facts: Sequence[Citation], goal: Goal) -> list[Citation]:
+def _with_next(facts: Sequence[Citation], goal: VectorGoal) -> list[Citation]:
     """An invariant holds at t + 1 too, which matters to a step."""
     later = [
         replace(f, at=Position(1)) for f in facts if is_step(goal.relation) and not _is_step(f)

@@ -35,8 +35,8 @@ from proofs.formula.tree import (
     whole_number,
 )
 from proofs.one_step.scalar_links import hypotheses
-from proofs.rates.argument import Argument, Goal
-from proofs.rates.forms import Forms, QuantitySum, factored, is_call
+from proofs.rates.argument import Argument, VectorGoal
+from proofs.rates.forms import QuantityForms, QuantitySum, factored, is_call
 
 UNKNOWN_ERROR = Sym("#error")
 
@@ -44,9 +44,9 @@ UNKNOWN_ERROR = Sym("#error")
 class BoundedError:
     """`error` is a formula in t. It is None if the left side is not of one error."""
 
-    def __init__(self, argument: Argument, goal: Goal) -> None:
+    def __init__(self, argument: Argument, goal: VectorGoal) -> None:
         self.argument, self.goal, self.setting = argument, goal, argument.setting
-        self.forms = Forms(argument.theorem, goal.relation)
+        self.forms = QuantityForms(argument.theorem, goal.relation)
         self.lowest = argument.lowest(goal.when)
         left, right = goal.relation.left, goal.relation.right
         measured = list(dict.fromkeys(self._summands(left)))
