@@ -62,7 +62,7 @@ def _without_claim(bench: Workbench, inquiry: Inquiry) -> None:
         # Beside a bound on coupled sequences, a mean of what couples them says nothing new.
         is_extra = bool(bench.answer.offers)
         if not (is_extra and len(stepped) > 1 and not sequence):
-            with bench.task(share=0.1 if is_extra else 1, optional=is_extra):
+            with bench.task(share=0.4 if is_extra else 1, optional=is_extra):
                 averages.search()
         return
     with bench.task(share=0.8):
