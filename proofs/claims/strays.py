@@ -25,6 +25,7 @@ from proofs.formula.tree import (
 )
 from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES, suggestion
 from proofs.study.conjecture import Conjecture
+from proofs.study.lines import points_in
 from proofs.study.model import (
     DERIVED_NAMES,
     Claim,
@@ -66,6 +67,15 @@ def refuse_strays(
             study.origin,
             key,
         )
+    for name in _idle_points(study, claim):
+        raise InputError(
+            f"the assumption on {name} is about that one vector, which neither the method nor the "
+            f"claim {claim.name} has, so a counterexample may break it elsewhere. State it at the "
+            "iterates under `always`, or as a property or a draw, such as lipschitz(G) or "
+            "unbiased(v, variance)",
+            study.origin,
+            "assume",
+        )
     strays = (*_stray_names(study, claim, conjecture), *_stray_sequences(study, claim, conjecture))
     for key, name, slip in strays:
         if name not in meant:
@@ -75,6 +85,17 @@ def refuse_strays(
                 study.origin,
                 key,
             )
+
+
+def _idle_points(study: Study, claim: Claim) -> list[str]:
+    """The y of `norm(grad(f, y)) <= G`, if it can only be meant for every y."""
+    if not (study.setting and study.setting.lines):
+        return []
+    others = [*model_places(study), *claim_places(claim)]
+    used = set(walk(*nodes_of(others)))
+    assumed = set(walk(*points_in(*study.assume)))
+    free = (own for own in study.setting.declarations if own.kind in ("vector", "point"))
+    return [own.name for own in free if own.symbol in assumed - used]
 
 
 def _other_indices(study: Study, claim: Claim) -> set[str]:

@@ -36,7 +36,7 @@ from proofs.formula.tree import (
     whole_number,
 )
 from proofs.language.limits import check_size
-from proofs.language.maps import USAGES, call_of, scripted_call
+from proofs.language.maps import TRANSPOSE, USAGES, call_of, scripted_call
 from proofs.language.tokens import (
     CLOSING,
     EULER,
@@ -114,14 +114,19 @@ class FormulaBuilder:
         operands = branches(tree)
         factors = self.factors(operands[0])
         for before, operand in combinations(operands, 2) if self.vocabulary.has_let else ():
-            self.refuse_open_mean(before, operand)
+            sign = lexemes(tree)[[own is operand for own in operands].index(True) - 1]
+            self.refuse_open_mean(before, operand, "/" if sign.kind == "OVER" else "*")
         for operator, (before, operand) in zip(lexemes(tree), pairwise(operands), strict=True):
             following = self.factors(operand)
             if operator.kind == "TIMES":
                 factors += following
                 continue
-            self.refuse_ambiguous_division(factors, before, operand)
-            factors = [multiply(*factors) / following[0]]
+            # Nothing is divided by a gradient, so 1/L ∇f(x) has one reading.
+            scales = [isinstance(own, Op) and own.name == "grad" for own in following[1:]] == [True]
+            self.refuse_ambiguous_division(
+                factors, before, branches(operand)[0] if scales else operand
+            )
+            factors = [multiply(*factors) / following[0], *following[1:]]
         return multiply(*factors)
 
     def refuse_ambiguous_division(self, top: list[Expr], before: Branch, bottom: Branch) -> None:
@@ -154,19 +159,20 @@ class FormulaBuilder:
         known = self.vocabulary
         return bool(sequence_names(*factors) or names & {*known.indexed, *known.random})
 
-    def refuse_open_mean(self, before: Branch, after: Branch) -> None:
+    def refuse_open_mean(self, before: Branch, after: Branch, sign: str = "*") -> None:
         earlier = branches(before) if before.data == "run" else [before]
         for mean in filter(self.is_open_mean, earlier):
             if not self.is_open_mean(after) and self.may_be_random(other := self.build(after)):
                 head, argument = branches(mean)
-                inside = self.apply(head, self.build(argument) * other)
-                raise self.ambiguity(self.build(mean) * other, inside, mean)
+                inside = self.apply(head, Op(sign, (self.build(argument), other)))
+                raise self.ambiguity(Op(sign, (self.build(mean), other)), inside, mean)
 
     def factors(self, tree: Branch) -> list[Expr]:
         """The factors that stand side by side here."""
         if tree.data != "run":
             return [self.build(tree)]
-        trees, factors = branches(tree), self.parts(tree)
+        trees = self.with_whole_means(branches(tree))
+        factors = [self.build(own) for own in trees]
         for place, left in enumerate(trees):
             for later in trees[place + 1 :] if self.is_open_mean(left) else ():
                 self.refuse_open_mean(left, later)
@@ -183,6 +189,21 @@ class FormulaBuilder:
             if isinstance(a, Sym) and right.data == "group":
                 self.refuse_function_notation(a.name, b, left)
         return factors
+
+    def with_whole_means(self, trees: list[Branch]) -> list[Branch]:
+        """An 𝔼 with no bracket does not end after a constant, or after a transpose."""
+        found: list[Branch] = []
+        for tree in trees:
+            if found and self.is_open_mean(found[-1]):
+                head, argument = branches(found[-1])
+                inside = branches(argument) if argument.data == "run" else [argument]
+                last = self.build(inside[-1])
+                is_row = isinstance(last, Op) and last.args[1:] == (TRANSPOSE,)
+                if is_row or not self.may_be_random(*map(self.build, inside)):
+                    found[-1] = Tree("applied", [head, Tree("run", [*inside, tree])])
+                    continue
+            found.append(tree)
+        return found
 
     def refuse_function_notation(self, name: str, inside: Expr, tree: Branch) -> None:
         """μ(t + 1) is a product, but η(t) is none, nor is x(t + 1) if x varies with t."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from proofs.errors import InputError
@@ -55,7 +56,12 @@ NO_PROBABILITY = (
     'a random choice needs a coin: "b[t] ~ bernoulli(p)" in a line of its own, and then '
     '"w[t+1] = x[t] if b[t] == 1 else w[t]"'
 )
+PROBABILITY = re.compile(r"with\s+prob|w\.\s*p\.")
 NO_DRAW = "a draw must follow ~: unbiased(v, variance), near(v, error) or bernoulli(p)"
+
+
+def no_bracket(function: str) -> str:
+    return f"{function} needs brackets round its vector, as in {function}({USAGES[function]})"
 
 
 def is_map(meaning: Expr | None, known: Vocabulary) -> bool:

@@ -7,9 +7,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from proofs.errors import InputError
-from proofs.formula.tree import ONE, Expr, Num, Op, Sym, lift, walk
+from proofs.formula.tree import ONE, Expr, Num, Op, Sym, lift, rewrite, walk
 
 UNKNOWN, WHOLE_SPACE = Sym("·"), Sym("ℝ")
+ROW_MARKS = (Sym("⊤"), Sym("T_rm"), Sym("T_sf"))
 NO_ARG_MIN = (
     "an arg min is read only as \\arg\\min_{s \\in C} \\langle v, s \\rangle, or as "
     "\\arg\\min_u \\{h(u) + \\langle g, u \\rangle + c \\|u - v\\|^2\\} with a set or h; write "
@@ -39,6 +40,7 @@ class _Weight(NamedTuple):
 def minimizer(domain: Expr, objective: Expr) -> Expr:
     """The point of the domain at which this formula in `UNKNOWN` is least."""
     found: dict[str, tuple[_Weight, Expr]] = {}
+    objective = rewrite(objective, _inner_product)
     for summand in (part for part in _summands(objective) if _varies(part)):
         weight, core = _weighted(summand)
         kind, subject = _kind(core)
@@ -59,6 +61,16 @@ def minimizer(domain: Expr, objective: Expr) -> Expr:
     if "function" in found:
         return Op("prox", (found["function"][1], found["function"][0].over_twice(curvature), point))
     return Op("project", (domain, point)) if has_set else point
+
+
+def _inner_product(expr: Expr) -> Expr:
+    """`c g^⊤ u` as c⟨g, u⟩. A power T of a number never stands before the unknown itself."""
+    match expr:
+        case Op("*", (*factors, Op("^", (row, mark)), column)) if mark in (*ROW_MARKS, Sym("T")):
+            if UNKNOWN in (*_summands(row), *_summands(column)):
+                inner = Op("dot", (row, column))
+                return Op("*", (*factors, inner)) if factors else inner
+    return expr
 
 
 def _product(number: int, factors: list[Expr]) -> Expr:

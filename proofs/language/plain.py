@@ -9,7 +9,15 @@ from proofs.errors import InputError
 from proofs.formula.tree import AGGREGATES, Expr, Num, Sym, T, Term, TermAt
 from proofs.language.functions import NO_ORDERS, is_order
 from proofs.language.limits import MAX_DEPTH, NUMBER, TOO_DEEP, read_number
-from proofs.language.maps import NO_CONDITIONAL_MEAN, USAGES, is_map, map_start
+from proofs.language.maps import (
+    NO_CONDITIONAL_MEAN,
+    NO_PROBABILITY,
+    PROBABILITY,
+    USAGES,
+    is_map,
+    map_start,
+    no_bracket,
+)
 from proofs.language.names import COMBINING, LETTERS, suggestion
 from proofs.language.scopes import ScopedScanner
 from proofs.language.tokens import (
@@ -100,6 +108,8 @@ class PlainScanner(ScopedScanner):
                 end = script.end()
             elif token in KEYWORDS or token == "If":
                 self.emit(KEYWORDS[token.lower()], token.lower(), position)
+            elif self.vocabulary.has_let and PROBABILITY.match(self.text, position):
+                raise self.error(NO_PROBABILITY, position)
             elif found["word"] and (phrase := self.phrase_at(position)):
                 self.phrase(phrase)
                 end = phrase.end()
@@ -313,7 +323,10 @@ class PlainScanner(ScopedScanner):
         is_mean = found[0].startswith("𝔼") or self.is_expectation(base)
         if is_mean and "_" in found[0] and following in ("[", "(", "‖"):
             raise self.error(NO_CONDITIONAL_MEAN, position)
-        if label and following == "(" and (function := self.takes_map(base, label)):
+        function = self.takes_map(base, label) if label else None
+        if function and (following.isalpha() or following == "∇"):
+            raise self.error(no_bracket(function), position)
+        if function and following == "(":
             self.emit("SCRIPTED", function, position)
             if script is None:
                 self.scan(position + found[0].index("_") + 1, found.end())

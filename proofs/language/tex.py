@@ -8,8 +8,8 @@ from collections.abc import Callable
 from proofs.errors import InputError
 from proofs.formula.tree import ZERO, Expr, Num, T
 from proofs.language.limits import MAX_DEPTH, TOO_DEEP, read_number
-from proofs.language.maps import NO_CONDITIONAL_MEAN, NO_PROBABILITY
-from proofs.language.minimizers import NO_ARG_MIN, UNKNOWN, WHOLE_SPACE
+from proofs.language.maps import NO_CONDITIONAL_MEAN, NO_PROBABILITY, PROBABILITY, no_bracket
+from proofs.language.minimizers import NO_ARG_MIN, ROW_MARKS, UNKNOWN, WHOLE_SPACE
 from proofs.language.names import GREEK, IDENTIFIER, suggestion
 from proofs.language.scopes import ScopedScanner
 from proofs.language.tex_stream import COMMANDS, Atom, Stream
@@ -60,7 +60,10 @@ _SIGNS_OF_LET = {
     **dict.fromkeys((r"\top", r"\intercal"), "⊤"),
     **dict.fromkeys((r"\leftarrow", r"\gets"), "←"),
 }
+_VARIABLES = ("x", "w", "theta")
+"""Under ∇ these name the one argument, where another letter may be a coordinate."""
 _IDENTITY = re.compile(r"\((?:\\\w+\{)?(?:I|Id|id)\}?\+")
+_WHOLE_SPACE = re.compile(r"(?:\\mathbb\{?R\}?|ℝ)(?:\^(?:\w|\{[\w*]+\}))?$")
 _LONGER_LIMIT = re.compile(r"\d[^\W_]|\w[-+]")
 
 
@@ -111,7 +114,7 @@ class TexScanner(ScopedScanner):
         """Read a word such as `and` or `for all` if one starts here, and say where it ends."""
         word = re.compile("[A-Za-z]*").match(self.text, start, end)
         assert word
-        if self.vocabulary.has_let and re.match(r"with\s+prob|w\.\s*p\.", self.text[start:end]):
+        if self.vocabulary.has_let and PROBABILITY.match(self.text, start, end):
             raise self.error(NO_PROBABILITY, start)
         phrase = phrase_at(self.text, start, end)
         if self.cases and word[0].lower() in ("otherwise", "else"):
@@ -136,6 +139,8 @@ class TexScanner(ScopedScanner):
             self.space = Gap.NONE if continued else max(self.space, stream.space)
             if found := _NUMBER.match(self.text, stream.position, stream.end):
                 self.number(found[0], stream)
+            elif atom in (r"\min", r"\inf") and self.least_value(stream):
+                continue
             elif self.starts_range(stream):
                 self.range(stream)
             elif (atom in (r"\min", r"\max") and self.extremum_of_set(stream)) or (
@@ -151,6 +156,26 @@ class TexScanner(ScopedScanner):
             else:
                 self.command(stream.take(), stream)
         self.depth -= 1
+
+    def least_value(self, stream: Stream) -> bool:
+        """Read `\\min f` or `\\inf_x f(x)` as f^inf, if that is what starts here."""
+        cursor, position, known = stream.cursor, stream.take().position, self.vocabulary
+        variable = ""
+        if known.maps and stream.accept("_"):
+            below = stream.argument(DECORATIONS)
+            letter, domain = below.split("∈") or (below, None)
+            is_free = domain is None or _WHOLE_SPACE.match(domain.written)
+            variable = letter.written if is_free else below.written
+        if known.maps and starts_symbol(stream.peek()):
+            name = known.symbol(read_base(stream, known)).name
+            point = stream.until("(", ")").written if variable and stream.peek() == "(" else ""
+            ends = stream.peek() not in ("(", "_", "^", "'", "+" if variable else "")
+            ends = ends or not stream.peek()
+            if name in known.maps and point == variable and ends:
+                self.emit("NAME", name, position, known.symbol(f"{name}_inf"))
+                return True
+        stream.cursor = cursor
+        return False
 
     def starts_range(self, stream: Stream) -> bool:
         """A capital sigma or pi is a sum or product only over something like `k = 1`."""
@@ -258,15 +283,23 @@ class TexScanner(ScopedScanner):
             raise stream.error("decimals take a point, as in 0.5")
         else:
             level, first = len(self.open), len(self.lexemes)
+            divides = first > 0 and self.lexemes[-1].kind == "OVER"
             self.scan(inside)
-            if stream.peek() == "^" and self.has_sum(first) and len(self.open) == level:
+            if len(self.open) != level:
+                return
+            if stream.peek() == "^" and self.has_outermost(first, "SIGN", "RANGE"):
                 raise stream.error("braces do not show in print; put ( ) round the base")
+            is_signed = self.lexemes[first:] and self.lexemes[first].kind == "SIGN"
+            if (divides or stream.peek() == "/") and self.has_outermost(
+                first + bool(is_signed), "SIGN"
+            ):
+                raise self.error("braces do not show in print; put ( ) round this sum", position)
 
-    def has_sum(self, first: int) -> bool:
+    def has_outermost(self, first: int, *kinds: str) -> bool:
         depth = 0
         for lexeme in self.lexemes[first:]:
             depth += (lexeme.kind == "OPEN") - (lexeme.kind == "CLOSE")
-            if depth == 0 and lexeme.kind in ("SIGN", "RANGE"):
+            if depth == 0 and lexeme.kind in kinds:
                 return True
         return False
 
@@ -292,7 +325,10 @@ class TexScanner(ScopedScanner):
                 raise self.error(NO_ARG_MIN, position)
             self.arg_min(stream, position)
         elif self.vocabulary.has_let and text in _SIGNS_OF_LET:
-            if stream.peek() in ("_", "^") and text in (r"\nabla", r"\partial"):
+            if text == r"\nabla" and stream.accept("_"):
+                if self.flatten(stream.argument(DECORATIONS)).partition("_")[0] not in _VARIABLES:
+                    raise self.error(f"{text} takes no script; write {text} f(x)", position)
+            elif stream.peek() in ("_", "^") and text in (r"\nabla", r"\partial"):
                 raise stream.error(f"{text} takes no script; write {text} f(x)")
             self.symbol(_SIGNS_OF_LET[text], position)
         elif text == r"\frac":
@@ -519,6 +555,8 @@ class TexScanner(ScopedScanner):
                 self.emit("SCRIPTED", function, position)
                 self.bracketed(script)
                 return True
+            if function and (starts_symbol(stream.peek()) or stream.peek() == r"\nabla"):
+                raise stream.error(no_bracket(function))
         stream.cursor = cursor
         return False
 
@@ -532,14 +570,16 @@ class TexScanner(ScopedScanner):
         if self.vocabulary.is_declared(unknown.name):
             raise self.error(f"{unknown.name} is declared; minimise over another letter", position)
         self.emit("SCRIPTED", "argmin", position)
-        if domain and not re.match(r"\\mathbb\{?R|ℝ", domain.written):
+        if domain and not _WHOLE_SPACE.match(domain.written):
             self.bracketed(domain)
         else:
             self.emit("NUMBER", "ℝ", position, WHOLE_SPACE)
         first = len(self.lexemes)
         self.bracketed(stream.formula())
         for place in range(first, len(self.lexemes) - 1):
-            if self.lexemes[place].meaning == unknown and self.lexemes[place + 1].kind != "_POWER":
+            following = self.lexemes[place + 1 : place + 4]
+            is_row = following[-1].meaning in ROW_MARKS
+            if self.lexemes[place].meaning == unknown and (is_row or following[0].kind != "_POWER"):
                 self.lexemes[place] = self.lexemes[place]._replace(kind="NUMBER", meaning=UNKNOWN)
 
     def resolvent(self, stream: Stream) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Set
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ _FONTS = {f"\\{command}": mark for command, mark in STYLES.items()}
 _MARKS = {f"\\{command}": mark for command, mark in ACCENTS.items()}
 DECORATIONS = (*WORD_COMMANDS, *_FONTS, *_MARKS)
 _SWITCHES = (r"\rm", r"\it", r"\bf", r"\sf")
+_LABEL = re.compile(r"\\(?P<command>inf|sup|min|max)|\\(?:mathrm|text\w*|rm)\{?(?P<word>inf)\}?")
+"""Superscripts that can be no power."""
 
 
 @dataclass
@@ -76,6 +79,8 @@ def read_scripts(
             script = stream.argument((*DECORATIONS, r"\sqrt"))
             if script.written in ("*", "'"):
                 raised += script.written
+            elif label := _LABEL.fullmatch(script.written):
+                symbol.base += f"_{label['command'] or label['word']}"
             else:
                 symbol.exponent = script
         else:

@@ -17,6 +17,7 @@ _ONE_NUMBER = re.compile(r"\\\[|\\begin\{(?:equation|multline|dmath|displaymath)
 _LAYOUTS = re.compile(r"\\begin\{(aligned|alignedat|split|gathered|multlined|array|d?cases)\}")
 _WITH_COLUMNS = re.compile(r"\\begin\{(?:alignat|alignedat|array|IEEEeqnarray)")
 _SPACING = {" ", "&", "~", *(rf"\{name}" for name in (*",;:! ", "quad", "qquad", "displaystyle"))}
+_GAPS = (r"\quad", r"\qquad")
 _OPERATORS = {"+", "-", "/", r"\times", r"\cdot", r"\pm"}
 _WORDS = (r"\text", r"\textrm", r"\textit", r"\mbox", r"\textnormal")
 _CONDITION = re.compile(r"\\forall|\\(?:text\w*|mbox)\{\W*(?:for|where|with|if|when|provided)")
@@ -38,6 +39,8 @@ class CitedPassage(NamedTuple):
     whole: list[Pieces]
     least: list[Pieces]
     """Without the middle of a chain, and without the unnumbered statements beside the row."""
+    condition: Pieces
+    """One that opens or closes a display of several statements, and so may be meant for all."""
 
 
 @dataclass
@@ -72,9 +75,10 @@ class Display:
         statements = _statements([row for row in rows if row.pieces or row is own], index)
         if not any(row.pieces for row in rows):
             raise self.opening.error("this display is empty")
+        condition = _outer_condition([*map(_joined, statements)], index)
         if own is None:
-            return CitedPassage([*map(_joined, statements)], [*map(_ends, statements)])
-        return _around(own, statements)
+            return CitedPassage([*map(_joined, statements)], [*map(_ends, statements)], condition)
+        return CitedPassage(*_around(own, statements), condition)
 
 
 Link = list[DisplayRow]
@@ -194,6 +198,36 @@ def _is_condition(pieces: Pieces, index: str) -> bool:
     return is_range or bool(_CONDITION.match(word(pieces[:16]).lstrip("(")))
 
 
+def condition_of(statement: Pieces, index: str) -> Pieces:
+    """The range or condition that opens the statement, or else all that follows its formula."""
+    places = [n for n in _outermost(statement) if _is_unbracketed(statement[:n])]
+    if _CONDITION.match(word(statement[:16])):
+        ends = (n for n in places if statement[n].text in (":", r"\colon", "&", *_GAPS))
+        return _unpunctuated(_trimmed(statement[: next(ends, 0)]))
+    is_parted = False
+    for place in (n for n in places if n > min(_relations(statement), default=len(statement))):
+        text = statement[place].text
+        if text not in _SPACING and _is_condition(statement[place:], index if is_parted else ""):
+            return _unpunctuated(statement[place:])
+        is_parted = text in (",", "&", *_GAPS) or (is_parted and text in _SPACING)
+    return []
+
+
+def _outer_condition(statements: list[Pieces], index: str) -> Pieces:
+    if len(statements) < 2:
+        return []
+    opens = _CONDITION.match(word(statements[0][:16]))
+    found = condition_of(statements[0 if opens else -1], index)
+    bare = "".join(piece.text for piece in found if piece.text not in _SPACING)
+    is_every_index = re.fullmatch(rf"[^<>=≤≥,]*?{index}(?:\\geq?(?:slant)?|≥)0", bare)
+    return [] if is_every_index and len(_relations(found)) == 1 else found
+
+
+def under(statement: Pieces, condition: Pieces) -> Pieces:
+    gap = statement[-1]._replace(text=r"\qquad")
+    return [*_unpunctuated(statement), gap, *(gap._replace(text=own.text) for own in condition)]
+
+
 def _statements(rows: Sequence[DisplayRow], index: str) -> list[Statement]:
     found: list[Statement] = []
     before: Pieces = []
@@ -286,7 +320,7 @@ def _is_unbracketed(before: Sequence[TexPiece]) -> bool:
     return opened == sum(piece.text in (")", "]", r"\}", r"\rangle") for piece in before)
 
 
-def _around(own: DisplayRow, statements: list[Statement]) -> CitedPassage:
+def _around(own: DisplayRow, statements: list[Statement]) -> tuple[list[Pieces], list[Pieces]]:
     """A number is for its row, and for the unnumbered ones above it or at the display's end."""
 
     def is_numbered(*links: Link) -> bool:
@@ -313,4 +347,4 @@ def _around(own: DisplayRow, statements: list[Statement]) -> CitedPassage:
         first -= 1
     is_last = not (is_numbered(*rest) or any(is_numbered(*other) for other in later))
     whole = statements[first:] if is_last else [*statements[first:place], chain]
-    return CitedPassage([*map(_joined, whole)], [_ends(chain)])
+    return [*map(_joined, whole)], [_ends(chain)]

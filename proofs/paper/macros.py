@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from proofs.language.tex_symbols import LETTER_COMMANDS
 from proofs.paper.pieces import Pending, TexPiece, pieces_of, word
 
 MAX_EXPANSION = 50_000
@@ -96,7 +97,7 @@ STANDARD: Macros = {
     **_alike("displaybreak MoveEqLeft", Macro(endings=((),), default=())),
     **_alike("vphantom hphantom color footnote", macro_of("", 1)),
     **_alike(
-        "ensuremath boxed smash lefteqn mathclap mathllap mathrlap shoveleft shoveright",
+        "ensuremath smash lefteqn mathclap mathllap mathrlap shoveleft shoveright",
         macro_of("#1", 1),
     ),
     r"\textcolor": macro_of("{#2}", 2),
@@ -106,8 +107,9 @@ STANDARD: Macros = {
 }
 """Commands that change only how a formula looks."""
 _ANNOTATIONS = (r"\overset", r"\underset", r"\stackrel")
-_BRACES = (r"\underbrace", r"\overbrace")
+_BRACES = (r"\underbrace", r"\overbrace", r"\boxed")
 _FRACTIONS = (r"\frac", r"\dfrac", r"\tfrac", r"\nicefrac", r"\binom")
+_FACTORS = (*_FRACTIONS, *_BRACES, r"\cdot", r"\times", r"\sqrt", r"\left", r"\|", r"\mathbb")
 
 
 def needs_expanding(pieces: Sequence[TexPiece], macros: Macros) -> bool:
@@ -124,7 +126,7 @@ def expanded(pieces: Sequence[TexPiece], macros: Macros) -> list[TexPiece]:
             body = macros[piece.text].applied(piece, pending)
         elif (found := _simplified(piece, pending, macros)) is not None:
             if piece.text in _BRACES:
-                _refuse_grouping(piece, found[1:-1], result)
+                _refuse_grouping(piece, found[1:-1], result, pending.peek())
             body = found
         else:
             result.append(piece)
@@ -137,14 +139,15 @@ def expanded(pieces: Sequence[TexPiece], macros: Macros) -> list[TexPiece]:
 
 
 def _refuse_grouping(
-    brace: TexPiece, inside: Sequence[TexPiece], before: Sequence[TexPiece]
+    brace: TexPiece, inside: Sequence[TexPiece], before: Sequence[TexPiece], following: str
 ) -> None:
     """In `a - \\underbrace{b + c}` the brace may be meant as a bracket."""
     last = next((piece.text for piece in reversed(before) if piece.text not in " &"), "+")
     is_free = last in (*RELATIONS, *"+([{$,", r"\{", r"\\", r"\quad", r"\qquad") or "label" in last
+    is_factor = following.isalnum() or following in (*"(^/", *_FACTORS, *LETTER_COMMANDS)
     depths = accumulate((p.text in "([{") - (p.text in ")]}") for p in inside)
     signs = [p for p, depth in zip(inside, depths, strict=True) if p.text in "+-" and not depth]
-    if not is_free and signs:
+    if signs and (is_factor or not is_free):
         raise brace.error(f"ambiguous: {brace.text} may be meant to group this sum; add brackets")
 
 
@@ -161,7 +164,7 @@ def _simplified(piece: TexPiece, pending: Pending, macros: Macros) -> list[TexPi
         return None
     if name in _BRACES:
         inside = pending.argument(piece)
-        if pending.accept("_" if name == r"\underbrace" else "^"):
+        if name != r"\boxed" and pending.accept("_" if name == r"\underbrace" else "^"):
             pending.argument(piece)
         return braced(inside)
     if name in _ANNOTATIONS:

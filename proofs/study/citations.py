@@ -12,6 +12,7 @@ from proofs.language.names import normalize
 from proofs.language.quotations import Quotation
 from proofs.language.sentences import is_latex
 from proofs.language.vocabulary import Readings
+from proofs.paper.displays import condition_of, under
 from proofs.paper.document import Paper
 from proofs.paper.macros import expanded, needs_expanding
 from proofs.paper.pieces import TexPiece, pieces_of, written
@@ -50,18 +51,20 @@ def formulas_of(text: str, paper: Paper, index: str, readings: Readings) -> list
     if found["extent"] not in _EXTENTS:
         raise InputError("a citation takes [all] or [ends], as in '\\eqref[ends]{eq:rate}'")
     rest = written_out(found["rest"].strip(), paper)
+    extent, bare = found["extent"], not re.search(rf"(?<![A-Za-z_]){index}(?![A-Za-z])", rest)
     return [
         _quotation(pieces, rest)
         for label in found["labels"].split(",")
-        for pieces in _statements(label.strip(), found["extent"], paper, index, readings)
+        for pieces in _statements(label.strip(), extent, paper, index, readings, bare=bare)
     ]
 
 
 def _statements(
-    label: str, extent: str | None, paper: Paper, index: str, readings: Readings
+    label: str, extent: str | None, paper: Paper, index: str, readings: Readings, *, bare: bool
 ) -> Iterator[list[TexPiece]]:
+    """`bare` says that no range follows the citation."""
     for display in paper.displays(label):
-        whole, least = display.passage(label, index)
+        whole, least, condition = display.passage(label, index)
         if extent is None and whole != least:
             ends = readings.takes_second(
                 f"extent of {label}",
@@ -71,7 +74,15 @@ def _statements(
             )
         else:
             ends = extent == "ends"
-        yield from filter(None, least if ends else whole)
+        for statement in filter(None, least if ends else whole):
+            is_open = bare and condition and not condition_of(statement, index)
+            reaches = is_open and readings.takes_second(
+                f"reach of the condition in {label}",
+                f"{condition[0].place}: the condition {written(condition)} can be meant for its "
+                "own row or for the whole display; give each row its own, or state it after the "
+                f"citation, as in '\\eqref{{{label}}} for ${index} \\ge 0$'",
+            )
+            yield under(statement, condition) if reaches else statement
 
 
 def _quotation(pieces: list[TexPiece], rest: str) -> Quotation:

@@ -20,6 +20,7 @@ from proofs.formula.tree import (
     Term,
     TermAt,
     children,
+    sequence_names,
     split_offset,
     walk,
 )
@@ -55,11 +56,12 @@ def in_line(node: Node, setting: Setting, *, fixed: bool) -> Node:
                 f"gradient in a sequence, as in g[t] = grad({found.name}, x[t])"
             )
     for mean in (part for part in walk(node) if isinstance(part, Op) and part.name == "mean"):
-        for found in components_in(setting, mean):
+        # Of declared vectors alone, it is one number or vector, whichever draw is meant.
+        for found in components_in(setting, mean) if sequence_names(mean) else ():
             raise InputError(
-                f"in a step, {found.name} is that step's draw, and mean(...) is over the whole "
-                f"run; write {setting.declared[found.name].of[0]} for the mean of {found.name}, "
-                "or name this quantity under [define] and use it in a claim"
+                f"in a step, a mean of {found.name} at a term can be over that step's draw or over "
+                f"the whole run; write {setting.declared[found.name].of[0]} for the mean of "
+                f"{found.name}, or bound the quantity by a formula without it"
             )
     return _drawn(node, setting)
 
@@ -83,7 +85,7 @@ def at_a_step(relation: Rel, setting: Setting, tied: Set[str], index: str) -> Re
     parts = list(outside_means(relation))
     for found in components_in(setting, relation):
         if isinstance(found, TermAt) or (isinstance(found, Term) and found.fixed):
-            raise _name_it(found.name, f"{text(found, index)} cannot stand here", index)
+            raise name_it(found.name, f"{text(found, index)} cannot stand here", index)
     for name in {
         p.name for p in parts if isinstance(p, MapName) and _is_component(p.name, setting)
     }:
@@ -105,6 +107,15 @@ def _abbreviations(value: Expr) -> Iterator[str]:
 def _require_earlier(
     name: str, parts: list[Expr | Rel], setting: Setting, tied: Set[str], index: str
 ) -> None:
+    for term in later_terms(name, parts, setting, tied):
+        reason = f"beside {text(term, index)}, {name} can be the draw of step {index} or another"
+        raise name_it(name, f"ambiguous: {reason}", index)
+
+
+def later_terms(
+    name: str, parts: list[Expr | Rel], setting: Setting, tied: Set[str]
+) -> Iterator[Term | TermAt]:
+    """The terms among the parts that may be unknown when step t draws this component."""
     steps = [line for line in setting.lines if not line.term.fixed]
     drawn = next((n for n, line in enumerate(steps) if Term(name) in walk(line.value)), None)
     if drawn is None:
@@ -120,13 +131,10 @@ def _require_earlier(
         else:
             is_known = term in given if term.fixed else term.offset <= newest[term.name]
         if not is_known:
-            reason = (
-                f"beside {text(term, index)}, {name} can be the draw of step {index} or another"
-            )
-            raise _name_it(name, f"ambiguous: {reason}", index)
+            yield term
 
 
-def _name_it(name: str, reason: str, index: str) -> InputError:
+def name_it(name: str, reason: str, index: str) -> InputError:
     return InputError(
         f"{reason}; give the step's value a line of its own in recurrence.step, as in "
         f'"u[{index}] = grad({name}, x[{index}])", and use u[{index}] here'

@@ -84,6 +84,8 @@ class Hypotheses:
 
     def assume(self, sources: Iterable[Source]) -> None:
         for sentence in self.reader.sentences(sources, "assume"):
+            if self.reader.let and self._is_about_the_run(sentence):
+                continue
             # `assume` takes no index, and the checks say where such a relation belongs.
             found = replace(sentence.main, relations=())
             self.parameters += found + Conditions(self._conditional(sentence, "assume"))
@@ -92,6 +94,21 @@ class Hypotheses:
                     self._refuse_bound_names(qualifier, "assume")
                 if qualifier.role != "if" or not self._is_implication(sentence, "assume"):
                     self.parameters += qualifier.conditions
+
+    def _is_about_the_run(self, sentence: Sentence) -> bool:
+        """File a theorem's `‖g_t‖ ≤ G` under `always`, and its `‖x[0]‖ ≤ R` under `initial`."""
+        relations, stepped = sentence.main.relations, self.reader.vocabulary.indexed
+        if not (stepped and relations and all(map(sequence_names, relations))):
+            return False
+        if sentence.main != Conditions(relations):
+            return False
+        if has_moving_term(*relations):
+            self.always.append(self._ranged(sentence, "assume"))
+        elif sentence.qualifiers:
+            return False
+        else:
+            self.initial += relations
+        return True
 
     def when(self, sources: Iterable[Source], key: str) -> Conditions:
         """Conditions at one index. What is said for all t joins `always`."""

@@ -18,6 +18,8 @@ from proofs.study.schema import Source
 from proofs.study.setting import Declaration
 
 MAX_DECLARATIONS = 24
+OPTIMAL_MARKS = ("_star", "_inf", "_min", "_opt")
+"""After the name of a function, they name its least value."""
 NOUNS = {
     "function": "a function",
     "component": "a component",
@@ -55,14 +57,14 @@ class LetNames:
                 ordered.setdefault(own, Declaration(own, kind, self._references(own)))
         return tuple(ordered.values())
 
-    def optimal_value(self, name: str) -> str | None:
-        """What `f_star` is, if f has one minimizer in the study."""
+    def optimal_value(self, name: str, *, anywhere: bool) -> str | None:
+        """What `f_star` is, if f has one minimizer. With `anywhere`, one on a set will not do."""
         functions = set(self.maps[name])
         minimizers = [d for d in self.declarations if d.kind == "minimizer" and functions & {*d.of}]
         if len(minimizers) != 1:
             return None
         (point,) = minimizers
-        minimized = {own for own in point.of if self.entries[own].kind == "function"}
+        minimized = {own for own in point.of if anywhere or self.entries[own].kind == "function"}
         return f"{name}({point.name})" if minimized == functions else None
 
     def _references(self, name: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from proofs.language import Vocabulary, canonical_name
 from proofs.language.functions import past_bracket
 from proofs.language.sentences import cut
 from proofs.language.tokens import Lexeme
-from proofs.study.let_names import LetNames
+from proofs.study.let_names import OPTIMAL_MARKS, LetNames
 from proofs.study.schema import Source, StudyTable
 
 
@@ -43,11 +43,15 @@ def with_let(known: Vocabulary, table: StudyTable, index: str, let: LetNames) ->
 def optimal_values(
     let: LetNames, table: StudyTable, index: str, known: Vocabulary, defines: Mapping[str, Source]
 ) -> dict[str, Source]:
-    """The abbreviation f_star = f(x_star), for a study that uses f^* and does not introduce it."""
-    functions = [
-        name for name, parts in let.maps.items() if let.entries[parts[0]].kind == "function"
-    ]
-    stars = {known.symbol(f"{name}_star").name: name for name in functions}
+    """f_star = f(x_star), for a study that uses f^* or f^inf and does not introduce it."""
+    kinds = {name: let.entries[parts[0]].kind for name, parts in let.maps.items()}
+    stars = {
+        known.symbol(spelling).name: name
+        for name, kind in kinds.items()
+        for mark in OPTIMAL_MARKS
+        for spelling in (name + mark, name.replace("_", f"{mark}_", 1))
+        if kind in ("function", "component") and spelling != name
+    }
     keys: dict[str, str] = {}
     parameters = {*defines, *let.entries, *table.values, *table.grid}
     for key, source in table.keyed_formulas():
@@ -60,11 +64,19 @@ def optimal_values(
             keys = dict.fromkeys(names, key) | keys
     found: dict[str, Source] = {}
     for star in sorted(keys.keys() - parameters):
-        if (value := let.optimal_value(stars[star])) is None:
+        if kinds[stars[star]] == "component":
             raise InputError(
-                f"{star} has no single meaning, since [let] has not exactly one minimizer of "
-                f'{stars[star]}; declare one, define {star} = "..." under [define], or for a lower '
-                f"bound declare {stars[star]} with bounded_below({star})",
+                f"{star} would differ from one outcome of {stars[star]} to the next, which cannot "
+                f"be stated; for a bound that all share, declare {stars[star]} with "
+                f"bounded_below({star})",
+                key=keys[star],
+            )
+        value = let.optimal_value(stars[star], anywhere=star.endswith("inf"))
+        if value is None:
+            raise InputError(
+                f"{star} has no single meaning, since [let] has not exactly one "
+                f'minimizer({stars[star]}); declare one, define {star} = "..." under [define], or '
+                f"for a lower bound declare {stars[star]} with bounded_below({star})",
                 key=keys[star],
             )
         found[star] = value

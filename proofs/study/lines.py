@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from proofs.formula.tree import (
     Op,
     Over,
     Rel,
+    Sym,
     T,
     Term,
     TermAt,
@@ -49,6 +50,14 @@ class Parted(NamedTuple):
     lines: list[Line]
     initial: list[Rel]
     steps: list[Ranged]
+    assume: list[Rel]
+    """What `initial` says of a first term that has become a parameter."""
+
+
+def points_in(*nodes: Expr | Rel) -> set[Expr]:
+    """Where the formulas use a function, an operator or a set."""
+    parts = walk(*nodes)
+    return {expand(p.args[-1]) for p in parts if isinstance(p, Op) and p.name in _ORACLES}
 
 
 def start_of_method(
@@ -62,12 +71,14 @@ def start_of_method(
     return first if first > 0 and any(subjects) else None
 
 
-def parted(initial: Sequence[Rel], steps: Sequence[Ranged], bare: Setting, index: str) -> Parted:
+def parted(
+    initial: Sequence[Rel], steps: Sequence[Ranged], bare: Setting, index: str, taken: Set[str]
+) -> Parted:
     initial = _unchained([_with_first_value(relation, bare) for relation in initial])
     stepping = [relation for step in steps for relation in step.relations]
     sorts = _sorts([*initial, *stepping], bare, index)
     assigned = _assigned(stepping, sorts)
-    result = Parted([], [], [])
+    result = Parted([], [], [], [])
 
     def line_of(relation: Rel, key: str) -> Line | None:
         with reading(key):
@@ -86,7 +97,30 @@ def parted(initial: Sequence[Rel], steps: Sequence[Ranged], bare: Setting, index
     if len(result.lines) > MAX_LINES:
         message = f"the method is past the limit of {MAX_LINES} lines; name parts under [define]"
         raise InputError(message, key=STEP)
-    return result
+    return _with_open_first_terms(result, sorts, taken)
+
+
+def _with_open_first_terms(found: Parted, sorts: Sorts, taken: Set[str]) -> Parted:
+    """With `b[0] > 0` and a line for the later terms, b[0] is a parameter of that name."""
+    given = {line.term.name for line in found.lines if line.term.fixed}
+    recursive = {own.term.name for own in found.lines if own.term.name in sequence_names(own.value)}
+    values: dict[Expr, Expr] = {}
+    lines = []
+    for name in sorted(recursive - given - sorts.sequences):
+        bounded = [term for term in terms(*found.initial) if term.name == name and term.fixed]
+        first = min(bounded, key=lambda term: term.offset, default=None)
+        if first is None:
+            continue
+        spellings = [f"{name}{gap}{first.offset}".replace("-", "m") for gap in ("", "_")]
+        if taken.isdisjoint(spellings):  # Else only the user can say whether the two are one.
+            values[first] = Sym(spellings[0])
+            lines.append(Line(first, values[first]))
+    initial: list[Rel] = []
+    assume: list[Rel] = []
+    for relation in found.initial:
+        named = substitute(relation, values)
+        (initial if named == relation or sequence_names(named) else assume).append(named)
+    return Parted([*lines, *found.lines], initial, found.steps, assume)
 
 
 def _with_first_value(relation: Rel, setting: Setting) -> Rel:
@@ -219,9 +253,10 @@ class LineOrder:
         for line in (line for line in self.lines if line.term.fixed):
             for used in (part for part in walk(line.value) if isinstance(part, Term | TermAt)):
                 if used.name in self.given and used not in known:
+                    first = self._first_value(used.name, getattr(used, "offset", 0))
                     raise InputError(
                         f"{text(used)} is used before it is assigned; assign it in `initial`, "
-                        f"above {text(line.term)}",
+                        f'above {text(line.term)}, as in "{text(used)} = {first}"',
                         key=INITIAL,
                     )
             known.add(line.term)
@@ -253,9 +288,7 @@ class LineOrder:
         return f"{shown} is used before it is assigned, in the line of {own}; {fix}"
 
     def _check_points(self) -> None:
-        parts = walk(*(expand(line.value) for line in self.steps.values()))
-        points = {p.args[-1] for p in parts if isinstance(p, Op) and p.name in _ORACLES}
-        if len(points) > MAX_POINTS:
+        if len(points_in(*(line.value for line in self.steps.values()))) > MAX_POINTS:
             raise InputError(
                 f"one step is past the limit of {MAX_POINTS} distinct points at which a function, "
                 "an operator or a set is used; state a shorter step"
@@ -320,9 +353,15 @@ class LineOrder:
                 key=STEP,
             )
 
+    def _first_value(self, name: str, place: int) -> str:
+        named = (f"{name}{place}", f"{name}_{place}")
+        return next((own for own in named if own in self.setting.declared), "...")
+
     def _unassigned(self, name: str, place: int, missing: Sequence[Term] = ()) -> InputError:
-        named = [n for n in (f"{name}{place}", f"{name}_{place}") if n in self.setting.declared]
-        fix = f'add "{name}[{place}] = {named[0] if named else "..."}" to `initial`'
+        first = self._first_value(name, place)
+        fix = f'add "{name}[{place}] = {first}" to `initial`'
+        if first != "...":
+            fix += f" under [recurrence], since declaring {first} does not make it the first term"
         fix += f", or assign {text(missing[0])}, which its step needs" if missing else ""
         return InputError(f"{name}[{place}] is never assigned; {fix}", key=INITIAL)
 

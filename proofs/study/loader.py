@@ -13,6 +13,7 @@ from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import Expr, Num, symbols
 from proofs.language import parse_number
+from proofs.language.conditions import Conditions
 from proofs.language.limits import MAX_CHARACTERS, check_size
 from proofs.language.names import suggestion
 from proofs.language.vocabulary import Question, Readings
@@ -20,6 +21,7 @@ from proofs.paper.document import Paper, read_paper
 from proofs.study.claim_reader import ClaimReader
 from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import listing_laws
+from proofs.study.expectations import refuse_loose_expectations
 from proofs.study.hypotheses import Hypotheses, from_start, implied_start
 from proofs.study.indices import floors_of, with_whole_indices
 from proofs.study.lines import LineOrder, parted, start_of_method
@@ -146,7 +148,8 @@ def _study(
     study = opened(study)
     refuse_endless_claims(study, beside.last_steps)
     if study.setting:
-        study = with_sorts(study, study.setting)
+        study = with_sorts(study, setting := study.setting)
+        refuse_loose_expectations(study, setting, table)
     floors = floors_of(study.assume, start)
     study = everywhere(study, partial(with_whole_indices, integers=study.integers, floors=floors))
     require_valid(study)
@@ -186,7 +189,9 @@ def _model(table: StudyTable, origin: str, beside: Hypotheses) -> tuple[Study, b
     if setting:
         if "start" not in given.model_fields_set:
             implied = start_of_method(implied, steps, initial)
-        lines, initial, steps = parted(initial, steps, setting, index)
+        taken = {*beside.reader.vocabulary.names, *names_in(*assumed, *initial)}
+        lines, initial, steps, bounds = parted(initial, steps, setting, index, taken)
+        beside.parameters += Conditions(tuple(bounds))
     start = given.start if implied is None else implied
     if setting:
         order = LineOrder(lines, setting, start, floors_of(assumed), index)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from typing import NamedTuple
 
 from proofs.errors import InputError
 from proofs.language.limits import MAX_CHARACTERS
-from proofs.language.names import canonical_name, normalize
+from proofs.language.names import GREEK, canonical_name, normalize
 from proofs.paper.document import Paper
-from proofs.paper.patterns import Pattern
+from proofs.paper.patterns import Pattern, occurrences
 from proofs.paper.shapes import RANGES, SEPARATORS, Shapes, descendants, shapes_of, unbracketed
 from proofs.study.citations import written_out
 from proofs.study.reader import reading
@@ -58,6 +58,21 @@ def entries_of(
             entry = _entry(pattern, value, index, defined, taken)
         taken.add(entry.pattern.name)
         yield entry
+
+
+def namesake(pattern: Pattern, index: str, others: Iterable[Pattern]) -> Pattern | None:
+    """The paper's own h_k, beside an entry that means h[k], if no entry says what that is."""
+    name = pattern.name
+    if len(name) > 1 and name not in GREEK.values():
+        return None
+    source = name if len(name) == 1 else f"\\{name}"
+    letter = "" if pattern.offset is None else index
+    source += f"_{{{letter}}}" if letter else ""
+    shapes = shapes_of(source, 0, len(source))
+    found = (own for other in others for own in occurrences(other, shapes, frozenset()))
+    if any(not own.exponent for own in found):
+        return None
+    return Pattern(source, source, shapes, f"{name}own", letter, 0 if letter else None)
 
 
 def _letters(number: int) -> str:

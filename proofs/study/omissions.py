@@ -31,6 +31,7 @@ from proofs.language.names import STEP_NAMES, USUAL_STEP_NAMES
 from proofs.study.conjecture import Recurrence
 from proofs.study.declarations import scalar_names, stem, step_names
 from proofs.study.hypotheses import Ranged, from_start
+from proofs.study.let_names import OPTIMAL_MARKS
 from proofs.study.model import (
     Algorithm,
     Claim,
@@ -55,9 +56,27 @@ def with_omissions(study: Study, table: StudyTable) -> Study:
         if not (is_stated or (study.setting and study.setting.lines)):
             found += _later_start(plain, recurrence)
         found += (*_first_terms(plain, recurrence), *_constants_like_terms(plain))
+    found += _least_values(plain)
     if study.algorithm and not (table.algorithm and "step" in table.algorithm.model_fields_set):
         found += (*_bounded_steps(plain, study.algorithm), *_named_steps(plain, study.algorithm))
     return replace(study, doubts=(*study.doubts, *found))
+
+
+def _least_values(study: Study) -> Iterator[Doubt]:
+    """Beside a minimizer of f, the f* of `bounded_below(f_star)` may be meant as attained."""
+    declarations = study.setting.declarations if study.setting else ()
+    points = {own.of: own for own in declarations if own.kind == "minimizer"}
+    for function in (own for own in declarations if (own.name,) in points):
+        point = points[function.name,]
+        for name in (function.name + mark for mark in OPTIMAL_MARKS):
+            link = Rel("==", Sym(name), Op("apply", (function.symbol, point.symbol)))
+            if Op("bounded_below", (Sym(name),)) in function.properties:
+                yield Doubt(
+                    f"let.{function.name}",
+                    f"{name} can be any lower bound of {function.name}, or its least value; leave "
+                    f"out bounded_below({name}) for the least value, or rename the bound",
+                    replace(study, assume=(*study.assume, link)),
+                )
 
 
 def _numbered(study: Study, recurrence: Recurrence) -> dict[str, Term]:

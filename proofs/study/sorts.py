@@ -256,12 +256,17 @@ class Sorts:
         match factors[-1]:
             case Sym(name) if name in self.sequences:
                 fix = f"{name} is a sequence, so write {name}[{self.index}]"
+            case Sym(name) if (stem := name.rstrip("0123456789").rstrip("_")) in self.sequences:
+                term = f"{stem}[{name.removeprefix(stem).lstrip('_')}]"
+                fix = f'write {term} for the term, or put {name} = "vector" in [let]'
             case Sym(name):
                 fix = (
                     f'if {name} is one{suggestion(name, declared)}, put {name} = "vector" in [let]'
                 )
             case Term(name) | TermAt(name):
                 fix = f"no line assigns a vector to {name}{suggestion(name, self.sequences)}"
+                for first in (own for own in (f"{name}0", f"{name}_0") if own in declared):
+                    fix += f'; under [recurrence], write initial = "{name}[0] = {first}" and a step'
             case _ if any(isinstance(part, VectorName | MapName) for part in walk(formula)):
                 fix = "a number and a vector can only be multiplied"
             case _:

@@ -47,6 +47,8 @@ def survey(
         own |= {*let.entries, *let.sums}
         names = {*empty.names}
     empty = replace(empty, plain_fonts=_plain_fonts(table, index, empty, own))
+    if let and empty.plain_fonts:  # A bold x^k is now a term of x.
+        empty = with_let(empty, table, index, let)
     names |= {leaf.name for leaf in _leaves(plain, index, empty) if isinstance(leaf, Sym)}
     names |= _kept_apart(_leaves(filter(_is_latex, sources), index, empty), names)
     plain_sequences = _sequences(plain, index, empty)

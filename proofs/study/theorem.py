@@ -6,13 +6,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
+from proofs.errors import InputError
 from proofs.formula.tree import Expr, MapName, Rel
 from proofs.study.components import at_a_step, in_line, outside_means, tied_to_the_run
 from proofs.study.conjecture import Recurrence
+from proofs.study.lines import points_in
 from proofs.study.model import Claim, Hint, Study, claim_key
 from proofs.study.reader import reading
 from proofs.study.setting import Setting
 from proofs.study.sorts import Sorts
+
+MAX_CLAIMED_POINTS = 24
 
 
 def with_sorts(study: Study, setting: Setting) -> Study:
@@ -40,6 +44,12 @@ def with_sorts(study: Study, setting: Setting) -> Study:
 
     def claim(own: Claim) -> Claim:
         key, step = claim_key(own.name), own.step
+        if len(points_in(*own.statement, *own.when, *own.always)) > MAX_CLAIMED_POINTS:
+            raise InputError(
+                f"the claim is past the limit of {MAX_CLAIMED_POINTS} distinct points at which a "
+                "function, an operator or a set is used; split it, or use sum(...)",
+                key=f"{key}.statement",
+            )
         hinted = f"{key}.invariant"
         return replace(
             own,

@@ -16,12 +16,13 @@ from proofs.language.quotations import Quotation, located
 from proofs.language.sentences import is_latex
 from proofs.language.vocabulary import Readings
 from proofs.paper.document import Paper
+from proofs.paper.patterns import Pattern
 from proofs.paper.renaming import Renaming
 from proofs.paper.shapes import Shapes, descendants, formulas_in
 from proofs.paper.undeclared import missing_lines
 from proofs.study.citations import formulas_of, written_out
 from proofs.study.model import DERIVED_NAMES, DERIVED_SEQUENCES, Study, everywhere
-from proofs.study.notation import NotationEntry, entries_of, notation_key
+from proofs.study.notation import NotationEntry, entries_of, namesake, notation_key
 from proofs.study.reader import reading
 from proofs.study.schema import Source, StudyTable
 
@@ -96,7 +97,7 @@ class Transcript:
             if not (isinstance(source, str) and _is_latex(source)):
                 return [source]
             with reading(key), located(source):
-                text = self.renaming(normalize(source))
+                text = self._renamed(key, source)
             return [
                 Quotation.of(text, source.file, source.line)
                 if isinstance(source, Quotation)
@@ -105,6 +106,33 @@ class Transcript:
 
         table = self.cited.with_formulas(rename)
         return table.model_copy(update={"define": dict(self._defines(table))})
+
+    def _renamed(self, key: str, source: str) -> str:
+        """A name of `[notation]` may also be a letter that the paper uses for something else."""
+        renaming, written = self.renaming, normalize(source)
+        text = renaming(written)
+        for pattern, own in self.namesakes:
+            is_cited, has_both = isinstance(source, Quotation), _changes(pattern, renaming, written)
+            apart = replace(renaming, patterns=[*renaming.patterns, own])
+            if not (is_cited or has_both) or own.name not in apart(written):
+                continue
+            meant = pattern.name + (f"[{own.letter}]" if own.letter else "")
+            self.readings.key = key
+            if self.readings.takes_second(
+                f"namesake of {pattern.name}",
+                f"the paper's own {own.key} can be what [notation] calls {meant}, or something "
+                f"else; add '{own.key}' = \"{meant}\" there if the two are one, or give "
+                f"'{pattern.key}' another name",
+                firm=is_cited and has_both,
+            ):
+                renaming, text = apart, apart(written)
+        return text
+
+    @cached_property
+    def namesakes(self) -> list[tuple[Pattern, Pattern]]:
+        patterns = self.renaming.patterns
+        named = {pattern.name: pattern for pattern in reversed(patterns)}.values()
+        return [(p, own) for p in named if (own := namesake(p, self.given.index, patterns))]
 
     @cached_property
     def abbreviations(self) -> dict[str, NotationEntry]:
@@ -174,6 +202,10 @@ class Transcript:
         with suppress(InputError):
             return missing_lines(formulas, self.renaming, self.given.index, taken)
         return []
+
+
+def _changes(pattern: Pattern, renaming: Renaming, text: str) -> bool:
+    return replace(renaming, patterns=[pattern])(text) != text
 
 
 def _is_latex(source: Source) -> bool:

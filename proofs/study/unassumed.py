@@ -29,6 +29,9 @@ def _unmentioned(study: Study) -> Iterator[str]:
     assumed = {*symbols(*study.assume), *study.integers, *study.reals}
     exempt = set(assumed)
     model = list(model_places(study))
+    for declaration in study.setting.declarations if study.setting else ():
+        # A lower bound may well be any real number.
+        exempt.update(symbols(*(p for p in declaration.properties if p.name == "bounded_below")))
     if study.problem:
         exempt |= introduced_by_problem(study) | _possible_vectors(nodes_of(places(study)))
         # A setting that is one word, as in average = "uniform", need not be a parameter.

@@ -321,3 +321,21 @@ def test_a_constant_of_a_property_needs_an_assumption():
     (warning,) = read(assume="eta > 0").warnings
     assert warning.startswith("let.f: no assumption mentions L")
     assert '"L > 0"' in warning
+
+
+def test_mean_beside_a_random_term_is_over_everything():
+    found = statement(step=NOISY, claim="mean(f(x[t+1])) <= f(x[t])")
+    assert found == (Rel("<=", call("mean", call("apply", F, Term("x", 1))), call("apply", F, X)),)
+
+
+def test_a_mean_of_a_component_at_a_declared_vector_is_no_draw_of_the_step():
+    found = read(let=FINITE_SUM, step="x[t+1] = x[t] - mean(grad(f_i, x0))")
+    assert found.setting.lines[1].value == X - call("mean", call("grad", MapName("f_i"), X0))
+
+
+def test_a_lower_bound_called_f_star_may_be_the_least_value():
+    let = {**SMOOTH, "f": "function(smooth(L), bounded_below(f_star))"}
+    found = read(let=let, claim="f(x_star) <= f_star")
+    (doubt,) = found.doubts
+    assert text(doubt.other.assume[-1]) == "f_star == f(x_star)"
+    assert not found.warnings

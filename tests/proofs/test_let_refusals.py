@@ -50,6 +50,17 @@ SORTS = [
     ({"initial": "x[0] = 1"}, "a vector is needed"),
 ]
 LINES = [
+    ({"step": None}, 'write initial = "x[0] = x0"'),
+    ({"claim": "norm(x_1) <= 1"}, "write x[1] for the term"),
+    ({"claim": " + ".join(f"f({n}*x0)" for n in range(25)) + " >= 0"}, "limit of 24 distinct"),
+    (
+        {
+            "assume": [*ASSUME, "b0 > 0"],
+            "initial": ["x[0] = x0", "b[0] > 0"],
+            "step": ["b[t+1] = b[t] + norm(x[t])", DESCENT],
+        },
+        "b[0] is never assigned",
+    ),
     ({"initial": []}, 'x[0] is never assigned; add "x[0] = x0"'),
     ({"step": NOISY[::-1]}, "g[t] is used before it is assigned"),
     ({"step": "x[t+1] = x[t] - eta*grad(f, x[t+1])"}, "prox or resolvent"),
@@ -83,6 +94,12 @@ LINES = [
     ),
 ]
 DECLARATIONS = [
+    ({"let": ON_A_SET, "step": r"$x_{t+1} = \Pi_C x_t$"}, "project needs brackets"),
+    ({"let": ON_A_SET, "step": "x[t+1] = Π_C x[t]"}, "project needs brackets"),
+    ({"let": MONOTONE, "step": r"$x_{t+1} = J_{\eta A} x_t$"}, "resolvent needs brackets"),
+    ({"let": ON_A_SET, "claim": r"$f(x_t) \ge \inf f$"}, "f_inf has no single meaning"),
+    ({"step": r"$x_{t+1} = \arg\min_{u \in \mathbb{R}^d_+} \|u - x_t\|^2$"}, "'_' is not part"),
+    ({"step": r"$x_{t+1} = x_t - \nabla_i f(x_t)$"}, "takes no script"),
     (declaring(f="function(convex)"), "f need not have a gradient"),
     ({**declaring(f="function(smooth(L))"), "step": "x[t+1] = prox(f, 1, x[t])"}, "be convex"),
     (
@@ -136,6 +153,26 @@ DECLARATIONS = [
     ({"problem": {"component": "norm(w)^2", "Y0": 1}, "step": None}, "keep either it or [let]"),
 ]
 DRAWS = [
+    *(
+        ({"step": NOISY, "claim": claim}, "stands outside the expectation")
+        for claim in (
+            r"$\mathbb{E} f(x_{t+1}) \le f(x_t)$",
+            r"$\mathbb{E} f(x_{t+1}) - f(x_t) \le 0$",
+            "E[f(x[t+1])] <= f(x[t])",
+        )
+    ),
+    ({"step": NOISY, "always": r"$\mathbb{E}\|g_t\|^2 \le L f(x_t)$"}, "outside the expectation"),
+    (
+        {"step": NOISY, "define": {"V": r"$\mathbb{E} f(x_t)$"}, "claim": "V[t+1] <= f(x[t])"},
+        "outside the expectation",
+    ),
+    ({"step": NOISY, "claim": r"$\mathbb{E}\|g_t - \mathbb{E} g_t\|^2 \le 1$"}, "the inner"),
+    (
+        {**SAMPLED, "claim": r"$\mathbb{E}\langle \nabla f_i(x_t), x_{t+1} \rangle \le 0$"},
+        "a line of its own",
+    ),
+    ({**SAMPLED, "claim": r"$\mathbb{E}[f_i(x^*) - f_i^*] \ge 0$"}, "from one outcome of f_i"),
+    ({"step": "x[t+1] = x0 with probability p, else x[t]"}, "bernoulli(p)"),
     ({**SAMPLED, "initial": "x[0] = grad(f_i, x0)"}, "cannot stand in `initial`"),
     ({**SAMPLED, "claim": "f_i(x[t+1]) <= f_i(x[t])"}, "a line of its own"),
     ({**SAMPLED, "always": "norm(grad(f_i, x[t+1])) <= L"}, "a line of its own"),
@@ -193,6 +230,10 @@ def test_a_slip_is_refused_with_its_fix(keys, said):
         ({"step": DESCENT.replace("eta", "etta")}, "etta occurs only here (did you mean eta?)"),
         (declaring(f="function(smooth(M))"), "M occurs only here"),
         ({"step": DESCENT.replace("eta", "eta*a[t]")}, "the sequence a occurs only here"),
+        (
+            {**declaring(y="vector"), "assume": [*ASSUME, "norm(grad(f, y)) <= L"]},
+            "the assumption on y is about that one vector",
+        ),
     ],
 )
 def test_a_stray_name_cannot_refute(keys, said):

@@ -125,6 +125,10 @@ def test_macros(source, meant):
         (align(r"a &\le b \label{x}", r"&\le c \quad \forall t \ge 1"), "condition at the end"),
         (align(r"a \le b", r"-c \le d \label{x}"), "a statement of its own"),
         (equation(r"a - \underbrace{b + c}_{d} \le 1"), "may be meant to group"),
+        (equation(r"\underbrace{b + c}_{d} \cdot a \le 1"), "may be meant to group"),
+        (equation(r"2\boxed{b + c} \le 1"), "may be meant to group"),
+        (r"\def\q#1#2{{#1}/{#2}}" + equation(r"\q{a}{b + c} \le 1"), "round this sum"),
+        (equation(r"{a + b}/c \le 1"), "round this sum"),
         (A.encode("utf-16"), "not LaTeX source in UTF-8"),
         (r"\begin{equation}\label{x} a \le b", "never closed"),
     ],
@@ -367,3 +371,42 @@ def test_a_delta_before_a_term_is_asked_about_even_if_it_is_assumed():
 def test_a_markdown_fence_is_named():
     with pytest.raises(InputError, match="fence of a Markdown code block"):
         study_from_text('```toml\nassume = "a > 0"\n```\n')
+
+
+SHRINKING = {"start": 0, "initial": "r[0] == 2", "step": "r[t+1] == r[t]/2"}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        (r"r_t &\le 1, \label{x}", r"r_{t+1} &\le 1, \quad \forall t \ge 1"),
+        (r"r_t &\le 1, \label{x}", r"r_{t+1} &\le 1, \qquad t \ge 1."),
+        (r"\forall t \ge 1: \quad r_{t+1} &\le 1,", r"r_t &\le 1 \label{x}"),
+    ],
+)
+def test_a_range_on_another_row_cannot_refute(rows):
+    study = cited(align(*rows), recurrence=SHRINKING)
+    with pytest.raises(InputError, match=r"(?s)whole display.*refuted under one reading"):
+        rateproof.check(study)
+    assert not cited(align(*rows), r"\eqref{x} for $t \ge 1$", recurrence=SHRINKING).doubts
+
+
+def test_a_range_of_all_indices_or_a_row_with_its_own_leaves_no_doubt():
+    for first, last in (("", r"\forall t \ge 0"), (r"\quad t \ge 2", r"\forall t \ge 1")):
+        rows = rf"r_t &\le 1 {first} \label{{x}}", rf"r_{{t+1}} &\le 1 \quad {last}"
+        assert not cited(align(*rows), recurrence=SHRINKING).doubts
+
+
+def test_a_name_is_not_taken_for_the_papers_own_letter():
+    source, gap = equation(r"f(x_t) - f^* \le r_t"), {"f(x_t) - f^*": "r[t]"}
+    with pytest.raises(InputError, match="the paper's own r_"):
+        cited(source, notation=gap, recurrence=SHRINKING)
+    same = cited(source, notation={**gap, "r_t": "r[t]"}, recurrence=SHRINKING)
+    assert (said(same), same.doubts) == ("r[t] <= r[t]", ())
+
+
+def test_a_parameters_name_in_the_paper_has_a_second_reading():
+    source, named = equation(r"L_{\max} \le L"), {r"L_{\max}": "L"}
+    with pytest.raises(InputError, match="refuted under the other"):
+        rateproof.check(cited(source, notation=named, assume="L > 0"))
+    assert not cited(source, notation={**named, "L": "L"}, assume="L > 0").doubts

@@ -69,6 +69,49 @@ CASES = {
         },
         {},
     ),
+    "bold with superscripts": case(
+        {},
+        {"step": r"$\boldsymbol{x}^{(t+1)} \gets \bm{x}^{(t)} - \eta \nabla_x f(\bm{x}^{(t)})$"},
+        {},
+    ),
+    "a quotient before a gradient": case(
+        {},
+        {"step": r"$x_{t+1} = x_t - 1/L \nabla f(x_t)$"},
+        {"step": "x[t+1] = x[t] - 1/L*grad(f, x[t])"},
+    ),
+    **{
+        f"least value {least}": case(
+            {},
+            {"claim": rf"$f(x_t) - {least} \le L$"},
+            {"claim": "f(x[t]) - f(x_star) <= L"},
+        )
+        for least in (r"f^{\inf}", r"f_{\min}", r"\min f", r"\inf_{x \in \mathbb{R}^d} f(x)")
+    },
+    "an expectation that begins with a constant or a row": case(
+        {"step": NOISY},
+        {"claim": r"$\mathbb{E} \eta \|g_t\|^2 \ge \mathbb{E}\, g_t^\top x_t$"},
+        {"claim": "mean(eta*norm(g[t])^2) >= mean(dot(g[t], x[t]))"},
+    ),
+    "an expectation beside what is not random": case(
+        {"step": NOISY, "define": {"V": "norm(x[t])^2"}},
+        {"claim": r"$\mathbb{E} V_t \le V_0$"},
+        {"claim": "mean(V) <= V[0]"},
+    ),
+    "a transpose in an arg min": case(
+        {"let": ON_A_SET},
+        {"step": r"$x_{t+1} \in \arg\min_{s \in C} s^\top \nabla f(x_t)$"},
+        {"step": "x[t+1] = linear_minimizer(C, grad(f, x[t]))"},
+    ),
+    "terms in assume": case(
+        {"step": NOISY},
+        {"assume": [*ASSUME, r"$\|g_t\| \le L$ for all $t$", "norm(x[0]) <= 1"]},
+        {"always": "norm(g[t]) <= L", "initial": ["x[0] = x0", "norm(x[0]) <= 1"]},
+    ),
+    "a first term that is only bounded": case(
+        {"step": ["b[t+1] = b[t] + norm(grad(f, x[t]))^2", DESCENT.replace("eta", "1/b[t+1]")]},
+        {"initial": ["x[0] = x0", "b[0] > 0"]},
+        {"initial": ["b[0] = b0", "x[0] = x0"], "assume": [*ASSUME, "b0 > 0"]},
+    ),
     "unicode": case(
         {},
         {"step": "x[t+1] = x[t] − η∇f(x[t])", "claim": "‖x[t] − x*‖² ≤ ‖x₀ − x*‖²"},
