@@ -21,11 +21,11 @@ from numerics.executors import local_cores
 from proofs.certificate.verdict import Verdict
 from proofs.coq import NotExportable, coq_source
 from rateproof.api.check.function import check
-from rateproof.studies import bundled_names, load
+from rateproof.api.examples.function import examples
+from rateproof.studies import load
 
 TARGET = 0.8
 LONGEST_COMPILE = 600
-METHODS = Path(__file__).parent / "cases" / "methods"
 SAMPLE = [
     "extragradient-best",
     "fista",
@@ -102,9 +102,10 @@ def extent(source: str) -> str:
 
 def main(studies: Sequence[str]) -> int:
     # Proving comes first: its time limits would suffer from sharing the cores with Coq.
-    proved = list(proved_claims(studies or bundled_names()))
+    scalar = [study.name for study in examples().studies if study.kind != "let"]
+    proved = list(proved_claims(studies or scalar))
     if not studies:
-        proved += proved_claims([str(METHODS / f"{name}.toml") for name in SAMPLE], only="rate")
+        proved += proved_claims(SAMPLE, only="rate")
     width = max((len(claim) for claim, _ in proved), default=0)
     rows = []
     with ThreadPoolExecutor(local_cores()) as pool:

@@ -18,12 +18,14 @@ import tomllib
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.lemmas import FOLDERS
+import rateproof.studies
 from benchmarks.processes import Measurement, measure
 
+GALLERY = Path(rateproof.studies.__file__).parent / "methods"
 TRAPS = Path(__file__).parents[1] / "tests" / "data" / "traps"
 HELPED = "rate after one_step"
-TARGETS = {"one_step": 28, "rate": 22, "mutant": 27, HELPED: 28}
+TARGETS = {"one_step": 29, "rate": 23, "mutant": 28, HELPED: 29}
+"""Of the gallery's 31."""
 MOST_MEDIAN_SECONDS, MOST_SECONDS, MOST_MEGABYTES, LEAST_SPEEDUP = 3, 30, 500, 2
 PEER_STEPS, REPEATS = 40, 3
 PEER = f"""
@@ -62,10 +64,9 @@ def main() -> int:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--peer", default=sys.executable)
     options = parser.parse_args()
-    gallery = {p.stem: p for folder in FOLDERS for p in sorted(folder.glob("methods/*.toml"))}
     right: dict[str, list[bool]] = defaultdict(list)
     runs, wrong = [], 0
-    for path in options.files or [*gallery.values(), *sorted(TRAPS.glob("*.toml"))]:
+    for path in options.files or [*sorted(GALLERY.glob("*.toml")), *sorted(TRAPS.glob("*.toml"))]:
         claims = tomllib.loads(path.read_text(encoding="utf-8"))["claim"]
         expected = {claim["name"]: claim["expect"] for claim in claims}
         cases = {name: [name] for name in expected}
@@ -86,7 +87,7 @@ def main() -> int:
     print(f"{wrong} wrong; median {median:.1f} s, longest {longest:.1f} s, at most {memory:.0f} MB")
     if options.files:
         return int(wrong > 0)
-    speedup = against_peer(options.peer, gallery["gd-convex"])
+    speedup = against_peer(options.peer, GALLERY / "gd-convex.toml")
     met = {
         **{label: sum(right[label]) >= least for label, least in TARGETS.items()},
         "median": median < MOST_MEDIAN_SECONDS,

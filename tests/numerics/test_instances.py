@@ -14,7 +14,7 @@ from proofs.claims.conjectures import pose
 from proofs.prover import certify
 
 ROOT = Path(__file__).parents[2]
-METHODS = sorted((ROOT / "benchmarks/cases/methods").glob("*.toml"))
+METHODS = sorted((ROOT / "rateproof/studies/methods").glob("*.toml"))
 TRAPS = sorted((ROOT / "tests/data/traps").glob("*.toml"))
 FALSE_CLAIMS = sorted((ROOT / "tests/data/false-claims").glob("*.toml"))
 SMOOTH = {"f": "function(smooth(L), convex)", "x_star": "minimizer(f)", "x0": "vector"}
@@ -73,7 +73,7 @@ def test_an_empty_class_has_no_witness():
 
 
 def test_the_sides_are_those_of_a_direct_enumeration():
-    study = rateproof.load(ROOT / "benchmarks/cases/methods/stochastic-extragradient.toml")
+    study = rateproof.load(ROOT / "rateproof/studies/methods/stochastic-extragradient.toml")
     found = refuted(pose(study, study.claims[-1]))
     cast, values = found.instance.cast, found.parameters
     ((slope,),), (x0,), eta = cast.members["A"].matrix, cast.points["x0"], values["eta"]

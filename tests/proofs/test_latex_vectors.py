@@ -41,7 +41,7 @@ from proofs.latex.vectors.telescoping import telescoping
 from proofs.latex.verdict import argument, claimed
 from rateproof.studies import load
 
-METHODS = Path(__file__).parents[2] / "benchmarks" / "cases" / "methods"
+METHODS = Path(__file__).parents[2] / "rateproof" / "studies" / "methods"
 VALUES = {"mu": 0.3, "L": 1.7, "eta": 0.09, "sigma": 0.8, "p": 0.4, "alpha": 0.6, "G": 3.0}
 VALUES |= {"R": 1.2, "D": 2 * math.sqrt(2), "f_inf": -0.2, "b": -0.2, "N": 0.64, "T": 3}
 POINTS = {"x0": np.array([0.9, -0.6]), "x_star": np.zeros(2), "v": np.array([0.2, 0.7])}

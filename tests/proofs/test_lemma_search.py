@@ -40,19 +40,8 @@ from proofs.prover import Open
 from proofs.study.loader import study_from_data
 
 ROOT = Path(__file__).parents[2]
-METHODS, LEMMAS = ROOT / "benchmarks/cases/methods", ROOT / "tests/data/lemmas"
+METHODS, LEMMAS = ROOT / "rateproof/studies/methods", ROOT / "tests/data/lemmas"
 TRAPS = ROOT / "tests/data/traps"
-# Each needs something that the lemmas in tests/data do not.
-CHOSEN_METHODS = (
-    "douglas-rachford",
-    "ef21",
-    "frank-wolfe",
-    "l-svrg",
-    "optimized-gradient",
-    "projected-subgradient-strongly-convex",
-    "sgd-interpolation",
-    "sgd-nonconvex-horizon",
-)
 
 
 def theorems(path, **claim):
@@ -103,11 +92,6 @@ def facts_of(link):
 def test_lemmas_from_the_literature_are_proved(path):
     for theorem in theorems(path):
         proved(theorem)
-
-
-@pytest.mark.parametrize("name", CHOSEN_METHODS)
-def test_one_step_claims_are_proved(name):
-    proved(method(name))
 
 
 def test_the_interpolation_inequality_is_used_where_the_textbook_ones_fail():

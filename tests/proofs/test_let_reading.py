@@ -43,7 +43,7 @@ from tests.proofs.typed_theorems import (
 
 ROOT = Path(__file__).parents[2]
 FILES = sorted(
-    [*ROOT.glob("benchmarks/cases/methods/*.toml"), *ROOT.glob("tests/data/traps/*.toml")]
+    [*ROOT.glob("rateproof/studies/methods/*.toml"), *ROOT.glob("tests/data/traps/*.toml")]
 )
 F, X, X0, ETA = MapName("f"), Term("x"), VectorName("x0"), Sym("eta")
 SAMPLED = "x[t+1] = x[t] - eta*grad(f_i, x[t])"

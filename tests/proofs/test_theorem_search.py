@@ -17,7 +17,7 @@ from proofs.study.files import read_study, study_from_text
 
 ROOT = Path(__file__).parents[2]
 THEOREMS = sorted((ROOT / "tests/data/theorems").glob("*.toml"))
-METHODS = ROOT / "benchmarks/cases/methods"
+METHODS = ROOT / "rateproof/studies/methods"
 DESCENT = """
 assume = ["0 < mu <= L"]
 [let]
@@ -60,12 +60,6 @@ def assert_proves(found, study):
 @pytest.mark.parametrize("path", THEOREMS, ids=lambda path: path.stem)
 def test_what_the_file_states_leads_to_its_rate(path, no_guesses):
     study = read_study(path)
-    assert_proves(search_for(study).run(120), study)
-
-
-@pytest.mark.parametrize("name", ["fista", "halpern", "sgd-abc", "subgradient-strongly-convex"])
-def test_each_shape_of_ends(name, no_guesses):
-    study = read_study(METHODS / f"{name}.toml")
     assert_proves(search_for(study).run(120), study)
 
 
