@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, settings
 
+# Several threads make the small matrices of the searches slower, as in the command.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -104,7 +104,7 @@ def test_a_bundled_study_loads_without_warnings(name):
 
 def test_a_missing_study_gets_a_suggestion():
     with pytest.raises(rateproof.InputError, match="did you mean fista-momentum"):
-        rateproof.load("fista")
+        rateproof.load("fista-momentun")
 
 
 def test_examples_lists_the_studies_and_prints_one_to_start_from(tmp_path):
@@ -116,4 +116,4 @@ def test_examples_lists_the_studies_and_prints_one_to_start_from(tmp_path):
     assert tuple(entry["name"] for entry in listed) == bundled_names()
     (tmp_path / "mine.toml").write_bytes(run("ef21-pl").stdout_bytes)
     assert rateproof.load(tmp_path / "mine.toml").claims == rateproof.load("ef21-pl").claims
-    assert run("ef21").exit_code == 2
+    assert run("ef22").exit_code == 2
