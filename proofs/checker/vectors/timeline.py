@@ -54,13 +54,16 @@ class Timeline:
             self.random |= {line.name for line in lines if line.op in (*DRAWS, *CHOICES)}
         hypotheses = [r for group in self.theorem.hypotheses.values() for r in group]
         size = None
-        while size != (size := len(self.random)):
+        while size != (size := len(self.random) + len(self._never_known)):
             self.random |= {line.name for line in lines if self.is_random(line.value)}
             for relation in filter(self.is_random, hypotheses):
                 # A term that no line assigns may be anything that the hypothesis allows.
                 terms = set(_outside_means(relation))
                 tied = (x for x in terms if any(y.name in self.random for y in terms - {x}))
                 self._never_known |= {term.name for term in tied if self._may_lack_line(term)}
+            for line in lines:
+                if self._never_known & {term.name for term in _outside_means(line.value)}:
+                    self._never_known.add(line.name)
             self.random |= self._never_known
 
     def _may_lack_line(self, term: SequenceTerm | Declared) -> bool:
@@ -76,7 +79,8 @@ class Timeline:
         first = self.theorem.start if line.first is None else line.first
         require(first >= self.theorem.start, f"{show(line.term)} is assigned before the start")
         for term in _outside_means(line.value):
-            known = term.name not in self.random or is_before(self.moment(term), own, first)
+            is_placed = term.name in self.random - self._never_known
+            known = not is_placed or is_before(self.moment(term), own, first)
             require(known, f"{show(term)} is not known when {show(line.term)} is assigned")
 
     def require_sound(self, *nodes: Formula | Relation, is_line: bool = False) -> None:

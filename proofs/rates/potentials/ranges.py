@@ -125,6 +125,8 @@ class Ranges:
 
     def limits(self, name: Sym, settled: Settled) -> tuple[Floats, Floats]:
         """The least and the largest value of one unknown at each point."""
+        if name not in self._identities.unknowns:  # It cancels, so every value serves.
+            return np.full(len(self.points), -np.inf), np.full(len(self.points), np.inf)
         pencil, place = self._pencil(settled), self._identities.unknowns[name]
         slopes = np.linalg.norm(pencil.span[:, 1:, place], axis=1)
         cost = np.zeros_like(pencil.scales)

@@ -291,9 +291,14 @@ REJECTED = {
         declaring(f"{PARTS}; {POINT}", "a[t] = f_i(x0)"),
         "f_i is not known when a[t]",
     ),
-    "a step that a hypothesis ties to its draw": (
-        declaring(POINT, f"{NOISE}; y[t] = a[t]*g[t]", always="a[t]*norm(g[t]) <= 1"),
-        "a[t] is not known when y[t]",
+    "a step that a hypothesis ties to a later draw": (
+        alone(
+            "mean(dot(g[t+1] - x0, y[t])) == 0",
+            lines=f"{NOISE}; v[t] = a[t]*x0; y[t] = v[t]",
+            always="a[t] == norm(g[t+1])",
+            depth=-1,
+        ),
+        "the identity is false",
     ),
     "nothing declared": (
         changed(alone("0 <= 0"), ("theorem",), scalar_theorem("0 <= 0")),
