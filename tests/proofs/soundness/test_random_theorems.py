@@ -136,7 +136,7 @@ def outcome(seed):
     return "proved"
 
 
-SEEDS = range(26, 38)
+SEEDS = range(32, 50)
 
 
 def test_no_proved_claim_fails_on_a_member_or_is_also_refuted():
