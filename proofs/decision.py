@@ -95,6 +95,7 @@ def verdict_on(
             *subject,
             certificate=attempt.certificate,
             citations=attempt.citations,
+            witness=witness,
         )
     missing = "parameters" if witness is None else witness.missing
     reason = (
@@ -152,11 +153,17 @@ def decide(
 
 def _witness(conjecture: Conjecture, refuter: Refuter, budget: Budget) -> Witness | NoWitness:
     """A brief look, then one for a contradiction, and then a longer one."""
+    lemmas: list[Certificate] = []
 
     def holds(goal: Conjecture) -> Certificate | None:
-        return certify(goal, min(budget.seconds / 10, FIRST_LOOK_SECONDS))
+        found = certify(goal, min(budget.seconds / 10, FIRST_LOOK_SECONDS))
+        lemmas.extend(filter(None, [found]))
+        return found
 
-    find = partial(refuter.find_witness, certify=certify)
+    def find(hypotheses: Conjecture, seconds: float) -> Witness | NoWitness:
+        found = refuter.find_witness(hypotheses, certify=certify, seconds=seconds)
+        return replace(found, lemmas=tuple(lemmas)) if isinstance(found, Witness) else found
+
     if conjecture.setting:
         if not (witness := find(conjecture, seconds=0.3 * budget.seconds)):
             refuse_contradiction(_scalar_part(conjecture, conjecture.setting), 0.2 * budget.seconds)

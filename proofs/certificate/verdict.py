@@ -11,6 +11,7 @@ from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate, from_json
 from proofs.certificate.proof import Proof
 from proofs.certificate.vector_proof import VectorProof
+from proofs.certificate.witness import Witness
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Claim, Status, StepRule
 
@@ -35,6 +36,8 @@ class Verdict:
     """The step rule that the verdict is about, if it is about one."""
     citations: Mapping[int, str] = field(default_factory=dict, kw_only=True, repr=False)
     """The names of the earlier claims among the proof's lemmas, by their numbers there."""
+    witness: Witness | None = field(default=None, kw_only=True, repr=False)
+    """For a proved claim: a case that meets its hypotheses."""
 
     @cached_property
     def proof(self) -> Proof | VectorProof | None:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
+
+from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.encoding import Certificate
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,10 @@ class Witness:
     t: int | None
     choices: Mapping[str, str]
     continuation: str
+    case: Counterexample | None = field(default=None, repr=False, compare=False)
+    """The same as data for the replay: a counterexample to a claim that is false everywhere."""
+    lemmas: tuple[Certificate, ...] = field(default=(), repr=False, compare=False)
+    """If that case meets easier hypotheses, the proofs that they may stand in."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -30,6 +30,8 @@ from rateproof.studies import bundled_study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+Search = Callable[[Conjecture, Sequence[Hint]], Verdict]
 
 SIGNS = {"lower": ">=", "upper": "<="}
 MEANING = (
@@ -129,27 +131,28 @@ class Survey:
         }
 
 
-def survey(study: Study, seconds: float, dimension: int = 1) -> Survey:
-    membership, found = membership_of(study), poster_landscape(seconds)
+def survey(study: Study, decider: Search, dimension: int = 1) -> Survey:
+    membership, found = membership_of(study), poster_landscape(decider)
     try:
-        own, omitted = instance(study, membership, found, _ledger(seconds)), ""
+        own, omitted = instance(study, membership, found, Ledger(decider)), ""
     except InputError as error:
         own, omitted = None, f"The bounds are not applied to this problem: {error.message}."
     return Survey(study, membership, found, own, omitted, dimension)
 
 
 @lru_cache(maxsize=1)
-def poster_landscape(seconds: float) -> Landscape:
-    return landscape(bundled_study, ledger=_ledger(seconds))
+def poster_landscape(decider: Search) -> Landscape:
+    return landscape(bundled_study, ledger=Ledger(decider))
 
 
-def _ledger(seconds: float) -> Ledger:
+@lru_cache(maxsize=1)
+def searching(seconds: float) -> Search:
     def verdict(conjecture: Conjecture, hints: Sequence[Hint]) -> Verdict:
         if conjecture.setting:
             return decide_theorem(conjecture, hints, (), seconds)
         return decide(conjecture, hints, refuter=refutation, seconds=seconds)
 
-    return Ledger(verdict)
+    return verdict
 
 
 def note_text(note: str | Inclusion) -> str:

@@ -10,8 +10,10 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from proofs.errors import InputError, argument
 from rateproof.report.files import encoded
@@ -46,7 +48,25 @@ def compare(folder: Path, files: Files, suffixes: tuple[str, ...]) -> Changes:
     )
 
 
-def write(folder: Path, files: Files, suffixes: tuple[str, ...]) -> Changes:
+def untouched(folder: Path) -> dict[str, str]:
+    """The text files that are still as they were written."""
+    found = {}
+    for name, digest in _manifest(folder).items():
+        if _holds(folder / name, digest):
+            with suppress(UnicodeDecodeError):
+                found[name] = (folder / name).read_bytes().replace(b"\r\n", b"\n").decode()
+    return found
+
+
+def seals(folder: Path) -> dict[str, object]:
+    """What the writers of the files have noted about their making."""
+    noted = _listing(folder).get("seals")
+    return noted if isinstance(noted, dict) else {}
+
+
+def write(
+    folder: Path, files: Files, suffixes: tuple[str, ...], noted: Mapping[str, object] = {}
+) -> Changes:
     """Bring the folder up to date, or refuse before anything is written."""
     changes, manifest = compare(folder, files, suffixes), _manifest(folder)
     refuse_conflicts(folder, changes.stale)
@@ -62,8 +82,9 @@ def write(folder: Path, files: Files, suffixes: tuple[str, ...]) -> Changes:
         }
         manifest |= {name: _digest(data) for name, data in files.items()}
     finally:  # After a failed write, the files already written must still count as ours.
-        listing = json.dumps({"rateproof": manifest}, indent=2, sort_keys=True) + "\n"
-        write_file(folder / MANIFEST, listing)
+        noted = {**seals(folder), **noted}
+        listing = {"rateproof": manifest, **({"seals": noted} if noted else {})}
+        write_file(folder / MANIFEST, json.dumps(listing, indent=2, sort_keys=True) + "\n")
     return changes
 
 
@@ -84,21 +105,26 @@ def refuse_conflicts(folder: Path, names: Iterable[str]) -> None:
 
 
 def _manifest(folder: Path) -> dict[str, str]:
+    # Only a file in the folder itself can be ours, whatever the list says.
+    listed = _listing(folder).get("rateproof", {})
+    return {name: digest for name, digest in listed.items() if Path(name).name == name}
+
+
+def _listing(folder: Path) -> dict[str, Any]:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"this is a file; {argument('out')} needs a folder", str(folder))
     path = folder / MANIFEST
     if not os.path.lexists(path):
         return {}
-    try:
-        listed = json.loads(path.read_bytes())["rateproof"].items()
-    except (OSError, ValueError, TypeError, KeyError, AttributeError):
-        raise InputError(
-            "this is not the list of files that rateproof keeps. Restore it, move it away, "
-            f"or choose another folder with {argument('out')}",
-            str(path),
-        ) from None
-    # Only a file in the folder itself can be ours, whatever the list says.
-    return {name: digest for name, digest in listed if Path(name).name == name}
+    with suppress(OSError, ValueError):
+        listing = json.loads(path.read_bytes())
+        if isinstance(listing, dict) and isinstance(listing.get("rateproof"), dict):
+            return listing
+    raise InputError(
+        "this is not the list of files that rateproof keeps. Restore it, move it away, "
+        f"or choose another folder with {argument('out')}",
+        str(path),
+    )
 
 
 def _holds(path: Path, digest: str | None) -> bool:

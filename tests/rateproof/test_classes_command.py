@@ -33,7 +33,7 @@ def without_proofs(monkeypatch):
     """A landscape in which nothing gets proved. It bypasses the cache."""
     for name in ("decide", "decide_theorem"):
         monkeypatch.setattr(poster, name, lambda conjecture, *_, **__: verdict_on(conjecture))
-    return lambda: poster.poster_landscape.__wrapped__(1)
+    return lambda: poster.poster_landscape.__wrapped__(poster.searching.__wrapped__(1))
 
 
 def test_the_factors_end_in_the_posters_cap(survey):

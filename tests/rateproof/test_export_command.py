@@ -28,6 +28,7 @@ from rateproof.api.export.files import claims
 from rateproof.api.export.files.derivation import derivation
 from rateproof.api.export.files.macros import macros
 from rateproof.api.export.files.material import OPENING, Material
+from rateproof.api.export.stored.archive import Archive
 from rateproof.cli import app
 from rateproof.report.figures import charts
 from rateproof.studies import load
@@ -156,7 +157,8 @@ def test_bad_options_write_nothing(exported, tmp_path, options, complaint):
 
 
 def material(study, verdicts=()):
-    return Material(study, derive(study), verdicts, Page(printer_for(study)), {}, 100)
+    archive = Archive("classes", {}, frozen=False)
+    return Material(study, derive(study), verdicts, Page(printer_for(study)), {}, 100, archive)
 
 
 def fragments(material):

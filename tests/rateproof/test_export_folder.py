@@ -3,7 +3,7 @@ import json
 import pytest
 
 from proofs.errors import InputError
-from rateproof.api.export.files.material import stems
+from rateproof.api.export.names import stems
 from rateproof.report import folder
 
 TEX = (".tex",)

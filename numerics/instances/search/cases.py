@@ -95,7 +95,7 @@ def find_witness(
     t = found.index if depends_on_index(*conjecture.when, *conjecture.statement) else None
     unnamed = (name for name in conjecture.parameters if name not in found.choices)
     parameters = dict.fromkeys(unnamed, Fraction(1)) | dict(found.parameters)
-    return Witness(parameters, t, found.choices, found.continuation)
+    return Witness(parameters, t, found.choices, found.continuation, found)
 
 
 def _any_case(

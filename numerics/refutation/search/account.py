@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby, islice
 
 from numerics.arithmetic.balls import precision
 from numerics.refutation.readout import sides
-from numerics.refutation.replay import Replayed
+from numerics.refutation.replay import Replayed, replay
+from numerics.refutation.replay.shape import shaping_parameters
 from numerics.refutation.replay.valuation import Real, Valuation
-from numerics.refutation.search.scheme import MOMENT, Scheme, stages_at
+from numerics.refutation.search.scheme import MOMENT, Scheme, lay_out, stages_at
 from numerics.refutation.search.unknowns import Anchor, Unknown
 from proofs.budget import OutOfWork
 from proofs.certificate.counterexample import Account, Choice, Counterexample, Zero
+from proofs.checker import Rejected
 from proofs.formula.ratio import Ring
 from proofs.formula.text import text
-from proofs.formula.tree import Num, Sym, Term
+from proofs.formula.tree import ZERO, Num, Rel, Sym, Term, expand
 
 LISTED = 12
 """Up to this many chosen terms of a sequence are listed one by one."""
@@ -25,6 +28,18 @@ LONG = 24
 """With sums, a bound whose formula has more characters than this is given in words."""
 
 Rules = tuple[Anchor, ...]
+
+
+def retold(found: Counterexample) -> Counterexample:
+    """A stored counterexample, replayed and with its account. Raises `Rejected` if it is none."""
+    conjecture = found.conjecture
+    replayed = replay(conjecture, found)
+    shape = {name: int(replayed.point.rationals[name]) for name in shaping_parameters(conjecture)}
+    scheme = lay_out(conjecture, shape)
+    chosen = {choice.leaf for choice in found.tail.choices}
+    if not scheme or scheme.first != found.first or {x.leaf for x in scheme.stage} != chosen:
+        raise Rejected("the counterexample chooses its terms in another order than the search")
+    return replace(found, account=account_of(scheme, found, replayed))
 
 
 def account_of(scheme: Scheme, found: Counterexample, replayed: Replayed) -> Account:
@@ -49,16 +64,21 @@ def account_of(scheme: Scheme, found: Counterexample, replayed: Replayed) -> Acc
 
 
 def _rules(scheme: Scheme, choices: Iterable[Choice]) -> Rules:
-    return tuple(map(_rule, scheme.stage, choices))
+    by_leaf = {choice.leaf: choice for choice in choices}
+    return tuple(_rule(unknown, by_leaf[unknown.leaf]) for unknown in scheme.stage)
 
 
 def _rule(unknown: Unknown, choice: Choice) -> Anchor:
     """The special value that a choice takes, which may have a name."""
     value, plain = choice.value, [unknown.anchors[i] for i in unknown.plain]
     if isinstance(value, Zero):
-        return next(a for a in (*plain, *unknown.anchors) if value.formula in a.equations)
+        zero = expand(value.formula)
+        roots = (a for a in (*plain, *unknown.anchors) if zero in map(expand, a.equations))
+        return next(roots, Anchor(zero, Rel("==", zero, ZERO), implicit=True, curved=True))
     named = plain if isinstance(value, Num) else (*plain, *unknown.anchors)
-    return next((a for a in named if not a.implicit and a.formula == value), Anchor(value))
+    formula = expand(value)  # A stored choice has no abbreviations.
+    same = (a for a in named if not a.implicit and expand(a.formula) == formula)
+    return next(same, Anchor(value))
 
 
 def _head_choices(scheme: Scheme, point: Valuation) -> Iterator[tuple[str, str]]:

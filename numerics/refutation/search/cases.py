@@ -59,7 +59,7 @@ def find_witness(
         t = conjecture.recurrence.start
     parameters = dict.fromkeys(conjecture.parameters, Fraction(1)) | dict(found.parameters)
     exact = {name: value for name, value in parameters.items() if name not in found.choices}
-    return Witness(exact, t, found.choices, found.continuation)
+    return Witness(exact, t, found.choices, found.continuation, found)
 
 
 def _search(

@@ -49,7 +49,7 @@ def report_on(
         def decide(reading: Study, claim: Claim) -> Verdict:
             return workers.verdict(ClaimJob.of(reading, claim, timeout))
 
-        first = _as_first_read(study, jobs, workers, progress)
+        first = as_first_read(study, jobs, workers, progress)
         verdicts = [
             under_every_reading(study, verdict, others, decide)
             for verdict, others in zip(first, readings, strict=True)
@@ -58,7 +58,7 @@ def report_on(
     return Report(study, tuple(StudyVerdict.of(verdict, study) for verdict in verdicts))
 
 
-def _as_first_read(
+def as_first_read(
     study: Study, jobs: Sequence[ClaimJob], workers: ClaimWorkers, progress: Progress | None
 ) -> list[Verdict]:
     verdicts = []

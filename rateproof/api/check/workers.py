@@ -114,6 +114,11 @@ class ClaimWorkers:
         for worker in self._workers:
             worker.close()
 
+    def settle(self, claim: Claim, verdict: Verdict) -> None:
+        """A verdict that is known already, for the claims that build on it."""
+        self._verdicts[claim, verdict.conjecture] = known = Future[Verdict]()
+        known.set_result(verdict)
+
     def verdict(self, job: ClaimJob) -> Verdict:
         """Each claim is decided once, by the first thread that asks for it."""
         key, own = (job.claim, job.conjecture), Future[Verdict]()

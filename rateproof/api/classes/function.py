@@ -11,7 +11,7 @@ from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError, argument
 from rateproof.arguments.parameters import NumberLike, read_integer
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, require_timeout
-from rateproof.poster.survey import Survey, survey
+from rateproof.poster.survey import Survey, searching, survey
 from rateproof.report import folder
 from rateproof.studies import StudyLike, load_without_let
 
@@ -39,7 +39,7 @@ def classes(
         folder.refuse_conflicts(Path(out), FIGURES)
     study = load_without_let(study, "classes")
     require_one_reading(study)
-    result = survey(study, timeout, dimension)
+    result = survey(study, searching(timeout), dimension)
     return result if out is None else replace(result, files=_write(result, Path(out)))
 
 

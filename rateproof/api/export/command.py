@@ -17,7 +17,7 @@ def command(
         str, typer.Option(metavar="LIST", help="latex, coq, or latex,coq.")
     ] = "latex",
     check: Annotated[
-        bool, typer.Option("--check", help="Write nothing; exit with 1 if the files are stale.")
+        bool, typer.Option("--check", help="Only verify what is stored; exit with 1 if stale.")
     ] = False,
     values: SetOption = None,
     steps: Annotated[str, typer.Option(metavar="N", help="How far the figures go.")] = "1e4",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from proofs.study.model import Status
+from rateproof.api.export.stored.verdicts import SEARCHES
 from rateproof.report import folder
 
 
@@ -24,11 +25,18 @@ class Exported:
     warnings: tuple[str, ...]
     steps: Mapping[str, str | None]
     """The step rule of each claim."""
+    unverified: tuple[str, ...]
+    """The claims for which a check found nothing stored that holds today. They are `undecided`."""
+    lacks_searches: bool
+    """Whether the folder has an export but no stored searches, as one of the first release has."""
 
     @property
     def stale(self) -> tuple[str, ...]:
         """The files that are out of date now."""
-        return (*self.changes.stale, *self.changes.obsolete) if self.checked else ()
+        if not self.checked:
+            return ()
+        changed = (*self.changes.stale, *self.changes.obsolete)
+        return tuple(dict.fromkeys((*changed, *[SEARCHES] * bool(self.unverified))))
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -38,6 +46,7 @@ class Exported:
             "written": [] if self.checked else list(self.changes.stale),
             "removed": [] if self.checked else list(self.changes.obsolete),
             "kept": list(self.changes.abandoned),
+            "unverified": list(self.unverified),
             "omitted": dict(self.omitted),
             "claims": [
                 {"name": name, "verdict": status, "step": self.steps[name]}

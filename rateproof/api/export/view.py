@@ -13,6 +13,13 @@ def summary(result: Exported) -> str:
     lines = [f"warning: {warning}" for warning in result.warnings]
     if result.stale:
         lines += [f"{result.out} is stale; export without --check to bring it up to date."]
+        if result.unverified and result.lacks_searches:
+            lines += ["  It stores no certificates, as folders of earlier versions do not."]
+        else:
+            lines += [
+                f"  claim {name}: nothing that is stored settles it as it stands now"
+                for name in result.unverified
+            ]
         lines += [f"  differs or is missing: {name}" for name in changes.stale]
         return "\n".join([*lines, *(f"  no longer needed: {name}" for name in changes.obsolete)])
     lines += [f"wrote {result.out / name}" for name in changes.stale]

@@ -17,7 +17,8 @@ from proofs.latex.table import table
 from proofs.latex.verdict import TITLES, argument, claimed
 from proofs.study.conjecture import Conjecture
 from rateproof.api.check.workers import MOST_WORKERS
-from rateproof.api.export.files.material import OPENING, Material, Section, stems
+from rateproof.api.export.files.material import OPENING, Material, Section
+from rateproof.api.export.names import stems
 
 _LONG_CERTIFICATE = 15_000
 """In characters. Such a proof takes about as long to write as a worker takes to start."""

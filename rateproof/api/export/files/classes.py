@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from proofs.certificate.verdict import Verdict
 from proofs.classes.bounds import UNIT, Bound
 from proofs.classes.definitions import (
     ALGORITHM_CLASSES,
@@ -18,19 +19,28 @@ from proofs.formula.tree import Expr, Sym
 from proofs.latex import Printer
 from proofs.latex.page import Chain, Page, chains, paragraphs
 from proofs.latex.table import table
+from proofs.study.conjecture import Conjecture
+from proofs.study.model import Hint
 from proofs.symbolic import tidy
 from rateproof.api.export.files.material import OPENING, Material, Section
+from rateproof.api.export.stored.archive import SearchInput
 from rateproof.conventions import DEFAULT_TIMEOUT
 from rateproof.poster.ladder import ladder
 from rateproof.poster.markup import marked_up
-from rateproof.poster.survey import MEANING, SETTING, SIGNS, Survey, note_text, survey
+from rateproof.poster.survey import MEANING, SETTING, SIGNS, Survey, note_text, searching, survey
 from rateproof.report.pgfplots import figure_files
 
 
 def classes(material: Material) -> Section:
     if material.study.problem is None:
         return Section()
-    found = survey(material.study, DEFAULT_TIMEOUT)
+    archive, search = material.classes, searching(DEFAULT_TIMEOUT)
+
+    def decide(goal: Conjecture, hints: Sequence[Hint]) -> Verdict:
+        asked = SearchInput(goal, DEFAULT_TIMEOUT, tuple(hints))
+        return archive.verdict(asked, lambda: search(goal, hints))
+
+    found = survey(material.study, decide)
     # The classes' own μ, L and N are not the study's, whatever symbols it chooses for those names.
     page = replace(material.page, printer=Printer(symbols={"T_prime": "T'"}))
     parts = {
@@ -41,7 +51,7 @@ def classes(material: Material) -> Section:
     }
     files = {f"{name}.tex": f"{OPENING}\n{text}\n\\par\\endgroup\n" for name, text in parts.items()}
     files |= figure_files(page, ladder(page, found.landscape, found.dimension), "classes-figure")
-    return Section(files, title="Classes and factors")
+    return Section(files | archive.files(), title="Classes and factors")
 
 
 def _table(shares: Iterable[float], header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:

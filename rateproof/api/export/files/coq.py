@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from proofs.coq import NotExportable, coq_source
-from rateproof.api.export.files.material import Material, Output, stems
+from rateproof.api.export.files.material import Material, Output
+from rateproof.api.export.names import stems
 
 
 def coq_files(material: Material) -> Output:

@@ -6,21 +6,35 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from proofs.errors import InputError, argument
-from rateproof.api.export.files.coq import coq_files
 from rateproof.api.export.files.material import Material, Output
-from rateproof.api.export.files.report import latex_files
+
+CLASSES_SEARCHES = "classes.searches.json"
 
 
 @dataclass(frozen=True)
 class Format:
+    name: str
     make: Callable[[Material], Output]
     suffixes: tuple[str, ...]
     """Of the files that it writes, and so may remove when they are no longer needed."""
 
 
+# A format is loaded only if its files have to be made.
+def _latex(material: Material) -> Output:
+    from rateproof.api.export.files.report import latex_files
+
+    return latex_files(material)
+
+
+def _coq(material: Material) -> Output:
+    from rateproof.api.export.files.coq import coq_files
+
+    return coq_files(material)
+
+
 FORMATS: Mapping[str, Format] = {
-    "latex": Format(latex_files, (".tex", ".dat")),
-    "coq": Format(coq_files, (".v",)),
+    "latex": Format("latex", _latex, (".tex", ".dat", CLASSES_SEARCHES)),
+    "coq": Format("coq", _coq, (".v",)),
 }
 
 
