@@ -24,9 +24,9 @@ from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Named, Sym, expand, walk
 from proofs.study.conjecture import Conjecture
 from proofs.study.model import Hint, Study
-from rateproof.api.check.vectors import decide_theorem
 from rateproof.conventions import Exit
 from rateproof.studies import bundled_study
+from rateproof.theorems import decide_theorem
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,7 +5,7 @@ import pytest
 import rateproof
 from proofs.claims.conjectures import find_claim, pose
 from proofs.claims.hints import earlier_claims
-from rateproof.api.check.vectors import decide_theorem
+from rateproof.theorems import decide_theorem
 
 GALLERY = [study.name for study in rateproof.examples().studies if study.kind == "let"]
 

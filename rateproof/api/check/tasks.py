@@ -20,7 +20,7 @@ LEAST_DISCOVERY_SECONDS = 2
 
 def verdict(job: ClaimJob) -> Verdict:
     if job.conjecture.setting:
-        from rateproof.api.check.vectors import decide_theorem
+        from rateproof.theorems import decide_theorem
 
         return decide_theorem(job.conjecture, job.hints, job.offered, SEARCH_SHARE * job.seconds)
     # Where the user has shown the way, all the time goes into following it.

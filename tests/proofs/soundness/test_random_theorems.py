@@ -19,7 +19,7 @@ from proofs.checker import Rejected, check, read_theorem
 from proofs.claims.conjectures import pose
 from proofs.prover import Certified, certify
 from proofs.rates import TheoremSearch
-from rateproof.api.check.vectors import decide_theorem
+from rateproof.theorems import decide_theorem
 from tests.proofs.soundness.concrete import (
     ORIGIN,
     Curve,
