@@ -13,8 +13,10 @@ from proofs.formula.text import chains
 from proofs.formula.tree import (
     Op,
     Over,
+    Rel,
     TermAt,
     depends_on_index,
+    has_moving_term,
     sequence_names,
     terms,
     walk,
@@ -164,8 +166,15 @@ def _far_sequences(claim: Claim) -> set[str]:
     return set(sequence_names(*far))
 
 
+def _bounds_a_norm(relation: Rel) -> bool:
+    """As ‖x_t − x*‖ ≤ D and ‖∇f(x_t)‖² ≤ G² do, which theorems assume of all iterates."""
+    rel = relation.ascending()
+    norms = (part for part in walk(rel.left) if isinstance(part, Op) and part.name == "norm")
+    return rel.op != "==" and has_moving_term(*norms) and not depends_on_index(rel.right)
+
+
 def steps_bounded(study: Study, claim: Claim) -> Doubt | None:
-    """`when` speaks of one index. On a free step size or summand, it may be meant for them all."""
+    """`when` speaks of one index. On a free step size, summand or norm, it may be meant for all."""
     recurrence, rule = with_lines(study) or Recurrence(), rule_of(study, claim)
     if claim.pointwise or rule not in (None, "any"):
         return None
@@ -177,7 +186,12 @@ def steps_bounded(study: Study, claim: Claim) -> Doubt | None:
         free |= _far_sequences(claim)
     elif not study.problem:
         free |= _far_sequences(claim) - advanced(*recurrence.step)
-    bounds = tuple(r for r in claim.when if any(t.name in free and not t.fixed for t in terms(r)))
+    bounds = tuple(
+        relation
+        for relation in claim.when
+        if any(term.name in free and not term.fixed for term in terms(relation))
+        or (study.setting and _bounds_a_norm(relation))
+    )
     if not bounds:
         return None
     when = tuple(relation for relation in claim.when if relation not in bounds)

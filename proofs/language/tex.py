@@ -60,6 +60,7 @@ _SIGNS_OF_LET = {
     **dict.fromkeys((r"\top", r"\intercal"), "⊤"),
     **dict.fromkeys((r"\leftarrow", r"\gets"), "←"),
 }
+_AVERAGED = ("{", "|", r"\sum", r"\frac", r"\min", r"\max", r"\nabla")
 _VARIABLES = ("x", "w", "theta")
 """Under ∇ these name the one argument, where another letter may be a coordinate."""
 _IDENTITY = re.compile(r"\((?:\\\w+\{)?(?:I|Id|id)\}?\+")
@@ -271,12 +272,20 @@ class TexScanner(ScopedScanner):
             first = inside.atoms[-1 if len(inside.atoms) == 1 else 1].position
             if self.is_prose(first, inside.end, r"\rm"):
                 self.prose(first, inside.end)
+            elif self.starts_expectation(name := self.flatten(inside), stream, styled=True):
+                self.function("mean", stream, position)
             else:
-                self.named(self.flatten(inside), position, stream)
+                self.named(name, position, stream)
         elif (halves := inside.split(r"\over")) is not None:
             self.fraction(*halves, position)
         elif (halves := inside.split(r"\choose")) is not None:
             self.binomial(*halves, position)
+        elif (symbol := self.lone_symbol(inside)) == "E_bb" or (
+            symbol and self.starts_expectation(symbol, stream, styled=inside.peek() != "E")
+        ):
+            self.function("mean", stream, position)
+        elif symbol and stream.peek() == "^" and self.vocabulary.has_let:
+            self.named(symbol, position, stream)
         elif stream.peek() in ("_", "'") and starts_symbol(inside.peek()):
             self.named(self.flatten(inside), position, stream)
         elif inside.written == ",":
@@ -294,6 +303,12 @@ class TexScanner(ScopedScanner):
                 first + bool(is_signed), "SIGN"
             ):
                 raise self.error("braces do not show in print; put ( ) round this sum", position)
+
+    def lone_symbol(self, group: Stream) -> str:
+        """The name, if the group is one letter with its font, as a macro's `{\\mathbf{x}}` is."""
+        name = read_base(group, self.vocabulary) if starts_symbol(group.peek()) else ""
+        is_alone, group.cursor = not group.peek(), 0
+        return name if is_alone and IDENTIFIER.fullmatch(name) else ""
 
     def has_outermost(self, first: int, *kinds: str) -> bool:
         depth = 0
@@ -446,6 +461,11 @@ class TexScanner(ScopedScanner):
             name += base.strip("e")
         exponent = stream.argument() if stream.accept("^") else None
         braced = stream.peek() == "{" and stream.peek(1) not in ("(", "[", r"\{")
+        if braced and name == "mean":
+            # The braces of \mathbb{E}{\|x\|}^2 do not show, and macros for norms have them.
+            cursor, inside = stream.cursor, stream.argument()
+            is_letter_alone = self.vocabulary.has_let and self.lone_symbol(inside)
+            braced, stream.cursor = not (stream.peek() in ("^", "_") or is_letter_alone), cursor
         bracket = stream.peek(stream.peek() == "{") in ("(", "[", r"\{")
         if exponent and (bracket or braced):
             self.emit("RAISED", name, position)
@@ -509,7 +529,7 @@ class TexScanner(ScopedScanner):
         if name is None:
             name = read_base(stream, self.vocabulary)
         spelled_out = len(name) > 1 and (first in WORD_COMMANDS or first.isalpha())
-        if first == "𝔼" or self.starts_expectation(name, stream):
+        if first == "𝔼" or self.starts_expectation(name, stream, styled=first != "E"):
             self.function("mean", stream, position)
         elif self.vocabulary.has_let and self.let_word(name, stream, position):
             return
@@ -526,15 +546,25 @@ class TexScanner(ScopedScanner):
         else:
             self.named(name, position, stream)
 
-    def starts_expectation(self, name: str, stream: Stream) -> bool:
-        """Whether this is the E of `E[...]`, or of `E_t[...]`."""
+    def starts_expectation(self, name: str, stream: Stream, *, styled: bool) -> bool:
+        """Whether this is the E of `E[...]`, of `E_t[...]` or of `\\mathrm{E} f(x)`."""
         if not self.is_expectation(name):
             return False
         cursor = stream.cursor
         if stream.accept("_"):
             stream.argument(DECORATIONS)
         following, stream.cursor = stream.peek(), cursor
-        return following == "[" or (following in ("‖", "⟨") and stream.peek() != "_")
+        if following == "[" or stream.peek() == "_":
+            return following == "["
+        if following in ("‖", "⟨"):
+            return True
+        is_operand = starts_symbol(following) or following in _AVERAGED
+        if is_operand and not styled:
+            raise stream.error(
+                "ambiguous: E can be an expectation or a factor; write \\mathbb{E}, or introduce "
+                "E in `assume`"
+            )
+        return styled and (is_operand or following in ("(", r"\{"))
 
     def let_word(self, name: str, stream: Stream, position: int) -> bool:
         """Read a function that only `[let]` brings, if this is one."""

@@ -263,7 +263,7 @@ class Sorts:
                 fix = (
                     f'if {name} is one{suggestion(name, declared)}, put {name} = "vector" in [let]'
                 )
-            case Term(name) | TermAt(name):
+            case Term(name) | TermAt(name) if name not in self.sequences:
                 fix = f"no line assigns a vector to {name}{suggestion(name, self.sequences)}"
                 for first in (own for own in (f"{name}0", f"{name}_0") if own in declared):
                     fix += f'; under [recurrence], write initial = "{name}[0] = {first}" and a step'

@@ -339,3 +339,10 @@ def test_a_lower_bound_called_f_star_may_be_the_least_value():
     (doubt,) = found.doubts
     assert text(doubt.other.assume[-1]) == "f_star == f(x_star)"
     assert not found.warnings
+
+
+def test_a_when_that_bounds_a_norm_may_be_meant_for_every_iterate():
+    found = read(when=["norm(grad(f, x[t])) <= L", "norm(x[t]) >= 1"])
+    (meant,) = steps_bounded(found, found.claims[0]).other.claims
+    assert [text(relation) for relation in meant.always] == ["norm(grad(f, x[t])) <= L"]
+    assert [text(relation) for relation in meant.when] == ["norm(x[t]) >= 1"]

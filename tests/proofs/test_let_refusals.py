@@ -172,6 +172,7 @@ DRAWS = [
         "a line of its own",
     ),
     ({**SAMPLED, "claim": r"$\mathbb{E}[f_i(x^*) - f_i^*] \ge 0$"}, "from one outcome of f_i"),
+    ({"step": NOISY, "claim": r"$E f(x_{t+1}) \le E f(x_t)$"}, "an expectation or a factor"),
     ({"step": "x[t+1] = x0 with probability p, else x[t]"}, "bernoulli(p)"),
     ({**SAMPLED, "initial": "x[0] = grad(f_i, x0)"}, "cannot stand in `initial`"),
     ({**SAMPLED, "claim": "f_i(x[t+1]) <= f_i(x[t])"}, "a line of its own"),

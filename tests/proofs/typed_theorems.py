@@ -97,6 +97,31 @@ CASES = {
         {"claim": r"$\mathbb{E} V_t \le V_0$"},
         {"claim": "mean(V) <= V[0]"},
     ),
+    **{
+        f"the mean of a square as {typed}": case(
+            {"step": NOISY},
+            {"claim": rf"${typed} \le 1$"},
+            {"claim": "mean(norm(x[t])^2) <= 1"},
+        )
+        for typed in (
+            r"\mathbb{E}{\left\|x_t\right\|}^2",
+            r"\mathbb{E}{\|x_t\|}_2^2",
+            r"\operatorname{E} {\|x_t\|}^2",
+            r"\mathbf{E}\{\|x_t\|^2\}",
+            r"{\mathbb{E}}[\|{\mathbf{x}}^t\|^2]",
+            r"{\rm E}(\|x_t\|^2)",
+        )
+    },
+    "letters in braces, as macros give them": case(
+        {"step": NOISY},
+        {"claim": r"${\mathbb{E}}[\|{x}^t - {x}^*\|]^2 \le \mathbb{E}{\eta}\|x_t\|$"},
+        {"claim": "mean(norm(x[t] - x_star))^2 <= mean(eta*norm(x[t]))"},
+    ),
+    "an upright E before a value": case(
+        {"step": NOISY},
+        {"claim": r"$\operatorname{E} f(x_{t+1}) \le \mathrm{E} f(x_t)$"},
+        {"claim": "mean(f(x[t+1])) <= mean(f(x[t]))"},
+    ),
     "a transpose in an arg min": case(
         {"let": ON_A_SET},
         {"step": r"$x_{t+1} \in \arg\min_{s \in C} s^\top \nabla f(x_t)$"},
