@@ -17,7 +17,7 @@ from proofs.derivation.ranges import extreme
 from proofs.derivation.scalars import Lowering
 from proofs.derivation.scope import Scope
 from proofs.derivation.variables import ORACLE_VECTORS, setting_of
-from proofs.derivation.vectors import Vector, dot, gradient, products
+from proofs.derivation.vectors import UNIT, Vector, dot, gradient, products, without_products
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import (
@@ -32,6 +32,7 @@ from proofs.formula.tree import (
     expand,
     gram,
     gram_entries,
+    substitute,
     symbols,
 )
 from proofs.laws.density import INFINITY, VARIABLE
@@ -113,6 +114,15 @@ class Blueprint:
         return {name: (_combination(law.mean), from_sympy(law.trace)) for name, law in laws.items()}
 
     @property
+    def component(self) -> Expr:
+        return self._in_space(self.problem.component)
+
+    @property
+    def start(self) -> Expr | None:
+        start = self.problem.start
+        return self._in_space(start) * Sym(UNIT) if start and self.problem.is_scalar else start
+
+    @property
     def scalar_laws(self) -> dict[str, Expr]:
         setting, laws = self._setting, self.problem.random
         return {
@@ -175,7 +185,14 @@ class Blueprint:
         """A step or a setting, with what only the derivation knows worked out."""
         worked_out = self._worked_out(expand(formula))
         self._scope.scalar(worked_out)  # Refuses a vector where a scalar belongs, and the reverse.
-        return worked_out
+        return self._in_space(worked_out)
+
+    def _in_space(self, formula: Expr) -> Expr:
+        """A run has vectors. Where w is a number, it is the coordinate of one along `UNIT`."""
+        if not self.problem.is_scalar:
+            return formula
+        along: dict[Expr, Expr] = {x: call("dot", x, Sym(UNIT)) for x in map(Sym, ORACLE_VECTORS)}
+        return substitute(without_products(expand(formula)), along)
 
     def without_vectors(self, formula: Expr) -> Expr:
         """In the norms and inner products of the named vectors."""

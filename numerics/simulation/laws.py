@@ -9,7 +9,7 @@ from numerics.simulation.density import distribution_table
 from numerics.simulation.machine.assembler import Assembler
 from numerics.simulation.machine.cells import Kind
 from numerics.simulation.machine.instructions import Do
-from proofs.formula.tree import Expr, If, Op, Rel, call
+from proofs.formula.tree import ONE, ZERO, Expr, If, Op, Rel, call
 
 
 def unit(machine: Assembler) -> Expr:
@@ -42,6 +42,10 @@ def _log_gamma(machine: Assembler, shape: Expr) -> Expr:
     return machine.emit(Do.LOG_GAMMA, Kind.SCALAR, machine.compute(shape))
 
 
+def bernoulli(machine: Assembler, chance: Expr) -> Expr:
+    return machine.compute(If(Rel("<", unit(machine), chance), ONE, ZERO))
+
+
 def mixture(machine: Assembler, *arguments: Expr) -> Expr:
     """Of p1, law1, p2, law2, ...: draw from every part, and keep one of the draws."""
     weights, draws = arguments[::2], arguments[1::2]
@@ -64,6 +68,7 @@ SAMPLERS: dict[str, Callable[..., Expr]] = {
     "gamma": gamma,
     "beta": beta,
     "normal": normal,
+    "bernoulli": bernoulli,
     "density": density,
     "mixture": mixture,
 }

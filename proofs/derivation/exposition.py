@@ -11,7 +11,7 @@ import sympy
 
 from proofs.derivation import moments
 from proofs.derivation.dynamics import Dynamics
-from proofs.derivation.objective import Objective, W
+from proofs.derivation.objective import Objective
 from proofs.derivation.optimal import Vertex
 from proofs.derivation.vectors import Vector, multiple
 from proofs.errors import InputError
@@ -62,7 +62,10 @@ def chain(*formulas: Expr) -> Chain:
 
 def objective_formula(objective: Objective) -> Expr:
     """F, with the square completed."""
-    square = _square((W - objective.minimizer).formula())
+    offset = (objective.point - objective.minimizer).formula()
+    if objective.problem.is_scalar and objective.minimizer.parts:  # It stays in sight.
+        offset = Sym("w") + objective.minimizer.times(-1).formula()
+    square = _square(offset)
     bowl = multiple(simplest(objective.convexity / 2), square)
     floor = sympy.Add.make_args(simplest(objective.minimum))
     return reduce(Expr.__add__, (from_sympy(term) for term in floor if term != 0), bowl)
@@ -71,9 +74,11 @@ def objective_formula(objective: Objective) -> Expr:
 def problem_steps(objective: Objective, formulas: dict[str, Expr]) -> Iterator[Step]:
     if laws := tuple(_law_chains(objective)):
         yield Step("Moments of the laws", laws, "The random variables are independent.")
-    gradient = objective.gradient_at(W).formula()
+    gradient = objective.gradient_at(objective.point).formula()
     yield Step("The sampled gradient", (chain(Sym("grad_f"), gradient),))
-    mean_gradient = W.times(objective.convexity) + objective.mean_vector(objective.linear)
+    mean_gradient = objective.point.times(objective.convexity) + objective.mean_vector(
+        objective.linear
+    )
     yield Step(
         "The objective and its minimiser",
         (

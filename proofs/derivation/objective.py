@@ -18,7 +18,7 @@ from proofs.derivation.places import DERIVED, blaming
 from proofs.derivation.scalars import Lowering, require_defined
 from proofs.derivation.scope import Scope
 from proofs.derivation.variables import Setting, known_of_dimension, setting_of
-from proofs.derivation.vectors import Vector, dot, gradient, gram_conditions, products, put
+from proofs.derivation.vectors import UNIT, Vector, dot, gradient, gram_conditions, products, put
 from proofs.errors import InputError
 from proofs.formula.tree import ZERO, Expr, Named, Rel, Sym, symbols
 from proofs.laws.conditions import Condition, Facts, non_negative, positive
@@ -47,6 +47,16 @@ class Objective:
         with blaming(self.study, "problem.component"):
             return self.setting.sample.mean_vector(vector)
 
+    @property
+    def point(self) -> Vector:
+        """w."""
+        return Vector.on_line(symbol("w")) if self.problem.is_scalar else W
+
+    def component_at(self, point: Vector) -> Scalar:
+        if self.problem.is_scalar:
+            return self.component.xreplace({symbol("w"): point.along(UNIT)})
+        return put(self.component, {"w": point})
+
     def gradient_at(self, point: Vector) -> Vector:
         return point.times(self.curvature) + self.linear
 
@@ -66,7 +76,7 @@ class Objective:
 
     @cached_property
     def minimum(self) -> Scalar:
-        return self.mean(put(self.component, {"w": self.minimizer}))
+        return self.mean(self.component_at(self.minimizer))
 
     @cached_property
     def noise_vector(self) -> Vector:
@@ -108,7 +118,7 @@ class Objective:
     @cached_property
     def scope(self) -> Scope:
         """The scope of claims, in which the derived names mean something."""
-        offset = W - self.minimizer
+        offset = self.point - self.minimizer
         return self.setting.scope.meaning(
             N=self.noise,
             W=self.noise / (2 * self.convexity * self.initial_error),
@@ -116,7 +126,7 @@ class Objective:
             F=self.convexity * dot(offset, offset) / 2 + self.minimum,
             f=self.component,
             w_star=self.minimizer,
-            grad_f=self.gradient_at(W),
+            grad_f=self.gradient_at(self.point),
             grad_F=offset.times(self.convexity),
         )
 
@@ -218,6 +228,8 @@ def _gradient(component: Scalar, problem: Problem) -> tuple[Scalar, Vector]:
     """h and b in ∇f = h·w + b."""
     if "w" not in symbols(problem.component):
         raise InputError("the component does not mention `w`: write it as a quadratic in `w`")
+    if problem.is_scalar:
+        return _derivative(component)
     groups = grouped(component, products(component, "w"))
     parts = {part: outer for part, outer in groups.items() if factored(outer) != 0}
     for part in parts:
@@ -237,3 +249,16 @@ def _gradient(component: Scalar, problem: Problem) -> tuple[Scalar, Vector]:
         )
     slope = gradient(sympy.Add(*(part * outer for part, outer in parts.items())), "w")
     return factored(slope.along("w")), (slope - W.times(slope.along("w"))).map(factored)
+
+
+def _derivative(component: Scalar) -> tuple[Scalar, Vector]:
+    """h and b, where w is a number."""
+    w = symbol("w")
+    parts = {part: factored(outer) for part, outer in grouped(component, [w]).items()}
+    if any(part not in (1, w, w**2) and outer != 0 for part, outer in parts.items()):
+        raise InputError(
+            "the component is not quadratic in `w`: write it as a polynomial of degree 2 in `w`, "
+            "such as `(a*w - b)^2/2`"
+        )
+    zero = sympy.S.Zero
+    return factored(2 * parts.get(w**2, zero)), Vector.on_line(parts.get(w, zero))

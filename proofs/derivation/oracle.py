@@ -7,6 +7,7 @@ iterates, and their moments are exact once the covariances are known in full.
 from __future__ import annotations
 
 from dataclasses import replace
+from math import prod
 
 import sympy
 
@@ -15,7 +16,7 @@ from proofs.derivation.objective import Objective
 from proofs.derivation.sample import Sample
 from proofs.derivation.scalars import Lowering
 from proofs.derivation.variables import DIMENSION
-from proofs.derivation.vectors import Vector, dot, inner, products, put
+from proofs.derivation.vectors import UNIT, Vector, dot, inner, products, put
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Num, Rel, Sym, Term, at, gram_entries, symbols, terms
 from proofs.symbolic import Scalar, factored, gram_symbols, grouped, symbol, to_sympy
@@ -58,19 +59,52 @@ def first_errors(
     """Y₀, ..., Y_last for plain SGD under a lowered step rule."""
     if objective.start is None:
         raise InputError("a random step needs the law of w₀: give `start` in place of `Y0`")
+    if objective.problem.is_scalar:
+        return _first_errors_on_line(objective, objective.start, step, last)
     sample = replace(objective.setting.sample, dimension=dimension)
     start = (objective.start - objective.minimizer).put(sample.centring()).map(factored)
     errors: list[Scalar] = [objective.initial_error]
     moves: list[Vector] = []
     for t in range(last):
         moves.append(_next_error(objective, sample, _step_at(step, t, errors)))
-        _limit_degree(moves)
+        _limit_degree(_degree(moves), len(moves))
         # Backwards: the mean of the last squared error, given each earlier error in turn.
         value = inner(_ERROR, _ERROR)
         for error in (*reversed(moves), start):
             value = _mean(put(value, {_ERROR: error}), sample)
         errors.append(factored(value))
     return errors
+
+
+def _first_errors_on_line(
+    objective: Objective, start: Vector, step: Expr, last: int
+) -> list[Scalar]:
+    """Where w is a number, each iterate is a polynomial in the one before it."""
+    w, sample = symbol("w"), objective.setting.sample
+    # The minimiser is put in last, since its denominator makes the powers slow.
+    best, slope = symbol("w_star"), objective.gradient_at(objective.point).along(UNIT)
+    seen = {"grad_f": slope, "grad_F": objective.convexity * (w - best), "f": objective.component}
+    errors: list[Scalar] = [objective.initial_error]
+    moves: list[Scalar] = []
+    for t in range(last):
+        size = _step_at(step, t, errors).xreplace({symbol(n): x for n, x in seen.items()})
+        if not size.is_polynomial(w, *sample.variables(size)):
+            raise _no_polynomial("`w`, `f` and the gradients")
+        moves.append(w - size * slope)
+        _limit_degree(2 * prod(max(1, sympy.degree(move, w)) for move in moves), len(moves))
+        value = (w - best) ** 2
+        for earlier in (*reversed(moves), start.along(UNIT)):
+            groups = grouped(sample.mean(value.xreplace({w: earlier})), [w, best])
+            value = sympy.Add(*(part * factored(outer) for part, outer in groups.items()))
+        errors.append(factored(value.xreplace({best: objective.minimizer.along(UNIT)})))
+    return errors
+
+
+def _no_polynomial(variables: str) -> InputError:
+    return InputError(
+        f"only a step that is a polynomial in {variables} has exact moments: "
+        "use `rateproof simulate` for this one"
+    )
 
 
 def _step_at(step: Expr, t: int, errors: list[Scalar]) -> Scalar:
@@ -93,22 +127,23 @@ def _next_error(objective: Objective, sample: Sample, step: Scalar) -> Vector:
         {v: -v for v, entry in gram_symbols(size).items() if entry.is_norm and v in variables}
     )
     if not size.is_polynomial(*variables) or mirrored != size:
-        raise InputError(
-            "only a step that is a polynomial in `norm(...)^2`, `dot` and `f` has exact moments: "
-            "use `rateproof simulate` for this one"
-        )
+        raise _no_polynomial("`norm(...)^2`, `dot` and `f`")
     return error - slope.times(size)
 
 
-def _limit_degree(moves: list[Vector]) -> None:
+def _degree(moves: list[Vector]) -> int:
     degree = 2
     for move in moves:
         square = dot(move, move)
         items = products(square, _ERROR)
         degree *= max(1, sympy.ceiling(sympy.total_degree(square, *items) / 2)) if items else 1
+    return degree
+
+
+def _limit_degree(degree: int, steps: int) -> None:
     if degree > MAX_DEGREE:
         raise InputError(
-            f"under this step the squared error after {len(moves)} steps has degree {degree}, "
+            f"under this step the squared error after {steps} steps has degree {degree}, "
             f"past the limit of {MAX_DEGREE}: use an earlier term, or `rateproof simulate`"
         )
 

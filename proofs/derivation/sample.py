@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sympy
 
 from proofs.derivation.gaussian import Gaussian, NeedsCovariance
-from proofs.derivation.vectors import Vector, dot, gradient, products, put
+from proofs.derivation.vectors import UNIT, Vector, dot, gradient, products, put
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.laws import Law
@@ -51,6 +51,8 @@ class Sample:
 
     def mean_vector(self, vector: Vector) -> Vector:
         """E v is the gradient in u of E⟨u, v⟩."""
+        if UNIT in vector.parts:
+            return vector.map(lambda coordinate: factored(self.mean(coordinate)))
         probe = "any vector"
         return gradient(self.mean(dot(Vector.named(probe), vector)), probe).map(factored)
 

@@ -32,7 +32,7 @@ from proofs.formula.tree import (
     term_at,
 )
 from proofs.laws.conditions import Facts, has_side_condition, negation
-from proofs.symbolic import Scalar, from_sympy, simplest
+from proofs.symbolic import Scalar, from_sympy, simplest, symbol
 
 _WORKED_OUT = ("norm", "dot", "mean", "sup", "inf")
 
@@ -59,8 +59,10 @@ class Lowering:
         match formula:
             case Sym(name) if name in self.derived:
                 return self.derived[name]()
-            case Sym():
-                self._deterministic(formula, self.scope.scalar(formula))
+            case Sym(name):
+                value = self._deterministic(formula, self.scope.scalar(formula))
+                if name in self.scope.meanings and value != symbol(name):
+                    return Named(name, from_sympy(simplest(value)))
             case Named(name, body):
                 meaning = self.formula(body)
                 if isinstance(meaning, Named) and isinstance(body, Op):  # S = mean(s^2)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import sympy
 
 from proofs.derivation.sample import Sample
-from proofs.derivation.vectors import Vector, dot, total
+from proofs.derivation.vectors import UNIT, Vector, dot, total
 from proofs.errors import InputError
 from proofs.formula.text import text
 from proofs.formula.tree import (
@@ -42,14 +42,22 @@ class Scope:
     """What `mean` averages over."""
     averaged: Scope | None = None
     """The scope inside `mean`, if it is another one."""
+    on_line: bool = False
+    """Whether w is a number. Then no name is a vector, and a number may stand for one."""
 
     def seeing(self, *nodes: Expr | Rel) -> Scope:
         """This scope, with the new vectors that these formulas take norms and products of."""
+        if self.on_line:
+            return self
         scalars = self.scalars | (names_outside_products(*nodes) - self.vectors)
         vectors = infer_vectors(product_arguments(*nodes), self.vectors, scalars)
         return replace(self, vectors=vectors)
 
     def meaning(self, **meanings: Vector | Scalar) -> Scope:
+        if self.on_line:
+            meanings = {
+                n: x.along(UNIT) if isinstance(x, Vector) else x for n, x in meanings.items()
+            }
         return replace(self, meanings={**self.meanings, **meanings})
 
     def is_vector(self, formula: Expr) -> bool:
@@ -84,6 +92,8 @@ class Scope:
         return to_sympy(formula)
 
     def vector(self, formula: Expr) -> Vector:
+        if self.on_line:
+            return Vector.on_line(self.scalar(formula))
         match formula:
             case Sym(name) if name in self.vectors:
                 return self.meanings.get(name, Vector.named(name))

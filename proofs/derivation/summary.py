@@ -15,12 +15,13 @@ from proofs.derivation.optimal import free_sequence, stated_optimum
 from proofs.derivation.oracle import is_random
 from proofs.derivation.places import blaming
 from proofs.derivation.recurrence import stepped
+from proofs.derivation.vectors import without_products
 from proofs.formula.text import text
 from proofs.formula.tree import Expr, Rel, Term
 from proofs.laws.conditions import Condition
 from proofs.study.conjecture import Recurrence
 from proofs.study.methods import method_of
-from proofs.study.model import Algorithm, Study
+from proofs.study.model import Algorithm, Study, everywhere
 from proofs.symbolic import from_sympy, simplest
 
 _ONE_STEP = "It is optimal for one step: over several, another schedule can end lower."
@@ -44,9 +45,11 @@ def derive(study: Study) -> Derivation:
         return _stated(study, study.recurrence or Recurrence())
     method, derivation = method_of(study), _problem(study)
     if method.exact:
-        return _with_method(derivation, dynamics_of(study))
-    note = f"{method.name} has no exact recurrence: `rateproof simulate` runs it."
-    return replace(derivation, notes=(*derivation.notes, note))
+        derivation = _with_method(derivation, dynamics_of(study))
+    else:
+        note = f"{method.name} has no exact recurrence: `rateproof simulate` runs it."
+        derivation = replace(derivation, notes=(*derivation.notes, note))
+    return everywhere(derivation, without_products) if study.problem.is_scalar else derivation
 
 
 def _stated(study: Study, recurrence: Recurrence) -> Derivation:

@@ -111,6 +111,8 @@ def _check_independent(law: Expr, problem: Problem) -> None:
 
 
 def _scope(study: Study, problem: Problem, gaussians: dict[str, Op]) -> Scope:
+    if problem.is_scalar:
+        return Scope(frozenset(), frozenset(), on_line=True)
     if malformed := [name for name, law in gaussians.items() if len(law.args) != 2]:
         message = "write `gaussian(m, T)`, with the mean vector and the trace of the covariance"
         raise InputError(message, study.origin, f"problem.random.{malformed[0]}")

@@ -1,7 +1,8 @@
 """Vector algebra without coordinates.
 
 A vector is a linear combination of named vectors. A scalar depends on them only through the symbols
-`norm(a)` and `dot(a, b)`, so that nothing here knows the dimension.
+`norm(a)` and `dot(a, b)`, so that nothing here knows the dimension. Where w is a number, each
+vector is a multiple of `UNIT`.
 """
 
 from __future__ import annotations
@@ -18,18 +19,22 @@ from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
+    Node,
     Num,
     Op,
     Rel,
     Sym,
+    call,
     fold,
     gram,
     gram_entries,
     lift,
+    rewrite,
 )
 from proofs.symbolic import Scalar, from_sympy, gram_symbols, simplest, to_sympy
 
 MAX_VECTORS = 5
+UNIT = "unit vector"
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,10 @@ class Vector:
     @staticmethod
     def named(name: str) -> Vector:
         return Vector({name: sympy.S.One})
+
+    @staticmethod
+    def on_line(coordinate: Scalar) -> Vector:
+        return Vector.named(UNIT).times(coordinate)
 
     def __add__(self, other: Vector) -> Vector:
         names = {**self.parts, **other.parts}
@@ -67,6 +76,8 @@ class Vector:
 
     def formula(self) -> Expr:
         """The vector in the formula language."""
+        if self.parts.keys() == {UNIT}:
+            return from_sympy(simplest(self.along(UNIT)))
         pieces = [multiple(value, Sym(name)) for name, value in self.map(simplest).parts.items()]
         pieces.sort(key=lambda piece: isinstance(piece, Op) and piece.name == "neg")
         return fold(Expr.__add__, pieces) if pieces else ZERO
@@ -96,6 +107,8 @@ def total(vectors: Iterable[Vector]) -> Vector:
 
 def inner(a: str, b: str) -> Scalar:
     """⟨a, b⟩ for two named vectors."""
+    if a == b == UNIT:
+        return sympy.S.One
     return to_sympy(gram(a, b)) ** (2 if a == b else 1)
 
 
@@ -130,6 +143,22 @@ def put(scalar: Scalar, vectors: Mapping[str, Vector]) -> Scalar:
     return scalar.xreplace(
         {item: value(*pair) for item, pair in products(scalar, *vectors).items()}
     )
+
+
+def without_products(node: Node) -> Node:
+    """The same formula, if its vectors are numbers."""
+
+    def rule(part: Expr) -> Expr:
+        match part:
+            case Op("dot", (left, right)):
+                return left * right
+            case Op("norm", (argument,)):
+                return call("abs", argument)
+            case Op("^", (Op("abs", (argument,)), Num(power))) if power % 2 == 0:
+                return argument**power
+        return part
+
+    return rewrite(node, rule)
 
 
 def gram_conditions(*nodes: Expr | Rel) -> tuple[Rel, ...]:

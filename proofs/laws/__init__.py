@@ -8,6 +8,7 @@ from types import MappingProxyType
 
 from proofs.errors import InputError
 from proofs.formula.tree import Expr, Named, Op
+from proofs.laws.bernoulli import Bernoulli
 from proofs.laws.beta import Beta
 from proofs.laws.density import density
 from proofs.laws.gamma import Gamma, exponential
@@ -26,6 +27,7 @@ LAWS: Mapping[str, Callable[..., Law]] = MappingProxyType(
         "gamma": Gamma,
         "beta": Beta,
         "normal": Normal,
+        "bernoulli": Bernoulli,
         "density": density,
     }
 )

@@ -43,6 +43,7 @@ LAWS = {
     "gamma": "shape, scale",
     "beta": "a, b",
     "normal": "mean, variance",
+    "bernoulli": "p",
     "density": "formula in x, a, b",
     "mixture": "p1, law1, ...",
     "gaussian": "mean vector, trace",
@@ -80,6 +81,7 @@ def check_declarations(study: Study) -> None:
     _check_laws(study.problem)
     _check_random_variables(study, study.problem)
     _check_scalar_laws(study.problem)
+    _check_dimension(study, study.problem)
     if algorithm.method in METHODS:  # `simulate --method` can replace an unknown one.
         method_of(study)
     _check_step_sizes(study, algorithm)
@@ -138,6 +140,9 @@ def _check_random_variables(study: Study, problem: Problem) -> None:
 
 def _check_scalar_laws(problem: Problem) -> None:
     """In `norm(w - xi)`, xi is a vector, so `normal` was the wrong law."""
+    if problem.is_scalar:
+        _refuse_vector_laws(problem)
+        return
     calls = (n for n in walk(problem.component) if isinstance(n, Op) and n.name in ("norm", "dot"))
     pending = [argument for node in calls for argument in node.args]
     while pending:
@@ -148,9 +153,30 @@ def _check_scalar_laws(problem: Problem) -> None:
                 if law.name != "gaussian":
                     raise InputError(
                         f"{law.name} is the law of a scalar, and the component takes {name} as a "
-                        f"vector; write gaussian({LAWS['gaussian']}), or multiply it by one",
+                        f"vector; write gaussian({LAWS['gaussian']}), or multiply it by one. "
+                        f"If w is a number too, leave out norm and dot, as in (w - {name})^2",
                         key=f"problem.random.{name}",
                     )
+
+
+def _refuse_vector_laws(problem: Problem) -> None:
+    for name, written in problem.random.items():
+        if isinstance(law := expand(written), Op) and law.name == "gaussian":
+            raise InputError(
+                f"gaussian is the law of a vector, and the component takes w as a number; write "
+                f"normal({LAWS['normal']}), or put w inside norm and dot, as in norm(w - {name})^2",
+                key=f"problem.random.{name}",
+            )
+
+
+def _check_dimension(study: Study, problem: Problem) -> None:
+    for key, nodes in places(study) if problem.is_scalar else ():
+        if "dimension" in symbols(*nodes):
+            raise InputError(
+                "the component takes w as a number, so the dimension is 1; leave out `dimension`, "
+                "or put w inside norm and dot",
+                key=key,
+            )
 
 
 def _declared(study: Study) -> dict[str, str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
 
-from proofs.formula.tree import Expr, Rel
+from proofs.formula.tree import Expr, Op, Rel, symbols, walk
 from proofs.study.conjecture import Recurrence
 from proofs.study.setting import Setting
 from proofs.study.spelling import Spelling
@@ -34,6 +34,13 @@ class Problem:
     """The key `Y0`. Exactly one of it and `start` is given."""
     isotropic: bool = False
     """Whether the study states that each covariance is a multiple of the identity."""
+
+    @property
+    def is_scalar(self) -> bool:
+        """Whether w is a number, as in (w - z)^2/2: it stands in no norm or inner product."""
+        parts = walk(self.component)
+        products = (x for x in parts if isinstance(x, Op) and x.name in ("norm", "dot"))
+        return "w" in symbols(self.component) and "w" not in symbols(*products)
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,18 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
+import numpy as np
+
 from numerics.arithmetic.values import read_values
 from numerics.simulation.coordinates import MOST_DIMENSIONS, Coordinates, products_of, vectors_for
 from numerics.simulation.experiment import SampledObjective
 from numerics.simulation.machine.instructions import Floats
 from numerics.simulation.quadratic import Solution, isotropic, solve
-from proofs.blueprint import Blueprint
+from proofs.blueprint import Blueprint, problem_of
 from proofs.derivation.oracle import dimension_in
 from proofs.derivation.places import blaming, names_in_use
 from proofs.derivation.variables import DIMENSION
+from proofs.derivation.vectors import UNIT
 from proofs.errors import InputError, argument
 from proofs.formula.tree import Gram, gram, parameter, symbols
 from proofs.study.model import Study
@@ -63,7 +66,7 @@ class Bench:
 
 def bench_of(study: Study, choices: Choices) -> Bench:
     blueprint = Blueprint(study)
-    problem, closed, space = blueprint.problem, blueprint.closed_form, _space(blueprint, choices)
+    start, closed, space = blueprint.start, blueprint.closed_form, _space(blueprint, choices)
     gaussians = {name: space.gaussian(name, *law) for name, law in blueprint.gaussians.items()}
     with blaming(study, "problem"):
         if closed:
@@ -77,13 +80,13 @@ def bench_of(study: Study, choices: Choices) -> Bench:
         sphere = solution.sphere(drift, space.number(blueprint.first_moment))
     objective = SampledObjective(
         dimension=space.dimension,
-        component=space.numeric(problem.component),
+        component=space.numeric(blueprint.component),
         scalars={name: space.numeric(law) for name, law in blueprint.scalar_laws.items()},
         gaussians=gaussians,
         vectors=space.vectors,
         minimizer=solution.minimizer,
         hessian=solution.hessian,
-        start=space.numeric(problem.start) if problem.start else sphere,
+        start=space.numeric(start) if start else sphere,
         far=solution.far,
     )
     return Bench(blueprint, space, solution, objective)
@@ -107,6 +110,8 @@ def _space(blueprint: Blueprint, choices: Choices) -> Coordinates:
     values = read_values(replace(study, assume=blueprint.assume), given, blueprint.needed, optional)
     values = dict.fromkeys([*symbols(blueprint.first_moment), *products], Fraction(0)) | values
     vectors = vectors or vectors_for(constants, values, dimension)
+    if blueprint.problem.is_scalar:
+        vectors = {UNIT: np.ones(1)}
     return Coordinates(dimension, values, vectors, covariances)
 
 
@@ -115,8 +120,12 @@ def _dimension(
 ) -> int:
     stated = [choices.dimension, given.get(DIMENSION), *map(len, arrays)]
     stated += [study.values.get(DIMENSION), dimension_in(study.assume)]
-    first = next((size for size in stated if size is not None), DEFAULT_DIMENSION)
+    is_scalar = problem_of(study).is_scalar
+    first = next((x for x in stated if x is not None), 1 if is_scalar else DEFAULT_DIMENSION)
     dimension = read_integer(first, argument("dim"), 1)
+    if is_scalar and dimension > 1:
+        message = "the component takes w as a number, so the dimension is 1. Leave it out"
+        raise InputError(message, key=argument("dim"))
     if given.get(DIMENSION, dimension) != dimension:
         raise InputError(
             f"it differs from {argument('values')} {DIMENSION}. Keep one", key=argument("dim")
