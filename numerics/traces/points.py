@@ -12,6 +12,7 @@ from numerics.arithmetic.values import Assumptions
 from numerics.refutation import find_witness
 from numerics.refutation.search.effort import Certify
 from numerics.sweep.grid import Axis
+from numerics.traces.specimens import ranges_in
 from numerics.traces.trace import NothingToDraw
 from proofs.certificate.witness import Witness
 from proofs.errors import argument
@@ -43,6 +44,24 @@ def base_point(
     raise NothingToDraw(
         f"no values were found for the parameters; give them with {argument('values')}"
     )
+
+
+def with_long_ranges(conjecture: Conjecture, fixed: Point, length: int) -> Point:
+    """An integer at which a step's range ends is this long, unless it is set or may not be."""
+    assumptions = Assumptions(_conditions(conjecture), conjecture.integers)
+    for name in symbols(*ranges_in(conjecture.recurrence)):
+        longer = {name: Fraction(length), **fixed}
+        if name in conjecture.integers and assumptions.broken(longer) is None:
+            fixed = longer
+    return fixed
+
+
+def along_the_horizon(conjecture: Conjecture, base: Point, name: str) -> list[Point]:
+    """Points that differ from `base` in this integer alone: 1, 2, 3, 5, 10, ... up to its own."""
+    earlier = (n * 10**k for k in range(len(str(base[name]))) for n in (1, 2, 3, 5))
+    values = [*(Fraction(n) for n in earlier if n < base[name]), base[name]]
+    assumptions = Assumptions(_conditions(conjecture), conjecture.integers)
+    return [point for n in values if assumptions.broken(point := {**base, name: n}) is None]
 
 
 def along_the_grid(

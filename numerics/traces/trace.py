@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,18 +11,16 @@ from flint import arb
 
 from numerics.arithmetic import balls
 from numerics.arithmetic.formula import Formula, Undefined
-from numerics.orbit.breaches import first_breach
+from numerics.orbit.breaches import broken_start, first_breach
 from numerics.orbit.horizon import Horizon, TooFar
-from numerics.orbit.iteration import Iteration, iteration_of
+from numerics.orbit.iteration import Iteration
+from numerics.traces.specimens import Specimen, specimens
 from proofs.errors import InputError, argument
-from proofs.formula.text import text
 from proofs.formula.tree import Expr, Rel, Term, terms
 from proofs.study.conjecture import Conjecture
 
 FIGURE_STEPS = 10_000
 _BITS, _MOST_PLAIN_STEPS = 96, 20_000
-_OPEN_VALUES = tuple(map(Fraction, ("1", "1/2", "3/2", "1/10", "0")))
-"""What to try for first terms and free sequences that the study leaves open."""
 
 
 class NothingToDraw(InputError):
@@ -31,9 +29,13 @@ class NothingToDraw(InputError):
 
 @dataclass(frozen=True)
 class Trace:
-    iteration: Iteration
+    specimen: Specimen
     values: Mapping[str, Fraction]
     states: Mapping[int, Mapping[Term, arb]]
+
+    @property
+    def iteration(self) -> Iteration:
+        return self.specimen.iteration
 
     def series(self, formula: Expr, when: Iterable[Rel] = ()) -> dict[int, arb]:
         """The formula at each sampled index where it is defined and `when` holds."""
@@ -45,13 +47,17 @@ class Trace:
         }
 
     def is_worth_drawing(self) -> bool:
-        """It breaks no hypothesis at its first steps or at a sampled index, and it moves."""
+        """It breaks no hypothesis at a sampled index, and does not end at 0."""
         hypotheses = (*self.iteration.initial, *self.iteration.always)
         truths = (balls.truth(x) for rel in hypotheses for x in self._series(rel).values())
         last = list(self.states.values())[-1:]
-        moves = any(not x.is_zero() for state in last for x in state.values())
-        allowed = False not in truths and first_breach(self.iteration, self.values) is None
-        return len(self.states) > 2 and moves and allowed
+        return (
+            any(not x.is_zero() for state in last for x in state.values()) and False not in truths
+        )
+
+    def moves(self) -> bool:
+        first, *_, last = self.states.values()
+        return not all(first[x].overlaps(last[x]) for x in self.specimen.main or first)
 
     def _series(self, node: Expr | Rel) -> dict[int, arb]:
         explicit = self.iteration.explicit
@@ -70,36 +76,49 @@ class Trace:
 
 
 def trace(conjecture: Conjecture, values: Mapping[str, Fraction], steps: int) -> Trace:
-    """The sequence that takes each step with equality."""
-    failure = (
-        "taking each step with equality breaks a hypothesis; "
-        f"choose other values with {argument('values')}"
-    )
-    for completed in _completions(conjecture, values):
-        uses = (*conjecture.statement, *conjecture.when)
-        try:
-            iteration = iteration_of(conjecture.recurrence, completed, conjecture.index, uses)
-        except InputError as error:
-            failure = error.message
-            continue
-        attempt = Trace(iteration, completed, _states(iteration, completed, steps))
-        if attempt.is_worth_drawing():
-            return attempt
-    raise NothingToDraw(failure)
+    """A sequence that takes each step with equality, and if possible is not constant."""
+    resting = None
+    try:
+        for specimen in specimens(conjecture, values):
+            attempt = trace_of(specimen, values, steps)
+            if attempt and attempt.moves():
+                return attempt
+            resting = resting or attempt
+    except InputError as error:
+        raise NothingToDraw(error.message) from None
+    if resting is None:
+        raise NothingToDraw(
+            "no sequence was found that takes each step with equality and meets the hypotheses; "
+            f"choose other values with {argument('values')}"
+        )
+    return resting
 
 
-def _completions(
-    conjecture: Conjecture, values: Mapping[str, Fraction]
-) -> Iterator[Mapping[str, Fraction]]:
-    recurrence = conjecture.recurrence
-    bounded = terms(*(relation for relation in recurrence.initial if relation.op != "=="))
-    stepped = {term.name for term in terms(*recurrence.step) if term.offset and not term.fixed}
-    stepped |= {step.left.name for step in recurrence.step if isinstance(step.left, Term)}
-    free = [Term(name) for name in recurrence.sequences if name not in stepped]
-    labels = [text(term, conjecture.index) for term in (*bounded, *free)]
-    yield values
-    for value in _OPEN_VALUES if set(labels) - set(values) else ():
-        yield {**dict.fromkeys(labels, value), **values}
+def trace_of(specimen: Specimen, values: Mapping[str, Fraction], steps: int) -> Trace | None:
+    """None if it breaks a hypothesis at its first steps or at a sampled index, or is 0."""
+    iteration, length = specimen.iteration, _length(specimen, values, steps)
+    if length == 0 or broken_start(iteration, values):
+        return None
+    try:
+        breach = first_breach(iteration, values)
+    except Undefined:
+        return None
+    if breach and not (specimen.ranges and breach[0] > iteration.start + length):
+        return None
+    attempt = Trace(specimen, values, _states(iteration, values, length))
+    return attempt if len(attempt.states) > min(length, 2) and attempt.is_worth_drawing() else None
+
+
+def _length(specimen: Specimen, values: Mapping[str, Fraction], steps: int) -> int:
+    """How many of these steps are taken before a range ends."""
+    if terms(*specimen.ranges):
+        raise NothingToDraw("a step holds only under a condition on the terms")
+    tests, start = list(map(Formula, specimen.ranges)), specimen.iteration.start
+    if not tests:
+        return steps
+    indices = range(min(steps, _MOST_PLAIN_STEPS))
+    ended = (n for n in indices if not all(test.decide(values, start + n) for test in tests))
+    return next(ended, len(indices))
 
 
 def _states(

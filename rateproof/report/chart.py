@@ -55,6 +55,8 @@ class Ruler:
     """In place of round numbers."""
     shift: int = 0
     """A point at x is drawn at x + shift, so that t = 0 has a place on a logarithmic axis."""
+    column: str = "t"
+    """One plain word, to head its data."""
 
 
 @dataclass(frozen=True)

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
-from itertools import cycle
+from fractions import Fraction
 
 from flint import arb
 
-from numerics.arithmetic.digits import confirmed, printable
+from numerics.arithmetic.formula import Formula
 from numerics.arithmetic.values import number_text, read_values
-from numerics.orbit.explicit_form import lags_in, march_of
-from numerics.traces.points import Point, along_the_grid, base_point
-from numerics.traces.trace import NothingToDraw, Trace, trace
+from numerics.orbit.explicit_form import March, lags_in, march_of
+from numerics.traces.points import (
+    Point,
+    along_the_grid,
+    along_the_horizon,
+    base_point,
+    with_long_ranges,
+)
+from numerics.traces.trace import NothingToDraw, Trace, trace, trace_of
 from proofs.claims.conjectures import assumptions_of, pose, recurrence_of
 from proofs.errors import InputError
-from proofs.formula.constants import folded
 from proofs.formula.text import text
 from proofs.formula.tree import (
     Expr,
@@ -26,7 +29,6 @@ from proofs.formula.tree import (
     Num,
     Over,
     Sym,
-    T,
     Term,
     depends_on_index,
     has_moving_term,
@@ -43,15 +45,18 @@ from proofs.study.conjecture import Conjecture
 from proofs.study.model import Status, Study, nodes_of, places
 from rateproof.arguments.axes import read_axes
 from rateproof.arguments.parameters import Settings, read_settings
-from rateproof.report.chart import BLACK, COLOURS, DASHES, Chart, Curve, Panel, Pen, Ruler
+from rateproof.report.chart import Chart, Curve
+from rateproof.report.curves import chart_of, confirmed_curve
 
 _STEP_SIZE = Term("eta")
-_MOST_BOUNDS, _DIGITS, _MOST_DECADES = 6, 6, 16
+_MOST_BOUNDS = 6
+_RANGE, _HORIZON = 100, 1000
+"""How long a range that ends is, and how far a horizon goes, unless the user says."""
 
 
 @dataclass(frozen=True)
 class _ClaimedBound:
-    """One side of a claim has the sequence, and the other has not."""
+    """The side of a claim that has the sequence, and the other."""
 
     name: str
     conjecture: Conjecture
@@ -59,6 +64,16 @@ class _ClaimedBound:
     formula: Expr
     written: Expr
     """The quantity with its sums."""
+    horizon: Expr | None
+    """The one index that the claim is about, if it is not about all."""
+    is_plain: bool
+    """Whether the bound is free of the sequences, but for their first terms."""
+
+    @property
+    def length(self) -> str | None:
+        """The one integer that sets the horizon."""
+        names = symbols(self.horizon) if self.horizon else ()
+        return names[0] if len(names) == 1 and names[0] in self.conjecture.integers else None
 
 
 def figure_values(study: Study, values: Settings) -> Point:
@@ -81,13 +96,40 @@ def charts(
     """The figures for the claims in `verdicts`. Raises `NothingToDraw` if there are none."""
     fixed = _with_lags(study, {**study.values, **given})
     bounds = [bound for bound in _bounds(study, fixed) if bound.conjecture.name in verdicts]
-    main = [bound for bound in bounds if bound.quantity != _STEP_SIZE]
-    lead = min(main, key=lambda b: verdicts[b.conjecture.name] != "proved", default=None)
+    main = [b for b in bounds if b.quantity != _STEP_SIZE and (b.length or not b.horizon)]
+
+    def rank(bound: _ClaimedBound) -> tuple[bool, ...]:
+        return not bound.is_plain, bool(bound.horizon), verdicts[bound.conjecture.name] != "proved"
+
+    lead = min(main, key=rank, default=None)
     conjecture = lead.conjecture if lead else _bare(study, fixed)
-    point = base_point(conjecture, fixed, read_axes(study.grid), certify)
-    drawing = _Drawing(page, study, verdicts, steps, conjecture, trace(conjecture, point, steps))
+    bounds = [b for b in bounds if rank(b)[:2] == (rank(lead)[:2] if lead else (False, False))]
+    point = _point(study, conjecture, fixed, lead and lead.length, steps)
+    length = _steps_to(lead, point) if lead and lead.horizon else steps
+    drawing = _Drawing(page, study, verdicts, steps, conjecture, trace(conjecture, point, length))
+    if lead and lead.length:
+        return list(filter(None, drawing.horizon_charts(lead, lead.length, bounds)))
     quantity = lead.quantity if lead else _first_own(study, drawing.sequence.iteration.state)
     return list(filter(None, drawing.charts(quantity, lead, bounds)))
+
+
+def _point(
+    study: Study, conjecture: Conjecture, fixed: Point, length: str | None, steps: int
+) -> Point:
+    """With a far horizon and long ranges, if the study allows them."""
+    grid, longer = read_axes(study.grid), fixed
+    if length:
+        longer = {length: Fraction(min(steps, _HORIZON)), **fixed}
+    longer = with_long_ranges(conjecture, longer, min(steps, _RANGE))
+    if longer != fixed:
+        with suppress(NothingToDraw):
+            return base_point(conjecture, longer, grid, certify)
+    return base_point(conjecture, fixed, grid, certify)
+
+
+def _steps_to(bound: _ClaimedBound, point: Point) -> int:
+    index = Formula(bound.horizon).exact(point) if bound.horizon else None
+    return max(int(index or 0) - bound.conjecture.recurrence.start, 0)
 
 
 def _with_lags(study: Study, fixed: Point) -> Point:
@@ -96,7 +138,7 @@ def _with_lags(study: Study, fixed: Point) -> Point:
     if lags <= fixed.keys():
         return fixed
     bare = Conjecture("", (), assume=assumptions_of(study), integers=study.integers)
-    point = base_point(_followed(bare, fixed), fixed, read_axes(study.grid), certify)
+    point = base_point(_followed(bare, fixed).conjecture, fixed, read_axes(study.grid), certify)
     return {name: point[name] for name in lags & point.keys()} | fixed
 
 
@@ -114,14 +156,13 @@ def _first_own(study: Study, state: Sequence[Term]) -> Term:
     return own[0]
 
 
-def _followed(conjecture: Conjecture, fixed: Point) -> Conjecture:
+def _followed(conjecture: Conjecture, fixed: Point) -> March:
     try:
         march = march_of(conjecture, fixed)
     except InputError as error:
         raise NothingToDraw(error.message) from None
-    if march.horizon is not None:
-        raise NothingToDraw("a claim at a horizon is about one index")
-    return replace(march.conjecture, assume=(*march.conjecture.assume, *march.provided))
+    assume = (*march.conjecture.assume, *march.provided)
+    return replace(march, conjecture=replace(march.conjecture, assume=assume))
 
 
 def _bounds(study: Study, fixed: Point) -> Iterator[_ClaimedBound]:
@@ -131,17 +172,21 @@ def _bounds(study: Study, fixed: Point) -> Iterator[_ClaimedBound]:
         except InputError:  # The study's own step has no recurrence, but the claim is for any.
             conjecture = pose(study, replace(claim, step="optimal"))
         try:
-            followed = _followed(conjecture, fixed)
+            march = _followed(conjecture, fixed)
         except NothingToDraw:
             continue
+        followed, horizon = march.conjecture, march.horizon
         pairs = zip(conjecture.statement, followed.statement, strict=True)
         for number, (written, relation) in enumerate(pairs, 1):
             name = claim.name if len(conjecture.statement) == 1 else f"{claim.name}, part {number}"
-            left, right = map(has_moving_term, (written.left, written.right))
-            if left and not right:
-                yield _ClaimedBound(name, followed, relation.left, relation.right, written.left)
-            elif right and not left:
-                yield _ClaimedBound(name, followed, relation.right, relation.left, written.right)
+            judged = relation if horizon else written
+            left, right = map(has_moving_term, (judged.left, judged.right))
+            if left:
+                sides = relation.left, relation.right, written.left
+                yield _ClaimedBound(name, followed, *sides, horizon, is_plain=not right)
+            elif right:
+                sides = relation.right, relation.left, written.right
+                yield _ClaimedBound(name, followed, *sides, horizon, is_plain=True)
 
 
 def _bare(study: Study, fixed: Point) -> Conjecture:
@@ -151,7 +196,8 @@ def _bare(study: Study, fixed: Point) -> Conjecture:
     except InputError as error:
         raise NothingToDraw(error.message) from None
     assume = assumptions_of(study, *recurrence.relations)
-    return _followed(Conjecture("", (), (), assume, study.integers, recurrence, study.index), fixed)
+    bare = Conjecture("", (), (), assume, study.integers, recurrence, study.index)
+    return _followed(bare, fixed).conjecture
 
 
 @dataclass(frozen=True)
@@ -166,23 +212,52 @@ class _Drawing:
     def charts(
         self, quantity: Expr, lead: _ClaimedBound | None, bounds: Sequence[_ClaimedBound]
     ) -> Iterator[Chart | None]:
-        page, values = self.page, self.sequence.values
-        usable = [
-            bound
-            for bound in bounds
-            if bound.conjecture.recurrence == self.conjecture.recurrence
-            and set(bound.conjecture.parameters) <= set(values)
-        ]
+        page, usable = self.page, self._usable(bounds)
         main = [bound for bound in usable if bound.quantity == quantity][:_MOST_BOUNDS]
         written = lead.written if lead else quantity
         subject = page.math(written) if _fits(page, written) else "The sequence"
         caption = f"{subject}{' against the bounds claimed for it' * bool(main)}{self._setting()}"
-        yield _chart(
+        yield chart_of(
             page, "bounds", caption, "", [self._curve(quantity, written), *map(self._bound, main)]
         )
         if lead:
             yield self._ratio(subject, lead, main)
         yield self._step_sizes([bound for bound in usable if bound.quantity == _STEP_SIZE])
+
+    def horizon_charts(
+        self, lead: _ClaimedBound, length: str, bounds: Sequence[_ClaimedBound]
+    ) -> Iterator[Chart | None]:
+        """The step may depend on the horizon, so each horizon has a run of its own."""
+        page, specimen, place = self.page, self.sequence.specimen, (lead.quantity, lead.horizon)
+        main = [b for b in self._usable(bounds) if (b.quantity, b.horizon) == place][:_MOST_BOUNDS]
+        points = along_the_horizon(self.conjecture, dict(self.sequence.values), length)
+        runs = {int(p[length]): trace_of(specimen, p, _steps_to(lead, p)) for p in points}
+
+        def curve(label: str, name: str, formula: Expr, bound: _ClaimedBound) -> Curve:
+            when = bound.conjecture.when  # It holds at the horizon alone.
+            found = {n: run.series(formula, when) for n, run in runs.items() if run}
+            values = {n: value for n, series in found.items() for value in series.values()}
+            return confirmed_curve(label, name, values)
+
+        label = page.math(lead.written) if _fits(page, lead.written) else "the sequence"
+        subject, axis = label[0].upper() + label[1:], Sym(length)
+        setting = f", for each horizon {page.math(axis)}{self._setting(length)}"
+        curves = [curve(label, "value", lead.quantity, lead)]
+        curves += (curve(self._label(b), b.name, b.formula, b) for b in main)
+        caption = f"{subject} against the bounds claimed for it{setting}"
+        yield chart_of(page, "bounds", caption, "", curves, axis)
+        curves = [curve(self._label(b), b.name, b.quantity / b.formula, b) for b in main]
+        caption = f"{subject} divided by each bound{setting}"
+        yield chart_of(page, "ratio", caption, "ratio", curves, axis)
+        yield self._step_sizes([])
+
+    def _usable(self, bounds: Sequence[_ClaimedBound]) -> list[_ClaimedBound]:
+        return [
+            bound
+            for bound in bounds
+            if bound.conjecture.recurrence == self.conjecture.recurrence
+            and set(bound.conjecture.parameters) <= set(self.sequence.values)
+        ]
 
     def _ratio(
         self, subject: str, lead: _ClaimedBound, bounds: Sequence[_ClaimedBound]
@@ -196,17 +271,17 @@ class _Drawing:
         else:
             divisor = "each bound"
             curves = [
-                _confirmed_curve(self._label(b), b.name, _ratios(self.sequence, b)) for b in bounds
+                confirmed_curve(self._label(b), b.name, _ratios(self.sequence, b)) for b in bounds
             ]
         caption = f"{subject} divided by {divisor}{self._setting(axis)}"
-        return _chart(self.page, "ratio", caption, "ratio", curves)
+        return chart_of(self.page, "ratio", caption, "ratio", curves)
 
     def _along(self, axis: str, points: Sequence[Point], bound: _ClaimedBound) -> Iterator[Curve]:
         for point in points:
-            with suppress(NothingToDraw):
-                series = _ratios(trace(self.conjecture, point, self.steps), bound)
+            if run := trace_of(self.sequence.specimen, point, self.steps):
+                series = _ratios(run, bound)
                 label = self.page.math(Chain.equal(Sym(axis), Num(point[axis])))
-                yield _confirmed_curve(label, f"{axis}={number_text(point[axis])}", series)
+                yield confirmed_curve(label, f"{axis}={number_text(point[axis])}", series)
 
     def _step_sizes(self, bounds: Sequence[_ClaimedBound]) -> Chart | None:
         """The step size, or what a [recurrence] has in its place: the factors that vary with t."""
@@ -219,17 +294,17 @@ class _Drawing:
             ]
             caption = "The coefficients that the recurrence names"
         curves = [*map(self._curve, sizes), *map(self._bound, bounds)]
-        return _chart(self.page, "steps", caption + self._setting(), "", curves)
+        return chart_of(self.page, "steps", caption + self._setting(), "", curves)
 
     def _curve(self, formula: Expr, written: Expr | None = None) -> Curve:
         shown = written or formula
         label = self.page.math(shown) if _fits(self.page, shown) else "the sequence"
         name = shown.name if isinstance(shown, Term | Named) else "value"
-        return _confirmed_curve(label, name, self.sequence.series(formula))
+        return confirmed_curve(label, name, self.sequence.series(formula))
 
     def _bound(self, bound: _ClaimedBound) -> Curve:
         series = self.sequence.series(bound.formula, bound.conjecture.when)
-        return _confirmed_curve(self._label(bound), bound.name, series)
+        return confirmed_curve(self._label(bound), bound.name, series)
 
     def _label(self, bound: _ClaimedBound) -> str:
         verdict = self.verdicts[bound.conjecture.name]
@@ -242,52 +317,18 @@ class _Drawing:
         ]
         shown = [self.page.math(Chain.equal(Sym(name), Num(values[name]))) for name in names]
         setting = f", at {listed(shown)}." if shown else "."
+        if choices := self.sequence.specimen.choices:
+            setting += f" We take {listed(list(map(self.page.math, choices)))}."
         rules = [s for s in recurrence.step if s.left == _STEP_SIZE and self.page.is_short(s)]
         if self.study.problem and rules:
             setting += f" The steps are {self.page.math(rules[0])}."
-        setting += " Each step holds with equality." * any(s.op != "==" for s in recurrence.step)
-        if self.sequence.iteration.chosen or any("[" in name for name in names):
+        signs = {step.op for step in recurrence.step} - {"=="}
+        limit = ", as a limit of the sequences allowed" * bool(signs & {"<", ">"})
+        setting += f" Each step holds with equality{limit}." * bool(signs)
+        if signs or choices or any("[" in name for name in names):
             setting += " This is one of many sequences, and need not be the worst case."
         return setting
 
 
 def _ratios(sequence: Trace, bound: _ClaimedBound) -> dict[int, arb]:
     return sequence.series(bound.quantity / bound.formula, bound.conjecture.when)
-
-
-def _confirmed_curve(label: str, name: str, series: Mapping[int, arb]) -> Curve:
-    digits = {t: confirmed(x, _DIGITS) for t, x in series.items() if printable(x)}
-    points: dict[float, str] = {
-        t: shown for t, shown in digits.items() if shown and abs(Decimal(shown).adjusted()) < 200
-    }
-    return Curve(
-        points, label, column=re.sub(r"[^\w=./]+", "_", name, flags=re.ASCII).strip("_") or "value"
-    )
-
-
-def _chart(
-    page: Page, name: str, caption: str, y_label: str, curves: Sequence[Curve]
-) -> Chart | None:
-    """None if there is nothing to see."""
-    curves = [curve for curve in curves if len(curve.points) > 1]
-    if not curves:
-        return None
-    values = [Decimal(value) for curve in curves for value in curve.points.values()]
-    positive = [value for value in values if value > 0]
-    logarithmic = min(values) >= 0 and bool(positive) and max(values) > 20 * min(positive)
-    if logarithmic:
-        curves = [near for c in curves if (near := _near(c, positive[0].adjusted())).points]
-    pens = map(Pen, cycle((BLACK, *COLOURS)), cycle(((), *DASHES[:3])))
-    drawn = tuple(replace(curve, pen=pen) for curve, pen in zip(curves, pens, strict=False))
-    shift = max(1 - int(min(t for curve in curves for t in curve.points)), 0)
-    x = Ruler(f"${page.printer(folded(T + shift))}$", logarithmic=True, shift=shift)
-    return Chart(name, caption, (Panel(x, Ruler(y_label, logarithmic), drawn),))
-
-
-def _near(curve: Curve, decade: int) -> Curve:
-    """Geometric decay or growth would otherwise squeeze the rest into one line."""
-
-    def is_near(value: Decimal) -> bool:
-        return value > 0 and abs(value.adjusted() - decade) <= _MOST_DECADES
-
-    return replace(curve, points={t: y for t, y in curve.points.items() if is_near(Decimal(y))})

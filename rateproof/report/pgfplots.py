@@ -42,7 +42,8 @@ def figure_files(page: Page, chart: Chart, stem: str) -> dict[str, str]:
     source = _FIGURE % (panels, paragraphs(chart.caption))
     if not tabled:
         return {f"{stem}.tex": source}
-    return {f"{stem}.tex": _DATA % stem + source, f"{stem}.dat": _table(page, tabled)}
+    across = chart.panels[0].x.column
+    return {f"{stem}.tex": _DATA % stem + source, f"{stem}.dat": _table(across, tabled)}
 
 
 def _panel(page: Page, chart: Chart, panel: Panel, tabled: Sequence[Curve]) -> str:
@@ -134,8 +135,8 @@ def _cells(shading: Shading) -> Iterator[str]:
                 yield rf"\fill[/pgfplots/color of colormap={500 * (1 + shade):.0f}] {corners};"
 
 
-def _table(page: Page, curves: Sequence[Curve]) -> str:
+def _table(across: str, curves: Sequence[Curve]) -> str:
     indices = sorted({t for curve in curves for t in curve.points})
-    rows: list[list[object]] = [[page.printer.index, *(curve.column for curve in curves)]]
+    rows: list[list[object]] = [[across, *(curve.column for curve in curves)]]
     rows += [[t, *(curve.points.get(t, "nan") for curve in curves)] for t in indices]
     return "".join(" ".join(map(str, row)) + "\n" for row in rows)

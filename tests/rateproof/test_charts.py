@@ -8,6 +8,7 @@ from math import nan
 import pytest
 
 from numerics.sweep.grid import Grid, Span
+from numerics.sweep.tally import PointResult, Record
 from proofs.latex.page import Page
 from rateproof.api.sweep.heatmap import HeatMap
 from rateproof.report.chart import DASHES, RED, Chart, Curve, Panel, Pen, Ruler, Shading
@@ -88,3 +89,18 @@ def test_the_labels_of_a_heat_map_differ_and_do_not_touch(tmp_path, axis):
     assert all(left.x1 + 3 < right.x0 for left, right in pairwise(boxes))
     for label in labels:
         assert abs(Fraction(label.get_text()) / axis[int(label.get_position()[0])] - 1) < 0.005
+
+
+@pytest.mark.parametrize("decades", [1, 7, 15])
+@pytest.mark.parametrize("rows", [(1,), (1, 2)])
+def test_the_labels_of_a_heat_maps_key_do_not_touch(tmp_path, decades, rows):
+    grid = Grid({}, {"L": (Fraction(1), Fraction(2)), "mu": tuple(map(Fraction, rows))})
+    picture = HeatMap(tmp_path / "map.png", grid)
+    for point, margin in enumerate(("1", f"1e-{decades}")):
+        picture.add(PointResult(point, closest=Record(point, 0, "1", "2", margin)))
+    canvas = figure(picture.chart(MathTextPage(), "title"))
+    canvas.draw_without_rendering()
+    labels = canvas.axes[1].get_yticklabels()
+    boxes = sorted((label.get_window_extent() for label in labels), key=lambda box: box.y0)
+    assert len(boxes) >= 5
+    assert all(below.y1 + 3 < above.y0 for below, above in pairwise(boxes))

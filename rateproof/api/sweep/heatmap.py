@@ -22,7 +22,8 @@ from rateproof.report.matplotlib import MathTextPage, figure, image
 
 SUFFIXES = (".png", ".pdf", ".svg")
 SIGNATURE = "rateproof sweep heat map"
-MAX_DECADES, MAX_TICKS, MAX_DIGITS, LETTERS_ACROSS = 16, 7, 20, 60
+MAX_DECADES, MAX_TICKS, MAX_DIGITS, LETTERS_ACROSS = 16, 7, 20, 42
+"""The letters are as many as fit across the narrower renderer, a figure on a paper's page."""
 PALEST = 0.25
 
 
@@ -66,13 +67,17 @@ class HeatMap:
         unsettled = self._unsettled.reshape(cube.shape).any(hidden)
         margins = np.atleast_2d(np.where(unsettled & (margins >= 0), np.nan, margins).T)
         across, *down = (_ruler(page, name, axes[name]) for name in self._drawn)
-        panel = Panel(across, down[0] if down else Ruler(ticks={}), shading=_shading(margins))
+        shading = _shading(margins, powers=4 if down else 3)
+        panel = Panel(across, down[0] if down else Ruler(ticks={}), shading=shading)
         caption = f"{title}. Red: violated; grey: not compared, not covered or undecided."
         return Chart("heat map", page.words(caption), (panel,), (7, 5 if down else 3))
 
 
-def _shading(margins: NDArray[np.float64]) -> Shading:
-    """Graded by powers of ten. However small a margin is, its colour shows its sign."""
+def _shading(margins: NDArray[np.float64], powers: int) -> Shading:
+    """Graded by powers of ten. However small a margin is, its colour shows its sign.
+
+    The key has room to name this many `powers` of each sign.
+    """
     sizes = np.abs(margins[np.isfinite(margins) & (margins != 0)])
     high = max(int(np.ceil(np.log10(sizes.max()))), -250) if sizes.size else 0
     least = int(np.floor(np.log10(sizes.min()))) if sizes.size else high
@@ -83,7 +88,7 @@ def _shading(margins: NDArray[np.float64]) -> Shading:
 
     shades = np.sign(margins) * depth(np.log10(np.maximum(np.abs(margins), 10.0**low)))
     ticks = {0.0: "$0$"}
-    for power in range(high, low - 1, -ceil((high - low) / MAX_TICKS)):
+    for power in range(high, low - 1, -ceil((high - low) / (powers - 1))):
         ticks |= {
             float(depth(power)): f"$10^{{{power}}}$",
             -float(depth(power)): f"$-10^{{{power}}}$",
