@@ -35,6 +35,7 @@ OPEN_TO_NUMERICS = (
     "proofs.study.running_sums",
     "proofs.study.setting",
     "proofs.study.steps",
+    "proofs.views",
 )
 
 

@@ -21,6 +21,7 @@ from numerics.orbit.orbit import ExactOrbit
 from numerics.orbit.reference import iterate
 from proofs.errors import InputError, argument
 from proofs.formula.tree import ZERO, Rel, Term, terms
+from proofs.views import Part
 
 MAX_BITS = 1 << 17
 MAX_WORK = 2 * 10**10
@@ -31,8 +32,8 @@ SHORT_BITS = 200
 """An exact value is reported if its numerator and denominator are no longer than this."""
 
 
-@dataclass(frozen=True)
-class Value:
+@dataclass(frozen=True, repr=False)
+class Value(Part):
     """One term. It lies between `lower` and `upper`."""
 
     t: int

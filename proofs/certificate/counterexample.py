@@ -26,6 +26,7 @@ from proofs.checker.syntax import read_formula, read_integer, read_list, read_re
 from proofs.checker.versions import version_needed
 from proofs.formula.tree import Expr, Num, Rel, depends_on_index, expand
 from proofs.study.conjecture import Conjecture
+from proofs.views import Printable, viewed
 
 FORMAT, VERSION = "rateproof-counterexample", 3
 
@@ -94,8 +95,8 @@ class Account:
     """Of an instance: its first terms."""
 
 
-@dataclass(frozen=True)
-class Counterexample:
+@dataclass(frozen=True, repr=False)
+class Counterexample(Printable):
     """Parameters and infinite sequences that meet a conjecture's hypotheses and break its claim."""
 
     conjecture: Conjecture = field(repr=False)
@@ -240,6 +241,17 @@ class Counterexample:
             reach,
             read_integer(bits),
         )
+
+    def __repr__(self) -> str:
+        place = "" if self.t is None else f" at {self.conjecture.index} = {self.t}"
+        return f"<Counterexample to {self.conjecture.name}{place}>"
+
+    def __str__(self) -> str:
+        view = "proofs.certificate.failure:failure_text"
+        return str(viewed(view, self)) if self.account else repr(self)
+
+    def _repr_markdown_(self) -> Any:
+        return viewed("proofs.latex.cells:counterexample_cell", self)
 
 
 def _with_instance(data: Mapping[str, Any]) -> Counterexample:

@@ -33,6 +33,7 @@ from proofs.formula.tree import (
     lift,
 )
 from proofs.study.setting import CHOICES, Line, Setting
+from proofs.views import Part
 
 Root: TypeAlias = Callable[[Expr], Fraction | None]
 """The square root of a variance, if that is a rational constant."""
@@ -49,8 +50,8 @@ class Alternative:
     """For a function, where it is finite. For a set, which of the points `value` it holds."""
 
 
-@dataclass(frozen=True)
-class Exhibit:
+@dataclass(frozen=True, repr=False)
+class Exhibit(Part):
     """`subject` equals its one alternative, or each of them with its chance."""
 
     subject: Expr

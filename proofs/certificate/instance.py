@@ -23,6 +23,7 @@ from proofs.checker.syntax import (
     require,
 )
 from proofs.formula.tree import Expr, Sym, Term, expand
+from proofs.views import Part
 
 N = TypeVar("N")
 M = TypeVar("M")
@@ -148,8 +149,8 @@ class Onwards:
     """A proof that the rules meet the hypotheses on scalars, where intervals do not show it."""
 
 
-@dataclass(frozen=True)
-class VectorInstance:
+@dataclass(frozen=True, repr=False)
+class VectorInstance(Part):
     cast: Cast[Fraction]
     values: Mapping[Expr, Expr]
     """The parameters and single terms of scalar sequences, each from those before it."""

@@ -19,6 +19,7 @@ from proofs.classes.definitions import (
 from proofs.classes.transfer import Basis, Side
 from proofs.formula.tree import Expr, Rel, Sym, T
 from proofs.symbolic import INDEX, from_sympy, to_sympy
+from proofs.views import Part
 
 UNIT = Sym("N") / (Sym("mu") ** 2 * T)
 """Every bound here is a multiple of it as t grows."""
@@ -33,8 +34,8 @@ class Entry:
     basis: Basis
 
 
-@dataclass(frozen=True)
-class Bound:
+@dataclass(frozen=True, repr=False)
+class Bound(Part):
     name: str
     side: Side
     origin: str
@@ -66,8 +67,8 @@ class Bound:
         return tuple(sorted(entries, key=lambda entry: entry.basis.weakness))
 
 
-@dataclass(frozen=True)
-class Factor:
+@dataclass(frozen=True, repr=False)
+class Factor(Part):
     """How many times one bound is another."""
 
     larger: Bound

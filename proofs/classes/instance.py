@@ -15,10 +15,11 @@ from proofs.errors import InputError
 from proofs.formula.tree import ZERO, Expr, Rel, Sym, substitute
 from proofs.study.model import Algorithm, Claim, Status, Study
 from proofs.symbolic import from_sympy, simplest
+from proofs.views import Part
 
 
-@dataclass(frozen=True)
-class Instance:
+@dataclass(frozen=True, repr=False)
+class Instance(Part):
     constants: Mapping[str, Expr]
     """The μ, L, N and Y0 of the bounds, in the study's own parameters."""
     when: tuple[Rel, ...]

@@ -23,13 +23,14 @@ from proofs.laws.integrals import NotFinite
 from proofs.laws.law import X
 from proofs.study.model import Study
 from proofs.symbolic import Scalar, from_sympy, simplest, symbol
+from proofs.views import Part
 
 Standing = Literal["met", "fails", "undecided"]
 """`met` and `fails` are for all parameters that the study allows."""
 
 
-@dataclass(frozen=True)
-class Finding:
+@dataclass(frozen=True, repr=False)
+class Finding(Part):
     status: Standing
     reason: str = ""
     """In it, h is the curvature of a component."""
@@ -39,8 +40,8 @@ class Finding:
         raise TypeError('a finding has three values: compare `.status` with "met" or "fails"')
 
 
-@dataclass(frozen=True)
-class Membership:
+@dataclass(frozen=True, repr=False)
+class Membership(Part):
     curvature: Expr
     """h."""
     findings: Mapping[Assumption, Finding]

@@ -12,10 +12,11 @@ from proofs.formula.text import text
 from proofs.formula.tree import Expr, Named, Num, Op, Sym, depends_on_index, terms
 from proofs.study.model import Claim, Study
 from proofs.symbolic import factored, from_sympy, to_sympy
+from proofs.views import Part
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Part):
     claim: str
     name: str
     """The derived quantity: `N`, or `mean(s)`."""

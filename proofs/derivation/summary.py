@@ -23,12 +23,13 @@ from proofs.study.conjecture import Recurrence
 from proofs.study.methods import method_of
 from proofs.study.model import Algorithm, Study, everywhere
 from proofs.symbolic import from_sympy, simplest
+from proofs.views import Part
 
 _ONE_STEP = "It is optimal for one step: over several, another schedule can end lower."
 
 
-@dataclass(frozen=True)
-class Derivation:
+@dataclass(frozen=True, repr=False)
+class Derivation(Part):
     formulas: Mapping[str, Expr | tuple[Rel, ...]]
     """F, w_star, mu_F (the strong convexity), Y0, N, W, initial, recurrence, eta_optimal and eta
     (the study's own step rule), as far as they exist."""

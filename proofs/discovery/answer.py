@@ -10,10 +10,11 @@ from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate
 from proofs.formula.tree import Expr, Rel
 from proofs.study.model import Claim, Status, StepRule, Study
+from proofs.views import Part
 
 
-@dataclass(frozen=True)
-class Offer:
+@dataclass(frozen=True, repr=False)
+class Offer(Part):
     """A claim whose proof the checker accepted, and whose hypotheses have a witness."""
 
     claim: Claim
@@ -28,8 +29,8 @@ class Offer:
         return replace(self, claim=replace(self.claim, name=name, note="", expect=None), kind=kind)
 
 
-@dataclass(frozen=True)
-class Asymptotics:
+@dataclass(frozen=True, repr=False)
+class Asymptotics(Part):
     """The expansion in one regime of the parameters."""
 
     when: tuple[Rel, ...]
@@ -40,8 +41,8 @@ class Asymptotics:
     """How many of the terms proved bounds on both sides confirm. The others are formal."""
 
 
-@dataclass(frozen=True)
-class Bounds:
+@dataclass(frozen=True, repr=False)
+class Bounds(Part):
     sequence: str
     regimes: tuple[Asymptotics, ...] = ()
     offers: tuple[Offer, ...] = ()
@@ -49,8 +50,8 @@ class Bounds:
     """The first offer, with its conditions folded into the statement if that could be proved."""
 
 
-@dataclass(frozen=True)
-class Averages:
+@dataclass(frozen=True, repr=False)
+class Averages(Part):
     """Bounds on the mean and the least of what a telescoping step spends."""
 
     quantity: Expr
@@ -60,8 +61,8 @@ class Averages:
     step of its own."""
 
 
-@dataclass(frozen=True)
-class Tuning:
+@dataclass(frozen=True, repr=False)
+class Tuning(Part):
     """Under `when`, no value of the step makes `bound` less than at `value`, over `factor`."""
 
     unknown: str
@@ -73,8 +74,8 @@ class Tuning:
     proved: bool = False
 
 
-@dataclass(frozen=True)
-class BestConstant:
+@dataclass(frozen=True, repr=False)
+class BestConstant(Part):
     """The best value of an unknown."""
 
     proved: Expr | None = None
@@ -88,23 +89,23 @@ class BestConstant:
     """If not, no value is best, and `proved` is one that works."""
 
 
-@dataclass(frozen=True)
-class Constants:
+@dataclass(frozen=True, repr=False)
+class Constants(Part):
     values: Mapping[str, BestConstant]
     offer: Offer | None = None
     """The claim with all proved values filled in."""
 
 
-@dataclass(frozen=True)
-class OptimalStep:
+@dataclass(frozen=True, repr=False)
+class OptimalStep(Part):
     sequence: str
     formula: Expr
     proved: bool
     """Whether it was proved that no step size gives a smaller next term."""
 
 
-@dataclass(frozen=True)
-class Schedule:
+@dataclass(frozen=True, repr=False)
+class Schedule(Part):
     """The best member of a family of step sizes."""
 
     unknown: str
@@ -116,16 +117,16 @@ class Schedule:
     when: tuple[Rel, ...] = ()
 
 
-@dataclass(frozen=True)
-class Repairs:
+@dataclass(frozen=True, repr=False)
+class Repairs(Part):
     verdict: Status
     """Of the claim as it stands."""
     counterexample: Counterexample | None = None
     offers: tuple[Offer, ...] = ()
 
 
-@dataclass(frozen=True)
-class MethodStep:
+@dataclass(frozen=True, repr=False)
+class MethodStep(Part):
     """The one-step inequality of a method for one of its claims, or for a usual error."""
 
     name: str

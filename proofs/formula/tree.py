@@ -15,6 +15,8 @@ from functools import reduce
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias, TypeVar, cast, dataclass_transform, get_args
 
+from proofs.views import Printable, viewed
+
 Operand: TypeAlias = "Expr | int | Fraction"
 Comparison = Literal["<", "<=", "==", ">=", ">"]
 Aggregate = Literal["sum", "prod", "min_over", "max_over"]
@@ -40,7 +42,17 @@ def _node(cls: Class) -> Class:
     return cls
 
 
-class Expr:
+class _Typeset(Printable):
+    """The `repr` stays the whole tree: stored sweeps are recognised by it."""
+
+    def __str__(self) -> str:
+        return str(viewed("proofs.formula.text:text", self))
+
+    def _repr_latex_(self) -> str:
+        return str(viewed("proofs.latex.cells:formula_cell", self))
+
+
+class Expr(_Typeset):
     """A formula. Arithmetic on it builds a larger tree."""
 
     def __add__(self, other: Operand) -> Expr:
@@ -201,7 +213,7 @@ class Named(Expr):
 
 
 @_node
-class Rel:
+class Rel(_Typeset):
     """One comparison. A chain such as `0 < a < 1` is a tuple of these."""
 
     op: Comparison

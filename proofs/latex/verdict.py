@@ -72,7 +72,7 @@ def _argument(page: Page, verdict: Verdict) -> str:
         hints = [rel for hint in verdict.claim.invariants for rel in (*hint.statement, *hint.when)]
         return proof_text(page, conjecture, verdict.proof, hints)
     if verdict.counterexample is not None:
-        return _counterexample(page, conjecture, verdict.counterexample, names)
+        return counterexample_text(page, conjecture, verdict.counterexample, names)
     if conjecture.setting:
         text = open_step_text(page, conjecture, verdict.reason)
         return f"{text} {_sentence(page, verdict.evidence, names)}"
@@ -81,7 +81,7 @@ def _argument(page: Page, verdict: Verdict) -> str:
     return " ".join(sentences)
 
 
-def _counterexample(
+def counterexample_text(
     page: Page, conjecture: Conjecture, found: Counterexample, names: Collection[str]
 ) -> str:
     text = (

@@ -15,6 +15,7 @@ from proofs.formula.tree import Expr, Op, Rel, symbols, walk
 from proofs.study.conjecture import Recurrence
 from proofs.study.setting import Setting
 from proofs.study.spelling import Spelling
+from proofs.views import Printable, viewed
 
 Holder = TypeVar("Holder")
 StepRule = Expr | Literal["optimal", "any"]
@@ -62,7 +63,7 @@ class Hint:
 
 
 @dataclass(frozen=True)
-class Claim:
+class Claim(Printable):
     name: str
     statement: tuple[Rel, ...]
     when: tuple[Rel, ...] = ()
@@ -82,6 +83,9 @@ class Claim:
     """Names like the C of `… ≤ C/t, where C > 0`, which may be meant for some value, not all."""
     title: str = field(default="", repr=False)
 
+    def __str__(self) -> str:
+        return str(viewed("proofs.formula.outline:outline", self))
+
 
 @dataclass(frozen=True)
 class Doubt:
@@ -94,8 +98,8 @@ class Doubt:
     """The whole study under the second reading. Its claims have the same names."""
 
 
-@dataclass(frozen=True)
-class Study:
+@dataclass(frozen=True, repr=False)
+class Study(Printable):
     origin: str
     """What messages call the study: its path as given, or its bundled name."""
     title: str = ""
@@ -129,6 +133,15 @@ class Study:
     """How the paper writes a sequence, a declared thing, or a name that is more than a symbol."""
     indices_above: bool = field(default=False, repr=False)
     """Whether the paper writes x^k rather than x_k."""
+
+    def __repr__(self) -> str:
+        return f"<Study {self.origin}: {len(self.claims)} claim{'s' * (len(self.claims) != 1)}>"
+
+    def __str__(self) -> str:
+        return str(viewed("proofs.study.listing:listing", self))
+
+    def _repr_markdown_(self) -> str:
+        return str(viewed("proofs.latex.cells:study_cell", self))
 
 
 def everywhere(holder: Holder, change: Callable[[Any], Any]) -> Holder:

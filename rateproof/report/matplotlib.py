@@ -61,11 +61,11 @@ def draw(chart: Chart, axes: Axes) -> Axes:
     return axes
 
 
-def image(canvas: Figure, form: str, creator: str = "rateproof") -> bytes:
+def image(canvas: Figure, form: str, creator: str = "rateproof", dpi: int = 150) -> bytes:
     """A `png`, `pdf` or `svg` file, without a date in it."""
     undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(form, {})
     file = io.BytesIO()
-    canvas.savefig(file, format=form, dpi=150, metadata={"Creator": creator, **undated})
+    canvas.savefig(file, format=form, dpi=dpi, metadata={"Creator": creator, **undated})
     return file.getvalue()
 
 

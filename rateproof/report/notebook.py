@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
     from proofs.latex.page import Page
 
-_CELL_WIDTH = 520
-
 
 class Plottable:
     if TYPE_CHECKING:
@@ -55,14 +53,9 @@ class Plottable:
 
 
 def cell_page(study: Study) -> Page:
-    from proofs.latex.notation import printer_for
-    from proofs.latex.page import MarkdownPage
+    from proofs.latex import cells
 
-    return MarkdownPage(printer_for(study), _CELL_WIDTH)
-
-
-def titled(page: Page, study: Study, body: str) -> str:
-    return f"### {page.words(study.title)}\n\n{body}" if study.title else body
+    return cells.cell_page(study)
 
 
 def rule_latex(page: Page, rule: StepRule) -> str:

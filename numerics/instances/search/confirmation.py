@@ -90,7 +90,7 @@ class InstanceConfirmer:
         for slack in SLACKS:
             with suppress(Rejected, ArithmeticError, OutOfWork, TermIsRandom):
                 instance = exact_instance(self.outline, family, knobs, slack)
-                if (key := repr((instance, t))) not in self._tried:
+                if (key := repr((vars(instance), t))) not in self._tried:
                     self._tried.add(key)
                     if found := self._replayed(instance, t):
                         return found

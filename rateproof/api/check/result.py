@@ -5,6 +5,7 @@ The heavy imports wait until a result is shown, so that `check` does not pay for
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -16,14 +17,15 @@ from proofs.study.model import Study
 from proofs.study.step_rules import as_written
 from rateproof.conventions import Exit
 from rateproof.report.counterexample import counterexample_json
-from rateproof.report.notebook import Plottable, aligned, cell_page, rule_latex, titled
+from rateproof.report.notebook import Plottable, aligned, cell_page, rule_latex
+from rateproof.report.shown import Shown
 
 if TYPE_CHECKING:
     from proofs.latex.page import Page
 
 
-@dataclass(frozen=True)
-class StudyVerdict(Verdict, Plottable):
+@dataclass(frozen=True, repr=False)
+class StudyVerdict(Shown, Verdict, Plottable):
     """A verdict that knows its study, and so its symbols and the values for its figures."""
 
     study: Study = field(repr=False, kw_only=True)
@@ -64,9 +66,14 @@ class StudyVerdict(Verdict, Plottable):
     def _repr_latex_(self) -> str:
         return aligned([_claim_row(self)])
 
+    _view = "rateproof.api.check.view:verdict_text"
 
-@dataclass(frozen=True)
-class Report(Plottable):
+    def _gist(self) -> str:
+        return f"{self.name}: {self.verdict}"
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Shown, Plottable):
     study: Study = field(repr=False)
     verdicts: tuple[StudyVerdict, ...]
 
@@ -98,6 +105,8 @@ class Report(Plottable):
         return self.verdicts
 
     def _repr_markdown_(self) -> str:
+        from proofs.latex.cells import titled
+
         page, stepped = cell_page(self.study), any(v.step for v in self.verdicts)
         rows = [
             [page.words(v.name), v.verdict, f"${_statement(page, v)}{_provisos(page, v)}$"]
@@ -110,6 +119,12 @@ class Report(Plottable):
 
     def _repr_latex_(self) -> str:
         return aligned([_claim_row(verdict) for verdict in self.verdicts])
+
+    _view = "rateproof.api.check.view:screen"
+
+    def _gist(self) -> str:
+        counts = Counter(verdict.verdict for verdict in self).items()
+        return f"on {self.study.origin}: {', '.join(f'{n} {status}' for status, n in counts)}"
 
 
 def _statement(page: Page, verdict: Verdict) -> str:

@@ -10,6 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from proofs.certificate.failure import counterexample_lines
 from proofs.certificate.verdict import Verdict
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Op, Rel
@@ -18,7 +19,6 @@ from proofs.study.model import Status, Study
 from proofs.study.setting import DRAWS, Declaration, Setting
 from proofs.study.step_rules import as_written, in_words
 from rateproof.api.check.result import Report
-from rateproof.report.counterexample import counterexample_lines
 
 COLOURS: dict[Status, str] = {"proved": "green", "refuted": "red", "undecided": "yellow"}
 SHORT_RULE = 20
@@ -50,6 +50,11 @@ def screen(report: Report) -> RenderableType:
     parts += [Text(f"{v.name}: {v.evidence}") for v in report if v.evidence]
     parts += [Text(f"warning: {warning}", style="yellow") for warning in study.warnings]
     return Group(*parts, Text(_tally(report), style="bold"))
+
+
+def verdict_text(verdict: Verdict) -> str:
+    lines = [*(line.plain for line in _lines(verdict, in_full=True)), verdict.evidence]
+    return "\n  ".join([f"{verdict.name}: {verdict.verdict}", *filter(None, lines)])
 
 
 def _setting(study: Study, setting: Setting) -> RenderableType:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from proofs.claims.readings import require_one_reading
 from proofs.errors import InputError, argument
+from rateproof.api.classes.result import ClassesResult
 from rateproof.arguments.parameters import NumberLike, read_integer
 from rateproof.conventions import DEFAULT_STUDY, DEFAULT_TIMEOUT, require_timeout
 from rateproof.poster.survey import Survey, searching, survey
@@ -26,7 +27,7 @@ def classes(
     dim: NumberLike = 1,
     out: str | os.PathLike[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-) -> Survey:
+) -> ClassesResult:
     """Place the study's problem among the poster's classes, and prove the bounds on their rates.
 
     `out` is a folder that gets the figure, drawn for dimension `dim`, and the certificates.
@@ -39,7 +40,7 @@ def classes(
         folder.refuse_conflicts(Path(out), FIGURES)
     study = load_without_let(study, "classes")
     require_one_reading(study)
-    result = survey(study, searching(timeout), dimension)
+    result = ClassesResult(**vars(survey(study, searching(timeout), dimension)))
     return result if out is None else replace(result, files=_write(result, Path(out)))
 
 

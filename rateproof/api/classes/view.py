@@ -13,8 +13,11 @@ from proofs.classes.bounds import UNIT, Bound, Factor
 from proofs.classes.definitions import ALGORITHM_CLASSES, ASSUMPTIONS, FUNCTION_CLASSES, Rate
 from proofs.classes.transfer import Basis
 from proofs.formula.text import chains, text
+from proofs.latex.page import Page
+from rateproof.poster.ladder import ladder
 from rateproof.poster.membership_view import standing
 from rateproof.poster.survey import MEANING, SETTING, SIGNS, Survey, note_text, product_text
+from rateproof.report.chart import Chart
 
 COLOURS = {"proved": "green", "cited": "cyan", "refuted": "red", "undecided": "yellow"}
 
@@ -117,3 +120,7 @@ def _indented(*body: RenderableType) -> RenderableType:
 
 def _section(title: str, *body: RenderableType) -> RenderableType:
     return Group("", Text(title, style="bold"), _indented(*body))
+
+
+def chart(page: Page, survey: Survey) -> Chart:
+    return ladder(page, survey.landscape, survey.dimension)

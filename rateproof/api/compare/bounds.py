@@ -18,6 +18,7 @@ from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel, call, symbols, terms
 from proofs.study.model import Algorithm, Claim, Study
 from proofs.study.step_rules import in_words, rule_of
+from proofs.views import Part
 from rateproof.api.check.function import check
 from rateproof.api.simulate.bench import Bench
 from rateproof.api.simulate.result import algorithm_text, described
@@ -26,8 +27,8 @@ from rateproof.studies import bundled_study
 SECONDS_PER_CLAIM = 15
 
 
-@dataclass(frozen=True)
-class BoundCurve:
+@dataclass(frozen=True, repr=False)
+class BoundCurve(Part):
     name: str
     side: str
     """`lower` or `upper`."""

@@ -16,13 +16,14 @@ from numerics.simulation.tuner import Scales, TuningBudget, tune
 from proofs.errors import InputError
 from proofs.study.methods import METHODS
 from proofs.study.model import Algorithm
+from proofs.views import Part
 from rateproof.api.simulate.bench import Bench
 from rateproof.api.simulate.optimizer import optimizer_of
 from rateproof.api.simulate.result import described
 
 
-@dataclass(frozen=True)
-class MethodCurve:
+@dataclass(frozen=True, repr=False)
+class MethodCurve(Part):
     """One algorithm's Y_t. `simulate` repeats it, given the method, step and settings."""
 
     name: str

@@ -9,10 +9,11 @@ from numerics.simulation.tuner import TuningBudget
 from rateproof.api.compare.bounds import BoundCurve
 from rateproof.api.compare.contest import MethodCurve
 from rateproof.api.simulate.result import Simulated, estimate_json
+from rateproof.report.shown import Tabled
 
 
-@dataclass(frozen=True)
-class MethodComparison(Simulated):
+@dataclass(frozen=True, repr=False)
+class MethodComparison(Tabled, Simulated):
     """Each method's simulated error beside the bounds. The simulated part is never a proof."""
 
     budget: TuningBudget
@@ -60,3 +61,9 @@ class MethodComparison(Simulated):
             "value": None if last is None else repr(last),
             "values": [{"t": t, "value": repr(value)} for t, value in bound.values.items()],
         }
+
+    _view = "rateproof.api.compare.view:render"
+    _chart = "rateproof.api.compare.files:chart"
+
+    def _gist(self) -> str:
+        return f"on {self.study}: {len(self.methods)} methods, {len(self.bounds)} bounds"

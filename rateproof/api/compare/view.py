@@ -9,6 +9,7 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from proofs.errors import argument
 from proofs.study.methods import METHODS
 from proofs.study.step_rules import in_words
 from rateproof.api.compare.contest import MethodCurve
@@ -16,11 +17,10 @@ from rateproof.api.compare.result import MethodComparison
 from rateproof.api.simulate.result import algorithm_text, rule_text
 from rateproof.api.simulate.view import heading
 
-NO_FILES = "--out DIR writes the table, the curves and the figure."
-
 
 def render(result: MethodComparison) -> RenderableType:
     budget = result.budget
+    unwritten = f"{argument('out', 'DIR')} writes the table, the curves and the figure."
     return Group(
         heading(result),
         _methods(result),
@@ -31,7 +31,7 @@ def render(result: MethodComparison) -> RenderableType:
         ),
         *_bounds(result),
         *(Text(note, style="yellow") for note in result.notes),
-        Text(f"Wrote {', '.join(map(str, result.files))}" if result.files else NO_FILES),
+        Text(f"Wrote {', '.join(map(str, result.files))}" if result.files else unwritten),
     )
 
 

@@ -14,10 +14,11 @@ from proofs.formula.tree import Expr, Rel, Sym, expand
 from proofs.study.model import Study
 from proofs.study.step_rules import as_written, rule_of
 from proofs.symbolic import Scalar
-from rateproof.report.notebook import Plottable, aligned, cell_page, rule_latex, titled
+from rateproof.report.notebook import Plottable, aligned, cell_page, rule_latex
+from rateproof.report.shown import Shown
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class DerivedFormula:
     """A derived formula, written out in the study's own parameters."""
 
@@ -29,9 +30,15 @@ class DerivedFormula:
     def _repr_latex_(self) -> str:
         return f"${self.latex}$"
 
+    def __str__(self) -> str:
+        return self.text
 
-@dataclass(frozen=True)
-class Derived(Plottable):
+    def __repr__(self) -> str:
+        return f"<DerivedFormula {self.text}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Derived(Shown, Plottable):
     study: Study
     derivation: Derivation
     """The compact formulas, with the steps that lead to them."""
@@ -80,6 +87,7 @@ class Derived(Plottable):
         }
 
     def _repr_markdown_(self) -> str:
+        from proofs.latex.cells import titled
         from proofs.latex.derivation import derivation_text
 
         page = cell_page(self.study)
@@ -95,3 +103,8 @@ class Derived(Plottable):
         if self.study.algorithm:
             rows.append(rf"& \text{{step: }} {rule_latex(page, self.study.algorithm.step)}")
         return aligned(rows)
+
+    _view = "rateproof.api.derive.view:full"
+
+    def _gist(self) -> str:
+        return f"from {self.study.origin}: {', '.join(self.formulas)}"

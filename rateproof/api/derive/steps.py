@@ -13,10 +13,11 @@ from proofs.latex.notation import printer_for
 from proofs.study.model import Study
 from rateproof.conventions import Exit
 from rateproof.report.notebook import aligned
+from rateproof.report.shown import Shown
 
 
-@dataclass(frozen=True)
-class DerivedSteps:
+@dataclass(frozen=True, repr=False)
+class DerivedSteps(Shown):
     study: Study
     steps: tuple[MethodStep, ...]
     tried: tuple[str, ...]
@@ -77,3 +78,8 @@ class DerivedSteps:
 
     def _repr_latex_(self) -> str:
         return aligned(self.latex_rows())
+
+    _view = "rateproof.api.derive.steps_view:steps_text"
+
+    def _gist(self) -> str:
+        return f"of {self.study.origin}: {sum(bool(step.offer) for step in self.steps)} proved"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from rich.console import Console
 from rich.text import Text
@@ -10,9 +11,11 @@ from rich.text import Text
 from proofs.discovery.answer import MethodStep, Offer
 from proofs.discovery.claim_text import statement_text
 from proofs.discovery.methods.terms import weighted_sums
+from proofs.errors import argument
 from proofs.formula.text import chains, text
 from rateproof.api.derive.steps import DerivedSteps
 from rateproof.conventions import Exit
+from rateproof.report.shown import printed
 
 _VERDICTS = {
     "proved": "The claim {} was proved from it.",
@@ -34,7 +37,7 @@ def show_steps(result: DerivedSteps, console: Console) -> None:
         for line in (*result.tried, advice):
             console.print(Text(f"  {line}"))
     if result.timed_out:
-        console.print("\nThe time ran out; a larger --timeout may find more.")
+        console.print(f"\nThe time ran out; a larger {argument('timeout')} may find more.")
 
 
 def _lines(step: MethodStep, index: str) -> Iterator[str | Text]:
@@ -62,3 +65,7 @@ def _sums(offer: Offer, index: str) -> Iterator[str | Text]:
 def steps_as_latex(result: DerivedSteps) -> str:
     rows = " \\\\\n".join(f"  {row}" for row in result.latex_rows())
     return "\n".join([r"\begin{align*}", rows, r"\end{align*}"])
+
+
+def steps_text(result: DerivedSteps) -> str:
+    return printed(partial(show_steps, result))

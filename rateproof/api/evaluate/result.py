@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from numerics.orbit.evaluation import Value
+from proofs.views import viewed
+from rateproof.report.shown import Shown
 
 
-@dataclass(frozen=True)
-class Evaluation:
+@dataclass(frozen=True, repr=False)
+class Evaluation(Shown):
     study: str
     sequence: str
     index: str
@@ -41,3 +43,13 @@ class Evaluation:
             ],
             "notes": list(self.notes),
         }
+
+    _view = "rateproof.api.evaluate.view:plain"
+
+    def _gist(self) -> str:
+        return f"of {self.sequence} in {self.study}, up to {self.index} = {self.values[-1].t}"
+
+    def _repr_html_(self) -> str:
+        from rateproof.report.html import html
+
+        return html(viewed("rateproof.api.evaluate.view:tabled", self))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from datetime import timedelta
 from time import monotonic
 
+from rich.console import Group
+from rich.table import Table
 from rich.text import Text
 
 from numerics.arithmetic.values import values_text
@@ -39,6 +41,19 @@ def render(result: Evaluation) -> Text:
         *(Text(note, style="yellow") for note in result.notes),
     ]
     return Text("\n").join(lines)
+
+
+def plain(result: Evaluation) -> str:
+    return render(result).plain
+
+
+def tabled(result: Evaluation) -> Group:
+    """The same, with a table in place of the lines of the terms."""
+    lines, first = render(result).split(), 1 + bool(result.step)
+    table = Table(result.index, f"{result.sequence}[{result.index}]")
+    for term in result.values:
+        table.add_row(_index(term.t), _value(term).removeprefix("= "))
+    return Group(*lines[:first], table, *lines[first + len(result.values) :])
 
 
 def forecasting(progress: Progress) -> Progress:

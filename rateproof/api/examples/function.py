@@ -6,11 +6,13 @@ import tomllib
 from dataclasses import asdict, dataclass
 from typing import overload
 
+from proofs.views import Printable
+from rateproof.report.shown import Tabled
 from rateproof.studies import bundled_names, bundled_text
 
 
-@dataclass(frozen=True)
-class Example:
+@dataclass(frozen=True, repr=False)
+class Example(Printable):
     name: str
     title: str
     source: str
@@ -23,14 +25,30 @@ class Example:
     def to_json(self) -> dict[str, object]:
         return {**asdict(self), "claims": list(self.claims)}
 
+    def __repr__(self) -> str:
+        return f"<Example {self.name}>"
 
-@dataclass(frozen=True)
-class Gallery:
+    def __str__(self) -> str:
+        return self.text
+
+    def _repr_markdown_(self) -> str:
+        from proofs.study.files import study_from_text
+
+        return study_from_text(self.text, self.name)._repr_markdown_()
+
+
+@dataclass(frozen=True, repr=False)
+class Gallery(Tabled):
     studies: tuple[Example, ...]
 
     def to_json(self) -> dict[str, object]:
         listed = [example.to_json() for example in self.studies]
         return {"studies": [{k: v for k, v in entry.items() if k != "text"} for entry in listed]}
+
+    _view = "rateproof.api.examples.view:listed"
+
+    def _gist(self) -> str:
+        return f"of {len(self.studies)} studies"
 
 
 @overload

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from proofs.study.model import Status
+from proofs.views import viewed
 from rateproof.api.export.stored.verdicts import SEARCHES
 from rateproof.report import folder
+from rateproof.report.shown import Shown
 
 
-@dataclass(frozen=True)
-class Exported:
+@dataclass(frozen=True, repr=False)
+class Exported(Shown):
     out: Path
     files: tuple[str, ...]
     """The names of all files of the export, in the folder `out`."""
@@ -54,3 +56,13 @@ class Exported:
             ],
             "warnings": list(self.warnings),
         }
+
+    _view = "rateproof.api.export.view:summary"
+
+    def _gist(self) -> str:
+        return f"to {self.out}: {len(self.files)} files, {len(self.stale)} stale"
+
+    def _repr_html_(self) -> str:
+        from rateproof.report.html import html
+
+        return html(viewed("rateproof.api.export.view:with_verdicts", self))

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
+from rich.console import Group
+from rich.table import Table
+
+from proofs.errors import argument
 from proofs.study.step_rules import in_words
 from rateproof.api.export.result import Exported
 
@@ -12,7 +16,9 @@ def summary(result: Exported) -> str:
     changes = result.changes
     lines = [f"warning: {warning}" for warning in result.warnings]
     if result.stale:
-        lines += [f"{result.out} is stale; export without --check to bring it up to date."]
+        lines += [
+            f"{result.out} is stale; export without {argument('check')} to bring it up to date."
+        ]
         if result.unverified and result.lacks_searches:
             lines += ["  It stores no certificates, as folders of earlier versions do not."]
         else:
@@ -38,3 +44,10 @@ def summary(result: Exported) -> str:
     return "\n".join(
         [*lines, f"{result.out} is up to date: {files}." + f" Claims: {counts}." * bool(counts)]
     )
+
+
+def with_verdicts(result: Exported) -> Group:
+    table = Table("claim", "verdict")
+    for row in result.verdicts.items():
+        table.add_row(*row)
+    return Group(table, summary(result))

@@ -19,20 +19,30 @@ from proofs.discovery.claim_text import as_toml, statement_text
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Expr, Rel
 from proofs.study.step_rules import as_written
+from proofs.views import viewed
 from rateproof.conventions import Exit
 from rateproof.report.counterexample import counterexample_json
+from rateproof.report.shown import Shown
 
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class FindResult(Answer):
+@dataclass(frozen=True, repr=False)
+class FindResult(Shown, Answer):
     @property
     def status(self) -> Exit:
         return Exit.OK if self.found else Exit.UNDECIDED
 
     def to_json(self) -> Json:
         return _as_json(self)
+
+    _view = "rateproof.api.find.view:finding_text"
+
+    def _gist(self) -> str:
+        return f"for {self.study.origin}: {len(self.offers)} proved"
+
+    def _repr_markdown_(self) -> str:
+        return str(viewed("rateproof.api.find.view:finding_cell", self))
 
 
 def _as_json(finding: Answer) -> Json:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
+from textwrap import indent
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
 from proofs.certificate.counterexample import Counterexample
+from proofs.certificate.failure import counterexample_lines
 from proofs.claims.conjectures import find_claim
 from proofs.discovery.answer import (
     Answer,
@@ -22,10 +24,12 @@ from proofs.discovery.answer import (
 )
 from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
 from proofs.discovery.claim_text import as_toml, statement_text
+from proofs.errors import argument
 from proofs.formula.text import chains, text
-from proofs.formula.tree import Expr
+from proofs.formula.tree import Expr, symbols
+from proofs.study.model import nodes_of, places
 from proofs.study.step_rules import as_written, in_words
-from rateproof.report.counterexample import counterexample_lines
+from rateproof.report.shown import printed
 
 Section = tuple[str, list[str]]
 
@@ -87,7 +91,8 @@ def _verdict(repairs: Repairs, index: str) -> Iterator[str]:
     if repairs.counterexample:
         yield f"refuted: {_failure(repairs.counterexample, index)}"
     elif repairs.verdict == "proved":
-        yield "proved as it stands. To sharpen a constant in it, name it and add --unknown."
+        advice = f"To sharpen a constant in it, name it and add {argument('unknowns')}."
+        yield f"proved as it stands. {advice}"
     else:
         yield "undecided: it may be true as it stands."
 
@@ -176,10 +181,38 @@ def _advice(finding: Answer) -> Iterator[str]:
     if not finding.tried and not finding.timed_out and not finding.study.setting:
         yield "No shape of bound, since each is fitted to an expansion."
     if finding.timed_out:
-        yield "The time ran out; a larger --timeout may help."
+        yield f"The time ran out; a larger {argument('timeout')} may help."
     if finding.schedule:
         yield "No value in the allowed range was shown to be best. Try: limit it in `assume`."
     elif finding.claim:
-        yield "Try: give the claim an `invariant`, or run `rateproof find` without --claim."
+        yield f"Try: give the claim an `invariant`, or run `find` without {argument('claim')}."
     else:
-        yield "Try: write a bound with a constant K in it, and add --claim NAME --unknown K."
+        options = f"{argument('claim', 'NAME')} {argument('unknowns', 'K')}"
+        yield f"Try: write a bound with a constant K in it, and add {options}."
+
+
+def finding_text(finding: Answer) -> str:
+    return printed(partial(show, finding))
+
+
+def finding_cell(finding: Answer) -> str:
+    """For Jupyter: the same sections, and each claim as mathematics above its table."""
+    from proofs.latex.cells import cell_page, claim_text, titled
+    from proofs.latex.page import paragraphs
+    from proofs.latex.prose import prose
+
+    study, page = finding.study, cell_page(finding.study)
+    names = {*symbols(*nodes_of(places(study))), *finding.unknowns, study.index}
+    rule = as_written(finding.step, study.index)
+    parts = [f"Step: {prose(page, in_words(rule), names)}"] if rule else []
+    if study.always:
+        parts.append(f"Always {', '.join(map(page.math, study.always))}.")
+    for title, lines in _sections(finding):
+        parts += [f"**{page.words(title)}**", *(prose(page, line, names) for line in lines)]
+    parts += ["**Proved, and ready to paste into the study**"] * bool(finding.offers)
+    blocks = [paragraphs(*parts)]
+    for offer in finding.offers:
+        heading = page.heading(page.words(f"{offer.kind or offer.claim.name}:"))
+        table = indent(as_toml(offer.claim, study.index), "    ")
+        blocks += [paragraphs(heading + claim_text(page, offer.claim)), table]
+    return titled(page, study, "\n\n".join(blocks))

@@ -13,6 +13,7 @@ from proofs.formula.text import text
 from proofs.formula.tree import ONE, Expr, Num, Sym, rewrite
 from proofs.study.methods import settings_of
 from proofs.study.model import Algorithm, Study
+from rateproof.report.shown import Tabled
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +44,8 @@ class Simulated:
         }
 
 
-@dataclass(frozen=True)
-class Simulation(Simulated):
+@dataclass(frozen=True, repr=False)
+class Simulation(Tabled, Simulated):
     """Estimates of Y_t = E‖w_t − w*‖²."""
 
     method: str
@@ -64,6 +65,12 @@ class Simulation(Simulated):
             "values": [estimate_json(value) for value in self.values],
             "diverged": self.diverged,
         }
+
+    _view = "rateproof.api.simulate.view:render"
+    _chart = "rateproof.api.simulate.view:chart"
+
+    def _gist(self) -> str:
+        return f"of {self.study}: {self.method}, {self.runs:,} runs"
 
 
 def rule_text(formula: Expr, index: str) -> str:

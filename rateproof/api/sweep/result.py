@@ -8,10 +8,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from numerics.arithmetic.values import number_text
+from proofs.views import Part
+from rateproof.report.shown import Tabled
 
 
-@dataclass(frozen=True)
-class Place:
+@dataclass(frozen=True, repr=False)
+class Place(Part):
     parameters: Mapping[str, Fraction]
     t: int | None
     """None when the claim does not involve the index."""
@@ -27,7 +29,7 @@ class Place:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Margin(Place):
     """One relation of the claim at one place. The margin is the room by which it holds, as a
     fraction of its larger side: zero at a tie, and negative where it fails."""
@@ -42,8 +44,8 @@ class Margin(Place):
         return {**super().to_json(), "relation": self.relation, **sides}
 
 
-@dataclass(frozen=True)
-class Sweep:
+@dataclass(frozen=True, repr=False)
+class Sweep(Tabled):
     """Evidence about a claim, never a proof. A comparison is the claim at one point and one t."""
 
     study: str
@@ -98,3 +100,9 @@ class Sweep:
             return list(map(str, value)) if isinstance(value, tuple) else value
 
         return {name: plain(value) for name, value in vars(self).items()}
+
+    _view = "rateproof.api.sweep.view:render"
+
+    def _gist(self) -> str:
+        counts = f"{self.violations:,} violated, {self.undecided:,} undecided"
+        return f"of {self.claim} in {self.study}: {self.comparisons:,} comparisons, {counts}"

@@ -29,9 +29,5 @@ def command(
     if as_json:
         print_json(result.to_json())
     else:
-        typer.echo("accepted" if result.accepted else f"rejected: {result.reason}")
-        if result.theorem:
-            typer.echo(f"\n{result.theorem}")
-        for note in result.notes:
-            typer.echo(f"\nnote: {note}")
+        typer.echo(str(result))
     raise typer.Exit(Exit.OK if result.accepted else Exit.REFUTED)

@@ -13,9 +13,10 @@ from proofs import checker
 from proofs.certificate import counterexample
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate, encode_theorem
-from proofs.errors import InputError
+from proofs.errors import InputError, argument
 from proofs.formula.text import chains, text
 from proofs.formula.tree import Sym
+from proofs.views import Printable
 
 if TYPE_CHECKING:
     from proofs.study.conjecture import Conjecture
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
 MOST_BYTES = 50_000_000
 
 
-@dataclass(frozen=True)
-class Verification:
+@dataclass(frozen=True, repr=False)
+class Verification(Printable):
     accepted: bool
     theorem: str | None = None
     """What is established, or refuted. It is kept when only the match with a study fails."""
@@ -46,6 +47,14 @@ class Verification:
             "reason": self.reason,
             "notes": list(self.notes),
         }
+
+    def __repr__(self) -> str:
+        return f"<Verification {f'of a {self.kind}: accepted' if self.accepted else 'rejected'}>"
+
+    def __str__(self) -> str:
+        answer = "accepted" if self.accepted else f"rejected: {self.reason}"
+        notes = (f"note: {note}" for note in self.notes)
+        return "\n\n".join(filter(None, (answer, self.theorem, *notes)))
 
 
 def verify(
@@ -101,7 +110,7 @@ def _refutation(found: Counterexample, theorem: checker.Theorem) -> Verification
 def _by_instance(found: Counterexample, theorem: checker.Theorem) -> Verification:
     from numerics.instances.readout import account_of
     from numerics.instances.replay import replay
-    from rateproof.report.counterexample import counterexample_lines
+    from proofs.certificate.failure import counterexample_lines
 
     assert found.instance
     conjecture, index = found.conjecture, found.conjecture.index
@@ -124,7 +133,8 @@ def _read(path: Path) -> object:
     try:
         return json.loads(path.read_bytes(), parse_int=_integer)
     except (ValueError, RecursionError) as error:
-        message = f"this is not JSON ({error}). `rateproof check --certificates DIR` writes one"
+        writer = f"`check` writes one, given {argument('certificates', 'DIR')}"
+        message = f"this is not JSON ({error}). {writer}"
         raise InputError(message, str(path)) from None
 
 
