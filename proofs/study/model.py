@@ -15,7 +15,7 @@ from proofs.formula.tree import Expr, Op, Rel, symbols, walk
 from proofs.study.conjecture import Recurrence
 from proofs.study.setting import Setting
 from proofs.study.spelling import Spelling
-from proofs.views import Printable, viewed
+from proofs.views import Part, Printable, viewed
 
 Holder = TypeVar("Holder")
 StepRule = Expr | Literal["optimal", "any"]
@@ -62,8 +62,8 @@ class Hint:
     """That of the claim which states it, if one does."""
 
 
-@dataclass(frozen=True)
-class Claim(Printable):
+@dataclass(frozen=True, repr=False)
+class Claim(Part):
     name: str
     statement: tuple[Rel, ...]
     when: tuple[Rel, ...] = ()
@@ -82,9 +82,6 @@ class Claim(Printable):
     constants: frozenset[str] = frozenset()
     """Names like the C of `… ≤ C/t, where C > 0`, which may be meant for some value, not all."""
     title: str = field(default="", repr=False)
-
-    def __str__(self) -> str:
-        return str(viewed("proofs.formula.outline:outline", self))
 
 
 @dataclass(frozen=True)

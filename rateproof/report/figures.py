@@ -19,7 +19,9 @@ from numerics.traces.points import (
     base_point,
     with_long_ranges,
 )
+from numerics.traces.sides import sides_along
 from numerics.traces.trace import NothingToDraw, Trace, trace, trace_of
+from proofs.certificate.counterexample import Counterexample
 from proofs.claims.conjectures import assumptions_of, pose, recurrence_of
 from proofs.errors import InputError
 from proofs.formula.text import text
@@ -29,9 +31,11 @@ from proofs.formula.tree import (
     Num,
     Over,
     Sym,
+    T,
     Term,
     depends_on_index,
     has_moving_term,
+    lift,
     sequence_names,
     symbols,
     terms,
@@ -104,7 +108,7 @@ def charts(
     lead = min(main, key=rank, default=None)
     conjecture = lead.conjecture if lead else _bare(study, fixed)
     bounds = [b for b in bounds if rank(b)[:2] == (rank(lead)[:2] if lead else (False, False))]
-    point = _point(study, conjecture, fixed, lead and lead.length, steps)
+    point = _point(study, conjecture, fixed, lead.length if lead else None, steps)
     length = _steps_to(lead, point) if lead and lead.horizon else steps
     drawing = _Drawing(page, study, verdicts, steps, conjecture, trace(conjecture, point, length))
     if lead and lead.length:
@@ -332,3 +336,18 @@ class _Drawing:
 
 def _ratios(sequence: Trace, bound: _ClaimedBound) -> dict[int, arb]:
     return sequence.series(bound.quantity / bound.formula, bound.conjecture.when)
+
+
+def counterexample_chart(page: Page, found: Counterexample) -> Chart | None:
+    """For a claim about vectors. None unless the run can be followed as far as the failure."""
+    left, right = sides_along(found)
+    if found.t not in left:
+        return None
+    claim = page.words(f"the claim “{found.conjecture.name}”")
+    place = page.math(Chain.equal(T, lift(found.index)))
+    caption = f"The two sides of {claim} along its counterexample. It fails at {place}."
+    curves = (
+        confirmed_curve("left side", "left", left),
+        confirmed_curve("right side", "right", right),
+    )
+    return chart_of(page, "counterexample", caption, "", curves)

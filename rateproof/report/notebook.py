@@ -40,12 +40,17 @@ class Plottable:
         from matplotlib import pyplot
 
         from proofs.latex.notation import printer_for
-        from rateproof.report.figures import charts, figure_values
+        from rateproof.report.figures import charts, counterexample_chart, figure_values
         from rateproof.report.matplotlib import MathTextPage, draw
 
         study, verdicts = self.study, {v.name: v.verdict for v in self._plotted()}
-        given, last = figure_values(study, values), read_integer(steps, "steps", minimum=10)
         page = MathTextPage(printer_for(study))
+        if study.setting:
+            found = (v.counterexample for v in self._plotted() if v.counterexample)
+            for chart in filter(None, (counterexample_chart(page, x) for x in found)):
+                return draw(chart, ax or pyplot.subplots(layout="constrained")[1])
+            raise InputError("with [let], only a counterexample at some index has a figure")
+        given, last = figure_values(study, values), read_integer(steps, "steps", minimum=10)
         drawn = {chart.name: chart for chart in charts(page, study, verdicts, given, last)}
         if kind not in drawn:
             raise InputError(f"there is no figure {kind!r} here; choose among {', '.join(drawn)}")

@@ -55,10 +55,10 @@ def fragment(study, name):
     return (study.parent / "out" / f"{name}.tex").read_text(encoding="utf-8")
 
 
-def test_there_is_a_fragment_for_each_claim_and_no_figure(exported):
+def test_there_is_a_fragment_for_each_claim_and_no_figure_for_a_theorem(exported):
     assert exported.verdicts == {"step": "proved", "rate": "proved", "wrong": "refuted"}
     assert {"claim-step.tex", "claim-rate.tex", "claim-wrong.tex"} <= set(exported.files)
-    assert not [name for name in exported.files if name.startswith("figure")]
+    assert not {"figure-step.tex", "figure-rate.tex", "figure-bounds.tex"} & set(exported.files)
 
 
 def test_the_rate_cites_the_step_in_the_studys_own_notation(study, exported):

@@ -98,6 +98,18 @@ def test_each_horizon_has_a_run_with_its_own_step():
     assert figure_files(Page(), chart, "x")["x.dat"].startswith("T value rate\n1 ")
 
 
+def test_a_refuted_method_is_drawn_along_its_counterexample(tmp_path):
+    study = rateproof.study(
+        let={"f": "function(strongly_convex(1), smooth(1))", "x0": "vector"},
+        recurrence={"initial": "x[0] = x0", "step": "x[t+1] = x[t] - 3*grad(f, x[t])"},
+        claim={"name": "c", "statement": "norm(grad(f, x[t]))^2 <= 9*norm(grad(f, x0))^2"},
+    )
+    rateproof.export(study, out=tmp_path, timeout=300)
+    _, *rows = map(str.split, (tmp_path / "figure-c.dat").read_text().splitlines())
+    ratios = [float(left) / float(right) for _, left, right in rows]
+    assert ratios[:4] == pytest.approx([4**t / 9 for t in range(4)], rel=1e-4)
+
+
 def test_no_sequence_is_drawn_that_breaks_a_hypothesis():
     with pytest.raises(NothingToDraw, match="meets the hypotheses"):
         bounds([], "a[t] <= 5", step="a[t+1] <= a[t] + 1", always="a[t] <= 5")

@@ -10,7 +10,8 @@ from rateproof.api.export.files.classes import classes
 from rateproof.api.export.files.derivation import derivation
 from rateproof.api.export.files.macros import macros
 from rateproof.api.export.files.material import Material, Output, Section
-from rateproof.report.figures import charts
+from rateproof.api.export.names import stems
+from rateproof.report.figures import charts, counterexample_chart
 from rateproof.report.pgfplots import figure_files
 
 _NOTICE = "% Written by rateproof export. To change it, edit the study and export again.\n"
@@ -78,7 +79,7 @@ def _sections(material: Material) -> list[Section]:
 def _figures(material: Material) -> Section:
     page, verdicts = material.page, {v.name: v.verdict for v in material.verdicts}
     if material.study.setting:
-        return Section()  # Its theorems are about every function of a class, and no one run.
+        return _counterexample_figures(material)
     try:
         drawn = charts(page, material.study, verdicts, material.values, material.steps)
     except NothingToDraw as error:
@@ -86,6 +87,16 @@ def _figures(material: Material) -> Section:
     files: dict[str, str] = {}
     for chart in drawn:
         files |= figure_files(page, chart, f"figure-{chart.name}")
+    return Section(files)
+
+
+def _counterexample_figures(material: Material) -> Section:
+    """A theorem about every function of a class has no one run, but its counterexample has."""
+    page, names = material.page, stems(v.name for v in material.verdicts)
+    files: dict[str, str] = {}
+    for verdict in material.verdicts:
+        if verdict.counterexample and (chart := counterexample_chart(page, verdict.counterexample)):
+            files |= figure_files(page, chart, f"figure-{names[verdict.name]}")
     return Section(files)
 
 
