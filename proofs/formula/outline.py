@@ -45,7 +45,9 @@ def _entries(item: Any) -> Iterator[tuple[str, object]]:
         yield from ((_label(key), value) for key, value in item.items())
     elif is_dataclass(item):
         for field in fields(item):
-            if field.repr and (value := getattr(item, field.name)) not in (None, "", (), {}, set()):
+            value = getattr(item, field.name)
+            is_empty = value in (None, "", (), {}, set()) or (value is field.default is False)
+            if field.repr and not is_empty:
                 yield field.name, value
     else:
         yield from (("", x) for x in (sorted(item) if isinstance(item, frozenset) else item))

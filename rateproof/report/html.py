@@ -17,7 +17,8 @@ _COLOURS = {"red": "#d55e00", "green": "#009e73", "yellow": "#b8860b", "cyan": "
 
 def html(view: object, png: bytes | None = None) -> str:
     """The classes keep both generations of MathJax from reading a user's text as mathematics."""
-    picture = f'<img src="data:image/png;base64,{b64encode(png).decode()}">' if png else ""
+    source = f"data:image/png;base64,{b64encode(png).decode()}" if png else ""
+    picture = source and f'<img style="max-width: 100%" src="{source}">'
     return f'<div class="tex2jax_ignore mathjax_ignore">{_element(view)}{picture}</div>'
 
 
