@@ -25,7 +25,9 @@ def complaints(folder: Path, document: str = "report.tex", *, again: bool = True
     if "Rerun to get cross-references right" in log and "undefined references" in log and again:
         return complaints(folder, document, again=False)
     found = re.findall(
-        r"^(?:!|Overfull|Missing character|LaTeX Warning: Reference).*", log, flags=re.MULTILINE
+        r"^(?:!|Overfull|Missing character|LaTeX Warning: (?:Reference|Label `)).*",
+        log,
+        flags=re.MULTILINE,
     )
     return found or ["pdflatex failed"] * bool(done.returncode)
 

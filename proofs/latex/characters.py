@@ -14,7 +14,7 @@ _TEXT = {
     **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}"},
     **{"æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}", "…": r"\dots{}"},
 }
-_MATH = {
+MATH_SIGNS = {
     **{letter: "\\" + name for letter, name in GREEK.items()},
     **{"$": r"\$", "{": r"\{", "}": r"\}", "\\": r"\backslash", "<": "<", ">": ">", "|": "|"},
     **{"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∼": r"\sim", "∈": r"\in"},
@@ -53,8 +53,8 @@ def _word(word: str) -> str:
 def _character(char: str) -> str:
     if char in _TEXT:
         return _TEXT[char]
-    if char in _MATH:
-        return rf"\ensuremath{{{_MATH[char]}}}"
+    if char in MATH_SIGNS:
+        return rf"\ensuremath{{{MATH_SIGNS[char]}}}"
     if char.isascii() and char.isprintable():
         return char
     plain = unicodedata.normalize("NFKD", char)

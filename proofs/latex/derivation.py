@@ -5,7 +5,9 @@ from __future__ import annotations
 from proofs.claims.conjectures import assumptions_of
 from proofs.derivation import Derivation
 from proofs.formula.tree import Expr, Named, Rel, Sym, Term, walk
+from proofs.latex.hypotheses import without_needless
 from proofs.latex.page import Chain, Page, chains, paragraphs
+from proofs.latex.problem import problem_text
 from proofs.latex.prose import prose
 from proofs.latex.theorem import (
     abbreviations,
@@ -17,7 +19,7 @@ from proofs.latex.theorem import (
 )
 from proofs.latex.vectors.statement import setting_in_words
 from proofs.study.conjecture import Conjecture, Recurrence
-from proofs.study.model import Problem, Study
+from proofs.study.model import Study
 from proofs.study.step_rules import rule_of
 
 
@@ -28,7 +30,8 @@ def formulas_of(derivation: Derivation) -> list[Expr | Rel]:
     return found
 
 
-def derivation_text(page: Page, study: Study, derivation: Derivation) -> str:
+def derivation_text(page: Page, study: Study, derivation: Derivation, problem: str = "") -> str:
+    """`problem` takes the place of the words that state a `[problem]`."""
     nodes = walk(*formulas_of(derivation))
     names = {node.name for node in nodes if isinstance(node, Sym | Named | Term)} | {
         study.index,
@@ -41,10 +44,12 @@ def derivation_text(page: Page, study: Study, derivation: Derivation) -> str:
         for step in derivation.steps
     ]
     notes = [prose(page, note, names) for note in derivation.notes if derivation.steps]
-    return paragraphs(_setting(page, study), *steps, _conditions(page, derivation, names), *notes)
+    return paragraphs(
+        _setting(page, study, problem), *steps, _conditions(page, derivation, names), *notes
+    )
 
 
-def _setting(page: Page, study: Study) -> str:
+def _setting(page: Page, study: Study, problem: str) -> str:
     assumed = assumptions_of(study)
     if study.setting:
         recurrence = study.recurrence or Recurrence()
@@ -52,28 +57,19 @@ def _setting(page: Page, study: Study) -> str:
             "", (), (), assumed, study.integers, recurrence, study.index, study.setting
         )
         return setting_in_words(page, as_written(page, bare))
-    opening = assumptions(page, assumed, study.integers)
+    needed = without_needless(page.printer, Conjecture("", (), (), assumed, study.integers))
+    opening = assumptions(page, needed.assume, study.integers)
     if study.problem is not None:
-        return opening + _problem(page, study.problem, assumed) + _steps(page, study)
+        return (
+            opening
+            + definitions(page, assumed)
+            + (problem or problem_text(page, study))
+            + _steps(page, study)
+        )
     if study.recurrence is None:
         return opening
     defined = definitions(page, (*assumed, *study.recurrence.relations))
     return opening + defined + sequences(page, study.recurrence)
-
-
-def _problem(page: Page, problem: Problem, assumed: tuple[Rel, ...]) -> str:
-    component = Chain.equal(Sym("f"), problem.component)
-    laws = [Chain(Sym(name), ((r"\sim", law),)) for name, law in problem.random.items()]
-    text = definitions(page, (*assumed, problem.component, *problem.random.values()))
-    text += f"We minimise the mean {page.math(Sym('F'))} of"
-    if not laws:
-        return text + page.display([component], ".")
-    text += f"{page.display([component], ',')}where{page.display(laws, '.')}"
-    text += "Each covariance is a multiple of the identity. " * problem.isotropic
-    if problem.start is not None:
-        first = page.math(Term("w", 0, fixed=True))
-        text += f"The first point {first} is a fresh sample of{page.phrase([problem.start], '.')}"
-    return text
 
 
 def _steps(page: Page, study: Study) -> str:

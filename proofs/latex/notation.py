@@ -24,7 +24,11 @@ from proofs.formula.tree import (
 from proofs.language.names import suggestion
 from proofs.latex.names import GREEK, typeset, upright
 from proofs.latex.printer import Printer
+from proofs.study.conjecture import Recurrence
 from proofs.study.model import Study, with_lines
+from proofs.study.sorts import Sorts
+from proofs.study.spelling import Spelling
+from proofs.study.steps import advanced
 
 _CONSTANTS = (Sym, Named, VectorName, MapName)
 _SHORT = {"eps": "epsilon", "lam": "lambda"}
@@ -56,10 +60,51 @@ def printer_for(study: Study) -> Printer:
     printer = Printer(
         study.index, {**usual, **chosen}, components=components, averages=bool(declared)
     )
+    printer = _with_indices_above(study, _in_the_papers_notation(study, printer))
     symbols = {**printer.symbols, **_told_apart(study, printer, nodes)}
     summed = any(isinstance(node, Over | TermAt) for node in nodes)
     named = (Named(name, body) for name, body in study.defines.items() if summed or declared)
     return replace(printer, symbols=symbols, varying=tuple(filter(depends_on_index, named)))
+
+
+def _in_the_papers_notation(study: Study, printer: Printer) -> Printer:
+    """Each spelled name is among the symbols too, so that no proof takes its letter."""
+    spellings, symbols = dict(study.notation), dict(printer.symbols)
+    step = re.escape(printer.name(study.index))
+    at_a_step = re.compile(rf"_(?:{step}(?![A-Za-z])|\{{{step}\}})")
+    for name, spelling in study.notation.items():
+        symbols[name] = spelling.at(lambda _: printer.name(study.index))
+        if name in printer.components:  # The paper has f_{ξ_t} at a step, and f_ξ elsewhere.
+            symbols[name] = at_a_step.sub("", symbols[name])
+            spellings[name] = Spelling(at_a_step.sub("_{#0}", spelling.template), spelling.binding)
+    return replace(printer, symbols=symbols, spellings=spellings)
+
+
+def _with_indices_above(study: Study, printer: Printer) -> Printer:
+    """The iterates are x^k, and step sizes stay γ_k."""
+    if not study.indices_above:
+        return printer
+    if setting := study.setting:
+        sorts = Sorts(setting, setting.vector_sequences, study.index)
+        names = [*setting.vector_sequences]
+        names += [f"{name}_{accent}" for name in names for accent in ("bar", "hat", "tilde")]
+        names += [name for name, body in study.defines.items() if sorts.is_vector(body)]
+    else:
+        is_told = any("#" in spelling.template for spelling in study.notation.values())
+        names = [] if is_told else [*advanced(*(study.recurrence or Recurrence()).step)]
+    spellings = {
+        name: Spelling(f"{printer.name(name)}^{{#0}}", "power")
+        for name in sorted(names)
+        if not re.search("['^]", printer.name(name))
+    }
+    above = replace(printer, spellings=spellings | dict(printer.spellings))
+    firsts = {
+        name: above(term)
+        for name, named in _first_terms(study).items()
+        for term in named
+        if printer.name(name) == printer(term)
+    }
+    return replace(above, symbols={**above.symbols, **firsts})
 
 
 def _formulas(study: Study) -> Iterator[Expr | Rel]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -32,15 +32,19 @@ from proofs.formula.tree import (
     free_variables,
     lift,
     offset_by,
+    split_offset,
     unshadowed,
     walk,
 )
 from proofs.formula.tree import symbols as parameters
 from proofs.language import parse_formula
 from proofs.latex.names import subscripted, typeset
+from proofs.study.spelling import Spelling
 
 _, SUM, SLASH, PRODUCT, POWER, _, ATOM = Binding
 
+# A product such as E X reaches to the right, as a sum over a range does.
+_BINDINGS = {"sum": SUM, "product": SLASH, "power": POWER, "atom": ATOM}
 RELATIONS = {"<": "<", "<=": r"\le", "==": "=", ">=": r"\ge", ">": ">"}
 FUNCTIONS = {
     **{name: row.latex for name, row in OPERATORS.items() if row.latex},
@@ -72,6 +76,8 @@ class Printer:
     """Parameters and sequences that print as the formulas for which they stand."""
     averages: bool = False
     """Write a sum over n as 1/n times the sum."""
+    spellings: Mapping[str, Spelling] = field(default_factory=dict)
+    """How the paper writes a name, or one term such as `r[0]`. This comes before `symbols`."""
 
     def __call__(self, node: Expr | Rel) -> str:
         if isinstance(node, Rel):
@@ -102,7 +108,11 @@ class Printer:
                 # Such a name is a formula itself: `mean(s^2)`, `norm(m)`, `Y[1]`.
                 return self.print(parse_formula(name, self.index))
             case Named(name, body) if depends_on_index(body):
-                return self._symbol(name, self.name(self.index))
+                return self.print(Term(name))
+            case Sym(name) | Named(name, _) | VectorName(name) | MapName(name) if (
+                name in self.spellings and "#" not in self.spellings[name].template
+            ):
+                return _spelled(self.spellings[name], str)
             case (
                 Sym(name) | Named(name, _) | BoundVariable(name) | VectorName(name) | MapName(name)
             ):
@@ -110,11 +120,11 @@ class Printer:
             case Index():
                 return self._symbol(self.index)
             case Term(name, offset, fixed):
-                index = self.name(self.index) + (f"{offset:+}" if offset else "")
-                return self._symbol(name, str(offset) if fixed else index)
+                if fixed and (own := self.spellings.get(f"{name}[{offset}]")):
+                    return _spelled(own, str)
+                return self._term(name, lift(offset) if fixed else offset_by(T, offset))
             case TermAt(name, position):
-                index = self.inline(position)
-                return self._symbol(name, re.sub(r" ([-+]) ", r"\1", index))
+                return self._term(name, position)
             case Over():
                 return self._over(unshadowed(expr, self.index)), SLASH
             case Op("factorial", (argument,)):
@@ -168,6 +178,16 @@ class Printer:
     def superscript(self, exponent: Expr) -> str:
         printed = self.inline(exponent)
         return f"^{printed}" if len(printed) == 1 else f"^{{{printed}}}"
+
+    def _term(self, name: str, position: Expr) -> tuple[str, int]:
+        def index(later: int) -> str:
+            base, offset = split_offset(position)
+            moved = lift(offset + later) if base is None else offset_by(base, offset + later)
+            return re.sub(r" ([-+]) ", r"\1", self.inline(moved if later else position))
+
+        if name in self.spellings and "#" in self.spellings[name].template:
+            return _spelled(self.spellings[name], index)
+        return self._symbol(name, index(0))
 
     def _symbol(self, name: str, subscript: str = "") -> tuple[str, int]:
         symbol = self.name(name)
@@ -226,10 +246,16 @@ class Printer:
         if (positive := negated(parts[0])) is not None:
             return "-" + self._product([*factors(positive), *parts[1:]])[0], SUM
         # A summand reaches to the end of the product, so only the last sum needs no brackets.
-        open_ended = isinstance(parts[-1], Over)
+        open_ended = isinstance(parts[-1], Over) or self._is_spelled_product(parts[-1])
         printed = [self.operand(part, PRODUCT) for part in parts[:-1]]
         printed.append(self.operand(parts[-1], SLASH if open_ended else PRODUCT))
         return juxtaposed(printed), SLASH if open_ended else PRODUCT
+
+    def _is_spelled_product(self, factor: Expr) -> bool:
+        if not (self.spellings and isinstance(factor, Sym | Named | Term | TermAt)):
+            return False
+        printed, binding = self.print(factor)
+        return binding == SLASH and "/" not in printed
 
     def _fraction(self, top: Expr, bottom: Expr) -> tuple[str, int]:
         if (positive := negated(top)) is not None:
@@ -250,6 +276,11 @@ class Printer:
             expr = expr.otherwise
         rows.append(rf"{self.inline(expr)} & \text{{otherwise}}")
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+
+def _spelled(spelling: Spelling, index: Callable[[int], str]) -> tuple[str, int]:
+    latex = re.sub(r"([_^])\{(\w)\}(?![A-Za-z0-9])", r"\1\2", spelling.at(index))
+    return latex, _BINDINGS[spelling.binding]
 
 
 def meant(name: Sym | Term | TermAt, formula: Expr) -> Expr:

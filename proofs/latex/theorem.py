@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import ceil, floor
@@ -27,29 +28,43 @@ from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import everywhere
 from proofs.study.range_ends import split_ends
 
+_LETTER = re.compile(r"(?:\\[A-Za-z]+\{)?\\?[A-Za-z]+\}?(?:[_^](?:\\?\w+|\{[^{}]*\}))*")
 
-def statement(page: Page, conjecture: Conjecture, derived: Sequence[Named] = ()) -> str:
-    """The names in `derived` need no definition: they have their meaning from the problem."""
+
+def statement(
+    page: Page,
+    conjecture: Conjecture,
+    derived: Sequence[Named] = (),
+    told: Sequence[Rel] = (),
+    *,
+    is_introduced: bool = False,
+) -> str:
+    """The names in `derived` need no definition: they have their meaning from the problem. If it
+    `is_introduced`, the reader knows its sequences, and the relations in `told`."""
     conjecture = as_written(page, conjecture)
     recurrence = conjecture.recurrence
     assumed = [*conjecture.assume, *(rel for rel in conjecture.when if not depends_on_index(rel))]
-    formulas = (*assumed, *recurrence.relations, *conjecture.when, *conjecture.statement)
+    formulas = (*told, *assumed, *recurrence.relations, *conjecture.when, *conjecture.statement)
     # Y0 is defined by the initial condition, which reads Y_0 = T.
     first = [rel.right for rel in recurrence.initial if _is_silent(page, rel)]
     known = [*derived, *(named for named in first if isinstance(named, Named))]
-    setting = [assumptions(page, assumed, conjecture.integers), definitions(page, formulas, known)]
+    defined = definitions(page, formulas, known, "Here" if is_introduced else "Put")
+    setting = [assumptions(page, assumed, conjecture.integers), defined]
     naming, conditions = _sequences(page, recurrence)
     if abbreviations(assumed):
         setting.reverse()
     # A running sum is defined after the sequence that it adds up.
     summed = any(isinstance(node, TermAt) for node in walk(*abbreviations(formulas)))
-    setting.insert(1 if summed and not abbreviations(assumed) else 2, naming)
+    setting.insert(
+        1 if summed and not abbreviations(assumed) else 2, "" if is_introduced else naming
+    )
     when = [rel for rel in conjecture.when if depends_on_index(rel)]
     scope = ""
     if depends_on_index(*when, *conjecture.statement):
         scope = f", {for_all(page, recurrence.start, when, ',')}"
     hypotheses = "".join(setting) + conditions
-    opening = f"Then{scope}" if hypotheses else f"We have{scope}"
+    opening = f"Then{scope}" if hypotheses or is_introduced else f"We have{scope}"
+    opening += "we have" * opening.endswith("\n")
     return paragraphs(hypotheses + opening + page.display(chains(conjecture.statement), "."))
 
 
@@ -101,13 +116,16 @@ def abbreviations(formulas: Iterable[Expr | Rel], indexed: Indexed | None = None
     return list(found)
 
 
-def definitions(page: Page, formulas: Iterable[Expr | Rel], known: Sequence[Named] = ()) -> str:
+def definitions(
+    page: Page, formulas: Iterable[Expr | Rel], known: Sequence[Named] = (), verb: str = "Put"
+) -> str:
     found = abbreviations(formulas, Indexed(page.printer.varying, index=page.printer.index))
     old = {named.name for named in known}
     defined = [
         Chain.equal(n, n.body) for n in {n.name: n for n in found}.values() if n.name not in old
     ]
-    return "Put" + page.phrase(defined, ".") if defined else ""
+    defined = [own for own in defined if len({*page.line(own).split(" = ")}) > 1]
+    return verb + page.phrase(defined, ".") if defined else ""
 
 
 def sequences(page: Page, recurrence: Recurrence) -> str:
@@ -116,14 +134,23 @@ def sequences(page: Page, recurrence: Recurrence) -> str:
 
 def _sequences(page: Page, recurrence: Recurrence) -> tuple[str, str]:
     """The sentence that names them, and the one that says what they obey."""
-    names = [f"$({page.printer(Term(name))})$" for name in recurrence.sequences]
-    if not names:
+    if not recurrence.sequences:
         return "", ""
+    # An expression of the paper, such as a gap, needs no introduction.
+    shown = {name: page.printer(Term(name)) for name in recurrence.sequences}
+    names = [
+        f"$({term})$"
+        for name, term in shown.items()
+        if name not in page.printer.spellings or _LETTER.fullmatch(term)
+    ]
     kind = "be real sequences" if len(names) > 1 else "be a real sequence"
     initial = chains(telling(page, recurrence.initial))
-    text = f"Let {listed(names)} {kind}" + (
-        f" with{page.phrase(initial, '.')}" if initial else ". "
-    )
+    text = f"Let {listed(names)} {kind}" if names else ""
+    if initial:
+        text += f"{' with' if len(names) == len(shown) else '. Let' if names else 'Let'}"
+        text += page.phrase(initial, ".")
+    elif names:
+        text += ". "
     bounds = by_end(dict.fromkeys((*recurrence.always, *recurrence.known)))
     all_steps, obeyed = by_end(recurrence.step), ""
     for ends in bounds | all_steps:

@@ -9,17 +9,25 @@ from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.proof import Proof
 from proofs.certificate.vector_proof import VectorProof
 from proofs.certificate.verdict import Verdict
-from proofs.formula.tree import Expr, Named, Num, Rel, Sym, T, Term, lift
+from proofs.formula.tree import Expr, Named, Num, Sym, T, lift
+from proofs.latex.hypotheses import without_needless
 from proofs.latex.page import Chain, Page, listed, paragraphs
+from proofs.latex.problem import (
+    problem_statement,
+    problem_text,
+    recurrence_text,
+    speaks_of_the_problem,
+)
 from proofs.latex.proof import proof_text
 from proofs.latex.prose import decimal, formula, prose
-from proofs.latex.theorem import abbreviations, definitions, indexed_in, rule_sentence, statement
+from proofs.latex.theorem import abbreviations, indexed_in, rule_sentence, statement
 from proofs.latex.vectors.checker_view import CheckerView
 from proofs.latex.vectors.instance import instance_text
 from proofs.latex.vectors.open_step import open_step_text
 from proofs.latex.vectors.outline import vector_proof_text
 from proofs.latex.vectors.statement import vector_statement, with_averages
 from proofs.study.conjecture import Conjecture
+from proofs.study.model import Study
 
 TITLES = {
     "proved": ("Theorem", "Proof"),
@@ -31,17 +39,24 @@ TITLES = {
 _CHECKED = {"exact": "exact arithmetic", "arb": "ball arithmetic"}
 
 
-def claimed(page: Page, verdict: Verdict) -> str:
-    conjecture, step = verdict.conjecture, verdict.step
+def claimed(page: Page, verdict: Verdict, study: Study | None = None, problem: str = "") -> str:
+    """A claim of a `study` with a `[problem]` is about that. It is stated first, unless `problem`
+    is the label under which it stands."""
+    conjecture, step = without_needless(page.printer, verdict.conjecture), verdict.step
     if conjecture.setting:
         return vector_statement(page, conjecture)
+    if study and study.problem and speaks_of_the_problem(verdict):
+        name = f"problem~{page.reference(problem)}" if problem else "this problem"
+        text = problem_statement(page, study, verdict, conjecture, _derived(verdict), name)
+        return paragraphs("" if problem else problem_text(page, study), text)
     text = statement(page, conjecture, _derived(verdict))
-    if isinstance(step, Expr) and not conjecture.recurrence.sequences:
-        # A step that sees the iterate leaves no recurrence in which the reader could find it.
-        rule = Rel("==", Term("eta"), step)
-        own = definitions(page, [rule], abbreviations(conjecture.statement))
-        return paragraphs(f"Take the steps{page.phrase([rule], '.')}{own}{text}")
     return paragraphs(rule_sentence(step) + text) if isinstance(step, str) else text
+
+
+def grounds(page: Page, verdict: Verdict, study: Study) -> str:
+    """What the argument about a `[problem]` starts from, since `claimed` leaves it out."""
+    is_needed = study.problem and verdict.counterexample is None
+    return paragraphs(recurrence_text(page, study, verdict)) if is_needed else ""
 
 
 def argument(
@@ -101,6 +116,8 @@ def counterexample_text(
         text += f"Then{place}{page.display(shown, ',')}so the claim fails. " if shown else ""
     text += f"This was checked in {_CHECKED[found.checked]}. "
     onwards = found.continuation and f"The sequences go on for ever: {found.continuation}"
+    if conjecture.recurrence.known and not conjecture.recurrence.always:
+        onwards = ""  # A derived recurrence is that of a method, which can always go on.
     if found.instance:
         onwards = "The hypotheses hold at every step" * bool(conjecture.recurrence.always)
     return paragraphs(text + _sentence(page, onwards, names))

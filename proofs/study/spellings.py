@@ -50,6 +50,9 @@ def with_spellings(study: Study, transcript: Transcript, known: Vocabulary) -> S
                 symbols[name] = spelling.template
         elif any(p.name == name for p in own) or known.is_declared(name):
             notation[name] = spelling
+    for first in (p for p in own if not p.letter and p.offset is not None):
+        if _is_standard((spelling := _spelling(first)).template):
+            notation.setdefault(f"{first.name}[{first.offset}]", spelling)
     above = _has_indices_above(transcript, study.index, known)
     return replace(study, symbols=symbols, notation=notation, indices_above=above)
 

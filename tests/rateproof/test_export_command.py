@@ -262,7 +262,7 @@ def test_a_claim_about_a_step_that_sees_the_gradient_states_that_step():
     claim = find_claim(study, "oracle")
     verdict = Verdict(claim.name, "undecided", pose(study, claim), claim, step=claim.step)
     [text] = fragments(material(study, (verdict,)))
-    assert r"\lVert \nabla F \rVert^2" in text.partition("Suppose")[0]
+    assert r"\lVert \nabla F(w_t) \rVert^2" in text.partition("Suppose")[0]
 
 
 def test_the_posters_ratio_is_drawn_along_its_grid():

@@ -1,5 +1,6 @@
 """A study with [let], from the file to a compiled report."""
 
+import re
 import shutil
 
 import pytest
@@ -63,7 +64,8 @@ def test_there_is_a_fragment_for_each_claim_and_no_figure_for_a_theorem(exported
 
 def test_the_rate_cites_the_step_in_the_studys_own_notation(study, exported):
     rate = fragment(study, "claim-rate")
-    assert r"Theorem~\ref{rateproof:step}" in rate
+    (cited,) = set(re.findall(r"Theorem~\\ref\{(.*?)\}", rate))
+    assert rf"\label{{{cited}}}" in fragment(study, "claim-step")
     assert "convexity" not in rate
     assert r"r_t = \mathbb{E}[\lVert x_t - x_\circ \rVert^2]" in rate
     assert "Write" not in rate

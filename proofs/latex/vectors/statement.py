@@ -74,6 +74,7 @@ def vector_statement(page: Page, conjecture: Conjecture) -> str:
     names = {named.name for named in known}
     new = [n for n in abbreviations((*when, *theorem.statement), indexed) if n.name not in names]
     text = setting_in_words(page, theorem) + opening
+    text += "we have" * text.endswith("\n")
     text += page.display(chains(theorem.statement), "," if new else ".")
     if new:
         text += f"where{page.phrase([Chain.equal(named, named.body) for named in new], '.')}"

@@ -12,11 +12,19 @@ from operator import call
 from numerics.executors import local_cores, open_executor
 from proofs.certificate.verdict import Verdict
 from proofs.formula.tree import T, lift
+from proofs.latex.notes import note
 from proofs.latex.page import Chain, Page
+from proofs.latex.problem import speaks_of_the_problem
 from proofs.latex.table import table
-from proofs.latex.verdict import TITLES, argument, claimed
+from proofs.latex.verdict import TITLES, argument, claimed, grounds
 from proofs.study.conjecture import Conjecture
 from rateproof.api.check.workers import MOST_WORKERS
+from rateproof.api.export.files.labels import (
+    citable_labels,
+    own_label,
+    problem_label,
+    problem_paragraph,
+)
 from rateproof.api.export.files.material import OPENING, Material, Section
 from rateproof.api.export.names import stems
 
@@ -26,8 +34,8 @@ _LONG_CERTIFICATE = 15_000
 # The paper's own environments are used if it has them. Only amsthm has \qedhere.
 _THEOREM = r"""\ifdefined\theorem\else\newtheorem{theorem}{Theorem}\fi
 %(opening)s\providecommand{\qedhere}{}
-\begin{theorem}[{%(name)s}]\label{rateproof:%(stem)s}
-%(statement)s
+%(problem)s\begin{theorem}%(title)s\label{%(label)s}%%
+%(citable)s%(statement)s
 \end{theorem}
 %(note)s\begin{proof}
 %(argument)s
@@ -35,7 +43,7 @@ _THEOREM = r"""\ifdefined\theorem\else\newtheorem{theorem}{Theorem}\fi
 \endgroup
 """
 _OTHER_CLAIM = r"""%(opening)s
-\par\addvspace{\topsep}\noindent\textbf{%(kind)s} (%(name)s)\textbf{.}
+%(problem)s\par\addvspace{\topsep}\noindent\textbf{%(kind)s}%(title)s\textbf{.}
 {\itshape %(statement)s\par}
 \addvspace{\topsep}%(note)s\noindent\emph{%(heading)s.}
 %(argument)s
@@ -44,24 +52,41 @@ _OTHER_CLAIM = r"""%(opening)s
 
 
 def summary(material: Material) -> Section:
-    page = material.page
+    page, label = material.page, _labels(material)
+
     rows = [
-        (page.words(v.name).replace(r"\_", r"\_\allowbreak{}"), v.verdict, _remark(page, v))
+        (
+            page.words(v.name).replace(r"\_", r"\_\allowbreak{}"),
+            v.verdict,
+            _number(label[v.name]) * (v.verdict == "proved") + _remark(page, v),
+        )
         for v in material.verdicts
     ]
     text = r">{\raggedright\arraybackslash}"
-    columns = rf"{text}p{{0.3\linewidth}}l{text}p{{0.46\linewidth}}"
+    columns = rf"{text}p{{0.3\linewidth}}l{text}p{{\dimexpr 0.7\linewidth-4.5em-4\tabcolsep\relax}}"
     files = {"table-verdicts.tex": table(columns, ("claim", "verdict", "remark"), rows)}
     return Section(files if rows else {}, title="Verdicts")
+
+
+def _number(label: str) -> str:
+    """Nothing in a paper that has the table without this theorem."""
+    return rf"\ifcsname r@{label}\endcsname Theorem~\ref{{{label}}}. \fi "
+
+
+def _labels(material: Material) -> dict[str, str]:
+    stem = stems(verdict.name for verdict in material.verdicts)
+    return {
+        v.name: own_label(material.study, stem[v.name], v.conjecture) for v in material.verdicts
+    }
 
 
 @contextmanager
 def claim_arguments(material: Material) -> Iterator[Iterator[str]]:
     """The text that backs each verdict. Long proofs are written by workers, in the meantime."""
-    stem, earlier = stems(v.name for v in material.verdicts), dict[str, Conjecture]()
+    labels, earlier = _labels(material), dict[str, Conjecture]()
     tasks = []
     for verdict in material.verdicts:
-        label = f"rateproof:{stem[verdict.name]}"
+        label = labels[verdict.name]
         tasks.append(partial(argument, material.page, verdict, dict(earlier), label))
         if verdict.verdict == "proved":
             earlier[rf"Theorem~\ref{{{label}}}"] = verdict.conjecture
@@ -73,32 +98,38 @@ def claim_arguments(material: Material) -> Iterator[Iterator[str]]:
 def claims(material: Material, arguments: Iterable[str]) -> Section:
     stem = stems(verdict.name for verdict in material.verdicts)
     files = {
-        f"claim-{stem[v.name]}.tex": _fragment(material.page, v, stem[v.name], text)
+        f"claim-{stem[v.name]}.tex": _fragment(material, v, stem[v.name], text)
         for v, text in zip(material.verdicts, arguments, strict=True)
     }
     return Section(files, title="Claims")
 
 
 def _remark(page: Page, verdict: Verdict) -> str:
-    found = verdict.counterexample
+    found, remark = verdict.counterexample, note(page, verdict.claim.note)
     if found is None or found.t is None:
-        return page.words(verdict.claim.note)
+        return remark
     place = page.math(Chain.equal(T, lift(found.t)))
-    return f"{page.words(verdict.claim.note)} It fails at {place}.".strip()
+    return f"{remark} It fails at {place}.".strip()
 
 
-def _fragment(page: Page, verdict: Verdict, stem: str, text: str) -> str:
+def _fragment(material: Material, verdict: Verdict, stem: str, text: str) -> str:
+    page, study, is_proved = material.page, material.study, verdict.verdict == "proved"
     kind, heading = TITLES[verdict.verdict]
-    note = page.words(verdict.claim.note)
-    if verdict.verdict == "proved":
+    remark, title = (note(page, words) for words in (verdict.claim.note, verdict.claim.title))
+    if is_proved:
         text = re.sub(r"\n(\\\]|\\end\{\w+\*\})$", r" \\qedhere\n\1", text)
-    return (_THEOREM if verdict.verdict == "proved" else _OTHER_CLAIM) % {
+    has_problem = study.problem is not None and speaks_of_the_problem(verdict)
+    return (_THEOREM if is_proved else _OTHER_CLAIM) % {
         "opening": OPENING,
+        "problem": problem_paragraph(page, study) if has_problem else "",
         "kind": kind,
         "heading": heading,
-        "name": page.words(verdict.name),
-        "stem": stem,
-        "statement": claimed(page, verdict),
-        "note": note and f"\\noindent {note}\\par\n",
-        "argument": text,
+        "title": title and (f"[{{{title}}}]" if is_proved else f" ({title})"),
+        "label": own_label(study, stem, verdict.conjecture),
+        "citable": citable_labels(study, stem),
+        "statement": claimed(
+            page, verdict, study, problem_label(page, study) if has_problem else ""
+        ),
+        "note": remark and f"\\noindent {remark}\\par\n",
+        "argument": "\n\n".join(filter(None, (grounds(page, verdict, study), text))),
     }

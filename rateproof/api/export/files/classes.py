@@ -54,10 +54,13 @@ def classes(material: Material) -> Section:
     return Section(files | archive.files(), title="Classes and factors")
 
 
-def _table(shares: Iterable[float], header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+def _table(shares: Sequence[float], header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     """Columns that wrap, each with its share of the line."""
-    column = r">{\raggedright\arraybackslash}p{\dimexpr %.2f\linewidth-2\tabcolsep\relax}"
-    columns = "".join(column % share for share in shares)
+    room = rf"\dimexpr\linewidth-{2 * len(shares) - 2}\tabcolsep\relax"
+    columns = "".join(
+        rf">{{\raggedright\arraybackslash}}p{{{0.995 * share / sum(shares):.3f}{room}}}"
+        for share in shares
+    )
     return "{\\small\n" + table(columns, [*header], ([*row] for row in rows)) + "}"
 
 

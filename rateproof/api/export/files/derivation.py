@@ -7,6 +7,7 @@ from proofs.latex.derivation import derivation_text
 from proofs.latex.lines import lines
 from proofs.latex.page import Page
 from proofs.latex.table import table
+from rateproof.api.export.files.labels import problem_paragraph
 from rateproof.api.export.files.material import OPENING, Material, Section
 
 _MEANINGS: dict[str, tuple[Expr, str]] = {
@@ -26,7 +27,8 @@ def derivation(material: Material) -> Section:
     page, study = material.page, material.study
     if study.setting and study.claims:
         return Section()  # Each theorem states the class and the method.
-    text = derivation_text(page, study, material.derivation)
+    problem = "\n" + problem_paragraph(page, study) if study.problem else ""
+    text = derivation_text(page, study, material.derivation, problem)
     files = {"derivation.tex": f"{OPENING}\n{text}\n\\par\\endgroup\n"}
     rows = [
         (page.math(symbol), meaning, _cell(page, formula))

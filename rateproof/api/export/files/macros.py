@@ -14,6 +14,7 @@ from proofs.latex.page import Page, chains
 from proofs.latex.theorem import as_written, telling
 from proofs.study.model import Study
 from rateproof.api.export.files.material import Material
+from rateproof.api.export.names import study_name
 
 _DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 _SHORT_COMMANDS = Path(__file__).with_name("latex-commands.txt")
@@ -28,10 +29,20 @@ _RESERVED = re.compile(
 def macros(material: Material) -> str:
     formulas = _formulas(material)
     names = _names(material.study, formulas)
-    return "".join(
-        f"\\newcommand{{\\{names[key]}}}{{{_body(material.page, formula)}}}\n"
-        for key, formula in formulas.items()
-    )
+    lines = []
+    for key, formula in formulas.items():
+        body, name = _body(material.page, formula), names[key]
+        if key in material.study.macros:
+            lines.append(_definition(name, body))
+        else:
+            # Another study's macros may have come first, and then keep their meaning.
+            own = _default(study_name(material.study)) + name.removeprefix("rp")
+            lines += [rf"\ifdefined\{x}\else{_definition(x, body)}\fi" for x in (name, own)]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _definition(name: str, body: str) -> str:
+    return rf"\newcommand{{\{name}}}{{{body}}}"
 
 
 def _formulas(material: Material) -> dict[str, Expr | tuple[Rel, ...]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from numerics.traces.trace import NothingToDraw
+from proofs.latex.notes import note
 from rateproof.api.export.files.claims import claim_arguments, claims, summary
 from rateproof.api.export.files.classes import classes
 from rateproof.api.export.files.derivation import derivation
@@ -61,7 +62,7 @@ def latex_files(material: Material) -> Output:
     files["report.tex"] = _REPORT % {
         "width": material.page.points,
         "stand_ins": _stand_ins(material),
-        "title": words(material.study.title) or "Report",
+        "title": note(material.page, material.study.title) or "Report",
         "source": source and rf"\parbox{{0.9\textwidth}}{{\centering\normalsize {words(source)}}}",
         "body": body,
     }
