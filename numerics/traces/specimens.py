@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from numerics.orbit.iteration import Iteration, Rule, iteration_of
 from proofs.formula.constants import folded
@@ -103,13 +103,16 @@ def _options(conjecture: Conjecture, recurrence: Recurrence, loose: Iteration) -
     bounded = sequence_names(*(relation.ascending().left for relation in conjecture.statement))
     sums = [x for x in recurrence.step if x.op == "==" and {*sequence_names(x.left)} & {*bounded}]
     bounded += sequence_names(*sums)
+    is_bounded = any(step.op != "==" for step in recurrence.step[:1])
+    sources = _main(loose, recurrence) if is_bounded else ()
     for name, rule in loose.rules.items():
         if (term := Term(name)) in loose.chosen and rule == Rule(0, ZERO):
             highs, lows = _ends(term, always)
             count = T + (1 - recurrence.start)
-            others = [*_NUMBERS, ONE / count, ONE / count**2, *(low + 1 for low in lows)]
+            firsts = chain(*_ends(Term(name, recurrence.start, fixed=True), recurrence.initial))
+            others = [*firsts, *_NUMBERS, ONE / count, ONE / count**2, *(low + 1 for low in lows)]
             # What a step spends, such as a gap, keeps pace with what it is spent from.
-            shares = [x / n for x in _main(loose, recurrence) for n in (2, 10, 100)]
+            shares = [x / n for x in sources for n in (2, 10, 100)]
             is_spent = name in bounded and any(_is_added(term, x) for x in recurrence.step[:1])
             middle = [*shares, *others] if is_spent else [*others, *shares]
             options[term] = [*highs, *(high / 2 for high in highs), *middle, *lows, ZERO]

@@ -110,6 +110,11 @@ def test_a_refuted_method_is_drawn_along_its_counterexample(tmp_path):
     assert ratios[:4] == pytest.approx([4**t / 9 for t in range(4)], rel=1e-4)
 
 
+def test_a_free_sequence_keeps_its_first_term():
+    chart = bounds([], "sum(a[k], k, 0, t) >= 7", initial="a[0] == 7", always="a[t] >= 0")
+    assert heights(chart.curves[0], 0, 3) == [7, 28]
+
+
 def test_no_sequence_is_drawn_that_breaks_a_hypothesis():
     with pytest.raises(NothingToDraw, match="meets the hypotheses"):
         bounds([], "a[t] <= 5", step="a[t+1] <= a[t] + 1", always="a[t] <= 5")

@@ -207,8 +207,15 @@ def finding_cell(finding: Answer) -> str:
     parts = [f"Step: {prose(page, in_words(rule), names)}"] if rule else []
     if study.always:
         parts.append(f"Always {', '.join(map(page.math, study.always))}.")
+    # `prose` reads no vectors, so a line that states a claim is set from the claim itself.
+    claims = [claim for claim in study.claims if claim.name == finding.claim]
+    claims += (step.offer.claim for step in finding.steps if step.offer)
+    stated = {statement_text(claim, study.index): claim for claim in claims}
     for title, lines in _sections(finding):
-        parts += [f"**{page.words(title)}**", *(prose(page, line, names) for line in lines)]
+        parts.append(f"**{page.words(title)}**")
+        for line in lines:
+            claim = stated.get(line.partition(" when ")[0].partition("; always ")[0])
+            parts.append(claim_text(page, claim) if claim else prose(page, line, names))
     parts += ["**Proved, and ready to paste into the study**"] * bool(finding.offers)
     blocks = [paragraphs(*parts)]
     for offer in finding.offers:
