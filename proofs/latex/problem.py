@@ -188,7 +188,7 @@ def problem_statement(
     else:
         steps = f"the steps{page.phrase(rule, end)}"
     opening = f"Run {_METHODS[method_of(study).name]} on {name} with {steps}"
-    opening += f"and let{page.phrase(measured, '.')}" if measured else ""
+    opening += f"and let {listed([*map(page.math, measured)])}. " if measured else ""
     if optimal := [page.math(Term(own)) for own in names if own.endswith(OPTIMAL)]:
         opening += f"Write {listed(optimal)} for the same under {_RULES['optimal']}. "
     return opening + text

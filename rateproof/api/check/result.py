@@ -53,14 +53,16 @@ class StudyVerdict(Shown, Verdict, Plottable):
         return (self,)
 
     def _repr_markdown_(self) -> str:
+        from proofs.latex.notes import note
         from proofs.latex.page import paragraphs
-        from proofs.latex.verdict import TITLES, argument, claimed
+        from proofs.latex.verdict import TITLES, argument, claimed, grounds
 
         page, (kind, heading) = cell_page(self.study), TITLES[self.verdict]
+        stated, basis = claimed(page, self, self.study), grounds(page, self, self.study)
         return paragraphs(
-            f"**{kind}** ({page.words(self.name)}: {self.verdict}). {claimed(page, self)}",
-            page.words(self.claim.note),
-            f"{page.heading(f'{heading}.')} {argument(page, self)}",
+            f"**{kind}** ({page.words(self.name)}: {self.verdict}). {stated}",
+            note(page, self.claim.note),
+            f"{page.heading(f'{heading}.')} {basis} {argument(page, self)}",
         )
 
     def _repr_latex_(self) -> str:

@@ -30,6 +30,9 @@ from rateproof.poster.markup import marked_up
 from rateproof.poster.survey import MEANING, SETTING, SIGNS, Survey, note_text, searching, survey
 from rateproof.report.pgfplots import figure_files
 
+_LETTERS = 20
+"""In a line of a cell, in the narrowest column of a paper."""
+
 
 def classes(material: Material) -> Section:
     if material.study.problem is None:
@@ -61,7 +64,9 @@ def _table(shares: Sequence[float], header: Iterable[str], rows: Iterable[Iterab
         rf">{{\raggedright\arraybackslash}}p{{{0.995 * share / sum(shares):.3f}{room}}}"
         for share in shares
     )
-    return "{\\small\n" + table(columns, [*header], ([*row] for row in rows)) + "}"
+    return (
+        "{\\small\n" + table(columns, [*header], ([*row] for row in rows), letters=_LETTERS) + "}"
+    )
 
 
 def _definitions(page: Page) -> str:

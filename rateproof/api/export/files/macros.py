@@ -24,12 +24,15 @@ _RESERVED = re.compile(
     r"|operatorname|ensuremath|newcommand|newtheorem|maketitle|subsection|paragraph|bottomrule"
     r"|centering|linewidth|allowbreak|text(bf|it|rm|tt|sf|width|superscript|subscript)"
 )
+_SECOND_STUDY = r"""\ifcsname rateproof macros %(name)s\endcsname
+\PackageWarning{rateproof}{Two studies are named %(name)s. The macros are those of the first}\fi
+\expandafter\gdef\csname rateproof macros %(name)s\endcsname{}"""
 
 
 def macros(material: Material) -> str:
     formulas = _formulas(material)
     names = _names(material.study, formulas)
-    lines = []
+    lines = [_SECOND_STUDY % {"name": study_name(material.study)}]
     for key, formula in formulas.items():
         body, name = _body(material.page, formula), names[key]
         if key in material.study.macros:
