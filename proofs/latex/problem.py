@@ -146,7 +146,10 @@ def _moments(study: Study, names: Collection[str]) -> list[Chain]:
 def _mentioned(study: Study, verdict: Verdict) -> tuple[str, ...]:
     claim, rule = verdict.claim, verdict.step
     said = (*claim.statement, *claim.when, *claim.always, *study.always)
-    return sequence_names(*said, *([rule] if isinstance(rule, Expr) else []))
+    names = sequence_names(*said, *([rule] if isinstance(rule, Expr) else []))
+    # A first moment that the study leaves open is a parameter of the statement.
+    dynamics = dynamics_of(study)
+    return (*names, dynamics.name((moments.DRIFT, moments.ERROR))) if dynamics.assume else names
 
 
 def speaks_of_the_problem(verdict: Verdict) -> bool:
