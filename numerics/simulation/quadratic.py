@@ -23,7 +23,7 @@ DIVERGENCE = 1e6
 
 
 @dataclass(frozen=True)
-class Solution:
+class QuadraticOptimum:
     """What a simulation must know of F."""
 
     minimizer: Floats
@@ -65,14 +65,14 @@ class Solution:
 
 def isotropic(
     space: Coordinates, minimizer: Mapping[str, Expr], convexity: Expr, noise: Expr, start: Expr
-) -> Solution:
+) -> QuadraticOptimum:
     """From closed forms, where the Hessian is a multiple of the identity."""
     mu, squared_gradient, initial_error = map(space.number, (convexity, noise, start))
     if mu < 1e-100:
         advice = f"Rescale the problem with {argument('values')}"
         raise InputError(f"the curvature is too small to simulate. {advice}")
     hessian = np.full(space.dimension, mu)
-    return Solution(space.vector(minimizer), hessian, mu, squared_gradient, initial_error)
+    return QuadraticOptimum(space.vector(minimizer), hessian, mu, squared_gradient, initial_error)
 
 
 def solve(
@@ -81,7 +81,7 @@ def solve(
     component: Monomials,
     squared_gradient: Monomials,
     start: Expr | Monomials,
-) -> Solution:
+) -> QuadraticOptimum:
     """By linear algebra, as for least squares. `start` is Y0, or the square whose mean that is."""
     size = space.dimension
     if size > LARGEST_MATRIX:
@@ -118,7 +118,7 @@ def solve(
     if initial_error < 0:
         raise InputError("Y0 is a mean square, so it cannot be negative", key="problem.Y0")
     noise = mean_square(squared_gradient)
-    return Solution(minimizer, hessian, float(curvatures[0]), noise, initial_error)
+    return QuadraticOptimum(minimizer, hessian, float(curvatures[0]), noise, initial_error)
 
 
 def mean_product(

@@ -16,7 +16,7 @@ from numerics.simulation.experiment import Experiment, Optimizer, SampledObjecti
 from numerics.simulation.machine.instructions import Floats
 from numerics.simulation.numbers import nearest_double
 from numerics.simulation.plan import BlockPlan, check_work, plan
-from numerics.simulation.quadratic import Solution
+from numerics.simulation.quadratic import QuadraticOptimum
 from numerics.simulation.runs import run
 from numerics.simulation.tally import Estimate
 from proofs.errors import argument
@@ -41,7 +41,7 @@ class Scales:
     steps: int
 
     @staticmethod
-    def of(solution: Solution, steps: int) -> Scales:
+    def of(solution: QuadraticOptimum, steps: int) -> Scales:
         squares = solution.noise + solution.convexity**2 * solution.initial_error
         gradient = math.sqrt(squares / len(solution.minimizer)) or 1.0
         return Scales(solution.convexity, gradient, steps)

@@ -17,7 +17,7 @@ from proofs.derivation.gaussian import NeedsCovariance
 from proofs.derivation.places import DERIVED, blaming
 from proofs.derivation.scalars import Lowering, require_defined
 from proofs.derivation.scope import Scope
-from proofs.derivation.variables import Setting, known_of_dimension, setting_of
+from proofs.derivation.variables import ProblemVariables, known_of_dimension, setting_of
 from proofs.derivation.vectors import UNIT, Vector, dot, gradient, gram_conditions, products, put
 from proofs.errors import InputError
 from proofs.formula.tree import ZERO, Expr, Named, Rel, Sym, symbols
@@ -32,7 +32,7 @@ W = Vector.named("w")
 class Objective:
     study: Study
     problem: Problem
-    setting: Setting
+    setting: ProblemVariables
     component: Scalar
     curvature: Scalar
     """h."""

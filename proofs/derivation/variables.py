@@ -33,14 +33,14 @@ ORACLE_VECTORS = ("w", "w_star", "grad_f", "grad_F")
 
 
 @dataclass(frozen=True)
-class Setting:
+class ProblemVariables:
     scope: Scope
     sample: Sample
     conditions: tuple[Condition, ...]
     """What the laws need. All of it has been proved."""
 
 
-def setting_of(study: Study, problem: Problem) -> Setting:
+def setting_of(study: Study, problem: Problem) -> ProblemVariables:
     _check_names(study, problem)
     laws = {name: expand(law) for name, law in problem.random.items()}
     gaussians = {
@@ -65,7 +65,7 @@ def setting_of(study: Study, problem: Problem) -> Setting:
                 facts.given(*gram_conditions(*condition.relations)).require(condition)
             conditions += needs
     sample = Sample(scalars, vectors, facts)
-    return Setting(replace(scope, sample=sample), sample, tuple(conditions))
+    return ProblemVariables(replace(scope, sample=sample), sample, tuple(conditions))
 
 
 def known_of_dimension(study: Study) -> tuple[Rel, ...]:

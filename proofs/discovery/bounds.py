@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofs.discovery.answer import Asymptotics, Bounds, Offer
-from proofs.discovery.asymptotics.expansion import Expansion, expansion_regimes
+from proofs.discovery.asymptotics.expansion import GrowthExpansion, expansion_regimes
 from proofs.discovery.asymptotics.motion import (
     Motion,
     about_sequences,
@@ -30,7 +30,7 @@ UNSETTLED = "the worst case of the step could not be settled"
 WORDS = {"<=": "upper", ">=": "lower"}
 
 
-def described(regime: Regime[Expansion]) -> Asymptotics:
+def described(regime: Regime[GrowthExpansion]) -> Asymptotics:
     terms = regime.result.formulas(regime.region) if regime.result else ()
     return Asymptotics(regime.region.conditions, terms, regime.obstacle)
 
@@ -100,7 +100,7 @@ class BoundSearch:
                 self._keep()
 
     def _sides(
-        self, found: list[Motion], name: str, regimes: list[Regime[Expansion]]
+        self, found: list[Motion], name: str, regimes: list[Regime[GrowthExpansion]]
     ) -> list[list[Target]]:
         """The sides of the sequence, the more telling one first, each in every regime."""
         own, others = ([m for m in found if (m.name == name) == mine] for mine in (True, False))

@@ -12,7 +12,7 @@ from itertools import islice
 
 from proofs.claims.conjectures import resolve
 from proofs.discovery.answer import Offer
-from proofs.discovery.asymptotics.expansion import Expansion
+from proofs.discovery.asymptotics.expansion import GrowthExpansion
 from proofs.discovery.asymptotics.motion import Motion, opposite
 from proofs.discovery.asymptotics.regimes import Regime
 from proofs.discovery.asymptotics.region import Region
@@ -36,8 +36,8 @@ class Target:
 
     study: Study
     motion: Motion
-    regime: Regime[Expansion]
-    expansion: Expansion
+    regime: Regime[GrowthExpansion]
+    expansion: GrowthExpansion
 
 
 @dataclass

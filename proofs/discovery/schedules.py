@@ -15,7 +15,7 @@ from proofs.derivation.optimal import free_sequence, stated_optimum
 from proofs.discovery.answer import Asymptotics, OptimalStep, Schedule
 from proofs.discovery.asymptotics.approach import zeros
 from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
-from proofs.discovery.asymptotics.expansion import Expansion, expansion_regimes
+from proofs.discovery.asymptotics.expansion import GrowthExpansion, expansion_regimes
 from proofs.discovery.asymptotics.motion import (
     SIDES,
     about_sequences,
@@ -92,13 +92,13 @@ def _described(name: str, formula: Expr, rule: StepRule, update: Expr) -> BestSt
 @dataclass(frozen=True)
 class BestMember:
     value: Expr
-    regime: Regime[Expansion]
+    regime: Regime[GrowthExpansion]
     optimality: Rel
     """No other value in the regime gives a smaller leading term."""
 
 
 def best_members(
-    conjecture: Conjecture, regimes: list[Regime[Expansion]], unknown: Sym
+    conjecture: Conjecture, regimes: list[Regime[GrowthExpansion]], unknown: Sym
 ) -> Iterator[BestMember]:
     """Values at which the leading term is least, in the regimes where it decays fastest."""
     for regime in sorted((r for r in regimes if not r.region.pinned), key=_slowness):
@@ -123,7 +123,7 @@ def best_members(
         return
 
 
-def _slowness(regime: Regime[Expansion]) -> tuple[float, float]:
+def _slowness(regime: Regime[GrowthExpansion]) -> tuple[float, float]:
     """The typical rate and power of the leading term."""
     if regime.result is None:
         return math.inf, math.inf
@@ -160,7 +160,7 @@ def best_schedule(bench: Workbench, name: str, step: StepRule | None, sequence: 
     run, region = conjecture.recurrence, bench.region(conjecture)
     hiding = {e.name for e in walk(*run.relations) if isinstance(e, Named) and unknown in walk(e)}
     region = replace(region, names=region.names - hiding)
-    regimes: list[Regime[Expansion]] = []
+    regimes: list[Regime[GrowthExpansion]] = []
     bench.keep(schedule=Schedule(name, ()))
     with bench.task(share=0.4):
         try:

@@ -12,7 +12,7 @@ from proofs.language.maps import NO_CONDITIONAL_MEAN, NO_PROBABILITY, PROBABILIT
 from proofs.language.minimizers import NO_ARG_MIN, ROW_MARKS, UNKNOWN, WHOLE_SPACE
 from proofs.language.names import GREEK, IDENTIFIER, suggestion
 from proofs.language.scopes import ScopedScanner
-from proofs.language.tex_stream import COMMANDS, Atom, Stream
+from proofs.language.tex_stream import COMMANDS, Stream, TexAtom
 from proofs.language.tex_symbols import (
     DECORATIONS,
     LETTER_COMMANDS,
@@ -331,7 +331,7 @@ class TexScanner(ScopedScanner):
         stream.skip_to(position + len(written))
         self.emit("NUMBER", written, position, Num(read_number(re.sub(r"[{,}\\]", "", written))))
 
-    def command(self, atom: Atom, stream: Stream) -> None:
+    def command(self, atom: TexAtom, stream: Stream) -> None:
         text, position = atom.text, atom.position
         if self.vocabulary.has_let and text == r"\mid":
             raise self.error(NO_CONDITIONAL_MEAN, position)

@@ -68,7 +68,7 @@ _STANDARD = {synonym: atom for atom, words in _SYNONYMS.items() for synonym in w
 COMMANDS = tuple(word for word in _STANDARD if word.startswith("\\"))
 
 
-class Atom(NamedTuple):
+class TexAtom(NamedTuple):
     text: str
     position: int
     opens: bool = False
@@ -77,12 +77,12 @@ class Atom(NamedTuple):
 
 
 class Stream:
-    def __init__(self, source: str, atoms: list[Atom], end: int) -> None:
+    def __init__(self, source: str, atoms: list[TexAtom], end: int) -> None:
         self.source, self.atoms, self.end, self.cursor = source, atoms, end, 0
 
     @classmethod
     def of(cls, source: str, start: int, end: int) -> Stream:
-        atoms: list[Atom] = []
+        atoms: list[TexAtom] = []
         last = start
         while start < end:
             if found := _LAYOUT.match(source, start, end):
@@ -93,7 +93,7 @@ class Stream:
                 opens = side == "left" or side.endswith("l") or atom in (r"\lvert", r"\lVert")
                 atom = {"<": "⟨", ">": "⟩"}.get(atom, atom) if side else atom
                 space = width(source[last:start], latex=True)
-                atoms.append(Atom(_STANDARD.get(atom, atom), found.start("atom"), opens, space))
+                atoms.append(TexAtom(_STANDARD.get(atom, atom), found.start("atom"), opens, space))
                 last = start = found.end()
         if max(accumulate((a.text == "{") - (a.text == "}") for a in atoms), default=0) > MAX_DEPTH:
             raise InputError(TOO_DEEP)
@@ -119,7 +119,7 @@ class Stream:
         while self.peek() and self.position < position:
             self.cursor += 1
 
-    def take(self) -> Atom:
+    def take(self) -> TexAtom:
         if not self.peek():
             raise self.error("syntax error: something is missing here")
         self.cursor += 1

@@ -36,7 +36,7 @@ TERMS, LENGTHS = 2, (2, 3, 5)
 
 
 @dataclass(frozen=True)
-class Expansion:
+class GrowthExpansion:
     terms: tuple[Monomial, ...]
     free: Scale | None = field(default=None, compare=False)
     """How a perturbation of the start dies away."""
@@ -75,14 +75,14 @@ class Expansion:
 
 def expansion_regimes(
     found: list[Motion], name: str, run: Recurrence, region: Region, count: int = TERMS
-) -> list[Regime[Expansion]]:
+) -> list[Regime[GrowthExpansion]]:
     """The first `count` terms, in each regime of the parameters."""
 
-    def calculate(part: Region) -> Expansion:
+    def calculate(part: Region) -> GrowthExpansion:
         full = expansions(found, name, run, part)[name]
         return replace(full, terms=full.terms[:count])
 
-    def alike(a: Expansion, b: Expansion, where: Region) -> bool:
+    def alike(a: GrowthExpansion, b: GrowthExpansion, where: Region) -> bool:
         return a.agrees(b.terms, where) == len(a.terms) == len(b.terms)
 
     return regimes(region, calculate, alike)
@@ -90,13 +90,13 @@ def expansion_regimes(
 
 def expansions(
     found: list[Motion], name: str, run: Recurrence, region: Region
-) -> Mapping[str, Expansion]:
+) -> Mapping[str, GrowthExpansion]:
     """The expansions of a sequence and of those before it. Of its motions, the first counts."""
     first = {motion.name: motion for motion in reversed(found)}
     order = in_order([motion for motion in found if motion is first[motion.name]])
     if name not in order:
         return {name: _coupled(System.around(found, name, region), run)}
-    needed, known = {name}, dict[str, Expansion]()
+    needed, known = {name}, dict[str, GrowthExpansion]()
     for each in reversed(order):
         needed |= first[each].inputs if each in needed else set()
     for number, each in enumerate(sorted(needed, key=order.index)):
@@ -105,16 +105,16 @@ def expansions(
     return known
 
 
-def _coupled(system: System, run: Recurrence) -> Expansion:
+def _coupled(system: System, run: Recurrence) -> GrowthExpansion:
     """Only the leading term: the others lag behind where they would settle, which shows next."""
     region = system.region
     if not system.has_free_sequences and all(map(region.is_zero, system.forcing)):
         for rate, _ in system.energies():
-            return Expansion(((region.constant(0), Scale(rate=region.tidy(rate))),))
-    return Expansion(expand(system.reduced(), run, region).terms[:1])
+            return GrowthExpansion(((region.constant(0), Scale(rate=region.tidy(rate))),))
+    return GrowthExpansion(expand(system.reduced(), run, region).terms[:1])
 
 
-def expand(motion: Motion, run: Recurrence, region: Region, constant: int = 0) -> Expansion:
+def expand(motion: Motion, run: Recurrence, region: Region, constant: int = 0) -> GrowthExpansion:
     """`constant` numbers the name of the constant that depends on the start."""
     for length in LENGTHS:
         step = _Step(motion, run, Expander(region, length), region.constant(constant))
@@ -125,7 +125,7 @@ def expand(motion: Motion, run: Recurrence, region: Region, constant: int = 0) -
         break
     if not step.terms:
         raise Unsupported("no term of an expansion stands out")
-    return Expansion(tuple(step.terms), step.free)
+    return GrowthExpansion(tuple(step.terms), step.free)
 
 
 class _Step:

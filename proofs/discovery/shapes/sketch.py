@@ -9,7 +9,7 @@ from functools import cached_property
 import sympy
 
 from proofs.discovery.asymptotics.arbitrary import arbitrary_constants
-from proofs.discovery.asymptotics.expansion import Expansion
+from proofs.discovery.asymptotics.expansion import GrowthExpansion
 from proofs.discovery.asymptotics.motion import Motion, first_terms
 from proofs.discovery.asymptotics.region import TIME, Region
 from proofs.discovery.asymptotics.series import CONSTANT, ZERO, Expander, Monomial, Scale
@@ -60,7 +60,7 @@ class Sketch:
     motion: Motion
     run: Recurrence
     region: Region
-    expansion: Expansion
+    expansion: GrowthExpansion
 
     def is_explicit(self, coefficient: Scalar) -> bool:
         return not arbitrary_constants(self.region.written(coefficient))

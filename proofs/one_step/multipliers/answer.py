@@ -18,7 +18,7 @@ MOST_ORDERS, MOST_LENGTH = 8, 1000
 
 
 @dataclass(frozen=True)
-class Answer:
+class ExactAnswer:
     solution: Solution
     risk: int
     """Of a pole in the domain."""
@@ -38,7 +38,7 @@ class HasPole(Exception):
     points: Sequence[int]
 
 
-def checked_answer(family: AffineFamily, poles: Poles, budget: Budget) -> Answer:
+def checked_answer(family: AffineFamily, poles: Poles, budget: Budget) -> ExactAnswer:
     identities, parameters = family.identities, family.identities.parameters
     _require_signs([family.constant(q) for q in identities.cone.signs], poles)
     scalars = [family.constant(q) for q in identities.multipliers]
@@ -58,7 +58,7 @@ def checked_answer(family: AffineFamily, poles: Poles, budget: Budget) -> Answer
         defined = parameters.where_none_vanishes(bottoms, poles.points)
         raise HasPole([point for point in poles.points if point not in defined])
     unknowns = {k: parameters.restored(family.constant(q)) for k, q in identities.unknowns.items()}
-    return Answer(Solution(unknowns, decompositions), risk)
+    return ExactAnswer(Solution(unknowns, decompositions), risk)
 
 
 def _squares(family: AffineFamily, block: Block, poles: Poles, budget: Budget) -> list[Peeled]:

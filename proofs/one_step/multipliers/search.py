@@ -15,7 +15,7 @@ from itertools import compress, islice
 import numpy as np
 
 from proofs.budget import Budget, OutOfTime, OutOfWork
-from proofs.one_step.multipliers.answer import Answer, HasPole, WrongSigns, checked_answer
+from proofs.one_step.multipliers.answer import ExactAnswer, HasPole, WrongSigns, checked_answer
 from proofs.one_step.multipliers.family import AffineFamily
 from proofs.one_step.multipliers.identity import Identities, Pin
 from proofs.one_step.multipliers.interior_point import LENIENT
@@ -57,7 +57,7 @@ class _PinSearch:
         self.singular: set[int] = set()
         self.visited: set[tuple[object, ...]] = set()
         self.finished: set[tuple[object, ...]] = set()
-        self.waiting: list[Answer] = []
+        self.waiting: list[ExactAnswer] = []
         self.dead_ends, self.is_thorough = 0, False
 
     def solutions(self) -> Iterator[Solution]:
@@ -75,7 +75,7 @@ class _PinSearch:
             raise
         yield from (found.solution for found in self.waiting)
 
-    def _ends(self) -> Iterator[Answer | None]:
+    def _ends(self) -> Iterator[ExactAnswer | None]:
         """What is found at each end of a path of pins. Each attempt keeps other premises.
 
         Other premises give a simple solution more often than fitting weights to numbers does, so
@@ -110,7 +110,7 @@ class _PinSearch:
         self.working = list(compress(self.working, reliable))
         return pencil.at(np.flatnonzero(reliable).tolist()) if self.working else None
 
-    def _below(self, solved: Callable[[], AffineFamily | None]) -> Iterator[Answer | None]:
+    def _below(self, solved: Callable[[], AffineFamily | None]) -> Iterator[ExactAnswer | None]:
         self.budget.spend()
         end, known = None, len(self.working)
         try:

@@ -13,7 +13,7 @@ from numerics.arithmetic.values import read_values
 from numerics.simulation.coordinates import MOST_DIMENSIONS, Coordinates, products_of, vectors_for
 from numerics.simulation.experiment import SampledObjective
 from numerics.simulation.machine.instructions import Floats
-from numerics.simulation.quadratic import Solution, isotropic, solve
+from numerics.simulation.quadratic import QuadraticOptimum, isotropic, solve
 from proofs.blueprint import Blueprint, problem_of
 from proofs.derivation.oracle import dimension_in
 from proofs.derivation.places import blaming, names_in_use
@@ -48,7 +48,7 @@ class Choices:
 class Bench:
     blueprint: Blueprint
     space: Coordinates
-    solution: Solution
+    solution: QuadraticOptimum
     objective: SampledObjective
 
     @property
