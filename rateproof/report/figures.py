@@ -90,6 +90,7 @@ def figure_values(study: Study, values: Settings) -> Point:
     free = map(Term, sequence_names(*relations))
     open_terms = (text(term, study.index) for term in (*terms(*relations), *free))
     plain = (rel for rel in study.assume if not any(isinstance(p, Over) for p in walk(rel)))
+    plain = (rel for rel in plain if not study.setting or study.setting.is_plain(rel))
     read_values(replace(study, assume=tuple(plain)), given, (), (*symbols(*relations), *open_terms))
     return given
 

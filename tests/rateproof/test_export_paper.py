@@ -41,7 +41,7 @@ statement = "Y[t] <= T/2"
 """
 METHOD = r"""
 index = "k"
-assume = ["0 < mu <= L", "0 < eta <= 1/L"]
+assume = ["0 < mu <= L", "0 < eta <= 1/L", "norm(x0 - x_star) <= R"]
 [let]
 f = "function(smooth(L), strongly_convex(mu))"
 x_star = "minimizer(f)"
