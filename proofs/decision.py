@@ -12,6 +12,7 @@ from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.encoding import Certificate, encode_theorem
 from proofs.certificate.verdict import Verdict
 from proofs.certificate.witness import NoWitness, Witness
+from proofs.coverage import coverage, scalar_part
 from proofs.errors import InputError
 from proofs.formula.text import chains
 from proofs.formula.tree import ZERO, Rel, Term
@@ -20,7 +21,6 @@ from proofs.prover.induction.stand_ins import begun_later, with_formulas
 from proofs.study.conjecture import Conjecture, Recurrence
 from proofs.study.model import Claim, Hint
 from proofs.study.range_ends import endless
-from proofs.study.setting import Setting
 
 FIRST_LOOK_SECONDS = 1.0
 NO_WITNESS = {
@@ -148,7 +148,17 @@ def decide(
             attempt = with_bounds.run(share(0.5), rounds=1)
         if isinstance(attempt, Open):
             attempt = search.run(share(1))
-    return verdict_on(conjecture, attempt=attempt, witness=witness)
+    verdict = verdict_on(conjecture, attempt=attempt, witness=witness)
+    if not conjecture.setting or verdict.verdict != "proved":
+        return verdict
+    covered = coverage(
+        conjecture,
+        lambda goal: certify(goal, min(share(0.2), FIRST_LOOK_SECONDS)),
+        lambda goal: refuter.refute(goal, certify=certify, seconds=share(0.3), effort="quick"),
+    )
+    if covered.is_refused:
+        return verdict_on(conjecture, attempt=Open(covered.words))
+    return replace(verdict, reason=covered.words)
 
 
 def _witness(conjecture: Conjecture, refuter: Refuter, budget: Budget) -> Witness | NoWitness:
@@ -166,7 +176,7 @@ def _witness(conjecture: Conjecture, refuter: Refuter, budget: Budget) -> Witnes
 
     if conjecture.setting:
         if not (witness := find(conjecture, seconds=0.3 * budget.seconds)):
-            refuse_contradiction(_scalar_part(conjecture, conjecture.setting), 0.2 * budget.seconds)
+            refuse_contradiction(scalar_part(conjecture), 0.2 * budget.seconds)
         return witness
     later = begun_later(conjecture, holds)
     # Whatever obeys a step for ever obeys it up to the end of its range.
@@ -178,18 +188,6 @@ def _witness(conjecture: Conjecture, refuter: Refuter, budget: Budget) -> Witnes
     if solved is not conjecture and (witness := find(solved, seconds=0.1 * budget.seconds)):
         return witness
     return find(later, seconds=0.4 * budget.seconds)
-
-
-def _scalar_part(conjecture: Conjecture, setting: Setting) -> Conjecture:
-    """The hypotheses that mention nothing of `[let]`, with a claim that is to be replaced."""
-
-    def plain(relations: tuple[Rel, ...]) -> tuple[Rel, ...]:
-        return tuple(filter(setting.is_plain, relations))
-
-    own = conjecture.recurrence
-    recurrence = Recurrence(own.start, plain(own.initial), plain(own.step), plain(own.always))
-    hypotheses = plain(conjecture.when), plain(conjecture.assume), conjecture.integers, recurrence
-    return Conjecture(conjecture.name, (), *hypotheses, conjecture.index)
 
 
 def refuse_contradiction(conjecture: Conjecture, seconds: float) -> None:

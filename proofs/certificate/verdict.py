@@ -29,7 +29,8 @@ class Verdict:
     """The JSON that the checker accepted."""
     counterexample: Counterexample | None = None
     reason: str = ""
-    """For an undecided claim: what is open, where it seems to fail, and what to try."""
+    """For an undecided claim: what is open, where it seems to fail, and what to try. For a proved
+    theorem about a method: what its lines take for granted, if that could not be shown."""
     evidence: str = ""
     """For an undecided claim: what a numerical check saw."""
     step: StepRule | None = field(default=None, kw_only=True)
