@@ -20,9 +20,9 @@ from numerics.instances.replay.run import ExactRun, TermIsRandom
 from numerics.refutation.replay.ranges import Unsure
 from proofs.budget import Budget
 from proofs.certificate.counterexample import Account, Counterexample
-from proofs.certificate.exhibits import Alternative, Exhibit, exhibits_of, vector
+from proofs.certificate.exhibits import Alternative, Exhibit, exhibits_of, steps_between, vector
 from proofs.certificate.instance import Side, VectorInstance
-from proofs.formula.tree import Expr, Num, Op, Rel, Sym, T, Term, depends_on_index, lift, terms
+from proofs.formula.tree import Expr, Num, Op, Sym, Term, depends_on_index, terms, walk
 from proofs.study.conjecture import Conjecture
 
 SHORT, VERY_SHORT = 10**48, 10**12
@@ -59,7 +59,8 @@ def _exhibits(conjecture: Conjecture, instance: VectorInstance, run: ExactRun) -
     taken = {*conjecture.parameters, conjecture.index}
     yield from exhibits_of(run.agenda.setting, instance, taken, root)
     recurrence = conjecture.recurrence
-    stated = {r.left for r in (*recurrence.initial, *recurrence.step) if r.op == "=="}
+    equations = (r for r in (*recurrence.initial, *recurrence.step) if r.op == "==")
+    stated = {r.left for r in equations if r.left not in walk(r.right)}
     for leaf, value in instance.values.items():
         if leaf not in stated and not (isinstance(leaf, Sym) and isinstance(value, Num)):
             yield Exhibit(leaf, (Alternative(value),))
@@ -68,9 +69,12 @@ def _exhibits(conjecture: Conjecture, instance: VectorInstance, run: ExactRun) -
             given = (
                 x.offset for x in instance.values if isinstance(x, Term) and x.name == term.name
             )
-            since = max(given, default=recurrence.start - 1) + 1 - term.offset
-            span = (Rel(">=", T, lift(since)),) if since > recurrence.start else ()
-            yield Exhibit(term, (Alternative(formula),), span)
+            since = recurrence.start
+            for until in (*sorted(k - term.offset for k in given), None):
+                if until is None or until > since:
+                    span = steps_between(since, until, recurrence.start)
+                    yield Exhibit(term, (Alternative(formula),), span)
+                since = since if until is None else max(since, until + 1)
 
 
 def _side(run: ExactRun, side: Expr, spot: Spot) -> Value | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import inf
 from typing import TypeAlias
 
 from proofs.certificate.instance import (
@@ -31,6 +32,7 @@ from proofs.formula.tree import (
     VectorName,
     call,
     lift,
+    walk,
 )
 from proofs.study.setting import CHOICES, Line, Setting
 from proofs.views import Part
@@ -66,6 +68,16 @@ class Exhibit(Part):
         return text(self.subject, index).replace("((", "(").replace("))", ")") + span
 
     def value(self, index: str) -> str:
+        return self._law(index) + f", where {self.convention}" * bool(self.convention)
+
+    @property
+    def convention(self) -> str:
+        parts = [x for x in walk(*(x.value for x in self.alternatives)) if isinstance(x, Op)]
+        names = {part.name for part in parts}
+        by_coordinate = ", and signs multiply coordinate by coordinate" * (TUPLE in names)
+        return f"sign(0) = 1{by_coordinate}" if "sign" in names else ""
+
+    def _law(self, index: str) -> str:
         values = [self._worded(x, index) for x in self.alternatives]
         chances = [x.chance for x in self.alternatives]
         if len(values) < 2:
@@ -169,7 +181,10 @@ def _laws(line: Line, laws: Sequence[Noise[Fraction]], root: Root) -> Iterator[E
     assert isinstance(line.value, Op)
     (centre, variance), since = line.value.args, None
     size = call("sqrt", variance) if (number := root(variance)) is None else Num(number)
-    for noise in laws:
+    for number, noise in enumerate(laws):
+        end = inf if noise.until is None else noise.until
+        if any(other.until is None or other.until >= end for other in laws[:number]):
+            continue  # A term follows the first law that reaches it.
         values = (
             Alternative(_moved(centre, size, c, signed=noise.signed), None if p == 1 else p)
             for p, c in noise.outcomes
@@ -179,11 +194,11 @@ def _laws(line: Line, laws: Sequence[Noise[Fraction]], root: Root) -> Iterator[E
             if (since is None or since <= 0) and (until is None or until > 0):
                 yield Exhibit(line.term, tuple(values))
         elif until is None or until > (line.first or 0):
-            yield Exhibit(line.term, tuple(values), _span(since, until, line.first or 0))
+            yield Exhibit(line.term, tuple(values), steps_between(since, until, line.first or 0))
         since = until
 
 
-def _span(since: int | None, until: int | None, first: int) -> tuple[Rel, ...]:
+def steps_between(since: int | None, until: int | None, first: int) -> tuple[Rel, ...]:
     since = first if since is None else max(since, first)
     if until is None:
         return (Rel(">=", T, lift(since)),) if since > first else ()

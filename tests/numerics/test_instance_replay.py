@@ -1,6 +1,7 @@
 """The replay of instances that were worked out on paper, and of the same with one thing changed."""
 
 import json
+import re
 import subprocess
 import sys
 from copy import deepcopy
@@ -16,6 +17,7 @@ from numerics.arithmetic.intervals import INFINITY, Interval
 from numerics.instances.replay.enclosure import RIGOROUS, range_of, variable
 from proofs.certificate.encoding import encode_theorem
 from proofs.claims.conjectures import pose
+from proofs.prover import certify
 
 HALF_SQUARE = ["1", "0", "0"]
 COIN_FLIP = [["1/2", ["1"]], ["1/2", ["-1"]]]
@@ -317,3 +319,77 @@ def test_the_replay_loads_no_search(tmp_path):
     accepted, *modules = done.stdout.decode().split()
     assert accepted == "True"
     assert not [name for name in modules if ".search" in name or name.startswith("proofs.prover")]
+
+
+STEPPED = [SGD[0], "x[t+1] = x[t] - eta[t]*g[t]"]
+NORM_X0 = ["norm", ["vector", "x0"]]
+
+
+def test_a_rule_cannot_toss_a_coin():
+    """No hypothesis makes eta random, so the claim is true."""
+    coin = ["bernoulli", ["+", "1/2", NORM_X0]]
+    statement = "mean(eta[t]^2) <= mean(eta[t])^2"
+    data = sgd(STEPPED, ["eta[t] >= 0"], statement, rules=[[["shift", "eta", 0], coin]])
+    assert "the rule of eta[t]" in rateproof.verify(data).reason
+
+
+@pytest.mark.parametrize("exception", ["5", ["+", "5", NORM_X0]])
+def test_a_certificate_about_a_rule_does_not_cover_an_exception_to_it(exception):
+    """The claim is a hypothesis, and the rule eta[t] = 1 meets it."""
+    bound = "eta[t] <= 1"
+    scalars = rateproof.study(
+        assume=["L == 1"],
+        recurrence={"step": ["eta[t] == 1"]},
+        claim=[{"name": "scalars", "statement": bound}],
+    )
+    tail = {"first": 1, "box": {"x": [LINE]}}
+    tail["certificate"] = certify(pose(scalars, scalars.claims[0]), 60)
+
+    def result(statement, *values):
+        rules, values = [[["shift", "eta", 0], "1"]], [["L", "1"], *values]
+        return rateproof.verify(
+            sgd(STEPPED, [bound], statement, 0, rules=rules, values=values, tail=tail)
+        )
+
+    assert result("eta[t] <= 0").accepted
+    assert "no exceptions" in result(bound, [["fixed", "eta", 0], exception]).reason
+
+
+def test_a_rule_that_reads_a_random_rule_is_not_taken_for_steady():
+    """From t = 3 on, a[t] = |g[t-3]| is 2 or 1/2, so the last hypothesis fails where it is 2."""
+    always = ["b[t+1] <= norm(g[t])", "c[t+1] >= b[t]", "a[t+1] >= c[t]"]
+    always += ["a[t]*mean(1) <= mean(a[t])"]
+    step = ["g[t] ~ unbiased(x0, L^2)", "x[t+1] = x[t]"]
+    rules = [
+        [["shift", "a", 1], ["shift", "c", 0]],
+        [["shift", "c", 1], ["shift", "b", 0]],
+        [["shift", "b", 1], ["norm", ["shift", "g", 0]]],
+    ]
+    firsts = [[["fixed", name, 0], "0"] for name in "abc"]
+    box = {name: [LINE] for name in "xabc"}
+    changes = {"noises": noise(["1/5", ["2"]], ["4/5", ["-1/2"]]), "tail": {"box": box}}
+    data = sgd(step, always, "L <= 0", 0, rules=rules, values=[["L", "1"], *firsts], **changes)
+    assert "must come after" in rateproof.verify(data).reason
+
+
+def test_a_law_that_no_term_follows_is_not_printed():
+    laws = [{"outcomes": COIN_FLIP, "signed": False, "until": end} for end in (2, 1, None, None)]
+    data = sgd(noises={"g": laws}, tail={"first": 2, "box": {"x": [LINE]}})
+    spans = re.findall(r"g\[t\] for (.*?) = grad", rateproof.verify(data).theorem)
+    assert spans == ["0 <= t <= 1", "t >= 2"]
+
+
+def test_a_noise_that_follows_a_sign_says_what_it_does_at_zero():
+    """At x0 = 0 the gradient is 0. With sign(0) = 0 the printed run would never move."""
+    laws = [{"outcomes": COIN_FLIP, "signed": True, "until": None}]
+    assert "sign(0) = 1" in rateproof.verify(sgd(noises={"g": laws})).theorem
+
+
+def test_a_rule_is_printed_for_all_the_steps_that_follow_it():
+    rules, values = [[["shift", "eta", 0], "1"]], [["L", "1"], [["fixed", "eta", 3], "0"]]
+    tail = {"first": 4, "box": {"x": [LINE]}}
+    shown = rateproof.verify(
+        sgd(STEPPED, ["eta[t] >= 0"], rules=rules, values=values, tail=tail)
+    ).theorem
+    assert "eta[3] = 0" in shown and "eta[t] for 0 <= t <= 2 = 1" in shown
+    assert "eta[t] for t >= 4 = 1" in shown

@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from pathlib import Path
 
@@ -40,6 +41,7 @@ def quickly(conjecture):
     return refute(conjecture, certify=certify, effort="quick")
 
 
+@cache
 def refuted(conjecture):
     return quickly(conjecture) or refute(conjecture, certify=certify)
 

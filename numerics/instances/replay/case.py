@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 from flint import fmpq
 
@@ -18,10 +19,11 @@ from numerics.refutation.replay.ranges import Unsure
 from numerics.refutation.replay.ties import tied
 from proofs.budget import Budget, OutOfWork
 from proofs.certificate.counterexample import Choice
-from proofs.certificate.encoding import encode_theorem
+from proofs.certificate.encoding import encode, encode_theorem
 from proofs.certificate.instance import Onwards, VectorInstance
 from proofs.checker import Rejected, check, read_theorem
-from proofs.checker.syntax import require
+from proofs.checker.declarations import SCALAR, Declarations
+from proofs.checker.syntax import read_formula, require
 from proofs.formula.text import text
 from proofs.formula.tree import (
     Expr,
@@ -33,6 +35,7 @@ from proofs.formula.tree import (
     TermAt,
     at,
     depends_on_index,
+    expand,
     sequence_names,
     shift,
     terms,
@@ -63,6 +66,7 @@ def limited() -> Iterator[None]:
 
 def begun(conjecture: Conjecture, instance: VectorInstance, budget: Budget) -> ExactRun:
     """The run, once the declarations and the hypotheses that hold only once are shown."""
+    _require_numbers(conjecture, instance)
     agenda = Agenda(conjecture, instance.rules)
     setting, recurrence = agenda.setting, conjecture.recurrence
     require_form(setting, instance.cast.mapped(lambda x: fmpq(x.numerator, x.denominator)))
@@ -80,7 +84,8 @@ def begun(conjecture: Conjecture, instance: VectorInstance, budget: Budget) -> E
         require(all(isinstance(end, fmpq) for end in within[:2]), f"{text(constant)} is too large")
         return within
 
-    require_declared(setting, run.cast, formulas_of(conjecture), bounds)
+    chosen = (*instance.values.values(), *instance.rules.values())
+    require_declared(setting, run.cast, (*formulas_of(conjecture), *chosen), bounds)
     for relation in (*conjecture.assume, *recurrence.initial):
         require_met(run, relation, recurrence.start)
     return run
@@ -196,7 +201,9 @@ def scalar_goal(conjecture: Conjecture, instance: VectorInstance) -> Conjecture:
     recurrence, setting = conjecture.recurrence, conjecture.setting or Setting()
     start, leads = recurrence.start, {term.name: term.offset for term in instance.rules}
     given = [Rel("==", leaf, x) for leaf, x in instance.values.items() if setting.is_plain(leaf, x)]
-    early = all(x.offset < start + leads.get(x.name, 0) for x in terms(*(r.left for r in given)))
+    early = all(
+        x.offset < start + leads[x.name] for x in terms(*instance.values) if x.name in leads
+    )
     require(early, "with a certificate, a rule has no exceptions")
     rules = tuple(filter(setting.is_plain, (Rel("==", *rule) for rule in instance.rules.items())))
     hypotheses = open_hypotheses(conjecture, Onwards())
@@ -215,6 +222,23 @@ def formulas_of(conjecture: Conjecture) -> list[Expr | Rel]:
     return [*conjecture.assume, *conjecture.recurrence.relations, *claim, *lines]
 
 
+def _require_numbers(conjecture: Conjecture, instance: VectorInstance) -> None:
+    """The checker's sorts keep draws, choices and vectors out of the values and rules."""
+    declared = _declarations(conjecture)
+    for what, chosen in (("value", instance.values), ("rule", instance.rules)):
+        for leaf, formula in chosen.items():
+            try:
+                sort = declared.sort(read_formula(encode(expand(formula))))
+            except Rejected:
+                sort = None
+            require(sort == SCALAR, f"the {what} of {text(leaf)} must be a formula for a number")
+
+
+@lru_cache(maxsize=4)
+def _declarations(conjecture: Conjecture) -> Declarations:
+    return read_theorem(encode_theorem(conjecture)).declared or Declarations({}, ())
+
+
 def _require_scalars(conjecture: Conjecture, agenda: Agenda, instance: VectorInstance) -> None:
     """The instance chooses what is left open, and nothing else."""
     setting, ruled = agenda.setting, [term.name for term in instance.rules]
@@ -226,6 +250,8 @@ def _require_scalars(conjecture: Conjecture, agenda: Agenda, instance: VectorIns
         simple &= not any(isinstance(x, Over | TermAt) or _is_mean(x) for x in walk(formula))
         require(simple, f"the rule of {text(term)} must be a recurrence without sums or means")
         read = {x for x in terms(formula) if x.name in agenda.steps or x.name in assigned}
+        is_placed = not read or term.name in agenda.steps
+        require(is_placed, f"the rule of {text(term)} must come after the rules that it reads")
         related = (
             {*terms(r)} for r in conjecture.recurrence.relations if not any(map(_is_mean, walk(r)))
         )

@@ -42,6 +42,10 @@ def instance_text(page: Page, found: Counterexample) -> str:
         text += f"{listed(short)}. "
     others = (exhibit for exhibit in found.exhibits if exhibit not in simple)
     text += "".join(_sentence(page, exhibit, numbers) for exhibit in others)
+    shown = (_value(x, numbers) for exhibit in found.exhibits for x in exhibit.alternatives)
+    if any(isinstance(part, Op) and part.name == "sign" for part in walk(*shown)):
+        each = ", and signs multiply coordinate by coordinate" * (found.instance.cast.dimension > 1)
+        text += f"The sign of $0$ is $1${each}. "
     iterates = [_equation(page, exhibit, {}) for exhibit in _new_iterates(found)]
     return text + (f"This gives{page.phrase(iterates, '.')}" if iterates else "")
 
