@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from proofs.certificate.counterexample import Counterexample
 from proofs.formula.text import text
@@ -43,14 +43,14 @@ class Requirement:
     """What a line or a hypothesis asks of one of its parts."""
 
     part: Expr
-    sign: str = "=="
+    sign: Literal["==", "<", "<="] = "=="
     """`0 sign part`, or with `==` that the part has a value."""
     is_scalar: bool = True
     """If not, it depends on the run."""
     is_variance: bool = False
     """A draw says of itself that no run reaches a negative one."""
     is_binding: bool = True
-    """Not so under an `if` that depends on the run, or in a bound, which is then just not met."""
+    """Not so where the run may skip it, or in a bound, which is then just not met."""
     branches: tuple[tuple[Rel, bool], ...] = ()
     """The conditions of the `if`s around it, from the inside, and whether each holds there."""
 
@@ -136,11 +136,7 @@ def _requirements(
     conjecture: Conjecture, setting: Setting
 ) -> Iterator[tuple[Requirement, int, Rel | None]]:
     """Each with the first t at which it is needed, and the hypothesis that holds it, if any."""
-    start = conjecture.recurrence.start
-
-    def is_scalar(node: Expr | Rel) -> bool:
-        return setting.is_plain(node) and not free_variables(node)
-
+    start, is_scalar = conjecture.recurrence.start, setting.is_plain
     for line in setting.lines:
         first = start if line.first is None else line.first
         yield from ((need, first, None) for need in _of_line(expand(line.value), is_scalar))
@@ -178,6 +174,16 @@ def _within(node: Expr | Rel, is_scalar: IsScalar) -> Iterator[Requirement]:
                     elif need.is_scalar:
                         # What depends on the run is taken to be what this `if` guards.
                         yield replace(need, is_binding=False)
+            return
+        case Over(_, body, _, low, high):
+            for need in _within(body, is_scalar):
+                if not free_variables(need.relation):
+                    yield replace(need, is_binding=False)
+                elif need.is_scalar and need.sign == "==" and is_scalar(low + high):
+                    total = replace(node, name="sum", body=need.relation.left)
+                    yield replace(need, part=total, branches=())
+                else:
+                    yield replace(need, is_scalar=False)
             return
         case Op("/", (top, bottom)) if is_scalar(bottom):
             yield from _within(ONE / bottom, is_scalar)

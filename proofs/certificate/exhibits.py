@@ -181,9 +181,9 @@ def _laws(line: Line, laws: Sequence[Noise[Fraction]], root: Root) -> Iterator[E
     assert isinstance(line.value, Op)
     (centre, variance), since = line.value.args, None
     size = call("sqrt", variance) if (number := root(variance)) is None else Num(number)
-    for number, noise in enumerate(laws):
+    for place, noise in enumerate(laws):
         end = inf if noise.until is None else noise.until
-        if any(other.until is None or other.until >= end for other in laws[:number]):
+        if any(other.until is None or other.until >= end for other in laws[:place]):
             continue  # A term follows the first law that reaches it.
         values = (
             Alternative(_moved(centre, size, c, signed=noise.signed), None if p == 1 else p)

@@ -31,6 +31,7 @@ def verdict(*step, assume=("0 < mu <= L",), always=(), when=()):
         (["eta[t] == 1/(L - mu)", moved("eta[t]")], [], "1/(L - mu) is defined"),
         ([moved("sqrt(1 - c*t)")], ["c >= 0"], "sqrt(1 - c*t) is defined"),
         ([moved("(1/c if t > 2 else 1)")], ["c >= 0"], "allow c = 0, t = 3"),
+        (["x[t+1] = sum(x[k]/(k + c), k, 0, t)"], ["c >= 0"], "allow c = 0"),
         (["x[t+1] = prox(f, c, x[t])"], ["c <= 1"], "0 < c"),
         (["b[t] ~ bernoulli(c)", moved("b[t]")], ["c > 0"], "0 <= 1 - c"),
     ],
@@ -49,8 +50,11 @@ def test_ruling_those_parameters_out_gives_the_proof(changes):
     assert (found.verdict, found.reason) == ("proved", "")
 
 
-def test_an_if_guards_its_branches():
-    found = verdict("x[t+1] = x[t] - grad(f, x[t])/(mu*t) if t > 0 else x[t]")
+@pytest.mark.parametrize(
+    "value", ["x[t] - grad(f, x[t])/(mu*t) if t > 0 else x[t]", "sum(x[k]/k, k, 1, t)"]
+)
+def test_an_if_guards_its_branches_and_a_range_its_terms(value):
+    found = verdict(f"x[t+1] = {value}")
     assert (found.verdict, found.reason) == ("proved", "")
 
 
