@@ -225,3 +225,14 @@ def test_a_folder_of_the_first_release_is_checked_and_updated(tmp_path):
     assert not export(root, check=True).stale
     assert (root / "generated/mine.json").read_text() == "{}"
     assert r"\label{rateproof:square}" in (root / "generated/claim-square.tex").read_text()
+
+
+def test_a_corollary_builds_on_the_stored_theorem_and_follows_its_changes(root, searched):
+    with (root / "study.toml").open("a") as study:
+        study.write('[[claim]]\nname = "weak"\nstatement = "h[t] <= 5*C/(t + 1)"\nuses = ["rate"]')
+    assert export(root, timeout=300).verdicts["weak"] == "proved"
+    assert searched == ["weak"]
+    (record,) = records(json.loads((root / "generated" / SEARCHES).read_text()), "weak")
+    assert [name for _, name, _ in record["cites"]] == ["rate"]
+    edit(root / "main.tex", "{2C}", "{3C}")
+    assert export(root, check=True).unverified == ("rate", "weak")

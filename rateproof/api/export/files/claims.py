@@ -28,7 +28,7 @@ from rateproof.api.export.files.labels import (
 from rateproof.api.export.files.material import OPENING, Material, Section
 from rateproof.api.export.names import stems
 
-_LETTERS_PER_EM = 1.9
+_LETTERS_PER_EM, _RAGGED_LETTERS = 2.3, 7
 _LONG_CERTIFICATE = 15_000
 """In characters. Such a proof takes about as long to write as a worker takes to start."""
 
@@ -65,7 +65,7 @@ def summary(material: Material) -> Section:
     ]
     text = r">{\raggedright\arraybackslash}"
     columns = rf"{text}p{{0.3\linewidth}}l{text}p{{\dimexpr 0.7\linewidth-4.5em-4\tabcolsep\relax}}"
-    letters = _LETTERS_PER_EM * (0.7 * page.room - 7)
+    letters = _LETTERS_PER_EM * (0.7 * page.room - 7) - _RAGGED_LETTERS
     header = ("claim", "verdict", "remark")
     files = {"table-verdicts.tex": table(columns, header, rows, letters=letters)}
     return Section(files if rows else {}, title="Verdicts")
