@@ -39,7 +39,7 @@ IsScalar = Callable[[Expr | Rel], bool]
 
 
 @dataclass(frozen=True)
-class Requirement:
+class DomainNeed:
     """What a line or a hypothesis asks of one of its parts."""
 
     part: Expr
@@ -66,7 +66,7 @@ class Requirement:
         return Rel(self.sign, value if self.sign == "==" else ZERO, value)
 
 
-class Coverage(NamedTuple):
+class DomainFinding(NamedTuple):
     is_refused: bool
     """Whether some parameters were found for which the method cannot be run."""
     words: str
@@ -77,7 +77,7 @@ def coverage(
     conjecture: Conjecture,
     holds: Callable[[Conjecture], object],
     refute: Callable[[Conjecture], Counterexample | None],
-) -> Coverage:
+) -> DomainFinding:
     """`holds` proves scalar claims. `refute` is given claims with declarations but no lines."""
     setting, index, granted = conjecture.setting or Setting(), conjecture.index, []
     wanted = dict.fromkeys(_requirements(conjecture, setting))
@@ -94,12 +94,12 @@ def coverage(
             # A hypothesis on the run may be what rules the case out.
             is_open = _names(need.relation).isdisjoint(_names(*left_out))
             if is_open and need.is_binding and not need.is_variance and (found := refute(question)):
-                return Coverage(True, _refusal(need, found, index))
+                return DomainFinding(True, _refusal(need, found, index))
         granted.append(need)
     inner = {x for need in granted if need.sign == "==" for x in walk(*children(need.part))}
     outer = (need for need in granted if need.sign != "==" or need.part not in inner)
     listed = " and ".join(dict.fromkeys(need.words(index) for need in outer))
-    return Coverage(False, listed and f"This covers only the runs in which {listed}.")
+    return DomainFinding(False, listed and f"This covers only the runs in which {listed}.")
 
 
 def scalar_part(conjecture: Conjecture) -> Conjecture:
@@ -134,7 +134,7 @@ def _question(
 
 def _requirements(
     conjecture: Conjecture, setting: Setting
-) -> Iterator[tuple[Requirement, int, Rel | None]]:
+) -> Iterator[tuple[DomainNeed, int, Rel | None]]:
     """Each with the first t at which it is needed, and the hypothesis that holds it, if any."""
     start, is_scalar = conjecture.recurrence.start, setting.is_plain
     for line in setting.lines:
@@ -149,20 +149,20 @@ def _requirements(
             yield replace(need, is_binding=is_binding), start, hypothesis
 
 
-def _of_line(value: Expr, is_scalar: IsScalar) -> Iterator[Requirement]:
+def _of_line(value: Expr, is_scalar: IsScalar) -> Iterator[DomainNeed]:
     match value:
         case Op("bernoulli", (chance,)):
             yield from _within(chance, is_scalar)
-            yield from (Requirement(x, "<=", is_scalar(x)) for x in (chance, ONE - chance))
+            yield from (DomainNeed(x, "<=", is_scalar(x)) for x in (chance, ONE - chance))
             return
         case Op("unbiased" | "near", (_, variance)) if is_scalar(variance):
-            yield Requirement(variance, "<=", is_variance=True)
+            yield DomainNeed(variance, "<=", is_variance=True)
     yield from _within(value, is_scalar)
 
 
-def _within(node: Expr | Rel, is_scalar: IsScalar) -> Iterator[Requirement]:
+def _within(node: Expr | Rel, is_scalar: IsScalar) -> Iterator[DomainNeed]:
     if isinstance(node, Expr) and is_scalar(node):
-        yield from [Requirement(node)] * any(map(_is_partial, walk(node)))
+        yield from [DomainNeed(node)] * any(map(_is_partial, walk(node)))
         return
     match node:
         case If(condition, then, otherwise):
@@ -190,13 +190,13 @@ def _within(node: Expr | Rel, is_scalar: IsScalar) -> Iterator[Requirement]:
             yield from _within(top, is_scalar)
             return
         case Op("/", (_, bottom)):
-            yield from [] if _is_positive(bottom) else [Requirement(ONE / bottom, is_scalar=False)]
+            yield from [] if _is_positive(bottom) else [DomainNeed(ONE / bottom, is_scalar=False)]
         case Op("sqrt", (inner,)) if _is_nonnegative(inner):
             pass
         case Op(_, (inner, *_)) if _is_partial(node) and not _is_positive(inner):
-            yield Requirement(node, is_scalar=False)
+            yield DomainNeed(node, is_scalar=False)
         case Op("prox" | "resolvent", (_, size, _)):
-            yield Requirement(size, "<", is_scalar(size))
+            yield DomainNeed(size, "<", is_scalar(size))
     for child in children(node):
         yield from _within(child, is_scalar)
 
@@ -237,7 +237,7 @@ def _names(*nodes: Expr | Rel) -> set[str]:
     return {*symbols(*nodes), *sequence_names(*nodes)}
 
 
-def _refusal(need: Requirement, found: Counterexample, index: str) -> str:
+def _refusal(need: DomainNeed, found: Counterexample, index: str) -> str:
     named = _names(need.relation)
     values = [f"{name} = {value}" for name, value in found.parameters.items() if name in named]
     values += [f"{x} = {y}" for x, y in found.choices.items() if x.partition("[")[0] in named]
