@@ -25,6 +25,7 @@ from proofs.formula.tree import (
     depends_on_index,
     expand,
     lift,
+    sequence_names,
     substitute,
     walk,
 )
@@ -36,7 +37,7 @@ from proofs.one_step.nonexpansive import shortcut
 from proofs.one_step.premises import HERE, Premises, Unproved, settled
 from proofs.one_step.program import MultiplierProgram
 from proofs.one_step.question import Attempt
-from proofs.one_step.samples import position
+from proofs.one_step.samples import can_draw, position
 from proofs.one_step.scalar_links import tidy
 from proofs.one_step.scene import Level
 from proofs.one_step.squaring import squared
@@ -81,6 +82,13 @@ class LemmaSearch:
         if square and self.is_plausible(replace(demand, relation=square), budget):
             return True
         return any(self._looks_true(*pair, budget) for pair in self._attempts(demand, budget))
+
+    def seems_false(self, relation: Rel, when: Sequence[Rel]) -> bool:
+        """Whether a relation on the parameters and t fails at a sample."""
+        is_sampled = self._bench.is_plain(relation) and all(map(can_draw, (relation, *when)))
+        if not is_sampled or sequence_names(relation, *when):
+            return False
+        return bool(self._bench.samples(tidy(when)).fails(relation).any())
 
     def fit(
         self, demands: Sequence[Demand], unknowns: Sequence[Sym], budget: Budget

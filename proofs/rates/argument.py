@@ -12,7 +12,20 @@ from proofs.budget import Budget
 from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import ByCombination, ByScalars, Citation, Link, WeightedFact
 from proofs.formula.text import text
-from proofs.formula.tree import ONE, Expr, Rel, T, depends_on_index, lift, sequence_names, terms
+from proofs.formula.tree import (
+    ONE,
+    Expr,
+    Rel,
+    T,
+    Term,
+    TermAt,
+    depends_on_index,
+    lift,
+    sequence_names,
+    shift,
+    terms,
+    walk,
+)
 from proofs.one_step.scalar_links import by_scalars, least_index, tidy
 from proofs.one_step.search import Demand, LemmaSearch
 from proofs.prover import Open
@@ -23,6 +36,7 @@ Conditions = tuple[Rel, ...]
 HERE = Position(0)
 SHARE, MOST_STEPS = 0.7, 5
 """The part of the time left that one link may take, and the steps that a lemma may put in."""
+ADVICE = "Try: state the bound that the steps add up to as an `invariant`, or a stronger step."
 
 
 class Stage(IntEnum):
@@ -155,6 +169,8 @@ class Argument:
         found = self._once(
             (demand, parts), lambda: self.lemmas.combination(demand, parts, self.budget)
         )
+        if isinstance(found, Open):
+            self._why_open[relation] = found.reason
         return found if isinstance(found, Link) else None
 
     def pledge(
@@ -224,8 +240,11 @@ class Argument:
         found = next((link for link in earlier if isinstance(link, Link)), None)
         link = found or self._once((key, rounds), search)
         if isinstance(link, Open):
-            self.note(stage, self._unchained(statement, known, link))
-            self.has_missed |= stage == Stage.CHAIN
+            given = [statement_of(fact) for fact in known if isinstance(fact.source, Link)]
+            if all(map(self.setting.is_plain, given)):
+                self.note(stage, link.reason)
+            else:
+                self.miss(given, statement, stage)
             return None
         assert isinstance(link.rule, ByScalars)
         if (premises := self.redeemed(link.rule.premises)) is None:
@@ -238,13 +257,14 @@ class Argument:
         assert isinstance(kept, Link)
         return kept
 
-    def _unchained(self, statement: Sequence[Rel], known: Sequence[Citation], why: Open) -> str:
-        given = [c.source.statement[c.number] for c in known if isinstance(c.source, Link)]
-        if not given:
-            return why.reason
-        listed = "".join(f"\n  {self.shown(relation)}" for relation in given)
+    def miss(
+        self, given: Sequence[Rel], statement: Sequence[Rel], stage: Stage = Stage.CHAIN
+    ) -> None:
+        """Note that the statement was not shown to follow from these inequalities."""
+        self.has_missed |= stage == Stage.CHAIN
+        steps = "".join(f"\n  {self.shown(r)}" for r in [*filter(is_step, given)] or given[:1])
         wanted = " and ".join(map(self.shown, statement))
-        return f"The open step is from these inequalities to {wanted}:{listed}\n{why.reason}"
+        self.note(stage, f"The open step is to get {wanted} from{steps}\n{ADVICE}")
 
 
 def joined(facts: Sequence[Citation], when: Conditions) -> Link:
@@ -254,6 +274,12 @@ def joined(facts: Sequence[Citation], when: Conditions) -> Link:
         return only
     statement = tuple((fact.at or HERE).of(link.statement[fact.number]) for link, fact in cited)
     return Link(when, statement, ByCombination(tuple((WeightedFact(ONE, f),) for f in facts)))
+
+
+def is_step(relation: Rel) -> bool:
+    """Whether it has one sequence at two neighbouring indices."""
+    found = {part for part in walk(relation) if isinstance(part, Term | TermAt)}
+    return any(depends_on_index(term) and shift(term, 1) in found for term in found)
 
 
 def statement_of(fact: Citation) -> Rel:

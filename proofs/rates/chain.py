@@ -79,7 +79,9 @@ class RateChain:
     def links(self) -> Iterator[Link | None]:
         """One result for each attempt, the likeliest first."""
         routes = [self._by_holding(), self._by_spending()]
-        for route in routes[:: -1 if self.target.is_summed else 1]:
+        is_held = self.descent.potential.ratios(self.excess)
+        is_spent = self.target.is_summed or (not is_held and any(self._shares_in_step()))
+        for route in routes[:: -1 if is_spent else 1]:
             for attempt in route:
                 yield attempt
                 if self.argument.is_broken(self.step):
@@ -99,10 +101,12 @@ class RateChain:
             else:
                 continue
             for beginning in self._beginnings(self._held_levels(share)):
+                if (unrolling := self._unrolling(beginning)).falls_short(share):
+                    self.argument.miss([self.given], [self.target.goal.relation])
+                    yield None
+                    continue
                 premises = [step, *beginning.premises, *known, *self._growth(share, beginning)]
-                yield from self._conclusions(
-                    premises, share, self._unrolling(beginning).held(share)
-                )
+                yield from self._conclusions(premises, share, unrolling.held(share))
         self.argument.note(
             Stage.ENDS,
             f"The open step is to bound the claim's {self.argument.shown(self.target.excess)} by "
@@ -220,11 +224,15 @@ class RateChain:
         weights = self.descent.potential.parts.values()
         return self.ring.is_steady(weight) or not all(map(self.ring.is_steady, weights))
 
-    def _spent_shares(self) -> Iterator[Share]:
+    def _shares_in_step(self) -> Iterator[Share]:
         spent = -self.descent.rest.moving
         for power, delay in product((1, 2), (0, 1)):
             excess = self.forms.of(self._written(Share(self.forms.one, delay, power)))
             yield from (Share(c, delay, power) for c in spent.ratios(excess))
+
+    def _spent_shares(self) -> Iterator[Share]:
+        yield from self._shares_in_step()
+        spent = -self.descent.rest.moving
         opening, level = self._natural_beginning, self.target.level(self._claimed)
         weights = opening.ratios(level) if spent and opening and level else []
         yield from (Share(c, d) for c in (*weights, *spent.parts.values()) for d in (0, 1))

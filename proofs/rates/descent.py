@@ -74,7 +74,10 @@ def _potentials(
     weights = (part for c in later.parts.values() for part in walk(ring.quotient(c)))
     if target.is_summed and any(forms.spelt(shift(q, 1)) in spent for q in pairs):
         yield sooner, forms.one  # What is spent, such as the last move, is in the potential too.
-    if pairs and not any(isinstance(w, Term) and not (w.fixed or w.offset) for w in weights):
+    first = next(iter(later.parts.values()), forms.one)
+    if later == sooner and not ring.is_steady(first):
+        yield later * first**-1, first**-1  # Such as (V[t] − V[t+1])/eta[t].
+    elif pairs and not any(isinstance(w, Term) and not (w.fixed or w.offset) for w in weights):
         potential = QuantitySum({q: ring.shifted(c, -1) for q, c in later.parts.items()})
         error = forms.of(target.excess)
         multiples = [c for c in error.ratios(potential) if potential * c == error]

@@ -58,6 +58,28 @@ class Unrolling:
         power = ring.of(forms.written(factor) ** (T - self.first))
         return self.opening * power + noise * (forms.one - factor) ** -1
 
+    def falls_short(self, share: Share) -> bool:
+        """Whether all that the steps give is, at sample parameters, more than the claim allows."""
+        target, forms, factor = self.target, self.target.forms, self.descent.factor
+        if (bound := self.closed_bound()) is None or not (level := target.level()):
+            return False
+        if factor != forms.one:
+            power = forms.ring.of(forms.written(factor) ** (T - self.first))
+            bound -= self.descent.rest.fixed * (power / (forms.one - factor))
+        bound = forms.shifted(bound, -share.delay)
+        level = level * forms.ring.shifted(share.weight, -share.delay)
+        # Several quantities may bound one another.
+        if len({*bound.quantities, *level.quantities}) > 1:
+            return False
+        when = (*target.goal.when, Rel("<=", lift(self.first + share.delay), target.index))
+        sides = (
+            [forms.formula(form.only(quantity.__eq__)) for form in (bound, level)]
+            for quantity in bound.parts
+        )
+        ones = dict.fromkeys(bound.quantities, ONE)
+        needs = (at(substitute(Rel("<=", *pair), ones), target.index) for pair in sides)
+        return any(target.argument.lemmas.seems_false(need, when) for need in needs)
+
     def held(self, share: Share) -> list[list[Hint]]:
         """The closed bound and the one that the claim suggests, the likelier first."""
         target, descent, forms = self.target, self.descent, self.target.forms

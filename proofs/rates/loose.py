@@ -15,7 +15,6 @@ from proofs.formula.tree import (
     Rel,
     T,
     Term,
-    TermAt,
     at,
     depends_on_index,
     free_variables,
@@ -25,7 +24,7 @@ from proofs.formula.tree import (
 )
 from proofs.one_step.quantities import QuantityNames
 from proofs.one_step.scalar_links import hypotheses
-from proofs.rates.argument import Stage, citations
+from proofs.rates.argument import Stage, citations, is_step
 from proofs.rates.forms import is_call
 from proofs.rates.target import BoundedError, measures
 
@@ -109,12 +108,6 @@ def respellings(target: BoundedError, written: Iterable[Expr]) -> list[Citation]
                 argument.pledge(relation, when, partial(argument.combined, relation, when))
             )
     return citations(links)
-
-
-def is_step(relation: Rel) -> bool:
-    """Whether it has one sequence at two neighbouring indices."""
-    found = {part for part in walk(relation) if isinstance(part, Term | TermAt)}
-    return any(depends_on_index(term) and shift(term, 1) in found for term in found)
 
 
 def _in_t(measure: Expr) -> Expr:

@@ -37,6 +37,7 @@ from proofs.rates.argument import (
     Stage,
     VectorGoal,
     citations,
+    is_step,
     joined,
     statement_of,
 )
@@ -45,7 +46,7 @@ from proofs.rates.chain import RateChain
 from proofs.rates.descent import descents
 from proofs.rates.guesses import StepGuesses
 from proofs.rates.invariants import is_first_index
-from proofs.rates.loose import by_comparison, by_loose_facts, is_step
+from proofs.rates.loose import by_comparison, by_loose_facts
 from proofs.rates.reductions import reductions
 from proofs.rates.target import BoundedError
 from proofs.study.conjecture import Conjecture
@@ -85,6 +86,7 @@ class TheoremSearch:
         self._offered = [hint for hint in stated if hint not in self._hints]
         self._guesses = StepGuesses(self._argument)
         self._rounds_done, self._result = -1, Open("")
+        self._obstacle: tuple[Stage, str] | None = None
 
     def _standing(self, hint: Hint) -> Hint:
         when = tuple(dict.fromkeys([*self._steady, *tidy(hint.when)]))
@@ -110,11 +112,13 @@ class TheoremSearch:
         return self._result
 
     def _open(self, timed_out: bool) -> Open:
-        if obstacle := self._argument.obstacle:
-            return Open(obstacle[1], timed_out)
-        if timed_out:
-            return Open(self._result.reason or OUT_OF_TIME.format(argument_name("timeout")), True)
-        return Open(NO_STEP.format(self._theorem.index))
+        """A round that was cut short may not have come as far as the one before."""
+        obstacle = self._argument.obstacle
+        if obstacle and (not timed_out or not self._obstacle or obstacle[0] > self._obstacle[0]):
+            self._obstacle = obstacle
+        lines = [OUT_OF_TIME.format(argument_name("timeout"))] * timed_out
+        lines.append(self._obstacle[1] if self._obstacle else NO_STEP.format(self._theorem.index))
+        return Open("\n".join(dict.fromkeys("\n".join(lines).splitlines())), timed_out)
 
     def _certified(self, link: Link) -> Certified | Open:
         proof = VectorProof(self._theorem, link)

@@ -53,13 +53,16 @@ class BoundedError:
         self.is_summed = bool(measured)
         self.gains = [z for z in dict.fromkeys(self._summands(right)) if z not in measured]
         """What the right side sums, or takes a maximum of."""
-        self.relation = goal.relation if self.is_summed else self._in_t(goal.relation)
+        self.index = T if self.is_summed else claimed_index(goal.relation, argument.start)
+        """Where the claim takes its error: at t, at a horizon or at a number."""
+        self.relation = self._in_t(goal.relation)
         if not measured and not self.setting.is_plain(left):
             measured = [factored(self.setting, self.relation.left)[1]]
         moving = self.forms.of(self.relation.right).moving.quantities
         is_one = len(measured) == 1 and all(
             isinstance(quantity, Over) or not has_moving_term(quantity) for quantity in moving
         )
+        is_one = is_one and not self.setting.is_vector(measured[0])
         self.error = measured[0] if is_one and self.forms.of(measured[0]).moving else None
 
     def _summands(self, side: Expr) -> Iterator[Expr]:
@@ -71,16 +74,11 @@ class BoundedError:
 
     def _in_t(self, relation: Rel) -> Rel:
         """A claim about x[T] or x[100], as one about x[t]."""
-        if depends_on_index(relation):
+        if self.index == T:
             return relation
-        indices = (part.index for part in walk(relation.left) if isinstance(part, TermAt))
-        if isinstance(horizon := split_offset(next(indices, ONE))[0], Sym):
-            if horizon not in walk(*self.setting.formulas):
-                return substitute(relation, {horizon: T})
-            return Rel(relation.op, _moved(relation.left, horizon), relation.right)
-        last = max((p.offset for p in walk(relation.left) if isinstance(p, Term)), default=0)
-        left = _moved(relation.left, lift(last)) if last > self.argument.start else relation.left
-        return Rel(relation.op, left, relation.right)
+        if isinstance(self.index, Sym) and self.index not in walk(*self.setting.formulas):
+            return substitute(relation, {self.index: T})
+        return Rel(relation.op, moved_to_t(relation.left, self.index), relation.right)
 
     @cached_property
     def excess(self) -> Expr:
@@ -199,7 +197,18 @@ class BoundedError:
         return bounds
 
 
-def _moved(formula: Expr, index: Expr) -> Expr:
+def claimed_index(relation: Rel, start: int) -> Expr:
+    """The horizon of a claim about x[T], the number of one about x[100], or else t."""
+    if depends_on_index(relation):
+        return T
+    indices = (part.index for part in walk(relation.left) if isinstance(part, TermAt))
+    if isinstance(horizon := split_offset(next(indices, ONE))[0], Sym):
+        return horizon
+    last = max((p.offset for p in walk(relation.left) if isinstance(p, Term)), default=start)
+    return lift(last) if last > start else T
+
+
+def moved_to_t(formula: Expr, index: Expr) -> Expr:
     """With the terms at this index, and a whole number of steps from it, put at t."""
     base, steps = split_offset(index)
 

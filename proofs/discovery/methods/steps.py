@@ -15,7 +15,7 @@ from proofs.discovery.methods.bench import MethodBench
 from proofs.formula.tree import ONE, ZERO, Over, Rel, Term, TermAt, walk
 from proofs.one_step.scalar_links import tidy
 from proofs.one_step.search import LemmaSearch
-from proofs.rates.loose import is_step
+from proofs.rates.argument import is_step
 from proofs.rates.potentials import one_step_guesses
 from proofs.rates.potentials.method import MethodState
 from proofs.rates.potentials.step import OneStep

@@ -22,6 +22,7 @@ SHAPES: tuple[Callable[[ClaimedRate], Iterator[Ansatz]], ...] = (
     telescoping.spent_square,
     last_iterate.moved_start,
     last_iterate.accelerated,
+    last_iterate.paid_and_falling,
     last_iterate.other_induction,
     last_iterate.added_sizes,
     telescoping.paid_with_sizes,

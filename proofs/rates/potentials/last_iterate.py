@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from proofs.formula.tree import ONE, Expr, Op, Rel, depends_on_index
+from proofs.formula.constants import folded
+from proofs.formula.tree import ONE, Expr, Op, Rel, depends_on_index, shift
+from proofs.one_step.scalar_links import least_index
 from proofs.one_step.search import Demand
 from proofs.rates.potentials.coefficients import (
     Combination,
     combined,
     following,
     growth,
+    increment,
     simplified,
     value_at,
 )
@@ -111,10 +114,26 @@ def moved_start(target: ClaimedRate) -> Iterator[Ansatz]:
     for centre in _centres(decay):
         moved = method.lifted(decay.start, point, centre)
         rising = simplified(decay.weight - value_at(decay.weight, method.start))
-        for weight in dict.fromkeys([rising, decay.weight]):
-            step = decay.step(combined((weight, target.error), (1, moved)))
+        # A claim from t = 1 on may owe its first bound to the first step.
+        lates = range(1 + (least_index(method.theorem.when, method.start) > method.start))
+        for weight, late in dict.fromkeys([(rising, 0), *((decay.weight, n) for n in lates)]):
+            step = replace(decay.step(combined((weight, target.error), (1, moved))), late=late)
             sides = [decay.bounds_error(step, {})] * (weight != decay.weight)
             yield Ansatz(step, (*sides, decay.starts_below(step)))
+
+
+def paid_and_falling(target: ClaimedRate) -> Iterator[Ansatz]:
+    """The start pays for the errors, and the last of them is the least."""
+    decay, point = decay_of(target), target.point
+    if not (decay and point) or decay.factor != ONE or decay.rest:
+        return
+    method, gain = target.method, increment(decay.weight)
+    falls = OneStep(method, target.in_mean, target.error).demand
+    for lag in (1, 0):
+        later = {shift(measure, lag): c for measure, c in target.error.items()}
+        spent = combined((folded(shift(gain, lag - 1)), later))
+        step = replace(decay.step(method.lifted(decay.start, point)), spent=spent)
+        yield Ansatz(step, (falls,))
 
 
 def _centres(decay: Decay) -> list[Expr]:

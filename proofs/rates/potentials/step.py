@@ -28,10 +28,12 @@ class OneStep:
     added: Combination = field(default_factory=dict)
     own_factors: Combination = field(default_factory=dict)
     """Of the measures that do not shrink by `factor`."""
+    late: int = 0
+    """How many of the first steps it leaves out."""
 
     @property
     def first(self) -> int:
-        return self.method.finite_from(self.potential)
+        return max(self.method.finite_from(self.potential), self.method.start + self.late)
 
     def written(self, combination: Combination) -> Expr:
         return self.method.written(combination, in_mean=self.in_mean)

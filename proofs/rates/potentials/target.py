@@ -21,7 +21,6 @@ from proofs.formula.tree import (
     free_variables,
     lift,
     rewrite,
-    split_offset,
     substitute,
     symbols,
     walk,
@@ -29,6 +28,7 @@ from proofs.formula.tree import (
 )
 from proofs.rates.potentials.coefficients import Combination, combined, linear_parts, simplified
 from proofs.rates.potentials.method import MethodState
+from proofs.rates.target import claimed_index, moved_to_t
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _target(method: MethodState, left: Expr, right: Expr, in_mean: bool) -> Clai
     if over := next((n for n in walk(left) if isinstance(n, Over) and not is_plain(n)), None):
         left, stretch = _one_term(method, left, right, over)
     else:
-        left, right = _at_any_index(left, right)
+        left, right = _at_any_index(left, right, method.start)
     floors = {floor: ZERO for floor in method.floors.values() if whole_number(floor) is None}
     gap = rewrite(left - right, lambda expr: floors.get(expr, expr))
     if not (parts := linear_parts(gap, lambda atom: not is_plain(atom))):
@@ -150,12 +150,12 @@ def _target(method: MethodState, left: Expr, right: Expr, in_mean: bool) -> Clai
     return ClaimedRate(method, error, start, rest, in_mean, stretch) if error else None
 
 
-def _at_any_index(left: Expr, right: Expr) -> tuple[Expr, Expr]:
-    """A claim about the step T, read at t."""
-    for node in walk(left):
-        if isinstance(node, TermAt) and isinstance(horizon := split_offset(node.index)[0], Sym):
-            return substitute(left, {horizon: T}), substitute(right, {horizon: T})
-    return left, right
+def _at_any_index(left: Expr, right: Expr, start: int) -> tuple[Expr, Expr]:
+    """A claim about the step T, or the step 100, read at t."""
+    index = claimed_index(Rel("<=", left, right), start)
+    if isinstance(index, Sym):
+        return substitute(left, {index: T}), substitute(right, {index: T})
+    return left if index == T else moved_to_t(left, index), right
 
 
 def _one_term(method: MethodState, left: Expr, right: Expr, over: Over) -> tuple[Expr, IndexSpan]:
