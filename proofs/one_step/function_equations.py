@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from proofs.formula.constants import folded
 from proofs.formula.ratio import Ratio
 from proofs.formula.tree import Op, Over, substitute
 from proofs.one_step.coefficients import Coefficients
@@ -26,6 +27,9 @@ def function_equations(field: Coefficients, x: int, others: Sequence[int]) -> It
             if (q := exponent.constant) is not None:
                 yield value**q.denominator - base**q.numerator
         case Over("sum", body, variable, low, high), _:
+            if (count := field.ratio(high - low + 1).constant) in (0, 1):
+                first = substitute(body, {variable: folded(low)})
+                yield value - field.ratio(first) if count else value
             for y in others:
                 match meanings[y]:
                     case Over("sum", term, letter, start, end) if start == low:

@@ -45,9 +45,10 @@ class Stage(IntEnum):
     NO_STEP = 0
     GUESS = 1
     ENDS = 2
-    CHAIN = 3
-    LEMMA = 4
-    HINT = 5
+    WEAK = 3
+    CHAIN = 4
+    LEMMA = 5
+    HINT = 6
 
 
 @dataclass(frozen=True)
@@ -257,11 +258,9 @@ class Argument:
         assert isinstance(kept, Link)
         return kept
 
-    def miss(
-        self, given: Sequence[Rel], statement: Sequence[Rel], stage: Stage = Stage.CHAIN
-    ) -> None:
+    def miss(self, given: Sequence[Rel], statement: Sequence[Rel], stage: Stage) -> None:
         """Note that the statement was not shown to follow from these inequalities."""
-        self.has_missed |= stage == Stage.CHAIN
+        self.has_missed |= stage in (Stage.WEAK, Stage.CHAIN)
         steps = "".join(f"\n  {self.shown(r)}" for r in [*filter(is_step, given)] or given[:1])
         wanted = " and ".join(map(self.shown, statement))
         self.note(stage, f"The open step is to get {wanted} from{steps}\n{ADVICE}")

@@ -19,6 +19,7 @@ from proofs.formula.tree import (
     ZERO,
     Expr,
     Op,
+    Over,
     Rel,
     at,
     children,
@@ -102,7 +103,7 @@ class RateChain:
                 continue
             for beginning in self._beginnings(self._held_levels(share)):
                 if (unrolling := self._unrolling(beginning)).falls_short(share):
-                    self.argument.miss([self.given], [self.target.goal.relation])
+                    self.argument.miss([self.given], [self.target.goal.relation], Stage.WEAK)
                     yield None
                     continue
                 premises = [step, *beginning.premises, *known, *self._growth(share, beginning)]
@@ -120,11 +121,8 @@ class RateChain:
                 continue
             known = [] if self.target.is_summed else self._falling(share)
             for ceiling in self._ceilings(share):
-                level, nothing = statement_of(ceiling).right, QuantitySum({})
-                hints = Unrolling(self.target, self.descent, self.first, nothing, level).spent(
-                    share
-                )
-                yield from self._conclusions([step, ceiling, *known], share, hints)
+                capped = Unrolling(self.target, self.descent, self.first, QuantitySum({}), True)
+                yield from self._conclusions([step, ceiling, *known], share, capped.spent(share))
             for beginning in self._beginnings(self._spent_levels(share)):
                 is_least = self.target.is_summed or known
                 hints = self._unrolling(beginning).spent(share) if is_least else []
@@ -148,7 +146,8 @@ class RateChain:
         properties = (p for d in self.argument.setting.declarations for p in d.properties)
         levels = [expand(p.args[0]) ** 2 for p in properties if p.name == "diameter"]
         for relation in stated:
-            if depends_on_index(relation.left) and not depends_on_index(relation.right):
+            is_bound = depends_on_index(relation.left) and not depends_on_index(relation.right)
+            if is_bound and not self.argument.setting.is_plain(relation):
                 levels.append(
                     relation.right**2 if is_call(relation.left, "norm") else relation.right
                 )
@@ -194,9 +193,11 @@ class RateChain:
 
     def _positive(self, shares: Iterator[Share]) -> Iterator[Share]:
         for share in _distinct(shares):
-            if self.argument.seems_local(
-                Rel("<=", ZERO, self.forms.written(share.weight)), self.when
-            ):
+            weight, seems = self.forms.written(share.weight), self.argument.seems_local
+            # Sums that differ by their last term may cancel unseen.
+            has_sums = any(isinstance(part, Over) for part in walk(weight))
+            is_zero = has_sums and seems(Rel("<=", weight, ZERO), self.when)
+            if not is_zero and seems(Rel("<=", ZERO, weight), self.when):
                 yield share
 
     def _held_shares(self) -> Iterator[Share]:
@@ -406,7 +407,8 @@ class RateChain:
         assert target.error is not None
         is_least = target.aggregate and target.aggregate.name == "min_over" and share.power == 1
         # Each premise slows the scalar prover, and a minimum seldom needs its sign.
-        errors = [] if is_least and argument.round < 2 else [target.excess]
+        is_signed = any(r.op == "<=" and r.left == ZERO for h in hints for r in h.statement)
+        errors = [] if is_least and not is_signed and argument.round < 2 else [target.excess]
         signed = [self.potential, *errors, *target.gains, *target.constants]
         signs = [sign for quantity in dict.fromkeys(signed) for sign in self._sign(quantity)]
         plain = [link for link in self.known if argument.setting.is_plain(*link.statement)]

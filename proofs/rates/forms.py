@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from functools import reduce
 
 from proofs.budget import OutOfWork
-from proofs.formula.constants import folded, neat, negated, plus, times
+from proofs.formula.constants import folded, joined, neat, negated, plus, times
 from proofs.formula.ratio import Ratio, is_arithmetic
 from proofs.formula.tree import (
     ONE,
     ZERO,
     Expr,
     MapName,
+    Node,
     Op,
+    Over,
     Rel,
     Sym,
     Term,
@@ -31,11 +33,14 @@ from proofs.formula.tree import (
     shift,
     substitute,
     walk,
+    whole_number,
 )
 from proofs.prover.induction.guesses.calculus import Calculus
 from proofs.rates.fingerprint import fingerprint
 from proofs.study.conjecture import Conjecture
 from proofs.study.setting import DRAWS, Setting
+
+MOST_UNROLLED = 4
 
 
 @dataclass(frozen=True)
@@ -217,7 +222,9 @@ class QuantityForms:
         """Its quantities with a coefficient of zero there are left out, unevaluated."""
         total = QuantitySum({})
         for quantity, coefficient in form.parts.items():
-            if value := self.of(at(self.ring.quotient(coefficient), index)).parts.get(ONE):
+            if value := self.of(unrolled(at(self.ring.quotient(coefficient), index))).parts.get(
+                ONE
+            ):
                 total += self.of(folded(self.opened(at(quantity, index)))) * value
         return total
 
@@ -234,6 +241,23 @@ def _neat_outside(formula: Expr) -> Expr:
         return hidden.setdefault(part, Sym(f"#{len(hidden)}"))
 
     return substitute(neat(masked(formula)), {name: part for part, name in hidden.items()})
+
+
+def unrolled(node: Node) -> Node:
+    """With each sum, product, minimum or maximum of a few terms written out."""
+
+    def rule(part: Expr) -> Expr:
+        if not isinstance(part, Over):
+            return part
+        low, high = (whole_number(folded(limit)) for limit in (part.low, part.high))
+        if low is None or high is None or high - low >= MOST_UNROLLED:
+            return part
+        terms = [substitute(part.body, {part.variable: lift(k)}) for k in range(low, high + 1)]
+        if part.name in ("sum", "prod"):
+            return joined("+" if part.name == "sum" else "*", terms)
+        return terms[0] if terms else part
+
+    return rewrite(node, rule)
 
 
 def is_call(formula: Expr | Rel, *names: str) -> bool:

@@ -42,8 +42,8 @@ class Unrolling:
     descent: Descent
     first: int
     opening: QuantitySum
-    ceiling: Expr | None = None
-    """A bound on the potential at every t."""
+    is_capped: bool = False
+    """Whether the potential is bounded at every t, and pays with that and not with its opening."""
 
     def closed_bound(self) -> QuantitySum | None:
         """A bound on the potential at t, if there is one in closed form."""
@@ -72,12 +72,11 @@ class Unrolling:
         if len({*bound.quantities, *level.quantities}) > 1:
             return False
         when = (*target.goal.when, Rel("<=", lift(self.first + share.delay), target.index))
-        sides = (
-            [forms.formula(form.only(quantity.__eq__)) for form in (bound, level)]
-            for quantity in bound.parts
+        written, zero = forms.ring.quotient, forms.ring.of(0)
+        needs = (
+            at(Rel("<=", written(c), written(level.parts.get(quantity, zero))), target.index)
+            for quantity, c in bound.parts.items()
         )
-        ones = dict.fromkeys(bound.quantities, ONE)
-        needs = (at(substitute(Rel("<=", *pair), ones), target.index) for pair in sides)
         return any(target.argument.lemmas.seems_false(need, when) for need in needs)
 
     def held(self, share: Share) -> list[list[Hint]]:
@@ -95,9 +94,13 @@ class Unrolling:
             when = since(max(self.first, target.lowest - share.delay))
             # The claim is its own invariant if its error is the potential.
             hints = [Hint((Rel("<=", descent.formula, allowed),), when)]
-            place = len(found) if descent.factor == forms.one else 0
+            is_inductive = descent.factor != forms.one and depends_on_index(allowed)
+            place = 0 if is_inductive else len(found)
             found.insert(place, [] if descent.formula == target.error else hints)
-        return found or [[]]
+        weights = walk(forms.written(share.weight))
+        sums = [Rel("<", ZERO, part) for part in weights if isinstance(part, Over)]
+        signs = [Hint((sign,), since(max(self.first, target.lowest))) for sign in sums]
+        return [[*signs, *hints] for hints in found or [[]]]
 
     def spent(self, share: Share) -> list[list[Hint]]:
         """The steps added up, as far as the claim's sum or minimum goes."""
@@ -137,9 +140,7 @@ class Unrolling:
             forms.written(ring.shifted(scale, last)), shift(self.descent.formula, last + 1)
         )
         bounds = []
-        if self.ceiling is not None:
-            held -= times(forms.written(ring.shifted(scale, last)), self.ceiling)
-        elif not target.gains:
+        if not (self.is_capped or target.gains):
             opening = forms.formula(
                 self.opening * ring.at_index(scale * self.descent.factor, self.first)
             )
@@ -166,7 +167,18 @@ class Unrolling:
         sizes = [Rel("<", ZERO, s) if factor == forms.one else Rel("<=", count, s) for s in sums]
         sizes += [Rel("<=", ZERO, least)] if share.power > 1 and self.target.is_summed else []
         added = Rel("<=", shift(self.descent.formula, last + 1) + spent, bound)
-        return [[Hint((relation,), when) for relation in (*sizes, added)]]
+        found = [[Hint((relation,), when) for relation in (*sizes, added)]]
+        claim = self.target.goal.relation
+        is_closed = not any(isinstance(part, Over) for part in walk(claim.right))
+        is_plain = factor == forms.one and share.power == 1 and depends_on_index(claim)
+        if sums and is_closed and is_plain and forms.ring.is_explicit(share.weight):
+            # Weights that shrink, such as 1/sqrt(t), add up to at least their count times the last.
+            weight = forms.ring.shifted(share.weight, last) * forms.ring.of(count)
+            total = forms.written(weight)
+            allowed = forms.formula((forms.gap(claim) + forms.of(least)) * weight)
+            added = Rel("<=", shift(self.descent.formula, last + 1) + total * least, allowed)
+            found.insert(0, [Hint((r,), when) for r in (Rel("<=", ZERO, least), added)])
+        return found
 
     def _from(self, index: int) -> Conditions:
         steady = self.target.goal.steady

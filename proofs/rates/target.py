@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, reduce
+from functools import cached_property
 
 from proofs.budget import OutOfWork
 from proofs.formula.constants import folded
@@ -32,11 +32,10 @@ from proofs.formula.tree import (
     substitute,
     term_at,
     walk,
-    whole_number,
 )
 from proofs.one_step.scalar_links import hypotheses
 from proofs.rates.argument import Argument, VectorGoal
-from proofs.rates.forms import QuantityForms, QuantitySum, factored, is_call
+from proofs.rates.forms import QuantityForms, QuantitySum, factored, is_call, unrolled
 
 UNKNOWN_ERROR = Sym("#error")
 
@@ -154,7 +153,7 @@ class BoundedError:
                 )
             floor = self.forms.of(self.error).fixed
             if index is not None:
-                relation = rewrite(at(relation, index), _unrolled)
+                relation = unrolled(at(relation, index))
                 floor = self.forms.at_index(floor, index)
             rest = self.forms.gap(substitute(relation, {UNKNOWN_ERROR: ZERO}))
             weight = rest - self.forms.gap(substitute(relation, {UNKNOWN_ERROR: ONE}))
@@ -220,18 +219,6 @@ def moved_to_t(formula: Expr, index: Expr) -> Expr:
         return part
 
     return rewrite(formula, rule)
-
-
-def _unrolled(part: Expr) -> Expr:
-    if not isinstance(part, Over):
-        return part
-    low, high = (whole_number(folded(limit)) for limit in (part.low, part.high))
-    if low is None or high is None or not 0 <= high - low < 4:
-        return part
-    terms = [substitute(part.body, {part.variable: lift(k)}) for k in range(low, high + 1)]
-    if part.name in ("sum", "prod"):
-        return reduce(Expr.__add__ if part.name == "sum" else Expr.__mul__, terms)
-    return terms[0]
 
 
 def constant_measures(relation: Rel) -> list[Expr]:

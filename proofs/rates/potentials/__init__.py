@@ -27,6 +27,7 @@ SHAPES: tuple[Callable[[ClaimedRate], Iterator[Ansatz]], ...] = (
     last_iterate.added_sizes,
     telescoping.paid_with_sizes,
     telescoping.best_descent,
+    telescoping.usual_descent,
     last_iterate.best_contraction,
     last_iterate.quadratic_form,
     telescoping.paid_with_products,

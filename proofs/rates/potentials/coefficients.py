@@ -20,11 +20,11 @@ from proofs.formula.tree import (
     call,
     depends_on_index,
     lift,
-    rewrite,
     shift,
     split_offset,
     substitute,
 )
+from proofs.rates.forms import unrolled
 
 Combination = Mapping[Expr, Expr]
 """Measure or vector -> its coefficient. The measure of a constant term is 1."""
@@ -113,14 +113,4 @@ def growth(formula: Expr) -> Expr:
 
 
 def value_at(formula: Expr, index: int) -> Expr:
-    return simplified(rewrite(folded(at(formula, index)), _written_out))
-
-
-def _written_out(formula: Expr) -> Expr:
-    """A sum or product of a few terms."""
-    match formula:
-        case Over("sum" | "prod" as name, body, variable, Num(low), Num(high)) if high - low < 3:
-            places = map(lift, range(int(low), int(high) + 1))
-            terms = [substitute(body, {variable: place}) for place in places]
-            return joined("+" if name == "sum" else "*", terms)
-    return formula
+    return simplified(unrolled(at(formula, index)))

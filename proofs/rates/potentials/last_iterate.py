@@ -84,7 +84,14 @@ def _is_own_start(target: ClaimedRate) -> bool:
 def _induction(target: ClaimedRate, factor: Expr) -> OneStep:
     later = {measure: following(c) for measure, c in target.rest.items()}
     added = combined((1, later), (-factor, target.rest))
-    return OneStep(target.method, target.in_mean, target.error, factor, {}, added)
+    # Before the claim's first index its bound may have no value, as with log(t).
+    late = _lateness(target) if depends_on_index(*target.rest.values()) else 0
+    return OneStep(target.method, target.in_mean, target.error, factor, {}, added, late=late)
+
+
+def _lateness(target: ClaimedRate) -> int:
+    method = target.method
+    return least_index(method.theorem.when, method.start) - method.start
 
 
 def own_induction(target: ClaimedRate) -> Iterator[Ansatz]:
@@ -115,7 +122,7 @@ def moved_start(target: ClaimedRate) -> Iterator[Ansatz]:
         moved = method.lifted(decay.start, point, centre)
         rising = simplified(decay.weight - value_at(decay.weight, method.start))
         # A claim from t = 1 on may owe its first bound to the first step.
-        lates = range(1 + (least_index(method.theorem.when, method.start) > method.start))
+        lates = range(1 + bool(_lateness(target)))
         for weight, late in dict.fromkeys([(rising, 0), *((decay.weight, n) for n in lates)]):
             step = replace(decay.step(combined((weight, target.error), (1, moved))), late=late)
             sides = [decay.bounds_error(step, {})] * (weight != decay.weight)

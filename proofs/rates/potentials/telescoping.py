@@ -31,7 +31,7 @@ from proofs.rates.potentials.coefficients import (
     simplified,
     value_at,
 )
-from proofs.rates.potentials.step import Ansatz, OneStep
+from proofs.rates.potentials.step import Ansatz, OneStep, unknown
 from proofs.rates.potentials.target import ClaimedRate, IndexSpan, is_length
 from proofs.rates.potentials.templates import (
     descent,
@@ -127,6 +127,18 @@ def best_descent(target: ClaimedRate) -> Iterator[Ansatz]:
             options = options if is_read else [method.distance(point), method.gap(point)]
             for potential in filter(None, options):
                 yield descent(method, potential, spent, target.in_mean)
+
+
+def usual_descent(target: ClaimedRate) -> Iterator[Ansatz]:
+    """Under steps that shrink, the distance pays for 2*eta times the error, as in the textbooks."""
+    method, stretch, noise = target.method, target.stretch, unknown(0)
+    if not (stretch and target.point and depends_on_index(size := method.step_size)):
+        return
+    factors = [*(simplified(1 - modulus * size) for modulus in method.moduli), ONE]
+    potential, spent = method.distance(target.point), combined((2 * size, target.error))
+    for factor in factors if potential else ():
+        step = OneStep(method, target.in_mean, potential, factor, spent, {ONE: noise})
+        yield Ansatz(step, (), {noise: "least"}, may_move=True)
 
 
 def spent_square(target: ClaimedRate) -> Iterator[Ansatz]:
