@@ -43,7 +43,8 @@ class MultiplierProgram:
         ]
         self._goals = [part for q in questions for part in q.goals.values()]
         forms = [*self._goals, *(form for group in self.premises for form in group)]
-        used = self.field.variables(c for form in forms for c in form.values())
+        entries = [e for q in questions for gram in q.grams for row in gram.entries for e in row]
+        used = self.field.variables(c for form in (*forms, *entries) for c in form.values())
         self.region = bench.region([r for q in questions for r in q.conditions], used)
         self._reduced = self.region.elimination.reduced
         self._constants = self._find_constants(forms)
@@ -114,11 +115,7 @@ class MultiplierProgram:
 
     @cached_property
     def variables(self) -> frozenset[int]:
-        forms = (
-            form
-            for r in self.requirements
-            for form in (r.goal, *r.unknowns.values(), *(premise.form for premise in r.premises))
-        )
+        forms = (form for requirement in self.requirements for form in requirement.forms)
         return self.field.variables(c for form in forms for c in form.values())
 
     @property

@@ -81,7 +81,9 @@ class LemmaSearch:
         square = squared(demand.relation)
         if square and self.is_plausible(replace(demand, relation=square), budget):
             return True
-        return any(self._looks_true(*pair, budget) for pair in self._attempts(demand, budget))
+        with suppress(*FAILURES):
+            return any(self._looks_true(*pair, budget) for pair in self._attempts(demand, budget))
+        return False
 
     def seems_false(self, relation: Rel, when: Sequence[Rel]) -> bool:
         """Whether a relation on the parameters and t fails at a sample."""

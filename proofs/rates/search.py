@@ -16,6 +16,7 @@ from proofs.certificate.encoding import Certificate, encode_theorem
 from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import Citation, Link, VectorProof
 from proofs.errors import argument as argument_name
+from proofs.faults import giving_up_on_fault
 from proofs.formula.tree import (
     Over,
     Rel,
@@ -101,11 +102,12 @@ class TheoremSearch:
         argument.budget.deadline = Budget.of(seconds).deadline
         for number in range(self._rounds_done + 1, rounds + 1):
             argument.begin(number)
-            try:
-                with np.errstate(all="ignore"):
+            link = None
+            with giving_up_on_fault("a proof"), np.errstate(all="ignore"):
+                try:
                     link = self._round()
-            except OutOfTime:
-                return self._open(timed_out=True)
+                except OutOfTime:
+                    return self._open(timed_out=True)
             if link:
                 return self._certified(link)
             self._rounds_done, self._result = number, self._open(argument.was_cut_short)

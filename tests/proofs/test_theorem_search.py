@@ -102,6 +102,53 @@ def test_a_corollary_of_a_rate_whose_step_is_guessed():
     assert list(found.citations.values()) == ["distance"]
 
 
+@pytest.mark.parametrize(
+    ("name", "is_helped"),
+    [
+        ("gd-step-range", True),
+        ("subgradient-anytime", True),
+        ("accelerated-three-sequences", False),
+        ("proximal-point-free-steps", False),
+    ],
+)
+def test_variations_of_the_gallery(name, is_helped):
+    study = read_study(ROOT / f"benchmarks/cases/unseen-methods/{name}.toml")
+    search = search_for(study) if is_helped else search_for(study, offered=())
+    assert_proves(search.run(120), study)
+
+
+def test_a_step_is_guessed_for_a_claim_at_one_late_index():
+    study = descent(rate="norm(x[20] - x_star)^2 <= (1 - mu/L)^20*norm(x0 - x_star)^2")
+    assert_proves(search_for(study).run(120), study)
+
+
+def test_a_step_that_divides_by_a_norm():
+    study = study_from_text("""
+        [let]
+        f = "function(convex)"
+        x0 = "vector"
+        [recurrence]
+        initial = "x[0] = x0"
+        step = ["g[t] = subgradient(f, x[t])", "x[t+1] = x[t] - g[t]/norm(g[t])^2"]
+        always = "norm(g[t]) > 0"
+        [[claim]]
+        name = "rate"
+        statement = "dot(x[t] - x[t+1], g[t]) <= 2 + t"
+    """)
+    assert_proves(search_for(study).run(120), study)
+
+
+def test_a_power_too_large_to_expand_is_no_fault():
+    study = descent(rate="norm(x[t+1] - x[t])^40 <= norm(x0 - x_star)^40")
+    assert isinstance(search_for(study).run(120, rounds=0), Open)
+
+
+def test_a_fault_in_the_search_leaves_the_claim_open(monkeypatch):
+    monkeypatch.setattr(guesses, "one_step_guesses", lambda *_: 1 / 0)
+    with pytest.warns(RuntimeWarning, match="ZeroDivisionError"):
+        assert isinstance(search_for(descent(rate=RATE.format(1))).run(120, rounds=0), Open)
+
+
 def test_a_search_goes_on_after_its_time_ran_out():
     study = descent(rate=RATE.format(1))
     search = search_for(study)

@@ -24,6 +24,7 @@ from numerics.instances.search.outline import TheoremOutline
 from proofs.budget import Budget, OutOfTime
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.witness import NoWitness, Witness
+from proofs.faults import giving_up_on_fault
 from proofs.formula.tree import ONE, ZERO, Rel, depends_on_index
 from proofs.study.conjecture import Conjecture
 
@@ -48,7 +49,7 @@ def refute(
 ) -> Counterexample | None:
     """A counterexample, if the search finds one. `certify` is a prover for side goals."""
     budget, random = Budget.of(seconds), np.random.default_rng([seed, effort == "quick"])
-    with np.errstate(all="ignore"), suppress(OutOfTime):
+    with giving_up_on_fault("a counterexample"), np.errstate(all="ignore"), suppress(OutOfTime):
         outline = TheoremOutline(conjecture)
         confirmer = InstanceConfirmer(outline, budget, certify)
 
@@ -103,7 +104,7 @@ def _any_case(
 ) -> tuple[Counterexample | None, bool]:
     """A witness is a counterexample to the claim that is false everywhere."""
     random = np.random.default_rng(0)
-    with np.errstate(all="ignore"):
+    with giving_up_on_fault("a case that meets the hypotheses"), np.errstate(all="ignore"):
         outline = TheoremOutline(replace(conjecture, statement=(Rel("<=", ONE, ZERO),)))
         confirmer = InstanceConfirmer(outline, budget, certify)
         with suppress(OutOfTime):
@@ -112,7 +113,8 @@ def _any_case(
                     budget.check_time()
                     if found := confirmer.confirmed(family, knobs, t):
                         return found, True
-    return None, confirmer.had_members
+        return None, confirmer.had_members
+    return None, False
 
 
 def _plainest(

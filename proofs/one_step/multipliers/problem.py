@@ -35,6 +35,11 @@ class Requirement:
     unknowns: Mapping[Hashable, Form] = field(default_factory=dict)
     """Real coefficients of a potential or of a bound, shared by all requirements."""
 
+    @property
+    def forms(self) -> list[Form]:
+        entries = (entry for gram in self.grams for row in gram for entry in row)
+        return [self.goal, *self.unknowns.values(), *(p.form for p in self.premises), *entries]
+
 
 @dataclass(frozen=True)
 class Square:

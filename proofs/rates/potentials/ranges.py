@@ -147,10 +147,7 @@ def _at_times(
     requirement: Requirement, index: int, times: Sequence[Ratio]
 ) -> Iterator[Requirement]:
     """One copy for each value of t, if it mentions t."""
-    forms = [requirement.goal, *requirement.unknowns.values()]
-    forms += [premise.form for premise in requirement.premises]
-    forms += [entry for gram in requirement.grams for row in gram for entry in row]
-    distinct = {id(c): c for form in forms for c in form.values()}
+    distinct = {id(c): c for form in requirement.forms for c in form.values()}
     moving = {key: c for key, c in distinct.items() if c.mentions(index)}
     for time in times if moving else times[:1]:
         values = {key: c.at(index, time) for key, c in moving.items()}
