@@ -148,13 +148,19 @@ def decide(
             attempt = with_bounds.run(share(0.5), rounds=1)
         if isinstance(attempt, Open):
             attempt = search.run(share(1))
-    verdict = verdict_on(conjecture, attempt=attempt, witness=witness)
+    return with_coverage(verdict_on(conjecture, attempt=attempt, witness=witness), refuter, budget)
+
+
+def with_coverage(verdict: Verdict, refuter: Refuter, budget: Budget) -> Verdict:
+    """A theorem about a method is not proved if some of its parameters leave it no run."""
+    conjecture = verdict.conjecture
     if not conjecture.setting or verdict.verdict != "proved":
         return verdict
+    seconds = 0.3 * budget.seconds
     covered = coverage(
         conjecture,
-        lambda goal: certify(goal, min(share(0.2), FIRST_LOOK_SECONDS)),
-        lambda goal: refuter.refute(goal, certify=certify, seconds=share(0.3), effort="quick"),
+        lambda goal: certify(goal, min(seconds, FIRST_LOOK_SECONDS)),
+        lambda goal: refuter.refute(goal, certify=certify, seconds=seconds, effort="quick"),
     )
     if covered.is_refused:
         return verdict_on(conjecture, attempt=Open(covered.words))

@@ -15,7 +15,7 @@ from proofs.certificate.encoding import Certificate
 from proofs.certificate.witness import NoWitness, Witness
 from proofs.claims.conjectures import pose
 from proofs.claims.hints import hints_of
-from proofs.decision import Refuter, ResumableSearch, verdict_on
+from proofs.decision import Refuter, ResumableSearch, verdict_on, with_coverage
 from proofs.discovery.answer import Answer, Bounds, Offer
 from proofs.discovery.asymptotics.region import Region, has_sums
 from proofs.discovery.claim_text import abbreviations, as_pasted, reader_of
@@ -151,7 +151,8 @@ class Workbench:
             self.tally["vacuous"] += 1
             return None
         attempt = search.run(self._slice(rounds), rounds)
-        if certificate := verdict_on(conjecture, attempt=attempt, witness=witness).certificate:
+        verdict = verdict_on(conjecture, attempt=attempt, witness=witness)
+        if certificate := with_coverage(verdict, self.refuter, self.budget).certificate:
             self.tally["proved"] += 1
             self._proved[goal] = certificate
             return certificate

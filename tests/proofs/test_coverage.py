@@ -3,7 +3,9 @@
 import pytest
 
 import rateproof
+from numerics.instances import search
 from proofs.claims.conjectures import pose
+from proofs.discovery.methods.bench import MethodBench
 from rateproof.theorems import decide_theorem
 
 LET = {"f": "function(smooth(L), strongly_convex(mu))", "x_star": "minimizer(f)", "x0": "vector"}
@@ -73,3 +75,15 @@ def test_what_the_declarations_or_the_run_may_guarantee_is_stated(step, changes,
     found = verdict(*step, **changes)
     assert found.verdict == "proved"
     assert f"only the runs in which {granted}" in found.reason
+
+
+@pytest.mark.parametrize(("assumed", "is_offered"), [("0 < mu <= L", False), ("0 < mu < L", True)])
+def test_find_offers_nothing_that_check_leaves_undecided(assumed, is_offered):
+    study = rateproof.study(
+        assume=[assumed],
+        let=LET,
+        recurrence={"initial": ["x[0] = x0"], "step": [moved("1/(L - mu)")]},
+        claim=[{"name": "c", "statement": "f(x_star) <= f(x[t])"}],
+    )
+    bench = MethodBench(study, search, 120, lambda _: None)
+    assert (bench.proved(study.claims[0]) is not None) == is_offered
