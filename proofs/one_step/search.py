@@ -1,4 +1,4 @@
-"""From one relation about vectors to a link that the checker accepts (docs/one-step.md)."""
+"""From one relation about vectors to a link that the checker accepts (docs/method-proofs.md)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Guesses of the one-step inequality behind a rate (docs/potentials.md). None is trusted."""
+"""Guesses of the one-step inequality behind a rate (docs/method-proofs.md). None is trusted."""
 
 from __future__ import annotations
 
