@@ -5,6 +5,7 @@ import pytest
 import rateproof
 from numerics.instances import search
 from proofs.claims.conjectures import pose
+from proofs.discovery.inquiry import Inquiry
 from proofs.discovery.methods.bench import MethodBench
 from rateproof.theorems import decide_theorem
 
@@ -85,5 +86,7 @@ def test_find_offers_nothing_that_check_leaves_undecided(assumed, is_offered):
         recurrence={"initial": ["x[0] = x0"], "step": [moved("1/(L - mu)")]},
         claim=[{"name": "c", "statement": "f(x_star) <= f(x[t])"}],
     )
-    bench = MethodBench(study, search, 120, lambda _: None)
+    bench = MethodBench(
+        Inquiry(study, None, [], None, None).unanswered(), search, 120, lambda _: None
+    )
     assert (bench.proved(study.claims[0]) is not None) == is_offered
