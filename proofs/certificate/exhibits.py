@@ -34,7 +34,7 @@ from proofs.formula.tree import (
     lift,
     walk,
 )
-from proofs.study.setting import CHOICES, Line, Setting
+from proofs.study.setting import CHOICES, ORIGIN, Line, Setting
 from proofs.views import Part
 
 Root: TypeAlias = Callable[[Expr], Fraction | None]
@@ -214,4 +214,5 @@ def _moved(centre: Expr, size: Expr, c: Sequence[Fraction], *, signed: bool) -> 
         c, size = [size.value * x for x in c], lift(1)
     step = vector(c) if c[1:] else Num(abs(c[0]))
     factors = [x for x in (step, size, call("sign", centre) if signed else lift(1)) if x != lift(1)]
-    return centre + joined("*", factors) if c[1:] or c[0] > 0 else centre - joined("*", factors)
+    move = joined("*", factors) if c[1:] or c[0] > 0 else -joined("*", factors)
+    return move if centre == ORIGIN else centre + move

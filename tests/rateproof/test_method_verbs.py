@@ -1,6 +1,7 @@
 """`derive` and `find` on a study with [let]. The expected constants are those of the textbooks."""
 
 import json
+import re
 
 import pytest
 from typer.testing import CliRunner
@@ -88,6 +89,46 @@ def test_the_best_value_is_proved_and_a_better_one_refuted(saved, source, unknow
     found = json.loads(result.stdout)["unknowns"][unknown]
     assert is_formula(found["proved"].replace("eta", "(1/L)"), best)
     assert found["refuted"] and found["counterexample"]
+
+
+NOISY = """
+assume = ["0 < a < 1", "sigma >= 0"]
+[let]
+x0 = "vector"
+[recurrence]
+initial = "x[0] = x0"
+step = ["e[t] ~ unbiased(0, sigma^2)", "x[t+1] = a*x[t] + e[t]"]
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "left", "wrong", "right"),
+    [
+        (NONCONVEX, "norm(grad(f, x0))^2", "L*f(x0)", "2*L*f(x0)"),
+        (NOISY, "mean(norm(x[1])^2)", "a^2*norm(x0)^2 + sigma^2/2", "a^2*norm(x0)^2 + sigma^2"),
+        (NOISY, "mean(norm(x[1])^2)", "a^2*norm(x0)^2/4 + sigma^2", "a^2*norm(x0)^2 + sigma^2"),
+    ],
+    ids=["the whole bound", "its last term", "its first term"],
+)
+def test_a_repair_changes_only_what_is_wrong(saved, source, left, wrong, right):
+    study = saved(source + claim(f"{left} <= {wrong}"))
+    found = rateproof.find(study, claim="guess", timeout=PATIENT)
+    assert found.repairs.verdict == "refuted"
+    (repair,) = found.to_json()["repairs"]
+    bound = repair["statement"].partition(" <= ")[2]
+    assert is_formula(*(re.sub(r"\w+\(x0\)", "size", x) for x in (bound, right)))
+    checker.check(found.offers[0].certificate)
+
+
+def test_a_misspelt_name_refutes_nothing(saved):
+    with pytest.raises(InputError, match="sigmaa"):
+        rateproof.find(saved(NOISY + claim("mean(norm(e[t])^2) <= sigmaa^2")), claim="guess")
+
+
+def test_noise_about_zero_is_shown_as_it_is(saved):
+    study = saved(NOISY + claim("mean(norm(e[t])^2) <= sigma^2/2"))
+    found = rateproof.check(study).to_json()["claims"][0]["counterexample"]
+    assert re.fullmatch(r"(\S+) or -\1, with equal chance", found["choices"]["e[t]"])
 
 
 @pytest.mark.parametrize(
