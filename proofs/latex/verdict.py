@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.proof import Proof
@@ -39,12 +39,18 @@ TITLES = {
 _CHECKED = {"exact": "exact arithmetic", "arb": "ball arithmetic"}
 
 
-def claimed(page: Page, verdict: Verdict, study: Study | None = None, problem: str = "") -> str:
+def claimed(
+    page: Page,
+    verdict: Verdict,
+    study: Study | None = None,
+    problem: str = "",
+    shared: Callable[[str], str] = str,
+) -> str:
     """A claim of a `study` with a `[problem]` is about that. It is stated first, unless `problem`
-    is the label under which it stands."""
+    is the label under which it stands. The setting of a method goes through `shared`."""
     conjecture, step = without_needless(page.printer, verdict.conjecture), verdict.step
     if conjecture.setting:
-        return vector_statement(page, conjecture)
+        return vector_statement(page, conjecture, shared)
     if study and study.problem and speaks_of_the_problem(verdict):
         name = f"problem~{page.reference(problem)}" if problem else "this problem"
         text = problem_statement(page, study, verdict, conjecture, _derived(verdict), name)

@@ -239,6 +239,7 @@ def displayed(name, claim):
         ("l-svrg", "one_step"),
         ("ef21", "one_step"),
         ("nesterov-lambda", "one_step"),
+        ("nesterov-lambda", "rate"),
     ],
 )
 def test_every_displayed_relation_holds(name, claim):
@@ -321,6 +322,20 @@ def test_the_proof_names_its_inequalities_and_shows_no_bookkeeping():
         assert words in text
     assert text.count("unbiased") == 1
     assert not re.search(r"outside|q_?\d|\\nabla f\(x\^\\star\)|We still have", text)
+
+
+def test_a_bound_on_the_momentum_is_proved_and_not_only_stated():
+    text, _ = displayed("nesterov-lambda", "rate")
+    assert "We show by induction" in text
+    assert "induction hypothesis" in text
+
+
+def test_a_first_step_has_no_index_in_its_weights_and_is_shown_once():
+    name = "projected-subgradient-strongly-convex"
+    text = argument(page_of(name), verdict_of(name, "rate"))
+    (first,) = (part for part in text.split("\n\n") if "f(x_1)" in part)
+    assert r"\eta_t" not in first
+    assert text.count(r"r_1 \le") == 1
 
 
 def test_an_earlier_theorem_is_cited_and_not_proved_again():

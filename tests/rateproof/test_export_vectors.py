@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -64,7 +65,7 @@ def test_there_is_a_fragment_for_each_claim_and_no_figure_for_a_theorem(exported
 
 def test_the_rate_cites_the_step_in_the_studys_own_notation(study, exported):
     rate = fragment(study, "claim-rate")
-    (cited,) = set(re.findall(r"Theorem~\\ref\{(.*?)\}", rate))
+    (cited,) = set(re.findall(r"Theorem~\\ref\{(.*?)\}", rate.partition(r"\end{theorem}")[2]))
     assert rf"\label{{{cited}}}" in fragment(study, "claim-step")
     assert "convexity" not in rate
     assert r"r_t = \mathbb{E}[\lVert x_t - x_\circ \rVert^2]" in rate
@@ -85,6 +86,21 @@ def test_a_second_export_finds_nothing_stale(study, exported):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
 def test_the_report_compiles_with_its_references(study, exported):
     assert complaints(study.parent / "out") == []
+
+
+@pytest.mark.parametrize(
+    ("claims", "in_full"), [(["step", "rate", "wrong"], 1), (["wrong", "step", "rate"], 2)]
+)
+def test_the_first_theorem_in_a_paper_states_the_setting(
+    study, exported, publishers, tmp_path, claims, in_full
+):
+    body = "".join(fragment(study, f"claim-{name}") for name in claims)
+    head = r"\documentclass{article}\usepackage{amsmath,amssymb,amsthm}\begin{document}"
+    (tmp_path / "paper.tex").write_text(head + body + r"\end{document}", encoding="utf-8")
+    assert complaints(tmp_path, "paper.tex") == []
+    text = subprocess.check_output(["pdftotext", tmp_path / "paper.pdf", "-"], text=True)
+    assert text.count("with a minimizer") == in_full
+    assert text.count("Assume the setting of Theorem 1.") == 3 - in_full
 
 
 def test_a_notebook_shows_a_proof_that_stands_alone(study):

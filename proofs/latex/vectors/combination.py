@@ -24,6 +24,7 @@ from proofs.formula.tree import (
     VectorName,
     call,
     children,
+    depends_on_index,
     expand,
     free_variables,
     lift,
@@ -44,6 +45,7 @@ from proofs.latex.vectors.manuscript import CLAIM, Manuscript, Provenance, sente
 from proofs.latex.vectors.short_forms import ShortForms, scaled_by
 from proofs.latex.width import width
 from proofs.one_step.scalar_links import cited, tidy
+from proofs.study.setting import ORIGIN
 
 _TIMES = {2: " (twice)", 3: " (three times)", 4: " (four times)"}
 _LAST = {1: "the last term", 2: "the last two terms", 3: "the last three terms"}
@@ -88,7 +90,8 @@ class Combination:
     @cached_property
     def _forms(self) -> ShortForms:
         said = [self.relation, *self._relations.values()]
-        return ShortForms(self._page, self._view, self._script.letters, said)
+        steady = not depends_on_index(*said)
+        return ShortForms(self._page, self._view, self._script.letters, said, steady=steady)
 
     def _role(self, term: WeightedFact) -> str:
         relation, fact = self._relations[term], term.fact
@@ -329,7 +332,8 @@ class Combination:
         for draw in new:
             match self._view.line(draw):
                 case Op("unbiased", (centre, _)):
-                    noise = folded(draw - self._forms.vector(centre))
+                    expected = self._forms.vector(centre)
+                    noise = draw if expected == ORIGIN else folded(draw - expected)
                     crosses[draw] = call("mean", call("dot", noise, letter))
                 case Op("bernoulli", (chance,)):
                     sides = [self._forms.scalar(side) for side in (chance, 1 - chance)]

@@ -67,6 +67,8 @@ def name_of(page: Page, view: CheckerView, fact: ListedFact) -> str:
             words, subject = NAMES["minimal"], point
         elif (made := _operation(view, point)) in _BY_THE_POINT:
             words, subject = _BY_THE_POINT[made], point
+    elif fact.name == "strongly_convex" and _is_prox_of(view, fact.args[2], subject):
+        words = "the prox inequality with strong convexity of {}"
     elif fact.name == "lipschitz_operator" and fact.args[1] == ONE:
         words = "nonexpansiveness of {}"
     elif fact.name == "variance" and _operation(view, subject) == "near":
@@ -77,6 +79,11 @@ def name_of(page: Page, view: CheckerView, fact: ListedFact) -> str:
     shown = page.printer(subject)
     shown = rf"\nabla {shown}" if fact.name == "smooth_convex" else shown
     return words.replace("{}", f"${shown}$").replace(_DASH, page.words(_DASH))
+
+
+def _is_prox_of(view: CheckerView, point: Expr, function: Expr) -> bool:
+    value = view.line(point) or point
+    return isinstance(value, Op) and value.name == "prox" and value.args[0] == function
 
 
 def _operation(view: CheckerView, point: Expr) -> str:

@@ -26,6 +26,11 @@ class Provenance:
     is_shown: bool = False
     """Whether the reader can look the relation up, so that it need not be displayed again."""
 
+    @property
+    def inequality(self) -> str:
+        """As what is summed or unrolled, which a theorem cannot be."""
+        return f"the inequality of {self.words}" if self.words[:1].isupper() else self.words
+
 
 @dataclass
 class Manuscript:

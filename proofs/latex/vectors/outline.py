@@ -299,16 +299,13 @@ class _LinkWriter:
             return False
         return self._setting.is_plain(cited(self._theorem, citation, (), 0)[0])
 
-    def _plain(self, link: Link, relation: Rel) -> Provenance:
-        """A fact about the parameters and step sizes. One that takes an induction is stated."""
+    def _plain(self, link: Link, relation: Rel) -> Provenance | None:
+        """A fact about the parameters and step sizes, unless it takes an induction."""
         if relation.op == "==" and sequence_names(relation):
             return Provenance(_HYPOTHESES["step"])
         if not (sequence_names(relation) and self._inductive(link)) or _is_obvious(relation):
             return Provenance(ASSUMPTIONS * (not _is_obvious(relation)))
-        shown = with_terms_first(self._script.letters.restored(relation))
-        display, words = self._script.numbered([shown], link.when)
-        self.paragraphs.append(f"An induction gives{display}")
-        return Provenance(words, is_shown=True)
+        return None
 
     def _inductive(self, link: Link) -> list[Rel]:
         """What its own proof shows by induction."""

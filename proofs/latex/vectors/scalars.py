@@ -16,6 +16,7 @@ from proofs.certificate.proof import (
     ByRecall,
     ComputedPosition,
     Fact,
+    FactBlock,
     Lemma,
     Position,
     within,
@@ -41,6 +42,7 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.latex.page import Page, listed
+from proofs.latex.proof.abbreviations import moved
 from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.dependencies import conclusion, gap, lemma_name
 from proofs.latex.proof.displays import balanced, oriented, turned
@@ -166,9 +168,6 @@ class _ScalarStep:
             is_definition = all(relation.op == "==" for relation in lemma.statement)
             if is_definition and all(self.premises.is_plain(use.relation) for use in uses):
                 return "", _DEFINITIONS
-            in_full = (written_in_full(r, self._sums, self._lowest) for r in lemma.statement)
-            if is_inductive and self.premises.is_plain(*in_full):
-                return self._giving("An induction gives", "")
         if lemma.variables:
             return None
         if not is_inductive:
@@ -215,7 +214,7 @@ class _ScalarStep:
         opening, cited = self._beginning(key)
         if not source.is_shown and not has_noise:
             opening += f"By {source.words},{page.phrase([self._shown(step)], '.')}"
-        subject = source.words if source.is_shown or has_noise else "this"
+        subject = source.inequality if source.is_shown or has_noise else "this"
         actions = [
             f"unrolling {subject}{f' from {listed(cited)}' * bool(cited)}",
             *_bounding(found),
@@ -245,7 +244,7 @@ class _ScalarStep:
             (p.offset for p in early if isinstance(p, Position)), default=self._lowest + found.ahead
         )
         text, cited = self._beginning(key)
-        subject, weight = source.words, self.forms.scalar(found.weight)
+        subject, weight = source.inequality, self.forms.scalar(found.weight)
         actions = []
         if depends_on_index(weight):
             if found.ahead or not source.is_shown:
@@ -402,12 +401,27 @@ class _ScalarStep:
                 is_routine = reasons <= {"", FIRST_TERMS, ASSUMPTIONS} and not recalls
                 if is_routine and len(shown) < _LONGEST_IMMEDIATE and "\n\n" not in shown:
                     text += f"The case {place} is immediate. "
+                elif display := self._display_of(base, index):
+                    text += f"The case {place} is {display}. "
                 else:
                     text += _continued(f"For {place},", shown)
         step = outline.block(self.number, lemma.step, statement, 1, fixed=False)
         if not text or step.startswith("We distinguish"):
             return f"{text}Suppose that it holds at {math(T)}. {step}"
         return text + _continued(f"If it holds at {math(T)}, then", step)
+
+    def _display_of(self, base: FactBlock, index: int) -> str:
+        """The words for the display that is the statement at this index, if there is one."""
+        name = self.script.theorem.index
+        wanted = moved(self.lemma.statement[0], index, fixed=True, index=name)
+        for use in self.premises.uses(within(base)):
+            source = self.sources[use.key]
+            if source.is_shown and not depends_on_index(self.premises.relations[use.key]):
+                ring = Atoms(gaps := [folded(gap(wanted)), gap(use.relation)])
+                is_alike = wanted.ascending().op == use.relation.ascending().op
+                if is_alike and ring.value(gaps[0]) == ring.value(gaps[1]):
+                    return source.words
+        return ""
 
 
 def _bounding(found: Telescoping) -> list[str]:

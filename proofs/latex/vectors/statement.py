@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from proofs.formula.tree import (
@@ -59,7 +59,8 @@ _ADJECTIVES = {
 _POINTS = {"minimizer": "a minimizer", "zero": "a zero", "fixed_point": "a fixed point"}
 
 
-def vector_statement(page: Page, conjecture: Conjecture) -> str:
+def vector_statement(page: Page, conjecture: Conjecture, shared: Callable[[str], str] = str) -> str:
+    """`shared` may put a reference in place of a setting that has a method."""
     is_random = any(map(CheckerView(conjecture).is_random, conjecture.statement))
     theorem = as_written(page, with_averages(page, conjecture))
     when = [relation for relation in theorem.when if depends_on_index(relation)]
@@ -73,7 +74,8 @@ def vector_statement(page: Page, conjecture: Conjecture) -> str:
     known = abbreviations(_hypotheses(theorem), indexed)
     names = {named.name for named in known}
     new = [n for n in abbreviations((*when, *theorem.statement), indexed) if n.name not in names]
-    text = setting_in_words(page, theorem) + opening
+    text = setting_in_words(page, theorem)
+    text = (shared(text) if theorem.setting and theorem.setting.lines else text) + opening
     text += "we have" * text.endswith("\n")
     text += page.display(chains(theorem.statement), "," if new else ".")
     if new:

@@ -24,6 +24,7 @@ from rateproof.api.export.files.labels import (
     own_label,
     problem_label,
     problem_paragraph,
+    shared_setting,
 )
 from rateproof.api.export.files.material import OPENING, Material, Section
 from rateproof.api.export.names import stems
@@ -131,7 +132,11 @@ def _fragment(material: Material, verdict: Verdict, stem: str, text: str) -> str
         "label": own_label(study, stem, verdict.conjecture),
         "citable": citable_labels(study, stem),
         "statement": claimed(
-            page, verdict, study, problem_label(page, study) if has_problem else ""
+            page,
+            verdict,
+            study,
+            problem_label(page, study) if has_problem else "",
+            partial(shared_setting, is_numbered=is_proved),
         ),
         "note": remark and f"\\noindent {remark}\\par\n",
         "argument": "\n\n".join(filter(None, (grounds(page, verdict, study), text))),

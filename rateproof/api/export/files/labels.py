@@ -10,7 +10,7 @@ from proofs.study.model import Study
 from rateproof.api.export.names import study_name
 from rateproof.api.export.stored.digests import digest
 
-_DIGITS = 6
+_DIGITS, _SETTING_DIGITS = 6, 12
 
 
 def own_label(study: Study, stem: str, conjecture: Conjecture) -> str:
@@ -33,6 +33,14 @@ def problem_paragraph(page: Page, study: Study) -> str:
     """Each fragment that needs the problem has it, and the first one in the paper prints it."""
     label = problem_label(page, study)
     return f"{_once(label)}\n{paragraphs(problem_text(page, study, label))}\n\\par\\fi\n"
+
+
+def shared_setting(setting: str, *, is_numbered: bool) -> str:
+    """The first theorem in the paper that has this setting prints it. Later claims cite that."""
+    label = f"rateproof:setting:{digest(setting)[:_SETTING_DIGITS]}"
+    cited = rf"\ifcsname {label}\endcsname Assume the setting of Theorem~\ref{{{label}}}."
+    marked = rf"\expandafter\gdef\csname {label}\endcsname{{}}\label{{{label}}}" * is_numbered
+    return f"{cited}\n\\else{marked}%\n{setting.strip()}\n\\fi\n"
 
 
 def _once(key: str) -> str:
