@@ -268,9 +268,11 @@ class _DocumentPass:
             raise command.error(f"there is no file {name} in the paper's folder")
 
     def may_be_missing(self, name: str, command: TexPiece) -> bool:
-        """Whether the file is TeX's own, or one that holds neither macros nor displays."""
+        """Whether the file is TeX's own, or one that holds nothing that a study can cite."""
         is_optional = any(self.tests) or any(group.is_argument for group in self.groups)
         made = name.endswith((".bbl", ".pgf", ".tikz", ".pdf_tex")) or name == "glyphtounicode"
+        # A paper may input a proof before `export` has written it.
+        made |= Path(name).name.startswith("claim-")
         return made or is_optional or not command.file.endswith(".tex")
 
     def load(self, command: TexPiece) -> None:

@@ -94,6 +94,7 @@ A = equation(r"\a \le 1")
             r"\newenvironment{e}{\begin{equation}}{\end{equation}}\begin{e}b\le1\label{x}\end{e}",
             "b",
         ),
+        (r"\def\a{b}" + A + r"\input{not/yet/claim-rate}", "b"),
         (equation(r"\textcolor{red}{b} + \overbrace{c}^{>0} \le 1"), "b + c"),
         (b"\xef\xbb\xbf% caf\xe9\r\nna\xefve\\def\\a{b}\r\n" + A.encode(), "b"),
     ],
