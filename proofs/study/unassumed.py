@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from proofs.formula.tree import Expr, Op, Rel, Sym, children, symbols, walk
-from proofs.language.names import suggestion
+from proofs.language.names import GREEK, suggestion
 from proofs.study.model import (
     DERIVED_NAMES,
     Place,
@@ -47,7 +47,12 @@ def _unmentioned(study: Study) -> Iterator[str]:
                 if name not in exempt and name not in conditioned:
                     first_use.setdefault(name, key)
     for name, key in first_use.items():
-        hint = _NOT_CONSTANTS.get(name) or suggestion(name, [*assumed, *study.defines])
+        # σ is no slip for γ, however alike their names are.
+        letters = GREEK.values() if name in GREEK.values() else ()
+        alike = [
+            n for n in (*assumed, *study.defines) if n not in letters or n.lower() == name.lower()
+        ]
+        hint = _NOT_CONSTANTS.get(name) or suggestion(name, alike)
         if key.startswith("let."):
             hint += f'; add a condition such as "{name} > 0" to `assume`, or else real({name})'
         yield f"{key}: no assumption mentions {name}, so it may be any real number{hint}"

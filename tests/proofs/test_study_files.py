@@ -173,6 +173,12 @@ def test_warnings(old, new, warning):
     assert warning in found
 
 
+def test_one_greek_letter_is_no_slip_for_another():
+    source = 'assume = "gamma > 0"\n[[claim]]\nname = "a"\nstatement = "gamma*sigma^2 >= 0"'
+    (found,) = read(source).warnings
+    assert found.endswith("mentions sigma, so it may be any real number")
+
+
 def test_a_claims_own_condition_counts_as_a_mention():
     assert read(changed(LEMMA, '<= r0"', '<= K"\nwhen = "K >= r0"')).warnings == ()
 

@@ -65,6 +65,8 @@ def _setting(study: Study, setting: Setting) -> RenderableType:
     table.add_column(overflow="fold")
     for declaration in setting.declarations:
         table.add_row(Text(declaration.name), "=", Text(_declared(setting, declaration, index)))
+    for name, formula in study.defines.items():
+        table.add_row(Text(name), "=", Text(text(formula, index)))
     recurrence = study.recurrence or Recurrence()
     for fixed, relations in ((True, recurrence.initial), (False, recurrence.step)):
         for relation in relations:
