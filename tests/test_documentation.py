@@ -3,7 +3,8 @@
 A `console` block runs its `$ rateproof ...` lines, which must exit 0 unless they end `# exit N`.
 The lines shown below a command must occur in its output, where `...` stands for anything.
 A `toml` block that begins `# NAME.toml` is saved under that name, as is a `latex` block that begins
-`% NAME.tex`. A `python` block is executed.
+`% NAME.tex`. A `diff` block that begins `--- NAME` edits that file. A `python` block is executed.
+At the end, the file of a `$ pdflatex NAME.tex` line must compile without a complaint.
 """
 
 import doctest
@@ -15,6 +16,7 @@ from textwrap import dedent
 import pytest
 from typer.testing import CliRunner
 
+from benchmarks.reports import complaints
 from rateproof.cli import app
 
 ROOT = Path(__file__).parents[1]
@@ -51,6 +53,15 @@ def run_console(block):
             run_command(line, shown)
 
 
+def run_diff(block):
+    header, *lines = block.splitlines(keepends=True)
+    path = Path(header.removeprefix("--- ").strip())
+    old, new = ("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
+    source = path.read_text(encoding="utf-8")
+    assert source.count(old) == 1
+    path.write_text(source.replace(old, new), encoding="utf-8")
+
+
 def run_python(block, page, namespace):
     if not block.startswith(">>>"):
         exec(compile(block, page, "exec"), namespace)
@@ -67,6 +78,8 @@ def run_page(markdown, name):
         block = dedent(indented)
         if language == "console":
             run_console(block)
+        elif language == "diff":
+            run_diff(block)
         elif language == "python":
             run_python(block, name, namespace)
         elif (language == "toml" and (saved := re.match(r"# ([\w.-]+\.toml)\n", block))) or (
@@ -83,8 +96,12 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_as_shown(page):
-    run_page(page.read_text(encoding="utf-8"), page.name)
+def test_examples_run_as_shown(page, request):
+    markdown = page.read_text(encoding="utf-8")
+    run_page(markdown, page.name)
+    for document in set(re.findall(r"^\$ pdflatex (\S+)", markdown, flags=re.MULTILINE)):
+        request.getfixturevalue("pdflatex")
+        assert complaints(Path(), document) == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -100,6 +117,7 @@ def test_links_lead_somewhere(page):
         "```console\n$ rateproof examples\nno such line\n```",
         "```console\n$ rateproof examples no-such-study\n```",
         "```console\n$ rateproof examples  # exit 2\n```",
+        "```latex\n% a.tex\nb\n```\n```diff\n--- a.tex\n-c\n+d\n```",
         "```python\nassert 1 == 2\n```",
         "```python\n>>> 1 + 1\n3\n```",
     ],
