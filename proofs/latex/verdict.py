@@ -68,13 +68,13 @@ def grounds(page: Page, verdict: Verdict, study: Study) -> str:
 def argument(
     page: Page, verdict: Verdict, earlier: Mapping[str, Conjecture] = {}, label: str = ""
 ) -> str:
-    """A proof about vectors may cite the `earlier` theorems, by the words under which they stand.
+    """A proof may cite the `earlier` theorems, by the words under which they stand.
     The labels of its displays begin with `label`."""
     if isinstance(verdict.proof, VectorProof):
         return vector_proof_text(page, verdict.conjecture, verdict.proof, earlier, label)
     values = [Chain.equal(named, named.body) for named in _derived(verdict)]
     lead = f"By the derivation,{page.phrase(values, '.')}" if values else ""
-    return paragraphs(*(lead + _argument(page, verdict)).split("\n\n"))
+    return paragraphs(*(lead + _argument(page, verdict, earlier)).split("\n\n"))
 
 
 def _derived(verdict: Verdict) -> list[Named]:
@@ -86,12 +86,14 @@ def _derived(verdict: Verdict) -> list[Named]:
     return [] if has_sequences else [n for n in found if n.name not in own]
 
 
-def _argument(page: Page, verdict: Verdict) -> str:
+def _argument(page: Page, verdict: Verdict, earlier: Mapping[str, Conjecture]) -> str:
     conjecture = verdict.conjecture
     names = {*conjecture.parameters, conjecture.index}
     if isinstance(verdict.proof, Proof):
         hints = [rel for hint in verdict.claim.invariants for rel in (*hint.statement, *hint.when)]
-        return proof_text(page, conjecture, verdict.proof, hints)
+        words = {theorem.name: title for title, theorem in earlier.items()}
+        cited = {n: words[name] for n, name in verdict.citations.items() if name in words}
+        return proof_text(page, conjecture, verdict.proof, hints, cited)
     if verdict.counterexample is not None:
         return counterexample_text(page, conjecture, verdict.counterexample, names)
     if conjecture.setting:

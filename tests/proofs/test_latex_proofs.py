@@ -2,6 +2,7 @@
 
 import operator
 import random
+import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, reduce
@@ -28,6 +29,7 @@ from proofs.formula.tree import (
     Term,
     TermAt,
     at,
+    depends_on_index,
     free_variables,
     lift,
     substitute,
@@ -36,9 +38,12 @@ from proofs.formula.tree import (
 from proofs.latex.notation import printer_for
 from proofs.latex.page import Chain, Page
 from proofs.latex.proof import argument, induction, proof_text
+from proofs.latex.proof.displays import Displays
 from proofs.latex.proof.reasons import lemma_reason
 from proofs.latex.theorem import statement
+from proofs.latex.verdict import argument as argument_for
 from proofs.prover import prove
+from rateproof import check
 from rateproof.studies import load
 
 MP = mpmath.mp.clone()
@@ -104,12 +109,13 @@ def instances(conjecture, count):
     given = {text(relation.left) for relation in recurrence.initial if relation.op == "=="}
     opened = [f"{name}[{k}]" for name in recurrence.sequences for k in (recurrence.start, "t")]
     opened = [name for name in opened if name not in given]
+    constant = [relation for relation in conjecture.when if not depends_on_index(relation)]
     iteration, names = iteration_of(recurrence, opened), (*conjecture.parameters, *opened)
     for _ in range(20_000):
         values = {name: MP.mpf(2 ** rng.uniform(-4, 3)) for name in names}
         values |= {name: MP.mpf(rng.randint(1, 9)) for name in sorted(conjecture.integers)}
         instance = Instance(iteration.meaning, values)
-        if instance.meets((*conjecture.assume, *recurrence.initial), 0) and all(
+        if instance.meets((*conjecture.assume, *constant, *recurrence.initial), 0) and all(
             instance.meets((*recurrence.always, *recurrence.step), t) for t in indices
         ):
             yield instance
@@ -134,15 +140,8 @@ class Recorder(Page):
         self._note(items)
         return Page(self.printer).display(items, end)
 
-    def heading(self, markup):
-        if markup.startswith("Case"):
-            self.shown.append(None)  # What comes next is assumed, not asserted.
-        return markup
-
     def _note(self, items):
-        if self.shown[-1:] == [None]:
-            self.shown.pop()
-        elif self.assumed:
+        if self.assumed:
             self.shown.extend((item, self.assumed[-1]) for item in items)
         else:
             for item in items:
@@ -192,6 +191,14 @@ def false_and_checked(study, conjecture, certificate, monkeypatch, count=4):
         page.assumed.pop()
         return proof
 
+    def asserting(outline, when, statement):
+        page.shown.extend((relation, when) for relation in statement)
+        return " "
+
+    monkeypatch.setattr(induction.ProofOutline, "_asserted", asserting)
+    # What a case begins with is assumed, not asserted.
+    monkeypatch.setattr(Displays, "case", lambda *_: "Case ")
+    monkeypatch.setattr(Displays, "supposing", lambda *_, **__: "We may ")
     monkeypatch.setattr(argument, "argue", noting)
     monkeypatch.setattr(induction, "argue", noting)
     proof_text(page, conjecture, from_json(certificate))
@@ -263,6 +270,10 @@ def with_sums(name):
         ("nemirovski-slow-rate", "rate"),
         ("pu-nedic-product", "rate"),
         ("sgd-lower-bound", "theorem"),
+        ("sgd-lower-bound", "robbins_monro"),
+        ("ef21-pl", "rate"),
+        ("ef21-nonconvex", "rate"),
+        ("ghadimi-lan-tuned", "rate"),
         pytest.param(with_sums("descent"), "mean", id="mean"),
         pytest.param(with_sums("descent"), "least", id="least"),
         pytest.param(with_sums("weights"), "rate", id="weights"),
@@ -272,16 +283,16 @@ def with_sums(name):
 def test_every_displayed_relation_is_true(name, claim, monkeypatch):
     false, checked = false_and_checked(*proved(name, claim), monkeypatch)
     assert not false
-    assert checked > 30
+    assert checked >= 16  # Four runs, at four indices
 
 
 def test_the_frank_wolfe_proof_is_the_textbook_one():
     proof = text_of("jaggi-frank-wolfe", "rate")
     assert "For $t = 0$ there is nothing to prove" in proof
-    assert "Base case, $t = 1$" in proof
+    assert "Let $t = 1$" in proof
     assert "By the recurrence and the induction hypothesis" in proof
-    # 2/(t + 3) − 2(t + 1)/(t + 2)², worked by hand
-    assert r"2 C (1 + \delta)/((t + 2)^2 (t + 3))" in proof
+    # (t + 1)/(t + 2)² ≤ 1/(t + 3), worked by hand
+    assert r"(t + 1) (t + 3) \le (t + 2)^2" in proof
     assert len(proof) < 900
 
 
@@ -294,9 +305,57 @@ def test_the_posters_proof_completes_a_square_and_keeps_its_abbreviations():
     assert len(proof) < 2500
 
 
-def test_a_sign_that_is_not_routine_gets_a_proof():
+def test_a_sign_that_is_not_routine_is_stated_once_with_its_proof():
     proof = text_of("needell-srebro-ward", "rate")
-    assert proof.count(r"We still have to check that $\rho") == 1
+    assert len(re.findall(r"\$\\rho (>|\\ge) 0\$", proof)) == 1
+    assert r"used that $\rho > 0$. Indeed," in proof
+
+
+def test_a_corollary_cites_its_theorem_only_if_the_reader_has_that():
+    study = load(Path(__file__).parents[1] / "data" / "corollary-in-latex.toml")
+    rate, corollary = check(study, evidence=False, timeout=600).verdicts
+    page = Page(printer_for(study))
+    citing = argument_for(page, corollary, {r"Theorem~\ref{rate}": rate.conjecture})
+    assert citing.startswith(r"By Theorem~\ref{rate},")
+    assert not re.search("induction|Step|Case", citing)
+    assert len(citing) < 900
+    alone = argument_for(page, corollary)
+    assert "induction" in alone
+    assert "Theorem" not in alone
+
+
+@pytest.mark.parametrize("name", ["ef21-pl", "ef21-nonconvex"])
+def test_an_elementary_condition_is_a_clause_with_the_hypothesis_behind_it(name):
+    before, after = text_of(name, "rate").split("which follows from")
+    assert r"+ \gamma L \le 1" in before
+    assert r"\gamma \le \frac{1}{L + " in after
+    assert "difference" not in before + after
+
+
+def test_recurrences_that_telescope_are_added_with_their_weights():
+    proof = text_of("ef21-nonconvex", "rate")
+    # The weights that cancel G[t] and leave g[t], worked by hand
+    assert r"the recurrences (multiplied by $2/\gamma$ and $1/\theta$)" in proof
+    assert "induction" not in proof
+
+
+def test_an_earlier_step_is_weighted_as_it_was_stated():
+    # Step 1 bounds the sum, and the theorem that sum over L·T. Step 2 is needed as it stands.
+    last = text_of("ghadimi-lan-tuned", "rate").partition(r"\emph{Step 3.}")[2]
+    assert re.findall(r"Step (\d) \(multiplied by \$(.*?)\$", last) == [("1", "1/(L T)")]
+
+
+def test_a_bound_on_the_step_keeps_the_abbreviations():
+    displays = re.findall(
+        r"\\\[.*?\\\]|\\begin.*?\\end", text_of("sgd-lower-bound", "robbins_monro"), re.S
+    )
+    assert displays
+    assert not any(re.search(r"\bL\b", display) for display in displays)
+
+
+def test_cases_that_the_argument_does_not_need_are_dropped():
+    # Only the two entries of the minimum are cases.
+    assert text_of("ghadimi-lan-tuned", "rate").count(r"\emph{Case") == 2
 
 
 def test_an_auxiliary_invariant_is_a_step_that_is_cited():

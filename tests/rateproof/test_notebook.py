@@ -36,7 +36,7 @@ def test_a_verdict_shows_its_theorem_and_proof_or_its_counterexample(report):
     proved, refuted = (verdict._repr_markdown_() for verdict in report)
     assert proved.startswith("**Theorem**")
     assert r"$$\lvert a_t \rvert \le \frac{\kappa}{t + 1}.$$" in proved
-    assert "*Inductive step.*" in proved
+    assert "the induction hypothesis" in proved
     assert "*Counterexample.*" in refuted
     assert r"\emph" not in proved + refuted
     assert r"\text{refuted:}" in report["wrong"]._repr_latex_()

@@ -29,7 +29,7 @@ from proofs.formula.tree import (
     walk,
 )
 from proofs.latex.proof.abbreviations import Restorer, written_out
-from proofs.latex.proof.dependencies import gap, is_quoted, kind, squared_in
+from proofs.latex.proof.dependencies import gap, is_quoted, kind, lemma_name, squared_in
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.products import Product
 from proofs.latex.proof.signs import STANDING, Signs
@@ -58,6 +58,8 @@ class Link:
     """None for an equality."""
     variable: Expr | None = None
     """What was replaced, or the variable in which a square was completed."""
+    is_solved: bool = False
+    """Whether the fact had to be solved for the variable, so that it is hard to recognise."""
 
     @property
     def strict(self) -> bool:
@@ -106,13 +108,24 @@ class Chainer:
                 )
                 if new != relation and _size(new) < _LONGEST:
                     return Link(new, fact)
-        return None
+        return self._logarithms(relation)
+
+    def _logarithms(self, relation: Rel) -> Link | None:
+        """Take apart the logarithm of a product, as the certificate does."""
+        signs, new = self._signs, relation
+        for atom in dict.fromkeys(signs.ring.atoms_in(gap(relation))):
+            if isinstance(atom, Op) and atom.name == "log":
+                value = signs.value(atom)
+                if len(value.top) > 1 and value.bottom.is_one():
+                    new = _replaced(new, atom, self._forms.flat(value.top))
+        return None if new == relation else Link(new)
 
     def _tidied(self, old: Rel, link: Link) -> list[Link]:
         """A recurrence is shown as it stands, and so is a bound put into it, unless unwieldy."""
         new, fact = link.relation, link.fact
         unwieldy = _changed_size(old, new) > _LONGEST_RAW
-        if not fact or not (unwieldy or kind(fact) == "lemma" or link.weight is None):
+        unwieldy |= link.is_solved or bool(fact and link.weight and kind(fact) == "lemma")
+        if not fact or not (unwieldy or link.weight is None):
             return [link]
         left, right = (
             side if side == before or isinstance(before, Term) else self._forms.simplified(side)
@@ -128,9 +141,7 @@ class Chainer:
         if (known := self._signs.split(value)) and known.routine and known.strict >= strict:
             return None
         for candidates in self._candidates(relation):
-            for link, slack in sorted(
-                candidates, key=lambda c: _changed_size(relation, c[0].relation)
-            ):
+            for link, slack in sorted(candidates, key=lambda c: _change(relation, c[0].relation)):
                 if checked := self._checked(relation, link, value, slack, strict):
                     return checked
         return None
@@ -163,7 +174,11 @@ class Chainer:
         for fact in self._unused:
             if not (slack := self._signs.value(gap(fact.claim))).is_zero:
                 bounds = dict.fromkeys(self._bounds(fact, slack, relation))
-                yield [(Link(_replaced(relation, x, b), fact, None, x), slack) for x, b in bounds]
+                sides = (fact.claim.left, fact.claim.right)
+                yield [
+                    (Link(_replaced(relation, x, b), fact, None, x, x not in sides), slack)
+                    for x, b in bounds
+                ]
         for term in self._squared:
             yield self._completed_square(relation, term)
 
@@ -174,17 +189,28 @@ class Chainer:
         yield from (side for side in sides if any(ring.atoms_in(folded(side[0]))))
         present = {*ring.atoms_in(gap(relation))} - {claim.left, claim.right}
         present = {atom for atom in present if sequence_names(atom) or not sequence_names(claim)}
+        # ν ≥ βM/c, from the definition of a maximum, serves as a bound on M.
+        is_extremum = lemma_name(fact).startswith(("min_", "max_"))
         for top in (ring.value(gap(fact.claim)).top, slack.top):
             for x in reversed(variables(top)):
                 if (
                     top.degrees()[x] == 1
                     and ring.atoms[x] in present
-                    and isinstance(ring.atoms[x], Term | TermAt | Over | Op)
+                    and (isinstance(ring.atoms[x], Term | TermAt | Over | Op) or is_extremum)
                 ):
                     rest, lead = coefficients(top, x)
                     yield ring.atoms[x], self._forms.factored(ring.quotient(-rest, lead))
-                    if len(parts := self._forms.coefficients(gap(shown), ring.atoms[x])) == 2:
-                        yield ring.atoms[x], self._forms.factors_of(-parts[0] / parts[1])
+                    for version in dict.fromkeys((shown, self._unrolled(shown))):
+                        if (root := self._forms.root(gap(version), ring.atoms[x])) is not None:
+                            yield ring.atoms[x], root
+
+    def _unrolled(self, relation: Rel) -> Rel:
+        """With the recurrence's equations put in as they are written, abbreviations and all."""
+        for fact in self._signs.equations:
+            if kind(fact) == "step":
+                equation = self._restorer.relation(fact.claim)
+                relation = _replaced(relation, fact.claim.left, equation.right)
+        return relation
 
     def _completed_square(self, relation: Rel, term: Term) -> Iterator[tuple[Link, Ratio]]:
         """a·x² + b·x + c is c − b²/(4a), give or take the square a·(x + b/(2a))²."""
@@ -221,10 +247,18 @@ def _changed_size(old: Rel, new: Rel) -> int:
     return sum(size(side) for side in (new.left, new.right) if side not in (old.left, old.right))
 
 
+def _change(old: Rel, new: Rel) -> tuple[bool, int]:
+    """A chain reads best if it changes one side at a time."""
+    return old.left != new.left and old.right != new.right, _changed_size(old, new)
+
+
 def length(relation: Rel, links: Sequence[Link]) -> int:
-    """Roughly, the characters that the chain takes to write."""
-    relations = [relation, *(link.relation for link in links)]
-    return sum(_changed_size(old, new) for old, new in pairwise(relations))
+    """Roughly, the characters that the chain takes to read. What was solved for counts double."""
+    relations = pairwise([relation, *(link.relation for link in links)])
+    return sum(
+        _changed_size(*pair) * (1 + link.is_solved)
+        for link, pair in zip(links, relations, strict=True)
+    )
 
 
 def _replaced(relation: Rel, target: Expr, replacement: Expr) -> Rel:

@@ -6,13 +6,15 @@ In one notation most of those facts say nothing, and the rest hold by definition
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
 from proofs.certificate.proof import (
     ByAlgebra,
+    ByAssumption,
     ByAttainment,
+    ByCases,
     ByCongruence,
     ByDefinedTerms,
     ByDefinition,
@@ -50,8 +52,10 @@ class ByMeaning(Justification):
     """The named sum that it is about, if there is one."""
 
 
-def condensed(proof: Proof, notation: SumNotation, letters: Sequence[str]) -> list[Lemma]:
-    """The lemmas that say more than a definition does, numbered afresh.
+def condensed(
+    proof: Proof, notation: SumNotation, letters: Sequence[str]
+) -> tuple[list[Lemma], dict[int, int]]:
+    """The lemmas that say more than a definition does, and the new number for each old one.
 
     An index at which an extremum is attained gets one of the `letters`.
     """
@@ -73,7 +77,7 @@ def condensed(proof: Proof, notation: SumNotation, letters: Sequence[str]) -> li
             del numbers[number]
         else:
             kept.append(Lemma(when, statement, tuple(bases), step, lemma.variables))
-    return kept
+    return kept, numbers
 
 
 class _Copier:
@@ -85,10 +89,12 @@ class _Copier:
 
     def block(self, facts: FactBlock) -> FactBlock:
         placed = []
-        for fact in (fact for fact in facts if not isinstance(fact.rule, ByDefinedTerms)):
+        for fact in _hoisted(facts):
+            if isinstance(fact.rule, ByDefinedTerms) or fact in self._copies:
+                continue
             claim, rule = self._written(fact.claim), self._rule(fact.rule)
-            cited = rule.facts if isinstance(rule, ByAlgebra) else ()
-            if not (copy := next((other for other in cited if other.claim == claim), None)):
+            used = rule.facts if isinstance(rule, ByAlgebra) else ()
+            if not (copy := next((other for other in used if other.claim == claim), None)):
                 by_meaning = self._holds_by_meaning(fact, claim, rule)
                 placed.append(copy := Fact(claim, self._meaning(claim) if by_meaning else rule))
             self._copies[fact] = copy
@@ -144,6 +150,16 @@ class _Copier:
         if isinstance(new, ByRecall) and new.lemma in self._numbers:
             return replace(new, lemma=self._numbers[new.lemma])
         return new
+
+
+def _hoisted(facts: FactBlock) -> Iterator[Fact]:
+    """Before each case distinction, what holds without it. Then the cases may prove needless."""
+    for fact in facts:
+        if isinstance(fact.rule, ByCases):
+            for case in fact.rule.cases:
+                own = {each for each in case if isinstance(each.rule, ByAssumption)}
+                yield from (each for each in _hoisted(case) if own.isdisjoint(each.assumptions))
+        yield fact
 
 
 def _has_sequences(claim: Rel) -> bool:

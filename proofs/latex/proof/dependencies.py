@@ -41,6 +41,8 @@ class Dependencies:
         """All that was available when the fact was proved."""
         self.supports: dict[Fact, frozenset[Fact]] = {}
         """All on which it rests, the facts inside its cases too."""
+        self.direct: dict[Fact, frozenset[Fact]] = {}
+        """Those that it cites itself, or else the results of its cases."""
         self.cases: dict[Fact, list[tuple[Rel, Fact]]] = {}
         """Each assumption, with the claim or an absurdity that follows from it."""
         self._enter(block, ())
@@ -63,6 +65,7 @@ class Dependencies:
                 direct = frozenset([result])
             elif isinstance(fact.rule, ByTerms):
                 self._enter(fact.rule.block, earlier)
+            self.direct[fact] = direct
             self.supports[fact] = direct.union(*(self.supports[used] for used in direct))
 
     def cone(self, fact: Fact) -> list[Fact]:

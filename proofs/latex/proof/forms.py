@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -20,6 +21,8 @@ from proofs.formula.tree import (
     depends_on_index,
     expand,
     lift,
+    rewrite,
+    sequence_names,
     walk,
 )
 from proofs.latex.proof.abbreviations import Restorer
@@ -33,7 +36,8 @@ _MOST_FACTORS = 12
 
 @lru_cache(maxsize=4096)  # The same candidates are compared again and again.
 def size(formula: Expr) -> int:
-    return len(text(folded(formula)))
+    """In characters, of which a name has at most three."""
+    return len(re.sub(r"[^\W\d]\w{3,}", "eta", text(folded(formula))))
 
 
 class Factoring:
@@ -58,7 +62,7 @@ class Factoring:
             powers.append((formula, power))
         for k, (poly, power) in enumerate(factors):
             mixed = min(poly.coeffs()) < 0 and len(poly) > 1
-            if number < 0 and power % 2 and mixed:
+            if number < 0 and power % 2 and mixed and not self._is_negative(-powers[k][0]):
                 number, powers[k] = (
                     -number,
                     (self._polynomial(-self._oriented(poly)[1] * poly), power),
@@ -155,8 +159,44 @@ class Forms:
         if _is_sum(formula):
             terms = ((sign, self.factors_of(term)) for sign, term in summands(formula))
             candidates.append(joined("+", [term if sign == "+" else -term for sign, term in terms]))
-        best = min(candidates, key=size)
+        best = min([*candidates, self.collected(formula)], key=size)
         return best if size(best) < 0.8 * size(formula) else formula
+
+    def collected(self, formula: Expr) -> Expr:
+        """Each term of a sequence once, with its coefficient, and then the rest."""
+        named = Atoms([formula], keep_names=True)
+        value, factoring, parts = named.value(formula), self._with_names(named), []
+        for x, atom in enumerate(named.atoms):
+            varies = sequence_names(atom) or (isinstance(atom, Named) and depends_on_index(atom))
+            split = value.coefficients(x) if varies else []
+            if len(split) == 2 and not sequence_names(factoring.product(split[1])):
+                parts.append(factoring.product(split[1] * named.variable(x)))
+                value = split[0]
+        if not value.is_zero:
+            whole, make = factoring.product(value), value.top.context().from_dict
+            rest = (named.quotient(make(dict([term])), value.bottom) for term in value.top.terms())
+            apart = _sum(map(factoring.product, rest))
+            parts.append(apart if size(apart) <= 1.1 * size(whole) else whole)
+        result = _sum(map(self._shorter, parts)) if parts else ZERO
+        return result if self._signs.is_defined(result) else formula
+
+    def _shorter(self, part: Expr) -> Expr:
+        other = self.factors_of(part)
+        return other if size(other) < 0.8 * size(part) else part
+
+    def crux(self, relation: Rel) -> Rel | None:
+        """Without denominators and common factors, all positive: (t + 1)(t + 3) ≤ (t + 2)²."""
+        signs, ring = self._signs, self._signs.ring
+        a, b = signs.value(relation.left), signs.value(relation.right)
+        if a.is_zero or b.is_zero:
+            return None
+        scale = b / ring.whole((a / b).bottom)
+        if not ((sign := signs.split(scale)) and sign.routine):
+            return None
+        return Rel(relation.op, self.factored(a / scale), self.factored(b / scale))
+
+    def flat(self, poly: Poly) -> Expr:
+        return self._factoring.flat(poly)
 
     def coefficients(self, formula: Expr, atom: Expr) -> list[Expr]:
         """In powers of the atom, the constant first. Empty if it is no polynomial in the atom."""
@@ -167,12 +207,19 @@ class Forms:
         parts = named.value(formula).coefficients(holders[0])
         return [self._with_names(named).product(part) for part in parts]
 
-    def factors_of(self, formula: Expr) -> Expr:
+    def root(self, formula: Expr, atom: Expr) -> Expr | None:
+        """Where the formula vanishes, if its numerator is linear in the atom."""
         named = Atoms([formula], keep_names=True)
-        candidates = [
-            self._with_names(named).product(named.value(formula)),
-            self.factored(self._signs.ring.value(formula)),
-        ]
+        top = self._with_names(named).flat(named.value(formula).top)
+        parts = self.coefficients(top, atom)
+        return self.factors_of(-parts[0] / parts[1]) if len(parts) == 2 else None
+
+    def factors_of(self, formula: Expr) -> Expr:
+        """With all abbreviations, with those only that are not made of others, or with none."""
+        candidates = [self.factored(self._signs.ring.value(formula))]
+        for version in dict.fromkeys((rewrite(formula, _opened), formula)):
+            named = Atoms([version], keep_names=True)
+            candidates.insert(0, self._with_names(named).product(named.value(version)))
         return min([formula, *filter(self._signs.is_defined, candidates)], key=size)
 
     def _with_names(self, named: Atoms) -> Factoring:
@@ -197,6 +244,13 @@ class Forms:
     def _is_negative(self, formula: Expr) -> bool:
         value = self._signs.value(formula)
         return not self._signs.split(value) and bool(self._signs.split(-value))
+
+
+def _opened(part: Expr) -> Expr:
+    """ρ = μ²/S cancels against S only once it is opened."""
+    if isinstance(part, Named) and any(isinstance(node, Named) for node in walk(part.body)):
+        return part.body
+    return part
 
 
 def _cost(product: Expr, parts: Powers) -> int:

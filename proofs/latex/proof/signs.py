@@ -1,7 +1,7 @@
 """The signs that are known when a fact is proved, and how much each needs to be explained.
 
 A sign is *evident* if every coefficient and every variable has it, *routine* if a reader sees it
-from the assumptions at once, and otherwise it needs a proof in the text.
+from the assumptions at once, or it is *elementary*, and otherwise it needs a proof in the text.
 """
 
 from __future__ import annotations
@@ -12,12 +12,14 @@ from math import prod
 
 from proofs.certificate.proof import Fact
 from proofs.formula.ratio import Poly, Ratio, coefficients, is_arithmetic, variables
+from proofs.formula.text import text
 from proofs.formula.tree import (
     BoundVariable,
     Expr,
     Index,
     Named,
     Op,
+    Rel,
     Sym,
     Term,
     TermAt,
@@ -26,7 +28,14 @@ from proofs.formula.tree import (
     whole_number,
 )
 from proofs.latex.proof.atoms import Atoms
-from proofs.latex.proof.dependencies import Dependencies, gap, is_derived, kind, lemma_name
+from proofs.latex.proof.dependencies import (
+    Dependencies,
+    gap,
+    is_derived,
+    kind,
+    lemma_name,
+    squared_in,
+)
 from proofs.latex.proof.equations import Equations
 from proofs.latex.proof.products import Product, Quantity
 
@@ -42,7 +51,8 @@ _SIGN_LEMMAS = (
     "binomial_sign",
 )
 _DEFINITIONS = ("max_", "min_", "floor_", "ceil_", "abs_", "antisymmetry")
-_MOST_ROUTINE_TERMS, _MOST_ROUTINE_DEGREE = 3, 3
+_ROOTS = ("sqrt_", "root_")
+_MOST_ROUTINE_TERMS, _MOST_ROUTINE_DEGREE, _MOST_GROUNDS, _MOST_LINEAR_TERMS = 3, 3, 3, 5
 
 
 class Signs:
@@ -64,7 +74,7 @@ class Signs:
         self._factors: dict[str, Product | None] = {}
         """The answers of `_irreducible` since the last new sign."""
         for known in inequalities:
-            if known in self.dependencies.supports[fact] or self._is_elementary(known):
+            if known in self.dependencies.supports[fact] or self._is_about_a_domain(known):
                 self._learn(known)
 
     def split(self, value: Ratio) -> Product | None:
@@ -78,6 +88,17 @@ class Signs:
             return product
         quantity = self._quantities.get(str(rest.top))
         return product * self.alone(quantity) if quantity else None
+
+    def split_sum(self, value: Ratio, most: int = 3) -> list[Product] | None:
+        """As a sum of a few such products, each with all the terms that hold one variable."""
+        if (whole := self.split(value)) and _needs_no_proof(whole):
+            return [whole]
+        for x in reversed(variables(value.top)) if most > 1 else ():
+            rest = self.ring.quotient(coefficients(value.top, x)[0], value.bottom)
+            part = None if rest.is_zero else self.split(value - rest)
+            if part and _needs_no_proof(part) and (others := self.split_sum(rest, most - 1)):
+                return [part, *others]
+        return None
 
     def alone(self, quantity: Quantity) -> Product:
         return Product(self.ring.one, quantity.strict, {quantity: 1})
@@ -96,11 +117,63 @@ class Signs:
         value = self.value(gap(fact.claim))
         if (known := self.split(value)) and known.routine:
             return True
-        sources = [f for f in self.dependencies.supports[fact] if not is_derived(f)]
         defining = all(
-            self.is_standing(f) or lemma_name(f).startswith(_DEFINITIONS) for f in sources
+            self.is_standing(f) or lemma_name(f).startswith(_DEFINITIONS)
+            for f in self._sources(fact)
         )
         return defining and _are_small(poly for poly, _ in self.ring.factors(value)[1])
+
+    def is_elementary(self, fact: Fact) -> bool:
+        """Whether it is enough to name the `grounds`, as for γL + γ²b² ≤ 1 from γ ≤ 1/(L + b).
+
+        That is so for three terms, at most quadratic in each parameter, if the proof completes no
+        square and knows of functions only what defines roots, extrema and floors. With
+        sequences, it is so for a few terms that are linear in them and in their extrema.
+        """
+        supports = (fact, *self.dependencies.supports[fact])
+        if not is_derived(fact) or not all(
+            (self.is_standing(f) and kind(f) not in ("recall", "initial"))
+            or lemma_name(f).startswith(_DEFINITIONS + _ROOTS)
+            or kind(f) == "meaning"
+            for f in self._sources(fact)
+        ):
+            return False
+        if any(len(self.ring.value(root).top) > 1 for f in supports for root in squared_in(f)):
+            return False
+        factors = self.ring.factors(self.value(gap(fact.claim)))[1]
+        unknown = [poly for poly, _ in factors if not self._plain(poly)]
+        most_terms, most_degree = _MOST_ROUTINE_TERMS, 2
+        if sequence_names(*(f.claim for f in supports)):
+            most_terms, most_degree = _MOST_LINEAR_TERMS, 1
+            if not any(lemma_name(f).startswith(("min_", "max_")) for f in supports):
+                return False
+        return (
+            len(unknown) <= 1
+            and all(len(p) <= most_terms and max(p.degrees()) <= most_degree for p in unknown)
+            and sum(kind(f) != "lemma" for f in self.grounds(fact)) <= _MOST_GROUNDS
+        )
+
+    def grounds(self, fact: Fact) -> list[Fact]:
+        """The assumptions and definitions behind a fact, but for the signs of single letters."""
+        found: dict[Rel, Fact] = {}
+        seen, pending = {fact}, [fact]
+        while pending:
+            each = pending.pop()
+            if lemma_name(each).startswith(_DEFINITIONS[:-1]) or (
+                kind(each) in STANDING[:-1] and kind(each) != "index" and self._relates(each)
+            ):
+                found[each.claim] = each
+            elif each is fact or not self._is_one_variable(self.ring.value(gap(each.claim))):
+                pending += self.dependencies.direct[each] - seen
+                seen |= self.dependencies.direct[each]
+        own = (f for f in found.values() if kind(f) != "case" or f in fact.assumptions)
+        return sorted(own, key=lambda f: text(f.claim))
+
+    def _relates(self, fact: Fact) -> bool:
+        return fact.claim.op != "==" and len(self.ring.value(gap(fact.claim)).top) > 1
+
+    def _sources(self, fact: Fact) -> list[Fact]:
+        return [f for f in (fact, *self.dependencies.supports[fact]) if not is_derived(f)]
 
     def is_defined(self, formula: Expr) -> bool:
         """Whether each denominator has a known sign. One that shows it by its form is noted."""
@@ -222,7 +295,8 @@ class Signs:
     def _learn(self, fact: Fact) -> None:
         value = self.value(gap(fact.claim))
         if not value.is_zero:
-            self._note(value, fact.claim.op == "<", self._is_routine(fact, value), fact)
+            routine = self._is_routine(fact) or self.is_elementary(fact)
+            self._note(value, fact.claim.op == "<", routine, fact)
 
     def _note(self, value: Ratio, strict: bool, routine: bool, fact: Fact | None = None) -> None:
         """Record the sign of what is left of the value after its positive factors."""
@@ -241,15 +315,25 @@ class Signs:
         else:
             self._quantities[str(rest.top)] = Quantity(rest, strict, routine, fact, cofactor)
 
-    def _is_routine(self, fact: Fact, value: Ratio) -> bool:
-        if self.is_standing(fact) or self.is_numerical(fact):
+    def _is_routine(self, fact: Fact) -> bool:
+        if self.is_standing(fact) or self.is_numerical(fact) or _is_rounding(fact):
             return True
-        sources = [f for f in (fact, *self.dependencies.supports[fact]) if not is_derived(f)]
+        sources, value = self._sources(fact), self.value(gap(fact.claim))
         if self._is_one_variable(value) or self._is_one_variable(self.ring.value(gap(fact.claim))):
             # The sign of a logarithm or a maximum is routine, whichever lemma gave it.
             return all(kind(f) == "lemma" or self.is_standing(f) for f in sources)
         factors = [poly for poly, _ in self.ring.factors(value)[1] if not self._plain(poly)]
         return all(map(self.is_standing, sources)) and _are_small(factors)
+
+    def needs_grounds(self, quantity: Quantity) -> bool:
+        """Whether it counts as routine only once the reader is told what it follows from."""
+        fact = quantity.fact
+        if not (
+            fact and quantity.routine and (is_derived(fact) or _is_rounding(fact))
+        ) or self.is_numerical(fact):
+            return False
+        plain = all(map(self.is_standing, self._sources(fact))) and _are_small([quantity.value.top])
+        return not plain and bool(self.grounds(fact))
 
     def _plain(self, poly: Poly) -> bool:
         return any(found and found.routine for found in map(self._irreducible, (poly, -poly)))
@@ -260,7 +344,7 @@ class Signs:
         recalled = kind(fact) in ("recall", "initial")
         return recalled and self._is_one_variable(self.ring.value(gap(fact.claim)))
 
-    def _is_elementary(self, fact: Fact) -> bool:
+    def _is_about_a_domain(self, fact: Fact) -> bool:
         """Such facts are there to show that formulas are defined, and are cited by none."""
         inductive = (
             kind(f) == "step" or self.dependencies.is_induction_hypothesis(f)
@@ -280,6 +364,14 @@ class Signs:
     @staticmethod
     def _is_one_variable(value: Ratio) -> bool:
         return len(value.top) == value.top.total_degree() == 1 and bool(value.bottom.is_constant())
+
+
+def _needs_no_proof(product: Product) -> bool:
+    return all(quantity.routine or quantity.is_cited for quantity in product.powers)
+
+
+def _is_rounding(fact: Fact) -> bool:
+    return lemma_name(fact).startswith(("floor_", "ceil_")) and not fact.rule.facts
 
 
 def _are_small(polys: Iterable[Poly]) -> bool:

@@ -47,7 +47,7 @@ from proofs.latex.proof.atoms import Atoms
 from proofs.latex.proof.dependencies import conclusion, gap, lemma_name
 from proofs.latex.proof.displays import balanced, oriented, turned
 from proofs.latex.proof.induction import ProofOutline, outlined
-from proofs.latex.proof.reasons import lemma_reason
+from proofs.latex.proof.reasons import LAWS
 from proofs.latex.vectors.checker_view import CheckerView
 from proofs.latex.vectors.combination import is_evident_square
 from proofs.latex.vectors.letters import free_letters
@@ -65,7 +65,7 @@ from proofs.latex.vectors.telescoping import Telescoping, telescoping
 from proofs.one_step.scalar_links import least_index
 from proofs.study.model import everywhere
 
-_UNSAID = [name for name in LEMMAS if lemma_reason(name) == lemma_reason("pow_sum")]
+_UNSAID = [name for name in LEMMAS if name.startswith(LAWS)]
 """The laws of exponents."""
 _OF_DEFINITIONS = ("if_", "min_", "max_", "abs_", "sqrt_", "root_", "sum_")
 _EASY = (*_OF_DEFINITIONS, "antisymmetry", "integer_gap", "pow_positive", "pow_sign", *_UNSAID)
