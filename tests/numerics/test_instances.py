@@ -147,6 +147,13 @@ def test_a_condition_that_never_holds_has_no_witness():
     assert witness(theorem(DESCENT, when="f(x[t]) < f(x_star)")) == NoWitness("when")
 
 
+def test_a_claim_that_fails_at_the_least_horizon_alone_is_refuted_at_once():
+    # The tight bound is 1/(4*T + 2), which exceeds this one only at T = 1.
+    rate = "f(x[T]) - f(x_star) <= L*norm(x0 - x_star)^2/(T + 7)"
+    found = quickly(theorem(DESCENT, assume=["integer(T)", "T >= 1"], statement=rate))
+    assert found.parameters["T"] == 1
+
+
 def test_an_undefined_claim_is_refuted():
     found = quickly(theorem(DESCENT, statement="f(x[t]) - f(x_star) <= L*norm(x0 - x_star)^2/t"))
     assert (found.t, found.right) == (0, "undefined")

@@ -105,6 +105,7 @@ def test_a_corollary_of_a_rate_whose_step_is_guessed():
 @pytest.mark.parametrize(
     ("name", "is_helped"),
     [
+        ("heavy-ball-average", False),
         ("gd-step-range", True),
         ("subgradient-anytime", True),
         ("accelerated-three-sequences", False),
@@ -112,7 +113,7 @@ def test_a_corollary_of_a_rate_whose_step_is_guessed():
     ],
 )
 def test_variations_of_the_gallery(name, is_helped):
-    study = read_study(ROOT / f"benchmarks/cases/unseen-methods/{name}.toml")
+    study = read_study(next(ROOT.glob(f"benchmarks/cases/*-methods/{name}.toml")))
     search = search_for(study) if is_helped else search_for(study, offered=())
     assert_proves(search.run(120), study)
 

@@ -106,7 +106,9 @@ def plans(outline: TheoremOutline, effort: EffortName) -> Iterator[SearchPlan]:
     """Simple and short first, so that the example is small."""
     families = [QUADRATIC, NOISY, HUBER, PLANE, WALLED, *LONGER, *RARER * (effort != "quick")]
     samples, rounds, usual = (1, 3, 7) if effort == "quick" else (6, 16, 12)
-    fitted = (_fitted(family, turn, outline) for turn, family in enumerate(families))
+    fitted = [_fitted(family, turn, outline) for turn, family in enumerate(families)]
+    # A constant that is slightly off may fail at the least horizon alone.
+    fitted[3:3] = [replace(family, horizons=0) for family in fitted[:3]]
     for family in dict.fromkeys(fitted):
         size = next(size for draws, size in BATCH_SIZES if family.draws <= draws)
         yield SearchPlan(family, size, samples, max(rounds * usual // max(family.steps, usual), 1))

@@ -26,6 +26,7 @@ SHAPES: tuple[Callable[[ClaimedRate], Iterator[Ansatz]], ...] = (
     last_iterate.other_induction,
     last_iterate.added_sizes,
     telescoping.paid_with_sizes,
+    telescoping.paid_with_momentum,
     telescoping.best_descent,
     telescoping.usual_descent,
     last_iterate.best_contraction,

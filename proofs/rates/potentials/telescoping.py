@@ -31,6 +31,7 @@ from proofs.rates.potentials.coefficients import (
     simplified,
     value_at,
 )
+from proofs.rates.potentials.momentum import momentum_of
 from proofs.rates.potentials.step import Ansatz, OneStep, unknown
 from proofs.rates.potentials.target import ClaimedRate, IndexSpan, is_length
 from proofs.rates.potentials.templates import (
@@ -96,6 +97,17 @@ def paid_with_sizes(target: ClaimedRate) -> Iterator[Ansatz]:
         if target.stretch and (start or depends_on_index(*step.spent.values())):
             basis = _basis(target.stretch.weight)
             ansatz = with_sizes(step, [], basis)
+            yield replace(ansatz, sides=(*ansatz.sides, starts_below(ansatz.step, start)))
+
+
+def paid_with_momentum(target: ClaimedRate) -> Iterator[Ansatz]:
+    """The distance of the point that only gradients move, and the gap of the iterate before."""
+    method = target.method
+    for step, start in _read_off(target):
+        if start and (momentum := momentum_of(method, target.point, ONE)):
+            other = momentum.other
+            before = other if other in method.points else momentum.point - other
+            ansatz = with_sizes(step, [method.distance(momentum.centre), method.gap(before)], [ONE])
             yield replace(ansatz, sides=(*ansatz.sides, starts_below(ansatz.step, start)))
 
 
