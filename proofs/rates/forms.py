@@ -124,6 +124,15 @@ class QuantityForms:
         known = (phrase for other, phrase in self._phrases if other == value)
         return next(known, None) or _neat_outside(self.ring.quotient(value))
 
+    def with_roots_on_top(self, value: Ratio) -> Ratio:
+        """t/sqrt(t) as sqrt(t), which the scalar prover is slow to see."""
+        ring = self.ring
+        for factor, power in ring.factor(value.bottom)[1]:
+            root = ring.formula(factor)
+            if isinstance(root, Op) and root.name == "sqrt":
+                value *= (ring.of(root) ** 2 / ring.of(root.args[0])) ** ((power + 1) // 2)
+        return value
+
     def gap(self, relation: Rel) -> QuantitySum:
         return self.of(relation.right) - self.of(relation.left)
 

@@ -14,6 +14,7 @@ from proofs.formula.tree import (
     Expr,
     Over,
     Rel,
+    Sym,
     T,
     at,
     depends_on_index,
@@ -168,14 +169,17 @@ class Unrolling:
         sizes += [Rel("<=", ZERO, least)] if share.power > 1 and self.target.is_summed else []
         added = Rel("<=", shift(self.descent.formula, last + 1) + spent, bound)
         found = [[Hint((relation,), when) for relation in (*sizes, added)]]
-        claim = self.target.goal.relation
+        claim, over = self.target.relation, self.target.aggregate
+        if over and isinstance(horizon := split_offset(over.high)[0], Sym):
+            claim = substitute(claim, {horizon: T})
         is_closed = not any(isinstance(part, Over) for part in walk(claim.right))
         is_plain = factor == forms.one and share.power == 1 and depends_on_index(claim)
         if sums and is_closed and is_plain and forms.ring.is_explicit(share.weight):
             # Weights that shrink, such as 1/sqrt(t), add up to at least their count times the last.
             weight = forms.ring.shifted(share.weight, last) * forms.ring.of(count)
-            total = forms.written(weight)
-            allowed = forms.formula((forms.gap(claim) + forms.of(least)) * weight)
+            total = forms.written(forms.with_roots_on_top(weight))
+            parts = ((forms.gap(claim) + forms.of(least)) * weight).parts.items()
+            allowed = forms.formula(QuantitySum({q: forms.with_roots_on_top(c) for q, c in parts}))
             added = Rel("<=", shift(self.descent.formula, last + 1) + total * least, allowed)
             found.insert(0, [Hint((r,), when) for r in (Rel("<=", ZERO, least), added)])
         return found
