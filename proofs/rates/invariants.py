@@ -168,21 +168,29 @@ class Unrolling:
         sizes = [Rel("<", ZERO, s) if factor == forms.one else Rel("<=", count, s) for s in sums]
         sizes += [Rel("<=", ZERO, least)] if share.power > 1 and self.target.is_summed else []
         added = Rel("<=", shift(self.descent.formula, last + 1) + spent, bound)
-        found = [[Hint((relation,), when) for relation in (*sizes, added)]]
-        claim, over = self.target.relation, self.target.aggregate
+        summed = [Hint((relation,), when) for relation in (*sizes, added)]
+        is_plain = factor == forms.one and share.power == 1
+        closed = self._by_last_weight(share, least, last, when) if sums and is_plain else []
+        return [closed, summed] if closed else [summed]
+
+    def _by_last_weight(self, share: Share, least: Expr, last: int, when: Conditions) -> list[Hint]:
+        """Weights such as 1/sqrt(t) add up to at least their count times the last of them."""
+        target, forms, ring = self.target, self.target.forms, self.target.forms.ring
+        claim, over = target.relation, target.aggregate
+        has_sums = any(isinstance(part, Over) for part in walk(claim.right))
+        if has_sums or not ring.is_explicit(share.weight):
+            return []
         if over and isinstance(horizon := split_offset(over.high)[0], Sym):
             claim = substitute(claim, {horizon: T})
-        is_closed = not any(isinstance(part, Over) for part in walk(claim.right))
-        is_plain = factor == forms.one and share.power == 1 and depends_on_index(claim)
-        if sums and is_closed and is_plain and forms.ring.is_explicit(share.weight):
-            # Weights that shrink, such as 1/sqrt(t), add up to at least their count times the last.
-            weight = forms.ring.shifted(share.weight, last) * forms.ring.of(count)
-            total = forms.written(forms.with_roots_on_top(weight))
-            parts = ((forms.gap(claim) + forms.of(least)) * weight).parts.items()
-            allowed = forms.formula(QuantitySum({q: forms.with_roots_on_top(c) for q, c in parts}))
-            added = Rel("<=", shift(self.descent.formula, last + 1) + total * least, allowed)
-            found.insert(0, [Hint((r,), when) for r in (Rel("<=", ZERO, least), added)])
-        return found
+        weight = ring.shifted(share.weight, last) * ring.of(offset_by(T, last + 1 - self.first))
+        parts = ((forms.gap(claim) + forms.of(least)) * weight).parts.items()
+        allowed = forms.formula(QuantitySum({q: forms.with_roots_on_top(c) for q, c in parts}))
+        spent = forms.written(forms.with_roots_on_top(weight)) * least
+        added = Rel("<=", shift(self.descent.formula, last + 1) + spent, allowed)
+        # Stated one step on, a minimum up to t − 1 is not empty at the first index.
+        ahead = max(-last, 0)
+        when = self._from(target.argument.lowest(when) - ahead)
+        return [Hint((shift(r, ahead),), when) for r in (Rel("<=", ZERO, least), added)]
 
     def _from(self, index: int) -> Conditions:
         steady = self.target.goal.steady
