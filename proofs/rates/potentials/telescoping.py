@@ -142,12 +142,15 @@ def best_descent(target: ClaimedRate) -> Iterator[Ansatz]:
 
 
 def usual_descent(target: ClaimedRate) -> Iterator[Ansatz]:
-    """Under steps that shrink, the distance pays for 2*eta times the error, as in the textbooks."""
+    """Under steps that shrink, the distance pays for 2*eta gaps, or the gap for eta/2 gradients."""
     method, stretch, noise = target.method, target.stretch, unknown(0)
     if not (stretch and target.point and depends_on_index(size := method.step_size)):
         return
-    factors = [*(simplified(1 - modulus * size) for modulus in method.moduli), ONE]
-    potential, spent = method.distance(target.point), combined((2 * size, target.error))
+    if target.error.keys() <= (gap := method.gap(target.point)).keys():
+        factors = [*(simplified(1 - modulus * size) for modulus in method.moduli), ONE]
+        potential, spent = method.distance(target.point), combined((2 * size, target.error))
+    else:
+        factors, potential, spent = [ONE], gap, combined((size / 2, target.error))
     for factor in factors if potential else ():
         step = OneStep(method, target.in_mean, potential, factor, spent, {ONE: noise})
         yield Ansatz(step, (), {noise: "least"}, may_move=True)
