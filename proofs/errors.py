@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -22,6 +23,18 @@ class InputError(ValueError):
     def at(self, file: str | None = None, key: str | None = None) -> InputError:
         """The same error, with whatever it did not know of its place filled in."""
         return InputError(self.message, self.file or file, self.key or key)
+
+
+@contextmanager
+def giving_up_on_fault(search: str) -> Iterator[None]:
+    """A search is not trusted, so a fault only ends it, with a warning that fails any test."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as fault:
+        message = f"the search for {search} met a fault in rateproof and was given up: {fault!r}"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
 
 
 class _Name(str):

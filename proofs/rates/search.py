@@ -16,7 +16,7 @@ from proofs.certificate.encoding import Certificate, encode_theorem
 from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import Citation, Link, VectorProof
 from proofs.errors import argument as argument_name
-from proofs.faults import giving_up_on_fault
+from proofs.errors import giving_up_on_fault
 from proofs.formula.tree import (
     Over,
     Rel,

@@ -24,7 +24,7 @@ from numerics.instances.search.outline import TheoremOutline
 from proofs.budget import Budget, OutOfTime
 from proofs.certificate.counterexample import Counterexample
 from proofs.certificate.witness import NoWitness, Witness
-from proofs.faults import giving_up_on_fault
+from proofs.errors import giving_up_on_fault
 from proofs.formula.tree import ONE, ZERO, Rel, depends_on_index
 from proofs.study.conjecture import Conjecture
 
