@@ -34,7 +34,7 @@ ARITY |= dict.fromkeys(["neg", "sqrt", "log", "exp", "abs", "floor", "ceil", "fa
 VECTOR_ARITY = {"origin": 0, "norm": 1, "mean": 1, "bernoulli": 1, "prox": 3, "resolvent": 3}
 VECTOR_ARITY |= dict.fromkeys(["dot", "apply", "grad", "slope", "share", "outside", "project"], 2)
 VECTOR_ARITY |= dict.fromkeys(["subgradient", "linear_minimizer", "unbiased", "near"], 2)
-ARITY |= VECTOR_ARITY
+ANY_ARITY = ARITY | VECTOR_ARITY
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
 
 
@@ -83,7 +83,7 @@ def read_formula(data: object, free: Sequence[str] = (), bound: tuple[str, ...] 
     if isinstance(data, str):
         return _read_word(data)
     match data:
-        case [str(op), *args] if len(args) >= 2 if op in ("+", "*") else ARITY.get(op) == len(args):
+        case [str(op), *args] if _takes(op, len(args)):
             return Application(op, tuple([read_formula(part, free, bound) for part in args]))
         case ["t"]:
             return INDEX
@@ -106,6 +106,10 @@ def read_formula(data: object, free: Sequence[str] = (), bound: tuple[str, ...] 
             letter = read_name(name)
             return Aggregation(op, read_formula(body, free, (letter, *bound)), low, high, letter)
     raise Rejected(f"not a formula: {data!r:.60}")
+
+
+def _takes(op: str, count: int) -> bool:
+    return count >= 2 if op in ("+", "*") else ANY_ARITY.get(op) == count
 
 
 @lru_cache(maxsize=1024)

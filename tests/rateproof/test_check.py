@@ -14,7 +14,8 @@ from proofs.decision import decide
 from rateproof.cli import app
 from rateproof.studies import bundled_text, load
 
-LEMMAS = sorted((Path(rateproof.__file__).parent / "studies").glob("*/*.toml"))
+STUDIES = Path(rateproof.__file__).parent / "studies"
+LEMMAS = sorted([*STUDIES.glob("lemmas/*.toml"), *STUDIES.glob("sums/*.toml")])
 HALVING = """
 assume = ["a > 0"]
 [recurrence]

@@ -13,7 +13,7 @@ from proofs.claims.conjectures import pose
 from proofs.prover import certify
 from rateproof.cli import app
 
-STUDIES = sorted((Path(rateproof.__file__).parent / "studies").rglob("*.toml"))
+STUDIES = [study.name for study in rateproof.examples().studies if study.kind != "let"]
 STORED = Path(__file__).parents[1] / "data" / "counterexamples-1"
 HALVING = {"initial": "x[0] == a", "step": "x[t+1] == x[t]/2"}
 DAMPED = {"initial": "x[0] == 1", "step": "x[t+1] == (1 - h[t])^2*x[t]"}

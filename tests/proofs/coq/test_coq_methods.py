@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.coq import METHODS, extent, objection
+from benchmarks.coq import extent, objection
 from proofs.certificate.proof import Position
 from proofs.certificate.vector_proof import (
     ByCombination,
@@ -22,6 +22,7 @@ from proofs.coq.names import identifier
 from proofs.formula.tree import T, VectorName
 from proofs.rates.search import TheoremSearch
 from proofs.study.files import study_from_text
+from rateproof.studies import bundled_text
 
 STUDIES = {
     "names": """
@@ -64,7 +65,7 @@ STUDIES = {
 
 
 def conjecture_of(name):
-    text = STUDIES.get(name) or (METHODS / f"{name}.toml").read_text(encoding="utf-8")
+    text = STUDIES.get(name) or bundled_text(name)
     study = study_from_text(text, name)
     return pose(study, next(c for c in study.claims if name in STUDIES or c.name == "rate"))
 
