@@ -25,7 +25,7 @@ from proofs.formula.tree import (
 )
 from proofs.latex.page import listed
 from proofs.latex.proof.abbreviations import from_the_top
-from proofs.latex.proof.chain import Link, Weight
+from proofs.latex.proof.chain import ChainLink, Weight
 from proofs.latex.proof.dependencies import (
     gap,
     is_derived,
@@ -142,7 +142,7 @@ class _Argument:
             )
         return texts
 
-    def _up_to_the_hypothesis(self, added: Sequence[Fact]) -> Iterator[Link]:
+    def _up_to_the_hypothesis(self, added: Sequence[Fact]) -> Iterator[ChainLink]:
         """The estimate (1 − γμ)(d + γG/θ), in which the reader sees the hypothesis about a sum."""
         plan = self._plan
         if len(added) != 1 or not plan.links or kind(added[0]) != "recall":
@@ -154,7 +154,7 @@ class _Argument:
         if terms(shown.left) and len(plan.groups) > 1 and rest.is_zero:
             factor = plan.forms.shortest(weight)
             estimate = replace(plan.left, left=factor * shown.left)
-            yield Link(estimate, weight=Weight(factor, group[0], is_coefficient=True))
+            yield ChainLink(estimate, weight=Weight(factor, group[0], is_coefficient=True))
 
     def _at_once(self, means: Sequence[str], rest: Remainder, *, follows: bool) -> str:
         """For a relation that the reader has just seen, and that needs no chain."""

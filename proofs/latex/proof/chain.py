@@ -49,7 +49,7 @@ class Weight:
 
 
 @dataclass(frozen=True)
-class Link:
+class ChainLink:
     relation: Rel
     """What is left to prove."""
     fact: Fact | None = None
@@ -87,8 +87,8 @@ class Chainer:
         rank = order.index(kind(fact)) if kind(fact) in order else len(order)
         return rank, not self._signs.dependencies.is_induction_hypothesis(fact)
 
-    def links(self, relation: Rel) -> list[Link]:
-        links: list[Link] = []
+    def links(self, relation: Rel) -> list[ChainLink]:
+        links: list[ChainLink] = []
         while len(links) < _MOST_LINKS:
             left = links[-1].relation if links else relation
             strict = relation.op == "<" and not any(link.strict for link in links)
@@ -99,7 +99,7 @@ class Chainer:
             self._forms.meet(walk(links[-1].relation))
         return links
 
-    def _equality(self, relation: Rel) -> Link | None:
+    def _equality(self, relation: Rel) -> ChainLink | None:
         """Put in one round of the recurrence, or the branch that a maximum takes."""
         for fact in self._unused:
             if fact.claim.op == "==" and _is_worth_replacing(fact.claim.left):
@@ -107,10 +107,10 @@ class Chainer:
                     relation, fact.claim.left, self._restorer.relation(fact.claim).right
                 )
                 if new != relation and _size(new) < _LONGEST:
-                    return Link(new, fact)
+                    return ChainLink(new, fact)
         return self._logarithms(relation)
 
-    def _logarithms(self, relation: Rel) -> Link | None:
+    def _logarithms(self, relation: Rel) -> ChainLink | None:
         """Take apart the logarithm of a product, as the certificate does."""
         signs, new = self._signs, relation
         for atom in dict.fromkeys(signs.ring.atoms_in(gap(relation))):
@@ -118,9 +118,9 @@ class Chainer:
                 value = signs.value(atom)
                 if len(value.top) > 1 and value.bottom.is_one():
                     new = _replaced(new, atom, self._forms.flat(value.top))
-        return None if new == relation else Link(new)
+        return None if new == relation else ChainLink(new)
 
-    def _tidied(self, old: Rel, link: Link) -> list[Link]:
+    def _tidied(self, old: Rel, link: ChainLink) -> list[ChainLink]:
         """A recurrence is shown as it stands, and so is a bound put into it, unless unwieldy."""
         new, fact = link.relation, link.fact
         unwieldy = _changed_size(old, new) > _LONGEST_RAW
@@ -133,9 +133,9 @@ class Chainer:
         )
         if (simpler := Rel(new.op, left, right)) == new:
             return [link]
-        return [replace(link, relation=simpler)] if unwieldy else [link, Link(simpler)]
+        return [replace(link, relation=simpler)] if unwieldy else [link, ChainLink(simpler)]
 
-    def _estimate(self, relation: Rel, strict: bool) -> Link | None:
+    def _estimate(self, relation: Rel, strict: bool) -> ChainLink | None:
         """The shortest estimate by the first fact that allows one."""
         value = self._signs.value(gap(relation))
         if (known := self._signs.split(value)) and known.routine and known.strict >= strict:
@@ -147,8 +147,8 @@ class Chainer:
         return None
 
     def _checked(
-        self, old: Rel, link: Link, value: Ratio, slack: Ratio, strict: bool
-    ) -> Link | None:
+        self, old: Rel, link: ChainLink, value: Ratio, slack: Ratio, strict: bool
+    ) -> ChainLink | None:
         signs, new = self._signs, link.relation
         if new == old or _size(new) > _LONGEST or not signs.is_defined(gap(new)):
             return None
@@ -159,7 +159,7 @@ class Chainer:
         link = replace(link, weight=self._weight(old, link, weight, sign))
         return link if link.strict or left.strict or not strict else None
 
-    def _weight(self, relation: Rel, link: Link, value: Ratio, sign: Product) -> Weight:
+    def _weight(self, relation: Rel, link: ChainLink, value: Ratio, sign: Product) -> Weight:
         """The coefficient as it stands in the formula, if that is what the weight is."""
         for side in (relation.left, relation.right) if link.variable else ():
             for coefficient in self._forms.coefficients(side, link.variable or side)[1:][-1:]:
@@ -169,14 +169,14 @@ class Chainer:
         linear = link.variable and len(self._forms.coefficients(gap(relation), link.variable)) == 2
         return Weight(self._forms.shortest(value), sign, bool(linear) or link.fact is None)
 
-    def _candidates(self, relation: Rel) -> Iterator[Iterable[tuple[Link, Ratio]]]:
+    def _candidates(self, relation: Rel) -> Iterator[Iterable[tuple[ChainLink, Ratio]]]:
         """For each fact, the links that it offers, with the gap of the inequality used."""
         for fact in self._unused:
             if not (slack := self._signs.value(gap(fact.claim))).is_zero:
                 bounds = dict.fromkeys(self._bounds(fact, slack, relation))
                 sides = (fact.claim.left, fact.claim.right)
                 yield [
-                    (Link(_replaced(relation, x, b), fact, None, x, x not in sides), slack)
+                    (ChainLink(_replaced(relation, x, b), fact, None, x, x not in sides), slack)
                     for x, b in bounds
                 ]
         for term in self._squared:
@@ -212,7 +212,7 @@ class Chainer:
                 relation = _replaced(relation, fact.claim.left, equation.right)
         return relation
 
-    def _completed_square(self, relation: Rel, term: Term) -> Iterator[tuple[Link, Ratio]]:
+    def _completed_square(self, relation: Rel, term: Term) -> Iterator[tuple[ChainLink, Ratio]]:
         """a·x² + b·x + c is c − b²/(4a), give or take the square a·(x + b/(2a))²."""
         sides = [side for side in (relation.left, relation.right) if term in terms(side)]
         coefficients = self._forms.coefficients(sides[0], term) if len(sides) == 1 else []
@@ -224,7 +224,7 @@ class Chainer:
             vertex if side in sides else side for side in (relation.left, relation.right)
         )
         if not (root := self._signs.value(term + b / (2 * a))).is_zero:
-            yield Link(Rel(relation.op, left, right), variable=term), root**2
+            yield ChainLink(Rel(relation.op, left, right), variable=term), root**2
 
 
 def _is_cited(fact: Fact) -> bool:
@@ -252,7 +252,7 @@ def _change(old: Rel, new: Rel) -> tuple[bool, int]:
     return old.left != new.left and old.right != new.right, _changed_size(old, new)
 
 
-def length(relation: Rel, links: Sequence[Link]) -> int:
+def length(relation: Rel, links: Sequence[ChainLink]) -> int:
     """Roughly, the characters that the chain takes to read. What was solved for counts double."""
     relations = pairwise([relation, *(link.relation for link in links)])
     return sum(

@@ -22,7 +22,7 @@ from proofs.formula.tree import (
     terms,
 )
 from proofs.latex.page import Chain, Page, listed
-from proofs.latex.proof.chain import Link
+from proofs.latex.proof.chain import ChainLink
 from proofs.latex.proof.dependencies import gap, kind
 from proofs.latex.proof.forms import size
 from proofs.latex.width import width
@@ -144,7 +144,7 @@ class Displays:
     def proof(
         self,
         relation: Rel,
-        links: Sequence[Link],
+        links: Sequence[ChainLink],
         means: str,
         weights: Sequence[Explained],
         rest: Remainder | None,
@@ -184,7 +184,9 @@ class Displays:
         given = self.phrase(hypotheses, "" if words else ".")
         return f"{opening} from{given}{f'and {words}. ' * bool(words)}"
 
-    def _estimates(self, relation: Rel, links: Sequence[Link], closing: str | None) -> Estimates:
+    def _estimates(
+        self, relation: Rel, links: Sequence[ChainLink], closing: str | None
+    ) -> Estimates:
         """Each side estimated by itself, then both together. `closing` compares what is left."""
         relations = [relation, *(link.relation for link in links)]
         steps = [(link, *pair) for link, pair in zip(links, pairwise(relations), strict=True)]
@@ -297,7 +299,7 @@ class Displays:
         return self.page.printer(folded(a)) == self.page.printer(folded(b))
 
 
-def _telling(estimates: Sequence[tuple[Link, Expr]]) -> list[tuple[str, Expr]]:
+def _telling(estimates: Sequence[tuple[ChainLink, Expr]]) -> list[tuple[str, Expr]]:
     """One side's estimates. Definitions are put in on the way, and recurrences all at once."""
     kept: list[tuple[str, Expr]] = []
     pending = "=="
@@ -313,7 +315,7 @@ def _telling(estimates: Sequence[tuple[Link, Expr]]) -> list[tuple[str, Expr]]:
     return kept
 
 
-def _sign(link: Link) -> str:
+def _sign(link: ChainLink) -> str:
     """How the old smaller side compares with the new one."""
     return "==" if link.weight is None else "<" if link.strict else "<="
 

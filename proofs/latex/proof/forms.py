@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from proofs.formula.constants import folded, joined, summands
@@ -49,9 +49,15 @@ class Factoring:
         self._ring, self._is_negative = ring, is_negative
         self._atoms = [show(atom) for atom in ring.atoms]
         self._polynomials: dict[str, tuple[Expr, int]] = {}
+        self._products: dict[Hashable, Expr] = {}
 
     def product(self, value: Ratio, extra: Powers = ()) -> Expr:
         """The value in factors, times further powers."""
+        if (key := (str(value.top), str(value.bottom), *extra)) not in self._products:
+            self._products[key] = self._product(value, extra)
+        return self._products[key]
+
+    def _product(self, value: Ratio, extra: Powers) -> Expr:
         if value.is_zero:
             return ZERO
         number, factors = self._ring.factors(value)

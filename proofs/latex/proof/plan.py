@@ -13,7 +13,7 @@ from proofs.formula.tree import ONE, Expr, Num, Op, Rel, expand, sequence_names
 from proofs.latex.page import Page
 from proofs.latex.proof.abbreviations import Restorer
 from proofs.latex.proof.atoms import Atoms
-from proofs.latex.proof.chain import Chainer, Link, length
+from proofs.latex.proof.chain import Chainer, ChainLink, length
 from proofs.latex.proof.dependencies import Dependencies, conclusion, gap, is_reduction, kind
 from proofs.latex.proof.forms import Forms, size
 from proofs.latex.proof.identity import (
@@ -93,7 +93,7 @@ class Plan:
     def is_complete(self) -> bool:
         return self._suffices(self.links, self.groups)
 
-    def _suffices(self, links: Sequence[Link], groups: Groups) -> bool:
+    def _suffices(self, links: Sequence[ChainLink], groups: Groups) -> bool:
         """Whether the products are what the links leave, and neither needs what is barred."""
         if self._goal.inductive:
             return True
@@ -157,7 +157,7 @@ class Plan:
                 return None if quantity.is_cited else goal
         return None
 
-    def _easiest(self) -> tuple[Sequence[Link], Groups]:
+    def _easiest(self) -> tuple[Sequence[ChainLink], Groups]:
         goal, signs = self._goal, self.signs
         if goal.fact.claim == ABSURD:
             return [], grouped(signs, self._expansion.of(goal.fact))
@@ -208,7 +208,7 @@ class Plan:
                     given = Quantity(slack, fact.claim.op == "<", routine=False, fact=fact)
                     yield grouped(signs, merged([weight * signs.alone(given), *rest]))
 
-    def _remainder(self, links: Sequence[Link]) -> list[Product]:
+    def _remainder(self, links: Sequence[ChainLink]) -> list[Product]:
         """The gap that is left after the links, as a sum of non-negative products."""
         signs, goal = self.signs, self._goal
         known = signs.split(signs.value(gap(links[-1].relation if links else goal.relation)))
@@ -221,7 +221,7 @@ class Plan:
         given = signs.dependencies.is_induction_hypothesis
         return [p for p in products if goal.inductive or not any(map(given, cited([p])))]
 
-    def _effort(self, links: Sequence[Link], groups: Groups) -> float:
+    def _effort(self, links: Sequence[ChainLink], groups: Groups) -> float:
         products = [product for group in groups for product in group]
         weights = [link.weight.sign for link in links if link.weight]
         proofs = [q.fact for q in special([*products, *weights]) if q.fact and not q.is_cited]

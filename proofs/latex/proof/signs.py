@@ -72,13 +72,19 @@ class Signs:
         self._variables: dict[int, tuple[int, bool]] = {}
         self._quantities: dict[str, Quantity] = {}
         self._factors: dict[str, Product | None] = {}
-        """The answers of `_irreducible` since the last new sign."""
+        """The answers of `split` and `_irreducible` since the last new sign."""
         for known in inequalities:
             if known in self.dependencies.supports[fact] or self._is_about_a_domain(known):
                 self._learn(known)
 
     def split(self, value: Ratio) -> Product | None:
         """The value as a product of factors of known sign, if that shows it non-negative."""
+        answers, key = self._factors, f"{value.top} over {value.bottom}"
+        if key not in answers:
+            answers[key] = self._split(value)
+        return answers[key]
+
+    def _split(self, value: Ratio) -> Product | None:
         if value.is_zero:
             return Product(value, strict=False)
         product, rest = self._known_part(value)
