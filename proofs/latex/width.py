@@ -6,6 +6,8 @@ import re
 from collections import deque
 from collections.abc import Iterable
 
+from proofs.latex.names import LETTERS
+
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
 
 
@@ -73,6 +75,9 @@ def _item(tokens: deque[str], *, spaced: bool) -> float:
         return 0.3 * (token != r"\mathrm") + _item(tokens, spaced=spaced)
     if token.startswith(r"\begin{"):
         return _columns(tokens)
+    if re.fullmatch(r"\\[A-Z][a-z]{3,}", token) and token[1:] not in LETTERS:
+        # Few of LaTeX's commands look so. For a paper's own, the report prints the name.
+        return width(token[1:])
     return _GLYPHS.get(token, _UNKNOWN) + (_SPACING.get(token, 0.0) if spaced else 0.0)
 
 
