@@ -12,7 +12,6 @@ from proofs.paper.patterns import Pattern, occurrences, position_of
 from proofs.paper.renaming import OPAQUE, Renaming
 from proofs.paper.shapes import BRACKET, MEAN, Shape, Shapes, descendants, formulas_in, shapes_of
 
-Found = tuple[str, Shapes]
 """A formula, and an expression in it."""
 
 

@@ -44,14 +44,6 @@ def reach(nodes: Iterable[Expr | Rel]) -> int:
     return max((term.offset for term in moving_terms(*nodes)), default=0)
 
 
-def leads_of(names: Iterable[str], relations: Iterable[Rel]) -> dict[str, int]:
-    """The least leads at which each of the relations at t can be read."""
-    leads = dict.fromkeys(names, 0)
-    for term in moving_terms(*relations):
-        leads[term.name] = max(leads[term.name], term.offset)
-    return leads
-
-
 def slack(node: Expr | Rel, leads: Leads) -> int:
     """How many steps before t the formula at t can already be read."""
     return min((leads[term.name] - term.offset for term in moving_terms(node)), default=0)

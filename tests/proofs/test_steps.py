@@ -9,7 +9,6 @@ from proofs.study.steps import (
     bounded_terms,
     explicit_steps,
     latest,
-    leads_of,
     reach,
 )
 
@@ -64,7 +63,6 @@ def test_the_direction_does_not_depend_on_how_a_bound_is_written(relation, expec
 def test_a_fixed_term_neither_advances_nor_lengthens_a_step():
     step = Rel("<=", x2, x + y + x0)
     assert (advanced(step), reach([step])) == ({"x"}, 2)
-    assert leads_of("xy", [step]) == {"x": 2, "y": 0}
     assert advanced(Rel("<=", x, x0)) == set()
 
 
