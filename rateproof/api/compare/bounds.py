@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 from numerics.arithmetic.formula import Formula, Undefined
 from numerics.simulation.process import Y
 from proofs.claims.conjectures import find_claim, pose, resolve
-from proofs.classes.ledger import bound_in
+from proofs.classes.ledger import Ledger, bound_in
+from proofs.classes.transfer import Basis
 from proofs.classes.upper_bounds import BOUNDS, RECURRENCE_STUDY, THEOREMS, about_sgd
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
@@ -23,6 +24,7 @@ from rateproof.api.check.function import check
 from rateproof.api.simulate.bench import Bench
 from rateproof.api.simulate.result import algorithm_text, described
 from rateproof.studies import bundled_study
+from rateproof.theorems import decide_theorem
 
 SECONDS_PER_CLAIM = 15
 
@@ -117,16 +119,15 @@ def hogwild_bounds(bench: Bench, times: Sequence[int]) -> list[BoundCurve]:
 @cache
 def _upper_claims() -> list[tuple[Claim, str]]:
     """Each is `proved` if it is so from the assumptions of both classes, one of which applies."""
-    recurrence, unproved = bundled_study(RECURRENCE_STUDY), set()
-    for theorem in map(bundled_study, THEOREMS.values()):
-        claims = (about_sgd(recurrence, name, theorem) for name in BOUNDS)
-        stated = replace(theorem, claims=(*theorem.claims, *claims))
-        verdicts = check(stated, BOUNDS, timeout=SECONDS_PER_CLAIM, evidence=False).verdicts
-        unproved |= {verdict.name for verdict in verdicts if verdict.verdict != "proved"}
-    return [
-        (find_claim(recurrence, name), "undecided" if name in unproved else "proved")
-        for name in BOUNDS
-    ]
+    recurrence = bundled_study(RECURRENCE_STUDY)
+    theorems = [bundled_study(name) for name in THEOREMS.values()]
+    ledger = Ledger(partial(decide_theorem, offered=(), seconds=SECONDS_PER_CLAIM))
+
+    def status(name: str) -> str:
+        bases = (ledger.basis(study, about_sgd(recurrence, name, study)) for study in theorems)
+        return sum(bases, Basis("proved")).status
+
+    return [(find_claim(recurrence, name), status(name)) for name in BOUNDS]
 
 
 def _curve(
