@@ -229,7 +229,7 @@ class FormulaBuilder:
             raise self.error(ambiguous("a power of the logarithm", "one of its argument"), tree)
         if self.latex and left.data == "call":
             name, bracket = (found.value for found in lexemes(left)[:2])
-            if name in ("log", "ln") or (name, bracket) == ("mean", "("):
+            if name in ("log", "ln") or (name, bracket) in (("mean", "("), ("exp", "{")):
                 (argument,) = self.parts(branches(left)[0])
                 inside = self.function(name, [argument**exponent], tree)
                 raise self.ambiguity(base**exponent, inside, tree)

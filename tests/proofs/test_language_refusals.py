@@ -219,3 +219,9 @@ def test_fuzz_formulas_keep_their_value_and_survive_damage():
             cut = generator.randrange(len(written))
             with suppress(InputError):
                 parse_formula(written[:cut] + generator.choice(["", *LATEX]) + written[cut + 1 :])
+
+
+@pytest.mark.parametrize("source", [r"$\exp{a}^2$", r"$\exp{|a - b|}^2$"])
+def test_a_power_after_braces_may_be_of_the_exponential_or_of_its_argument(source):
+    with pytest.raises(InputError, match=r"exp\(.*\)\^2 or as exp\(.*\^2\)"):
+        parse_formula(source)
