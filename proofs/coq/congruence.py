@@ -15,11 +15,9 @@ from proofs.formula.tree import (
     Op,
     Over,
     Rel,
-    T,
     Term,
     TermAt,
-    lift,
-    offset_by,
+    index_of,
 )
 
 
@@ -39,7 +37,7 @@ def congruence(claim: Rel, premises: Iterable[Fact], known: Assertions) -> str:
             return holes.setdefault((a, b), BoundVariable(f"u'{len(holes)}"))
         match a, b:
             case Term() | TermAt(), Term() | TermAt():
-                return TermAt(a.name, shared(_index(a), _index(b)))
+                return TermAt(a.name, shared(index_of(a), index_of(b)))
             case Op(name, args), Op(_, others):
                 return Op(name, tuple(map(shared, args, others)))
             case If(Rel(op, left, right), then, otherwise), If(other):
@@ -57,9 +55,3 @@ def congruence(claim: Rel, premises: Iterable[Fact], known: Assertions) -> str:
     for pair in holes:
         proof = f"(same_parts _ _ _ _ {proof} {equations[pair]})"
     return proof
-
-
-def _index(term: Term | TermAt) -> Expr:
-    if isinstance(term, TermAt):
-        return term.index
-    return lift(term.offset) if term.fixed else offset_by(T, term.offset)

@@ -8,7 +8,7 @@ All values are real. `operators.py` says what each operator means and where it i
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import reduce
@@ -265,6 +265,12 @@ def term_at(name: str, index: Expr) -> Expr:
     return TermAt(name, offset_by(base, offset))
 
 
+def index_of(term: Term | TermAt) -> Expr:
+    if isinstance(term, TermAt):
+        return term.index
+    return lift(term.offset) if term.fixed else offset_by(T, term.offset)
+
+
 def split_offset(index: Expr) -> tuple[Expr | None, int]:
     """An index as the rest of a sum, if there is any, and its whole numbers added up."""
     if (number := whole_number(index)) is not None:
@@ -279,6 +285,15 @@ def split_offset(index: Expr) -> tuple[Expr | None, int]:
 
 def offset_by(base: Expr, offset: int) -> Expr:
     return base + offset if offset > 0 else base - -offset if offset else base
+
+
+def guarded(relation: Rel, conditions: Sequence[Rel]) -> Rel:
+    """A relation that says nothing where a condition fails, and need not be defined there."""
+    left, right = relation.left, relation.right
+    for condition in reversed(conditions):
+        left = If(condition, left, ONE if relation.op == ">" else ZERO)
+        right = If(condition, right, ONE if relation.op == "<" else ZERO)
+    return Rel(relation.op, left, right)
 
 
 def fold(combine: Callable[[Item, Item], Item], items: Iterable[Item]) -> Item:

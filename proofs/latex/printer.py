@@ -30,6 +30,7 @@ from proofs.formula.tree import (
     at,
     depends_on_index,
     free_variables,
+    index_of,
     lift,
     offset_by,
     split_offset,
@@ -287,9 +288,7 @@ def meant(name: Sym | Term | TermAt, formula: Expr) -> Expr:
     """The formula in t, at the index of the name that stands for it."""
     if name == Term(name.name):
         return formula
-    if isinstance(name, Term):
-        return folded(at(formula, lift(name.offset) if name.fixed else offset_by(T, name.offset)))
-    return folded(at(formula, name.index)) if isinstance(name, TermAt) else formula
+    return formula if isinstance(name, Sym) else folded(at(formula, index_of(name)))
 
 
 def juxtaposed(printed: Iterable[str]) -> str:

@@ -21,6 +21,7 @@ from proofs.formula.tree import (
     children,
     depends_on_index,
     free_variables,
+    index_of,
     lift,
     offset_by,
     rewrite,
@@ -107,7 +108,7 @@ def restored(node: Node, quantities: Mapping[str, Expr]) -> Node:
         if not (isinstance(expr, Sym | Term | TermAt) and expr.name in quantities):
             return expr
         formula = quantities[expr.name]
-        return formula if isinstance(expr, Sym) else _moved(formula, _index(expr))
+        return formula if isinstance(expr, Sym) else _moved(formula, index_of(expr))
 
     return rewrite(node, meaning)
 
@@ -119,12 +120,6 @@ def _is_squared_norm(node: Expr | Rel) -> bool:
     return False
 
 
-def _index(term: Term | TermAt) -> Expr:
-    if isinstance(term, TermAt):
-        return term.index
-    return lift(term.offset) if term.fixed else offset_by(T, term.offset)
-
-
 def _moved(formula: Expr, index: Expr) -> Expr:
     base, offset = split_offset(index)
     return shift(formula, offset) if base == T and offset >= 0 else at(formula, index)
@@ -133,7 +128,7 @@ def _moved(formula: Expr, index: Expr) -> Expr:
 def _places(node: Expr) -> list[tuple[Expr | None, int]]:
     """The indices in it, each as a base and an offset, other than those of its own sums."""
     own = {part.variable for part in walk(node) if isinstance(part, Over)}
-    indices = (_index(part) for part in walk(node) if isinstance(part, Term | TermAt))
+    indices = (index_of(part) for part in walk(node) if isinstance(part, Term | TermAt))
     limits = (part.high for part in walk(node) if isinstance(part, Over))
     return [split_offset(e) for e in (*indices, *limits) if not own & free_variables(e)]
 
@@ -151,7 +146,7 @@ def _in_t(measure: Expr) -> Iterator[Expr]:
     least = min((offset for own, offset in _places(measure) if own == base), default=0)
 
     def moved(expr: Expr) -> Expr:
-        if isinstance(expr, Term | TermAt) and (place := split_offset(_index(expr)))[0] == base:
+        if isinstance(expr, Term | TermAt) and (place := split_offset(index_of(expr)))[0] == base:
             return Term(expr.name, place[1] - least)
         return expr
 

@@ -11,14 +11,12 @@ from proofs.certificate.proof import HypothesisKind, Position
 from proofs.certificate.vector_proof import ByScalars, Citation, Link
 from proofs.formula.text import text
 from proofs.formula.tree import (
-    ONE,
-    ZERO,
     Expr,
-    If,
     Rel,
     T,
     depends_on_index,
     expand,
+    guarded,
     sequence_names,
     symbols,
     terms,
@@ -114,7 +112,7 @@ def by_scalars(
     premises |= {Citation("when", when.index(relation)): relation for relation in steady}
     for citation in (*known, *domains):
         is_when = citation.source == "when"
-        premises[citation] = _guarded(*cited(theorem, citation, when if is_when else steady, start))
+        premises[citation] = guarded(*cited(theorem, citation, when if is_when else steady, start))
     hints = [Hint(tidy(hint.statement), tidy(hint.when)) for hint in hints]
     said = [
         *statement,
@@ -157,14 +155,6 @@ def by_scalars(
     rows = {kind: list(groups[kind]) for kind in KINDS}
     certificate, used = _without_unused(found.certificate, rows, domains)
     return Link(when, statement, ByScalars(names.formulas, used, certificate))
-
-
-def _guarded(relation: Rel, conditions: Sequence[Rel]) -> Rel:
-    left, right = relation.left, relation.right
-    for condition in reversed(conditions):
-        left = If(condition, left, ZERO)
-        right = If(condition, right, ONE if relation.op == "<" else ZERO)
-    return Rel(relation.op, left, right)
 
 
 def _kind(relation: Rel) -> HypothesisKind:

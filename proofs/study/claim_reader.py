@@ -22,6 +22,7 @@ from proofs.formula.tree import (
     T,
     Term,
     depends_on_index,
+    guarded,
     lift,
     rewrite,
     sequence_names,
@@ -38,7 +39,6 @@ from proofs.study.hypotheses import (
     Ranged,
     first_index,
     from_start,
-    guarded,
     is_range,
 )
 from proofs.study.model import Claim, Hint, StepRule, claim_key, everywhere

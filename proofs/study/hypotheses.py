@@ -14,15 +14,13 @@ from typing import NamedTuple
 from proofs.errors import InputError
 from proofs.formula.text import chains, text
 from proofs.formula.tree import (
-    ONE,
-    ZERO,
-    If,
     Num,
     Rel,
     T,
     Term,
     at,
     depends_on_index,
+    guarded,
     has_moving_term,
     sequence_names,
     shift,
@@ -60,15 +58,6 @@ def first_index(relation: Rel) -> int | None:
     if rel.right != T or rel.op == "==" or bound is None:
         return None
     return math.ceil(bound) if rel.op == "<=" else math.floor(bound) + 1
-
-
-def guarded(relation: Rel, conditions: Sequence[Rel]) -> Rel:
-    """A relation that says nothing where a condition fails, and need not be defined there."""
-    left, right = relation.left, relation.right
-    for condition in reversed(conditions):
-        left = If(condition, left, ONE if relation.op == ">" else ZERO)
-        right = If(condition, right, ONE if relation.op == "<" else ZERO)
-    return Rel(relation.op, left, right)
 
 
 @dataclass

@@ -95,13 +95,15 @@ class Factoring:
             groups[key] = groups.get(key, 0) + coefficient * monomial
         if len(groups) < 2:
             return flat
-        collected = _sum(self.product(ring.whole(group)) for group in groups.values())
+        collected = plus_first(self.product(ring.whole(group)) for group in groups.values())
         mixed = any(coefficient < 0 for coefficient in poly.coeffs())
         return collected if mixed or size(collected) < size(flat) else flat
 
     def flat(self, poly: Poly) -> Expr:
         ordered = sorted(poly.terms(), key=lambda term: term[0][::-1], reverse=True)
-        return _sum(self._monomial(powers, int(coefficient)) for powers, coefficient in ordered)
+        return plus_first(
+            self._monomial(powers, int(coefficient)) for powers, coefficient in ordered
+        )
 
     def _monomial(self, powers: Sequence[int], coefficient: int) -> Expr:
         term = _scaled(
@@ -181,9 +183,9 @@ class Forms:
         if not value.is_zero:
             whole, make = factoring.product(value), value.top.context().from_dict
             rest = (named.quotient(make(dict([term])), value.bottom) for term in value.top.terms())
-            apart = _sum(map(factoring.product, rest))
+            apart = plus_first(map(factoring.product, rest))
             parts.append(apart if size(apart) <= 1.1 * size(whole) else whole)
-        result = _sum(map(self._shorter, parts)) if parts else ZERO
+        result = plus_first(map(self._shorter, parts)) if parts else ZERO
         return result if self._signs.is_defined(result) else formula
 
     def _shorter(self, part: Expr) -> Expr:
@@ -282,8 +284,8 @@ def _is_sum(formula: Expr) -> bool:
     return isinstance(formula, Op) and formula.name == "+"
 
 
-def _sum(terms: Iterable[Expr]) -> Expr:
-    """With no leading minus, if that can be helped."""
+def plus_first(terms: Iterable[Expr]) -> Expr:
+    """Their sum, with no leading minus, if that can be helped."""
     signed = [entry for term in terms for entry in summands(term)]
     first = next((entry for entry in signed if entry[0] == "+"), signed[0])
     ordered = [first, *(entry for entry in signed if entry is not first)]

@@ -42,7 +42,7 @@ from proofs.formula.tree import (
 )
 from proofs.latex.page import Page
 from proofs.latex.proof.atoms import Atoms
-from proofs.latex.proof.forms import Factoring
+from proofs.latex.proof.forms import Factoring, plus_first
 from proofs.latex.vectors.checker_view import CheckerView
 from proofs.latex.vectors.letters import Letters
 from proofs.latex.width import width
@@ -304,8 +304,8 @@ class ShortForms:
             factor = self.scalar(self._factoring(ring).product(coefficient))
             if (size := negated(factor)) is not None and any(map(negated, atoms)):
                 factor, atoms = size, list(map(negative, atoms))
-            parts.append(scaled_by(factor, _sum(atoms)))
-        return _sum(parts) if parts else ORIGIN
+            parts.append(scaled_by(factor, plus_first(atoms)))
+        return plus_first(parts) if parts else ORIGIN
 
     def _scalar_forms(self, given: Expr) -> Iterator[Expr]:
         own = {atom for atom in walk(given) if isinstance(atom, Sym | Term) or atom == given}
@@ -353,16 +353,8 @@ class ShortForms:
 
 def scaled_by(factor: Expr, formula: Expr) -> Expr:
     if (size := negated(factor)) is not None:
-        return _sum([-p if s == "+" else p for s, p in summands(scaled_by(size, formula))])
+        return plus_first([-p if s == "+" else p for s, p in summands(scaled_by(size, formula))])
     return formula if factor == ONE else ZERO if ZERO in (factor, formula) else factor * formula
-
-
-def _sum(parts: Iterable[Expr]) -> Expr:
-    """With no leading minus, if that can be helped."""
-    signed = [entry for part in parts for entry in summands(part)]
-    first = next((entry for entry in signed if entry[0] == "+"), signed[0])
-    ordered = [first, *(entry for entry in signed if entry is not first)]
-    return joined("+", [part if sign == "+" else -part for sign, part in ordered])
 
 
 def _rewritten(

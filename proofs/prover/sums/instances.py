@@ -16,6 +16,7 @@ from proofs.formula.tree import (
     Term,
     TermAt,
     depends_on_index,
+    index_of,
     lift,
     offset_by,
     split_offset,
@@ -64,12 +65,6 @@ class Placement:
             return allowed and bool(needed & own)
         alone = own.intersection(sides[:1] if self.relation.op == "==" else sides)
         return bool(needed & (alone if alone and breadth != "any" else own))
-
-
-def index_of(term: Term | TermAt) -> Expr:
-    if isinstance(term, TermAt):
-        return term.index
-    return lift(term.offset) if term.fixed else offset_by(T, term.offset)
 
 
 def terms_of(relations: Iterable[Rel]) -> set[Term | TermAt]:

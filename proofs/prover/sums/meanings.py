@@ -46,13 +46,14 @@ from proofs.formula.tree import (
     at,
     call,
     children,
+    index_of,
     lift,
     term_at,
 )
 from proofs.prover.facts.known import algebra, by_cases, lemma, two_cases
 from proofs.prover.induction.hypotheses import normal
 from proofs.prover.induction.obligation import Stuck
-from proofs.prover.sums.instances import Breadth, Placement, index_of, instances, terms_of
+from proofs.prover.sums.instances import Breadth, Placement, instances, terms_of
 from proofs.prover.sums.offers import Available, Facts
 from proofs.prover.sums.site import SIDE_WORK, Site, gap, is_total, outside_sums, without_absurdity
 from proofs.study.running_sums import (
